@@ -1,0 +1,1 @@
+"""Everything in Sixway except the screens. Imports no Streamlit."""

@@ -1,0 +1,52 @@
+"""What reading a file yields: a page with whatever came with it, or a notice about the file."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class DeclaredUnit:
+    """One unit as a labels file describes it. It is matched to the page's units by its text."""
+
+    text: str
+    label: str | None
+    kind: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """One page, decoded and cleaned, with its labels still in the form in which they came."""
+
+    name: str
+    html: str
+    """The text that every extractor gets. It holds no `data-unit` marks."""
+    marked_html: str | None = None
+    """The same text with its marks, where it had any."""
+    declared: tuple[DeclaredUnit, ...] = ()
+    reference: str | None = None
+    """The wanted text. An empty string means that nothing is wanted; None, that we don't know."""
+    wanted: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+    url: str | None = None
+    page_type: str | None = None
+    family: str | None = None
+    shape: str | None = None
+    note: str | None = None
+    corpus: Literal["zyte", "wcxb", "snippets"] | None = None
+    """The public layout that the page came in, which decides the metric that leads."""
+
+    @cached_property
+    def hash(self) -> str:
+        """The page's identity."""
+        return hashlib.sha256(self.html.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the user should know about one file. The other files go on."""
+
+    name: str
+    message: str
+    kind: Literal["refused", "duplicate", "warning"] = "refused"
