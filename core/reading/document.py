@@ -1,7 +1,7 @@
 """What reading a file yields: a page with whatever came with it, or a notice about the file."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -13,6 +13,8 @@ class DeclaredUnit:
     text: str
     label: str | None
     kind: str | None = None
+    source: str | None = None
+    """How the label came about, such as a click or a selector."""
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,17 @@ class Notice:
     name: str
     message: str
     kind: Literal["refused", "duplicate", "warning"] = "refused"
+
+
+@dataclass(frozen=True)
+class SuiteSettings:
+    """What a `sixway-suite.json` says about all the pages that come with it."""
+
+    name: str
+    selectors: dict[str, str] = field(default_factory=dict)
+    """A CSS selector for `article`, for `boilerplate`, or for both."""
+    kind_rules: dict[str, str] = field(default_factory=dict)
+    """For a kind of unit: `article`, `boilerplate` or `unscored`."""
+
+
+Item = Document | Notice | SuiteSettings

@@ -1,0 +1,24 @@
+"""How much Sixway will read. docs/pages.md states each of these."""
+
+MB = 1 << 20
+
+PAGE_BYTES = 32 * MB
+# One JSON line, one JSON file or one MHTML file: escapes and images make these larger than a page.
+RECORD_BYTES = 128 * MB
+PREDICTIONS_BYTES = 1024 * MB
+
+ARCHIVE_BYTES = 16 * 1024 * MB
+ARCHIVE_ENTRIES = 200_000
+ARCHIVE_DEPTH = 3
+# A file may unpack to this many times its size, or to the allowance if that is more.
+# Real pages compress 4 to 20 times.
+EXPANSION = 200
+EXPANSION_ALLOWANCE = 512 * MB
+
+# In one JSON Lines or WARC file. Past the first, notices are counted; past the second, we stop.
+NOTICES_PER_FILE = 100
+BAD_LINES_IN_A_ROW = 10_000
+
+
+def in_words(size: int) -> str:
+    return f"{size / (1024 * MB):.3g} GB" if size >= 1000 * MB else f"{size / MB:.3g} MB"
