@@ -1,0 +1,58 @@
+"""Text reduced to lower-case letters and digits.
+
+Whitespace, bullets and fused words then make no difference, and scripts without spaces need no
+special treatment.
+"""
+
+import unicodedata
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+PIECE = 12
+"""The length of the pieces by which long units are looked up."""
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+class Letters:
+    def __init__(self, text: str) -> None:
+        self.folded = fold(text)
+        self._all = np.frombuffer(self.folded.encode("utf-32-le", "replace"), dtype="<u4")
+        self.offsets = np.flatnonzero(np.strings.isalnum(self._all.view("<U1")))
+        """Where each letter stands in `folded`."""
+        self._codes = self._all[self.offsets]
+        self.text = self._codes.tobytes().decode("utf-32-le")
+
+    @cached_property
+    def line_starts(self) -> NDArray[np.intp]:
+        """How many letters come before each line break."""
+        return np.searchsorted(self.offsets, np.flatnonzero(self._all == ord("\n")))
+
+    @cached_property
+    def line_edges(self) -> frozenset[int]:
+        return frozenset([0, *self.line_starts.tolist(), len(self.text)])
+
+    @cached_property
+    def word_edges(self) -> bytes:
+        """For each position from 0 to the length, 1 if a word begins or ends there."""
+        return b"\1" + (np.diff(self.offsets) > 1).tobytes() + b"\1"
+
+    def piece_hashes(self) -> NDArray[np.uint64]:
+        """A hash of the PIECE letters that start at each position."""
+        if len(self._codes) < PIECE:
+            return np.empty(0, np.uint64)
+        one = self._codes.astype(np.uint64)
+        two = _mixed(one[:-1]) + one[1:]
+        four = _mixed(_mixed(two[:-2])) + two[2:]
+        return _mixed(_mixed(four[:-8]) + four[4:-4]) + four[8:]
+
+
+def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    product = values * _MULTIPLIER
+    return product ^ (product >> np.uint64(29))
