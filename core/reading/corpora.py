@@ -87,10 +87,9 @@ class _Finder:
     def _utf8_pages(self, root: str) -> dict[str, str]:
         """Zyte and WCXB store UTF-8 whatever a page's `<meta>` says. A browser's upload of
         loose files has no folders, so the pages may also lie beside their labels."""
-        paths = self._pages(root, "html/" if f"{root}html/" in self.folders else "")
-        pages = {_id(path): path for path in paths if names.is_page(path)}
-        self.found.charsets |= dict.fromkeys(pages.values(), "utf-8")
-        return pages
+        stored = list(self._pages(root, "html/"))
+        self.found.charsets |= dict.fromkeys(stored, "utf-8")
+        return {_id(path): path for path in stored or self._pages(root, "") if names.is_page(path)}
 
     def _pair(self, truth: str, pages: dict[str, str], labellers: dict[str, Labeller]) -> None:
         self.found.labellers |= {pages[key]: labellers[key] for key in pages if key in labellers}

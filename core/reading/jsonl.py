@@ -102,6 +102,6 @@ def _page(file: str, number: int, value: Any) -> Iterator[Document | Notice]:
         wanted=fields.snippets(record, "with"),
         unwanted=fields.snippets(record, "without"),
         url=url,
-        page_type=fields.text(record, "pagetype") or None,
+        page_type=(fields.text(record, "pagetype") or "").strip().lower() or None,
     )
     yield from page_from_text(labels, html)

@@ -5,6 +5,7 @@ import re
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 MHTML_SUFFIXES = (".mhtml", ".mht")
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines", ".jl")
+CONTAINER_SUFFIXES = (".zip", ".warc", *LINES_SUFFIXES)
 SUITE_FILE = "sixway-suite.json"
 REFERENCE_SUFFIX, LABELS_SUFFIX = ".txt", ".labels.json"
 
@@ -81,6 +82,6 @@ def record_name(file: str, number: int, own: str | None) -> str:
 
 
 def record_id(name: str) -> str | None:
-    """The inverse of `record_name`."""
-    match = re.search(r":[0-9]++ (.+)", name, re.DOTALL)
-    return match[1] if match else None
+    """The id or URL in a `record_name`, which may be empty. None for the name of a file."""
+    match = re.search(r"\.\w++:[0-9]++(?: (.+)|$)", name, re.DOTALL)
+    return (match[1] or "") if match else None

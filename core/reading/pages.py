@@ -20,6 +20,7 @@ _SIGNATURES = {
 }
 _SURELY_MARKUP = re.compile(r"\A\s*+<(?:[a-z]++[\s>]|!--)|</p>|</div>|<html|<body", re.I)
 _SVG = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<svg[\s>]")
+_BARE_UTF16 = re.compile(r"\x00?(?:[\s -~]\x00){4}")
 _TAG = re.compile(r"<[a-zA-Z!]")
 _DOCUMENT_START = re.compile(
     r"\s*+(?:(?:<\?[^>]*+>|<!--.*?-->)\s*+)*+"
@@ -61,11 +62,7 @@ def refuse_other_formats(data: bytes) -> None:
 
 def refuse_binary(text: str) -> None:
     if control_share(text) > 0.02 and not _SURELY_MARKUP.search(text, 0, 4096):
-        if (
-            text[:200].count("\0") > 20
-            and text[:200].replace("\0", "").isprintable()
-            and text[:4].strip("\0")
-        ):
+        if _BARE_UTF16.match(text):
             raise UserError("This looks like UTF-16 with no byte order mark. Save it as UTF-8.")
         raise UserError("This is binary data, not text.")
 

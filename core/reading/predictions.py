@@ -24,8 +24,8 @@ class Predictions:
         """The page's entry, under the most specific key that there is, or None if it has none."""
         file = names.base(page_name)
         keys = [page_name, url]
-        if own := names.record_id(page_name):
-            keys += [own, names.split(own)[0] if names.is_page(own) else None]
+        if (own := names.record_id(page_name)) is not None:
+            keys += [own or None, names.split(own)[0] if names.is_page(own) else None]
         else:
             keys += [
                 names.split(page_name)[0],

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from core.errors import UserError
 from core.reading import limits, names, trees
 from core.reading.corpora import find_corpora
-from core.reading.document import Document, Item, Notice
+from core.reading.document import Document, Item, Notice, SuiteSettings
 from core.reading.jsonl import looks_like_records, read_jsonl
 from core.reading.mhtml import read_mhtml
 from core.reading.pages import looks_like_html, page_from_bytes, refuse_other_formats
@@ -20,13 +20,24 @@ from core.reading.warc import read_warc
 
 def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
     """Every page in these files and folders. A missing path raises UserError at once."""
-    return _Reader(trees.from_paths(paths)).read()
+    tree = trees.from_paths(paths)
+    return _or_else(_Reader(tree).read(), tree.roots, "The folder holds no pages.")
 
 
 def read_uploads(files: Iterable[tuple[str, BinaryIO]]) -> Iterator[Item]:
     """Every page in these named streams, which are read from their start and left open."""
     with ExitStack() as cleanup:
         yield from _Reader(trees.from_uploads(files, cleanup)).read()
+
+
+def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
+    """The items, or this message about each place if there is neither a page nor a notice."""
+    nothing = True
+    for item in items:
+        nothing = nothing and isinstance(item, SuiteSettings)
+        yield item
+    if nothing:
+        yield from (Notice(place, message) for place in places)
 
 
 class _Reader:
@@ -126,13 +137,9 @@ class _Reader:
             raise UserError(f"Zips inside zips are read only {limits.ARCHIVE_DEPTH} deep.")
         file, only = self.files[path], self.paths == [path]
         prefix = self.prefix if only else f"{self.prefix}{path}/"
-        nothing = True
         with trees.from_zip(file, file.budget()) as tree:
-            for item in _Reader(tree, prefix, self.depth + 1, self.alone and only).read():
-                nothing = False
-                yield item
-        if nothing:
-            raise UserError("The zip holds no pages.")
+            items = _Reader(tree, prefix, self.depth + 1, self.alone and only).read()
+            yield from _or_else(items, [self.prefix + path], "The zip holds no pages.")
 
     def _page(self, path: str) -> Iterator[Document | Notice]:
         labels, charset = yield from self._labels(path)
@@ -147,7 +154,8 @@ class _Reader:
         name = self.prefix + path
         if labeller := self.corpora.labellers.get(path):
             try:
-                return labeller(name), None
+                labels = labeller(name)
+                return labels, None if labels.corpus == "snippets" else "utf-8"
             except READ_ERRORS as error:
                 yield Notice(name, f"It is read without its labels. {cause(error)}", "warning")
         labels_file = self._sidecar(path, names.LABELS_SUFFIX)

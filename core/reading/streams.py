@@ -11,6 +11,8 @@ from core.errors import UserError
 from core.reading import limits
 from core.reading.text import decode_plain, parse_json
 
+GZIP_SIGNATURE = b"\x1f\x8b"
+
 
 class ExpansionError(Exception):
     """Ends the reading of the outermost file, however deep inside it the excess was found."""
@@ -51,7 +53,7 @@ class File:
     @contextmanager
     def stream(self, budget: Budget | None = None) -> Iterator[io.BufferedReader]:
         with self.open() as raw:
-            gzipped = raw.read(2) == b"\x1f\x8b"
+            gzipped = raw.read(2) == GZIP_SIGNATURE
             raw.seek(0)
             source = gzip.GzipFile(fileobj=raw, mode="rb") if gzipped else raw
             yield io.BufferedReader(_Metered(source, budget or self.budget()), 1 << 16)

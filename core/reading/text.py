@@ -12,6 +12,9 @@ _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r")
 # A form feed is white space in HTML: deleting it would join two words or two attributes.
 _FORM_FEED_TO_SPACE = bytes.maketrans(b"\f", b" ")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# The decoder takes a hint from a URL's top-level domain. Without this one it reads about one
+# Windows-1252 text in fifty as another Latin code page, with Ł for £.
+_WESTERN = "http://example.uk/"
 
 
 def clean(text: str) -> str:
@@ -47,7 +50,7 @@ def decode_plain(data: bytes) -> str:
     """Text that is not HTML, so that a `<meta charset>` quoted in it says nothing about it."""
     from w3lib.encoding import html_encoding
 
-    return decode(data, html_encoding(None, data.replace(b"<", b" ")))
+    return decode(data, html_encoding(None, data.replace(b"<", b" "), url=_WESTERN))
 
 
 def parse_json(text: str) -> Any:

@@ -20,12 +20,15 @@ from core.reading.streams import Budget, File
 from core.reading.text import clean
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.
+_DEEPEST_PATH = 64
 
 
 class Tree:
     def __init__(self) -> None:
         self.files: dict[str, File] = {}
         self.notices: list[Notice] = []
+        self.roots: list[str] = []
+        """The folders that the user named, for saying so if they hold no pages."""
         self._copies: Counter[str] = Counter()
 
     def add(self, path: str, file: File) -> None:
@@ -39,7 +42,7 @@ class Tree:
     def add_foreign(self, path: str, file: File) -> None:
         """Add a path that an archive or a browser supplied. It is only ever used as a name."""
         parts = [part for part in path.replace("\\", "/").split("/") if part.strip(".")]
-        *folders, name = parts or ["unnamed"]
+        *folders, name = parts[-_DEEPEST_PATH:] or ["unnamed"]
         if not name.startswith("._") and not any(map(names.is_clutter_folder, folders)):
             self.add("/".join([*folders, name]), file)
 
@@ -52,10 +55,10 @@ def from_paths(paths: Iterable[Path]) -> Tree:
         given[Path(os.path.abspath(path))] = True  # noqa: PTH100 (keeps a link's own name)
     tree = Tree()
     for path in list(given):
-        if not os.path.isdir(path):  # noqa: PTH112 (never raises)
+        if not _is_folder(path) and names.split(path.name)[1] not in names.CONTAINER_SUFFIXES:
             given |= {sidecar: False for sidecar in _sidecars(path) if sidecar not in given}
     for path, name in _short_names(list(given)).items():
-        if os.path.isdir(path):  # noqa: PTH112
+        if _is_folder(path):
             _add_folder(tree, path, name, "" if len(given) == 1 else f"{name}/")
         else:
             tree.add(name, _disk_file(path, chosen=given[path]))
@@ -137,6 +140,10 @@ def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises where access is denied)
+
+
 def _printable(path: str) -> str:
     with suppress(UnicodeError):
         path = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
@@ -169,7 +176,9 @@ def _short_names(paths: list[Path]) -> dict[Path, str]:
 
 
 def _add_folder(tree: Tree, root: Path, root_name: str, root_prefix: str) -> None:
-    pending, links, seen = [(root, root_prefix)], [], set()
+    tree.roots.append(_printable(root_name))
+    pending, seen = [(root, root_prefix)], set()
+    links: list[tuple[Path, str]] = []
     while pending or links:
         # Links come last, so that a folder is read under its real name.
         folder, prefix = (pending or links).pop()
@@ -184,7 +193,7 @@ def _add_folder(tree: Tree, root: Path, root_name: str, root_prefix: str) -> Non
             tree.notices.append(Notice(name, f"The folder cannot be read: {error.strerror}."))
             continue
         for path in entries:
-            if not os.path.isdir(path):  # noqa: PTH112
+            if not _is_folder(path):
                 if not path.name.startswith("._"):
                     tree.add(prefix + path.name, _disk_file(path, chosen=False))
             elif not names.is_clutter_folder(path.name):
@@ -198,7 +207,7 @@ def _disk_file(path: Path, chosen: bool) -> File:
         return File(partial(_refuse, cause(error)), chosen=chosen)
     if not stat.S_ISREG(status.st_mode):  # Opening a pipe could wait for ever.
         return File(partial(_refuse, "This is a pipe or a device, not a file."), chosen=chosen)
-    return File(partial(open, str(path), "rb"), status.st_size, chosen)
+    return File(lambda: path.open("rb"), status.st_size, chosen)
 
 
 def _refuse(reason: str) -> NoReturn:
