@@ -148,6 +148,7 @@ def _snippets(url: str, entry: dict[str, Any], name: str) -> Document:
         "",
         wanted=fields.snippets(entry, "with"),
         unwanted=fields.snippets(entry, "without"),
-        url=clean(url).strip() or None,
+        # Some pages are keyed by a made-up name, such as "hard::NAME.html".
+        url=clean(url).strip() if url.startswith(("http://", "https://")) else None,
         corpus="snippets",
     )
