@@ -1,0 +1,1 @@
+"""The one scorer: outcomes and labels become counts per page, and counts become figures."""
