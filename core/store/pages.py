@@ -1,0 +1,59 @@
+"""Pages, their units and their references, in and out of the store."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import zstandard
+from sqlalchemy import Connection, select
+
+from core.scoring.text_counts import Reference
+from core.scoring.unit_counts import Ints
+from core.store.database import digest, id_by_hash
+from core.store.schema import pages, reference_texts, units
+
+_LEVEL = 3
+
+
+def pack_html(html: bytes) -> bytes:
+    return zstandard.compress(html, _LEVEL)
+
+
+def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
+    return np.array(sizes, "<u4").tobytes()
+
+
+def unpack_sizes(packed: bytes) -> Ints:
+    """Two rows: each unit's letters, and its content tokens."""
+    return np.frombuffer(packed, "<u4").astype(np.int64).reshape(2, len(packed) // 8)
+
+
+def html_bytes(db: Connection, page_id: int) -> bytes:
+    packed = db.execute(select(pages.c.html).where(pages.c.id == page_id)).scalar_one()
+    return zstandard.decompress(packed)
+
+
+def html_of(db: Connection, page_id: int) -> str:
+    return html_bytes(db, page_id).decode()
+
+
+def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
+    query = select(units.c.text).where(units.c.page_id == page_id).order_by(units.c.position)
+    return db.scalars(query).all()
+
+
+def page_ids(db: Connection, hashes: Collection[str]) -> dict[str, int]:
+    found = db.execute(select(pages.c.hash, pages.c.id).where(pages.c.hash.in_(hashes)))
+    return {row.hash: row.id for row in found}
+
+
+def save_reference(db: Connection, reference: Reference) -> int:
+    row = {"text": reference.text, "wanted": reference.wanted, "unwanted": reference.unwanted}
+    stored = {**row, "hash": digest(row), "has_text": reference.text is not None}
+    return id_by_hash(db, reference_texts, stored)
+
+
+def reference_of(db: Connection, reference_id: int | None) -> Reference | None:
+    if reference_id is None:
+        return None
+    row = db.execute(select(reference_texts).where(reference_texts.c.id == reference_id)).one()
+    return Reference(row.text, tuple(row.wanted), tuple(row.unwanted))

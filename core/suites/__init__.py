@@ -1,0 +1,1 @@
+"""Suites: named sets of pages, and every way of labelling them."""
