@@ -1,0 +1,1 @@
+"""Runs: contenders on a suite's pages, with its labels as they stood."""

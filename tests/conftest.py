@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from core.extractors import default_contenders
+from core.results import load_results
+from core.runs.creating import create_run
+from core.runs.executing import execute
+from core.store import Store
+from core.suites.mirroring import built_in_suite
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    folder = ROOT.parent / "shared" / "corpora"
+    if not folder.is_dir():
+        pytest.skip("The public corpora are not in ../shared/corpora; see docs/pages.md.")
+    return folder
+
+
+@pytest.fixture
+def store(tmp_path):
+    opened = Store(str(tmp_path / "results.db"))
+    yield opened
+    opened.engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def study(tmp_path_factory):
+    """A store, and the six extractors' results on the study suite. Tests must not change it."""
+    store = Store(str(tmp_path_factory.mktemp("study") / "results.db"))
+    run_id = create_run(store, built_in_suite(store, "study").id, default_contenders())
+    execute(store, run_id)
+    return store, load_results(store, run_id)
