@@ -44,6 +44,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("hash", name=op.f("uq_contenders_hash")),
     )
     op.create_table(
+        "footprints",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=False),
+        sa.Column("version", sa.Text(), nullable=False),
+        sa.Column("measured", sa.Double(), nullable=False),
+        sa.Column("machine", sa.JSON(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("contents", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_footprints")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "pages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("hash", sa.Text(), nullable=False),
@@ -178,6 +190,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
     op.create_table(
+        "timings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("suite_id", sa.Integer(), nullable=False),
+        sa.Column("measured", sa.Double(), nullable=False),
+        sa.Column("suite_pages", sa.Integer(), nullable=False),
+        sa.Column("seed", sa.Integer(), nullable=False),
+        sa.Column("machine", sa.JSON(), nullable=False),
+        sa.Column("page_ids", sa.JSON(), nullable=False),
+        sa.Column("page_sizes", sa.JSON(), nullable=False),
+        sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suites.id"], name=op.f("fk_timings_suite_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_timings")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_timings_suite_id"), "timings", ["suite_id"], unique=False)
+    op.create_table(
         "units",
         sa.Column("page_id", sa.Integer(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -266,6 +296,18 @@ def upgrade() -> None:
     op.create_index(op.f("ix_run_pages_page_id"), "run_pages", ["page_id"], unique=False)
     op.create_index(op.f("ix_run_pages_reference_id"), "run_pages", ["reference_id"], unique=False)
     op.create_table(
+        "sweeps",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("found", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_sweeps_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_sweeps")),
+    )
+    op.create_index(op.f("ix_sweeps_key"), "sweeps", ["key"], unique=False)
+    op.create_table(
         "text_counts",
         sa.Column("extraction_id", sa.Integer(), nullable=False),
         sa.Column("reference_id", sa.Integer(), nullable=False),
@@ -296,5 +338,47 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_text_counts_reference_id"), "text_counts", ["reference_id"], unique=False
+    )
+    op.create_table(
+        "timing_repeats",
+        sa.Column("timing_id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Integer(), nullable=False),
+        sa.Column("repeat", sa.Integer(), nullable=False),
+        sa.Column("start_seconds", sa.Double(), nullable=False),
+        sa.Column("import_seconds", sa.Double(), nullable=False),
+        sa.Column("first_call_seconds", sa.Double(), nullable=False),
+        sa.Column("peak_mb", sa.Double(), nullable=False),
+        sa.Column("other_cores", sa.Double(), nullable=False),
+        sa.Column("during_run", sa.Boolean(), nullable=False),
+        sa.Column("warm_up_seconds", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["timing_id"],
+            ["timings.id"],
+            name=op.f("fk_timing_repeats_timing_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("timing_id", "subject", "repeat", name=op.f("pk_timing_repeats")),
+    )
+    op.create_table(
+        "timing_samples",
+        sa.Column("timing_id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Integer(), nullable=False),
+        sa.Column("repeat", sa.Integer(), nullable=False),
+        sa.Column("page", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("cpu_seconds", sa.Double(), nullable=False),
+        sa.Column("dom_seconds", sa.Double(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["timing_id"],
+            ["timings.id"],
+            name=op.f("fk_timing_samples_timing_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint(
+            "timing_id", "subject", "repeat", "page", name=op.f("pk_timing_samples")
+        ),
+        sqlite_with_rowid=False,
     )
     op.execute(UNIT_OUTCOMES)

@@ -1,0 +1,73 @@
+"""Which pages a timing uses: those that it times, and others to warm up on."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from sqlalchemy import Row, select
+
+from core.cost.records import Plan
+from core.errors import UserError
+from core.store import Store
+from core.store.pages import html_bytes
+from core.store.schema import entries, pages
+
+_MADE_PAGES, _SPARE_PAGES = 10, 5
+
+
+@dataclass(frozen=True)
+class TimedPage:
+    read: Callable[[], bytes]
+    language: str = "en"
+    size: int = 0
+    page_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Libraries cache text that they have seen, so no timed page is among the others."""
+
+    suite_pages: int
+    timed: list[TimedPage]
+    first: TimedPage
+    languages: list[TimedPage]
+    """A small page for each language, whose stop words or dictionary are loaded only once."""
+    warm_up: list[TimedPage]
+
+
+def select_pages(store: Store, suite_id: int, plan: Plan) -> Selection:
+    """A plain random sample, so that its mean stands for the suite's."""
+    in_suite = pages.c.id.in_(select(entries.c.page_id).where(entries.c.suite_id == suite_id))
+    query = select(pages.c.id, pages.c.language, pages.c.size).where(in_suite)
+    with store.read() as db:
+        rows = db.execute(query.order_by(pages.c.hash)).all()
+    if not rows:
+        raise UserError("That suite has no pages to time.")
+    drawn = random.Random(plan.seed).sample(rows, min(len(rows), plan.pages + _SPARE_PAGES))
+    chosen = [_stored(store, row) for row in drawn]
+    timed, spare = chosen[: plan.pages], chosen[plan.pages :]
+    first, other, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 2))
+    languages = [TimedPage(other.read, code) for code in sorted({page.language for page in timed})]
+    return Selection(len(rows), timed, first, languages, made + spare)
+
+
+def _stored(store: Store, row: Row[Any, Any, Any]) -> TimedPage:
+    def read() -> bytes:
+        with store.read() as db:
+            if db.scalar(select(pages.c.id).where(pages.c.id == row.id)) is None:
+                raise UserError("A page was deleted while it was being timed.")
+            return html_bytes(db, row.id)
+
+    return TimedPage(read, row.language, row.size, row.id)
+
+
+@cache
+def _made_page(number: int) -> bytes:
+    from core.fixtures.draft import Draft
+    from core.fixtures.markup import box
+
+    page = Draft(f"warm-up-{number}", seed=f"warm-up-{number}")
+    article = box("article", page.title(), *page.paragraphs(320, 260, 90, 410))
+    return page.finish(article, family="Warm-up", shape="warm-up", note="").html.encode()
