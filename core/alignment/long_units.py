@@ -129,7 +129,7 @@ class LongUnits:
         text, taken = self._text, self.taken
         stop = taken.find(1, place, place + len(key) - offset)
         after = text[place : stop if stop >= 0 else place + len(key) - offset]
-        forward = len(commonprefix([after, key[offset : offset + len(after)]]))
+        forward = len(commonprefix([after, key[offset : offset + len(after)]]))  # noqa: RUF071
         back = 0
         while (
             offset - back > done

@@ -1,15 +1,18 @@
 """The texts behind a run's counts: one page's units, and what each contender returned for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import Connection, Row, select
 
 from core.results.loading import Results
+from core.runs.recording import OUTCOME_COLUMNS
+from core.scoring.outcomes import Outcome
+from core.scoring.unit_counts import Ints
 from core.store import Store
-from core.store.pages import unit_texts
-from core.store.schema import extractions
+from core.store.pages import unit_texts, unpack_sizes
+from core.store.schema import extractions, pages
 
 
 @dataclass(frozen=True)
@@ -27,3 +30,16 @@ def page_detail(store: Store, results: Results, place: int) -> PageDetail:
         rows = db.execute(select(extractions).where(extractions.c.id.in_(ids)))
         found = {row.id: row for row in rows}
         return PageDetail(page, unit_texts(db, page.page_id), [found.get(i) for i in ids])
+
+
+def outcomes_of(
+    db: Connection, page_ids: Iterable[int], extraction_ids: Iterable[float]
+) -> tuple[dict[int, Ints], dict[int, Outcome]]:
+    """What counting units needs: these pages' unit sizes, and these extractions' outcomes."""
+    sizes = select(pages.c.id, pages.c.unit_sizes).where(pages.c.id.in_(page_ids))
+    wanted = extractions.c.id.in_([int(number) for number in extraction_ids])
+    outcomes = select(extractions.c.id, *OUTCOME_COLUMNS).where(wanted)
+    return (
+        {page_id: unpack_sizes(packed) for page_id, packed in db.execute(sizes)},
+        {row[0]: Outcome(*row[1:]) for row in db.execute(outcomes)},
+    )

@@ -59,35 +59,16 @@ def create_run(
     suite = catalog.get_suite(store, suite_id)
     contenders = list(dict.fromkeys(contenders))
     ids = catalog.entry_ids(store, suite_id) if entry_ids is None else entry_ids
-    if not ids or not (contenders or predictions):
-        raise UserError("A run needs at least one page and one extractor.")
-    settings = settings or default_settings(suite)
-    run_id = secrets.token_hex(5)
     slots = [(c.name, c.version, c.params, False) for c in contenders]
     slots += [(p.name, p.version or "", {}, True) for p in predictions]
+    if not slots:
+        raise UserError("A run needs at least one extractor.")
+    settings, name = settings or default_settings(suite), name or suite.name
     with store.write() as db:
-        db.execute(
-            insert(runs).values(
-                id=run_id,
-                name=catalog.checked_name(name or suite.name),
-                suite_id=suite_id,
-                purpose=purpose,
-                status=PREPARING,
-                created=time.time(),
-                owner=this_process(),
-                heartbeat=time.time(),
-                scorer_version=SCORER_VERSION,
-                settings=asdict(settings),
-                machine=describe_machine(),
-                notices=[],
-                **dict.fromkeys(("pages", "done", "total"), 0),
-                **dict.fromkeys(("suite_hash", "request_hash"), ""),
-            )
-        )
+        run_id, pages_hash = begin_run(db, suite_id, ids, name, purpose, settings)
         columns = ("run_id", "slot", "extractor", "version", "params", "predictions")
         rows = [(run_id, slot, *fields) for slot, fields in enumerate(slots)]
         db.execute(insert(run_contenders), [dict(zip(columns, r, strict=True)) for r in rows])
-        count, suite_hash, names_hash = _fix_pages(db, run_id, suite_id, ids)
 
     told = list(notices)
     try:
@@ -96,30 +77,51 @@ def create_run(
     except BaseException:
         delete_run(store, run_id)
         raise
-    request = digest(
-        suite_id, names_hash, slots, asdict(settings), name, bool(predictions) and run_id
-    )
-    for earlier in list_runs(store, purpose, request_hash=request):
+    request = digest(suite_id, pages_hash, slots, asdict(settings), name)
+    for earlier in [] if predictions else list_runs(store, purpose, request_hash=request):
         if earlier.status != FINISHED and is_abandoned(earlier):
             delete_run(store, run_id)
             run_id = earlier.id
             break
-    with store.write() as db:
-        db.execute(
-            update(runs)
-            .where(runs.c.id == run_id)
-            .values(
-                status=QUEUED,
-                owner=this_process(),
-                heartbeat=time.time(),
-                pages=count,
-                total=count * len(slots),
-                suite_hash=suite_hash,
-                request_hash=request,
-                notices=[asdict(notice) for notice in told],
-            )
-        )
+    queue_run(store, run_id, len(slots), request_hash=request, notices=[*map(asdict, told)])
     return run_id
+
+
+def begin_run(
+    db: Connection, suite_id: int, ids: Iterable[int], name: str, purpose: str, settings: Settings
+) -> tuple[str, str]:
+    """Returns the new run's id, and a hash of all that it holds about its pages."""
+    run_id = secrets.token_hex(5)
+    db.execute(
+        insert(runs).values(
+            id=run_id,
+            name=catalog.checked_name(name),
+            suite_id=suite_id,
+            purpose=purpose,
+            status=PREPARING,
+            created=time.time(),
+            owner=this_process(),
+            heartbeat=time.time(),
+            scorer_version=SCORER_VERSION,
+            settings=asdict(settings),
+            machine=describe_machine(),
+            notices=[],
+            **dict.fromkeys(("pages", "done", "total"), 0),
+            **dict.fromkeys(("suite_hash", "request_hash"), ""),
+        )
+    )
+    count, suite_hash, pages_hash = _fix_pages(db, run_id, suite_id, ids)
+    if not count:
+        raise UserError("A run needs at least one page.")
+    db.execute(update(runs).where(runs.c.id == run_id).values(pages=count, suite_hash=suite_hash))
+    return run_id, pages_hash
+
+
+def queue_run(store: Store, run_id: str, slots: int, **values: object) -> None:
+    values |= {"status": QUEUED, "owner": this_process(), "heartbeat": time.time()}
+    with store.write() as db:
+        queueing = update(runs).where(runs.c.id == run_id)
+        db.execute(queueing.values(total=runs.c.pages * slots, **values))
 
 
 def default_settings(suite: catalog.Suite) -> Settings:

@@ -57,10 +57,6 @@ class Run:
         return (self.suite_origin or "").startswith(BUILT_IN)
 
     @property
-    def seconds_left(self) -> float | None:
-        return (self.total - self.done) / self.rate if self.rate else None
-
-    @property
     def options(self) -> Settings:
         return Settings(**{**self.settings, "limits": Limits(**self.settings["limits"])})
 
@@ -115,3 +111,20 @@ def delete_run(store: Store, run_id: str) -> None:
         db.execute(delete(runs).where(runs.c.id == run_id))
         delete_unused(db)
     store.erase_deleted()
+
+
+def progress_text(done: int, total: int, rate: float | None) -> str:
+    text = f"{done:,} of {total:,} extractions"
+    if done == total:
+        return f"{text}; finishing"
+    if not rate:
+        return f"{text}; starting the extractors"
+    left = (total - done) / rate
+    amount = (
+        f"{left / 3600:.1f} h"
+        if left > 5400
+        else f"{left / 60:.0f} min"
+        if left > 90
+        else f"{left:.0f} s"
+    )
+    return f"{text}, {rate:,.1f} a second, about {amount} left"

@@ -18,7 +18,7 @@ class Outcome:
     amounts: str
     """How much of each unit was kept."""
     parts: list[list[int]]
-    """For each partly kept unit: its position, and its letters and content tokens that were kept."""
+    """For each partly kept unit: its position, its kept letters and its kept content tokens."""
     letters: int
     stray_letters: int
     repeated_letters: int

@@ -41,7 +41,7 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """A transaction. On SQLite it takes the write lock at once, so it is never refused later."""
+        """A transaction. On SQLite it takes the write lock at once, so it is not refused later."""
         with self.engine.begin() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")

@@ -43,7 +43,7 @@ def list_suites(store: Store) -> list[Suite]:
 def page_counts(store: Store) -> dict[int, int]:
     with store.read() as db:
         query = select(entries.c.suite_id, func.count()).group_by(entries.c.suite_id)
-        return {suite_id: count for suite_id, count in db.execute(query)}
+        return {row[0]: row[1] for row in db.execute(query)}
 
 
 def get_suite(store: Store, suite_id: int) -> Suite:

@@ -70,7 +70,7 @@ def _match(declared: Sequence[DeclaredUnit], texts: Sequence[str]) -> dict[int, 
 
 
 def _from_snippets(index: UnitIndex, wanted: Sequence[str], unwanted: Sequence[str]) -> str:
-    """A snippet labels the units that it touches; one that occurs twice, only those that it fills."""
+    """A snippet labels the units that it touches; one that occurs twice, only those it fills."""
     labels, page = [UNSCORED] * len(index.keys), index.letters.text
     for label, snippets in ((BOILERPLATE, unwanted), (ARTICLE, wanted)):
         for key in filter(None, (Letters(snippet).text for snippet in snippets)):

@@ -40,6 +40,10 @@ class Added:
         if self.notice_counts[notice.kind] <= MAX_NOTICES:
             self.notices.append(notice)
 
+    @property
+    def progress(self) -> str:
+        return f"{len(self.entry_ids):,} pages so far"
+
     def require_pages(self) -> None:
         if not self.entry_ids:
             causes = " ".join(f"{n.name}: {n.message}" for n in self.notices[:5])

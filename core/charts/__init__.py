@@ -1,0 +1,1 @@
+"""Each chart is a function from a DataFrame to a Plotly figure."""

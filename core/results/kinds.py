@@ -1,0 +1,58 @@
+"""A run's counts, split by the kind of unit."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from core.results.details import outcomes_of
+from core.results.loading import Results, load_results
+from core.scoring.metrics import Floats, derive
+from core.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
+from core.store import Store
+from core.suites.catalog import chunks
+from core.vocabulary import KIND_CODES
+
+UNIT_METRICS = ("recall", "leak_rate", "leak_share", "token_precision", "token_f1")
+"""The figures that can be split by kind. The others compare whole texts."""
+
+_CODES = codes("".join(KIND_CODES.values()))
+
+
+def kinds_in(results: Results) -> list[str]:
+    used = "".join(page.kinds for page in results.pages)
+    return [kind for kind, code in KIND_CODES.items() if code in used]
+
+
+def of_kind(store: Store, results: Results, kind: str) -> Results:
+    """The results on units of this kind alone, on the pages that have any."""
+    positions = [page.position for page in results.pages]
+    table = _by_kind(store, results.run.id)[list(KIND_CODES).index(kind)][:, positions]
+    counts = derive({**results.counts, **dict(zip(UNIT_COUNTS, table, strict=True))})
+    # Which pages are mixed, and how long each output is, are facts about the whole page.
+    for name in ("mixed", "mixed_answered", "scored_letters"):
+        counts[name] = results.counts[name]
+    counts["mixed_article_tokens"] = counts["mixed"] * counts["article_tokens"]
+    counts["mixed_recovered_tokens"] = counts["mixed"] * counts["recovered_tokens"]
+    counts["contaminating_tokens"] = counts["mixed"] * counts["leaked_tokens"]
+    return Results(results.run, results.contenders, results.pages, counts)
+
+
+@lru_cache(maxsize=4)
+def _by_kind(store: Store, run_id: str) -> Floats:
+    """In the shape (kinds, UNIT_COUNTS, pages, contenders)."""
+    results = load_results(store, run_id)
+    ids = results.counts["extraction_id"].astype(np.int64)
+    able = np.flatnonzero(ids.any(axis=0))
+    table = np.zeros((len(ids), len(UNIT_COUNTS), len(able), len(_CODES)), np.float32)
+    for chunk in chunks(results.pages):
+        with store.read() as db:
+            wanted = ids[[page.position for page in chunk]].ravel()
+            sizes, outcomes = outcomes_of(db, [page.page_id for page in chunk], wanted)
+        for page in chunk:
+            mine = [outcomes[number] for number in ids[page.position, able].tolist()]
+            membership = (codes(page.kinds)[:, None] == _CODES).astype(np.float32)
+            units = per_unit(page.labels, sizes[page.page_id], mine).astype(np.float32)
+            table[page.position] = units @ membership
+    full = np.zeros((len(_CODES), len(UNIT_COUNTS), *ids.shape), np.float32)
+    full[..., able] = table.transpose(3, 1, 0, 2)
+    return full

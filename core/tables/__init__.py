@@ -1,0 +1,1 @@
+"""Results as tables and sentences, the same for screens, the terminal and reports."""

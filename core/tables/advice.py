@@ -1,0 +1,108 @@
+"""A few sentences, computed from the results, on which extractor suits which use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.results import Results
+from core.scoring.bootstrap import MIN_PAGES
+from core.tables.model import counted, fraction, listed
+
+USABLE_RECALL = 0.75
+"""Saying nothing leaks nothing and takes no time, so a pick needs this share of the best recall."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    use: str
+    pick: str
+    colour: str | None
+    reason: str
+
+
+def advice(results: Results, median_ms: Mapping[int, float], timed_on: str = "") -> list[Advice]:
+    """`median_ms` has the slots that were timed alone, and `timed_on` says on what."""
+    if sum(not c.problem for c in results.contenders) < 2 or not results.has("recall"):
+        return []
+    recall = results.value("recall")
+    if not np.nanmax(recall):
+        return []
+    usable = np.flatnonzero(recall >= USABLE_RECALL * np.nanmax(recall)).tolist()
+    found = [_for_a_model(results, usable), _for_archiving(results)]
+    return [a for a in [*found, _for_latency(results, usable, median_ms, timed_on)] if a]
+
+
+def _for_a_model(results: Results, usable: list[int]) -> Advice | None:
+    if not results.has("leak_rate"):
+        return None
+    leak, recall = results.estimate("leak_share"), results.value("recall")
+    measured = [slot for slot in usable if not np.isnan(leak.values[slot])]
+    if not measured:
+        return None
+    pick = min(measured, key=lambda slot: (leak.values[slot], -recall[slot]))
+    tied = [s for s in measured if leak.values[s] == leak.values[pick] or leak.tied(s, pick)]
+    reason = (
+        f"{_percent(leak.values[pick])} of its output is boilerplate, and it recovers "
+        f"{_recovered(results, pick)} article units."
+    )
+    if others := _names(results, [slot for slot in tied if slot != pick]):
+        reason += f" On leakage it is tied with {others}."
+    if cleaner := np.flatnonzero(leak.values < leak.values[pick]).tolist():
+        reason += (
+            f" Less leaks from {_names(results, cleaner)}, at the cost of much of the article."
+        )
+    return _advice(results, "Feeding a model", pick, reason + _caution(leak.pages))
+
+
+def _for_archiving(results: Results) -> Advice:
+    recall, leak = results.estimate("recall"), np.nan_to_num(results.value("leak_rate"))
+    pick = min(recall.leaders, key=lambda slot: (-recall.values[slot], leak[slot]))
+    reason = f"It recovers the most article units, {_recovered(results, pick)}"
+    if results.has("leak_rate"):
+        total = results.totals
+        leaked = fraction(total["leaked_units"][pick], total["boilerplate_units"][pick])
+        reason += f", and leaks {leaked} boilerplate units"
+    reason += "."
+    if others := _names(results, [slot for slot in recall.leaders if slot != pick]):
+        reason += f" On recall it is tied with {others}."
+    return _advice(results, "Archiving", pick, reason + _caution(recall.pages))
+
+
+def _for_latency(
+    results: Results, usable: list[int], median_ms: Mapping[int, float], timed_on: str
+) -> Advice | None:
+    usable = [slot for slot in usable if not results.contenders[slot].predictions]
+    if len(usable) < 2:
+        return None
+    if all(slot in median_ms for slot in usable):
+        pick, second = sorted(usable, key=median_ms.__getitem__)[:2]
+        reason = (
+            f"Its median call takes {median_ms[pick]:.3g} ms, against {median_ms[second]:.3g} ms "
+            f"for {_names(results, [second])}, timed alone on {timed_on}."
+        )
+    else:
+        pick = min(usable, key=lambda slot: np.median(results.counts["seconds"][:, slot]))
+        reason = "It was the quickest in this parallel run, which is a rough guide; Cost times each alone."
+    reason += f" It recovers {_recovered(results, pick)} article units."
+    return _advice(results, "Low latency", pick, reason)
+
+
+def _advice(results: Results, use: str, slot: int, reason: str) -> Advice:
+    return Advice(use, results.contenders[slot].label, results.contenders[slot].colour, reason)
+
+
+def _caution(pages: int) -> str:
+    return f" That is on only {counted(pages, 'page')}." if pages < MIN_PAGES else ""
+
+
+def _names(results: Results, slots: list[int]) -> str:
+    return listed([results.contenders[slot].label for slot in slots])
+
+
+def _recovered(results: Results, slot: int) -> str:
+    return fraction(results.totals["recovered_units"][slot], results.totals["article_units"][slot])
+
+
+def _percent(share: float) -> str:
+    return "None" if share == 0 else "Under 0.1%" if share < 0.001 else f"{share:.1%}"
