@@ -1,0 +1,38 @@
+"""Headline: who loses and leaks what, on one run."""
+
+import streamlit as st
+
+from core.runs.machine import machine_line
+from core.runs.records import notices_of
+from core.store import open_store
+from core.tables.headline import scope, signature
+from core.tables.summary import advice_for, cautions
+from pages.widgets.address import link
+from pages.widgets.display import caption, caution, say
+from pages.widgets.downloads import download_menu
+from pages.widgets.headline import show_advice, show_headline_table, show_tradeoff
+from pages.widgets.notices import show_notices
+from pages.widgets.rescoring import offer_rescoring
+from pages.widgets.run_choice import titled_results
+
+store = open_store()
+results = titled_results(store, "Headline")
+run = results.run
+synthetic = " These are built-in test pages: try your own before you choose." * run.built_in
+say(scope(results) + synthetic)
+offer_rescoring(store, run, "headline")
+show_notices(notices_of(store, run.id))
+show_advice(advice_for(store, results))
+show_headline_table(results)
+with st.container(horizontal=True, vertical_alignment="center"):
+    download_menu(store, run.id)
+    link("breakdown", "See it page by page", "grid_on", run=run.id)
+    if run.built_in:
+        link("new_run", "Compare on my pages", "add_circle")
+    else:
+        link("label", "Label these pages", "edit_note", run=run.id)
+for text in cautions(store, results):
+    caution(text)
+show_tradeoff(results)
+caption(f"Measured on {machine_line(run.machine)}. Quote this signature with the figures:")
+st.code(signature(results), language=None, wrap_lines=True)

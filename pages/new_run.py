@@ -1,0 +1,91 @@
+"""New run: choose pages, extractors and parameters."""
+
+import streamlit as st
+
+from core.extractors import default_contenders
+from core.reading import read_predictions
+from core.runs.jobs import Job, find_job, start_job
+from core.runs.records import Settings, get_run
+from core.runs.requests import Request
+from core.store import open_store
+from core.suites.catalog import BUILT_IN
+from core.suites.mirroring import BUILT_IN_SUITES, built_in_suite
+from core.workers import Limits, shared_pool
+from core.workers.tasks import DEFAULT_SECONDS
+from pages.widgets.address import go
+from pages.widgets.bringing import WAYS, bring_pages
+from pages.widgets.contender_form import choose_contenders
+from pages.widgets.progress import ends_soon, show_job
+from pages.widgets.run_choice import choose_suite, visible_suites
+
+STORED = "A stored suite"
+
+store = open_store()
+st.title("New run", anchor=False)
+if job := find_job(st.session_state.get("submitting")):
+    if not job.done:
+        show_job(job)
+        st.stop()
+    del st.session_state["submitting"]
+    if show_job(job):
+        go(
+            "page" if get_run(store, job.result).pages == 1 else "headline",
+            run=job.result,
+            page="0",
+        )
+if not st.session_state.setdefault("warmed", False):  # They start while the reader picks files.
+    st.session_state["warmed"] = True
+    for contender in default_contenders():
+        shared_pool().warm(contender)
+
+way = st.segmented_control(
+    "Pages", [*WAYS, STORED], default=WAYS[0], required=True, key="from", bind="query-params"
+)
+suite = brought = None
+if way == STORED:
+    present = {known.origin for known in visible_suites(store)}
+    for name in BUILT_IN_SUITES:
+        if BUILT_IN + name not in present:
+            built_in_suite(store, name)
+    suite = choose_suite(store)
+else:
+    brought = bring_pages(way)
+contenders = choose_contenders()
+
+with st.expander("More options"):
+    name = st.text_input("Name", placeholder="Named after the pages")
+    files = st.file_uploader(
+        "Another tool's output, to score as a contender",
+        type="json",
+        accept_multiple_files=True,
+        help='JSON in the form {"FILE NAME": "text"}, or as Zyte\'s benchmark writes it.',
+    )
+    repeat = st.toggle("Call three times and compare the texts", bool(suite and suite.built_in))
+    retry = st.toggle("Try stored errors and timeouts again")
+    seconds = st.number_input(
+        "Seconds allowed for one call", 1.0, 600.0, DEFAULT_SECONDS, 5.0, "%g", width=240
+    )
+
+if st.button(
+    "Start the run", type="primary", disabled=not (suite or brought or way == "Paste HTML")
+):
+    if not (suite or brought):
+        st.warning("Paste a page's HTML first.")
+        st.stop()
+    request = Request(
+        contenders,
+        Settings(3 if repeat else 1, Limits(seconds), retry),
+        [read_predictions(file.name, file) for file in files or ()],
+        name.strip() or None,
+    )
+
+    def submit(job: Job) -> str:
+        if brought:
+            return request.start_on_new_pages(store, brought.name, brought.items(), job.report)
+        assert suite
+        return request.start(store, suite.id)
+
+    job = start_job("Reading the pages", submit)
+    st.session_state["submitting"] = job.key
+    ends_soon(lambda: job.done)
+    st.rerun()

@@ -1,0 +1,102 @@
+"""The heat map of pages, and the figures by group, under one set of filters."""
+
+import numpy as np
+import streamlit as st
+
+from core.results import Results
+from core.results.kinds import UNIT_METRICS, kinds_in, of_kind
+from core.scoring.metrics import METRICS
+from core.store import Store
+from core.tables import breakdown
+from core.tables.breakdown import GROUPINGS, KEPT
+from core.tables.headline import headline_metrics
+from core.tables.model import counted
+from core.vocabulary import KIND_CODES, STATUSES
+from pages.widgets.display import caption, one_screenful, pick_from_table, show_table
+
+_PAGES_ON_SCREEN = 40
+_BY_PAGE, _BY_KIND = "Page", "Unit kind"
+
+
+def show_breakdown(store: Store, results: Results, clickable: bool = True) -> str | None:
+    """Returns the position of a page just after it is clicked."""
+    fields = breakdown.groupings_of(results)
+    views = [
+        _BY_PAGE,
+        *(GROUPINGS[f] for f in fields),
+        *[_BY_KIND] * bool(results.totals["labelled"].any()),
+    ]
+    view = st.segmented_control(
+        "One row for each", views, default=_BY_PAGE, required=True, key="by", bind="query-params"
+    )
+    with st.container(horizontal=True):
+        metric_box = st.container(width=210)
+        results, kind = _filtered(results, fields, with_kind=view != _BY_KIND)
+        with metric_box:
+            metric = _choose_metric(
+                results, by_unit=bool(kind) or view == _BY_KIND, by_page=view == _BY_PAGE
+            )
+        slot = _choose_order(results) if view == _BY_PAGE and metric != KEPT else None
+    if not results.pages:
+        st.info("No page passes these filters. Clear one of them.")
+        return None
+    if kind:
+        results = of_kind(store, results, kind)
+    explained = (
+        METRICS[metric].help
+        if metric != KEPT
+        else "The pages on which the extractors differ most come first."
+    )
+    caption(
+        f"{counted(len(results.pages), 'page')}. {explained}"
+        + " Click a page to see its units." * (clickable and view == _BY_PAGE)
+    )
+    if view == _BY_KIND:
+        show_table(breakdown.kind_table(store, results, metric), "grid")
+    elif view != _BY_PAGE:
+        field = next(f for f in fields if GROUPINGS[f] == view)
+        show_table(breakdown.group_table(results, field, metric), "grid")
+    else:
+        order = breakdown.worst_first(results, metric, slot)
+        table = breakdown.page_table(
+            results, one_screenful(order, _PAGES_ON_SCREEN, "part", "pages"), metric
+        )
+        if clickable:
+            return pick_from_table(table, "heat map", "grid")
+        show_table(table, "grid")
+    return None
+
+
+def _filter(label: str, options: list[str], key: str) -> str | None:
+    return st.selectbox(
+        label, options, None, placeholder="All", key=key, bind="query-params", width=170
+    )
+
+
+def _filtered(results: Results, fields: list[str], with_kind: bool) -> tuple[Results, str | None]:
+    chosen = np.ones(len(results.pages), bool)
+    for field in fields:
+        groups = breakdown.groups(results, field)
+        if value := _filter(GROUPINGS[field], list(groups), field):
+            chosen &= np.isin(np.arange(len(chosen)), groups[value])
+    kind = _filter("Unit kind", kinds_in(results), "kind") if with_kind else None
+    if kind:
+        chosen &= [KIND_CODES[kind] in page.kinds for page in results.pages]
+    if status := _filter("Any extractor's status", list(STATUSES), "status"):
+        chosen &= (results.statuses == status).any(axis=1)
+    return (results if chosen.all() else results.where(chosen)), kind
+
+
+def _choose_metric(results: Results, by_unit: bool, by_page: bool) -> str:
+    options = [m for m in headline_metrics(results) if not by_unit or m in UNIT_METRICS]
+    options += [KEPT] if by_page else [] if by_unit and options else ["answered"]
+    titles = {m: METRICS[m].title if m != KEPT else "Units kept" for m in options}
+    return st.selectbox(
+        "Figure", options, format_func=titles.__getitem__, key="figure", bind="query-params"
+    )
+
+
+def _choose_order(results: Results) -> int | None:
+    labels = [contender.label for contender in results.contenders]
+    label = _filter("Worst first for", labels, "worst")
+    return labels.index(label) if label else None

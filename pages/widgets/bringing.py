@@ -1,0 +1,37 @@
+"""Take pages from the browser, and read them into a suite in the background."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.reading import Item, from_text, read_uploads
+
+WAYS = ("Upload files", "Upload a folder", "Paste HTML")
+_HELP = (
+    "HTML (also gzipped), a browser's .mhtml, zip, WARC or JSON Lines. Labels are optional: add "
+    "NAME.txt with the wanted text beside NAME.html, or label by clicking afterwards."
+)
+
+
+@dataclass(frozen=True)
+class Brought:
+    name: str
+    """A name for the suite, from what was brought."""
+    items: Callable[[], Iterable[Item]]
+
+
+def bring_pages(way: str, key: str = "") -> Brought | None:
+    if way == "Paste HTML":
+        html = st.text_area("HTML", height=220, key=f"pasted {key}", placeholder="<html>…")
+        return Brought("Pasted page", lambda: [from_text("pasted.html", html)]) if html else None
+    is_folder = way == "Upload a folder"
+    files = st.file_uploader(
+        "Pages", accept_multiple_files="directory" if is_folder else True, key=f"{way} {key}"
+    )
+    st.caption(_HELP)
+    if not files:
+        return None
+    name = files[0].name.partition("/")[0]
+    name += f" and {len(files) - 1} more" if len(files) > 1 and not is_folder else ""
+    return Brought(name, lambda: read_uploads((file.name, file) for file in files))

@@ -1,0 +1,90 @@
+"""Show tables, charts and sentences. Each of these treats the text that it is given as text."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from core.tables.model import Table
+from core.tables.rendering import CSS, dot, markdown_text, to_html
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_HERE = Path(__file__).parent
+_T = TypeVar("_T")
+
+
+@cache
+def asset(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def component(name: str, **options: Any) -> Any:
+    """The browser-side widget whose script is NAME.js in this folder."""
+    return st.components.v2.component(f"sixway_{name}", js=asset(f"{name}.js"), **options)
+
+
+def add_styles() -> None:
+    st.html(f"<style>{CSS}{asset('screens.css')}</style>")
+
+
+def say(text: str) -> None:
+    st.markdown(markdown_text(text))
+
+
+def caption(text: str) -> None:
+    st.caption(markdown_text(text))
+
+
+def caution(text: str) -> None:
+    st.warning(markdown_text(text), icon=":material/warning:")
+
+
+def problem(text: str) -> None:
+    st.error(markdown_text(text), icon=":material/error:")
+
+
+def show_table(table: Table, style: str = "") -> None:
+    st.html(to_html(table, style))
+
+
+def pick_from_table(table: Table, key: str, style: str = "") -> str | None:
+    """Show a table whose rows can be clicked. Returns the row's pick just after a click."""
+    picker = component("picker", isolate_styles=False)
+    return picker(key=key, data=to_html(table, style), on_picked_change=lambda: None).picked
+
+
+def show_chart(figure: "go.Figure", **options: Any) -> Any:
+    from core.charts.style import PLOTLY_CONFIG
+
+    return st.plotly_chart(figure, config=PLOTLY_CONFIG, **options)
+
+
+def show_cards(cards: Iterable[tuple[str, str, str | None, str]]) -> None:
+    """Each card has a heading, a name, the name's colour and a few sentences."""
+    boxes = (
+        f'<div class="sw-card">{escape(heading)}<b>{dot(colour)}{escape(name)}</b>{escape(text)}</div>'
+        for heading, name, colour, text in cards
+    )
+    st.html(f'<div class="sw-cards">{"".join(boxes)}</div>')
+
+
+def show_key(entries: Iterable[tuple[str, str]]) -> None:
+    """A legend of background colours."""
+    chips = (f'<span class="sw-key" style="background:{c}">{escape(w)}</span>' for w, c in entries)
+    st.html("".join(chips))
+
+
+def one_screenful(items: Sequence[_T], size: int, key: str, noun: str) -> Sequence[_T]:
+    """The part of a long list that the reader has paged to."""
+    if len(items) <= size:
+        return items
+    with st.container(horizontal=True, vertical_alignment="center"):
+        number = st.pagination(-(-len(items) // size), key=key, bind="query-params")
+        first = (number - 1) * size
+        st.caption(f"{first + 1:,}–{min(first + size, len(items)):,} of {len(items):,} {noun}")
+    return items[first : first + size]

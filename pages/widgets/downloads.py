@@ -1,0 +1,26 @@
+"""Download a run. A file is made only when it is asked for."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.exports.formats import FORMATS, Format
+from core.results import load_results
+from core.store import Store
+
+
+def download_menu(store: Store, run_id: str) -> None:
+    def content(form: Format) -> bytes:
+        return "".join(form.chunks(store, load_results(store, run_id))).encode()
+
+    with st.popover("Download", icon=":material/download:"):
+        for form in FORMATS.values():
+            name = f"sixway-{run_id}{form.ending}"
+            st.download_button(
+                form.title,
+                partial(content, form),
+                name,
+                form.mime,
+                on_click="ignore",
+                width="stretch",
+            )

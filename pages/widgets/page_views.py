@@ -1,0 +1,181 @@
+"""The ways of looking at one page of a run."""
+
+from html import escape
+
+import streamlit as st
+
+from core.inspecting.safe_view import safe_view
+from core.results import Results
+from core.results.details import PageDetail
+from core.store import Store
+from core.store.pages import html_of, reference_of
+from core.tables import units
+from core.tables.breakdown import KEPT, page_table
+from core.tables.model import counted, listed
+from core.tables.rendering import dot, tint
+from core.tables.summary import has_poor_reference
+from core.vocabulary import OK, outcome
+from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
+
+_UNITS_ON_SCREEN = 150
+_SHOWN_CHARS = 100_000
+_DISAGREEMENT = "Disagreement among all"
+
+
+def show_page(store: Store, results: Results, place: int, detail: PageDetail) -> None:
+    _show_facts(detail)
+    show_table(page_table(results, [place], results.lead_metric or KEPT), "grid")
+    for contender, row in zip(results.contenders, detail.extractions, strict=True):
+        if row and row.error:
+            caption(f"{contender.label}: {row.error}")
+    views = {
+        "Units": lambda: _grid(results, detail, [c.slot for c in results.contenders], "All units"),
+        "The page": lambda: _page_itself(store, results, detail),
+        "Outputs": lambda: _outputs(results, detail, [c.slot for c in results.contenders], 3),
+        "Compare two": lambda: _compare_two(results, detail),
+        "Source": lambda: _source(store, detail),
+    }
+    view = st.segmented_control(
+        "View",
+        list(views),
+        default="Units",
+        required=True,
+        key="view",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    views[view]()
+
+
+def _show_facts(detail: PageDetail) -> None:
+    page = detail.page
+    facts = [counted(len(detail.texts), "unit"), f"{page.size / 1000:,.1f} kB", page.url, page.note]
+    caption(" · ".join(filter(None, facts)))
+    if page.cut_short:
+        caution(
+            "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and jusText "
+            "may see only its start. The units below cover all of it."
+        )
+    if has_poor_reference(page):
+        caution(
+            f"Only {page.reference_fit:.0%} of the reference text is on this page. The reference "
+            "may be wrong, or may belong to another page."
+        )
+
+
+def _grid(results: Results, detail: PageDetail, slots: list[int], start: str) -> None:
+    view = st.pills(
+        "Show",
+        units.VIEWS,
+        default=start,
+        required=True,
+        key=f"units{len(slots)}",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    if shown := units.units_in_view(detail, view, slots):
+        shown_now = one_screenful(shown, _UNITS_ON_SCREEN, "part", "units")
+        show_table(units.unit_grid(results, detail, shown_now, slots), "grid")
+    else:
+        st.info("No unit is in this view." if detail.texts else "This page has no visible text.")
+
+
+def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
+    rows = {
+        c.label: row for c, row in zip(results.contenders, detail.extractions, strict=True) if row
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        by = st.selectbox(
+            "Colour by", [_DISAGREEMENT, *rows], key="colour", bind="query-params", width=320
+        )
+        own_styles = st.toggle("Use the page's own styles", key="styled", bind="query-params")
+    marks = []
+    if by == _DISAGREEMENT:
+        key = {"kept by all": tint("good"), "disputed": tint("warn", 1.4), "kept by none": "none"}
+        for unit in range(len(detail.texts)):
+            names = [results.contenders[slot].label for slot in units.keepers(detail, unit)]
+            word = (
+                "kept by none"
+                if not names
+                else "kept by all"
+                if len(names) == len(rows)
+                else "disputed"
+            )
+            marks.append((key[word], f"Kept by {listed(names) or 'none'}"))
+    else:
+        words = list(map(outcome, detail.page.labels, rows[by].amounts))
+        key = {word: tint(*tone) for word, tone in units.OUTCOME_TONES.items() if word in words}
+        marks = [(key[word], word) for word in words]
+    show_key(key.items())
+    with store.read() as db:
+        html = html_of(db, detail.page.page_id)
+    component("sandbox")(key="page frame", data=safe_view(html, marks, own_styles))
+    st.caption(
+        "Nothing in this frame runs or loads, so linked images and style sheets are missing."
+    )
+
+
+def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int) -> None:
+    aligned = units.alignments(detail)
+    for number, slot in enumerate(slots):
+        if number % across == 0:
+            columns = st.columns(across)
+        contender, row, found = results.contenders[slot], detail.extractions[slot], aligned[slot]
+        with columns[number % across]:
+            st.html(f"<b>{dot(contender.colour)}{escape(contender.label)}</b>")
+            if row is None or found is None:
+                caption(f"Did not run. {contender.problem}")
+                continue
+            facts = [
+                counted(len(row.text), "character") if row.status == OK else row.error or "No text",
+                row.language and f"language given: {row.language}",
+                row.precheck is not None and f"pre-check: {'yes' if row.precheck else 'no'}",
+                row.repeated_letters and f"{counted(row.repeated_letters, 'letter')} repeated",
+            ]
+            caption(" · ".join(filter(None, facts)))
+            if row.status == OK:
+                _show_text(row.text)
+            if stray := found.stray_passages():
+                with st.expander(f"On no unit: {counted(found.stray_letters, 'letter')}"):
+                    _show_text("\n".join(stray))
+
+
+def _compare_two(results: Results, detail: PageDetail) -> None:
+    labels = [contender.label for contender in results.contenders]
+    if len(labels) < 2:
+        st.info("This run has one contender. Start a run with two or more to compare them.")
+        return
+    left, right = st.columns(2)
+    first = left.selectbox("This one", labels, key="first", bind="query-params")
+    second = right.selectbox("Against", labels, 1, key="second", bind="query-params")
+    slots = [labels.index(first), labels.index(second)]
+    _grid(results, detail, slots, "Disagreements")
+    _outputs(results, detail, slots, 2)
+
+
+def _source(store: Store, detail: PageDetail) -> None:
+    with store.read() as db:
+        html, reference = (
+            html_of(db, detail.page.page_id),
+            reference_of(db, detail.page.reference_id),
+        )
+    st.caption("The text that every extractor was given.")
+    _show_text(html)
+    # Under an .html name, a double click would run the page.
+    st.download_button(
+        "Download the source", lambda: html, "source.html.txt", "text/plain", on_click="ignore"
+    )
+    if reference:
+        texts = (reference.text, "\n".join(reference.wanted), "\n".join(reference.unwanted))
+        for title, text in zip(
+            ("Reference text", "Must have", "Must not have"), texts, strict=True
+        ):
+            if text:
+                st.subheader(title, anchor=False)
+                _show_text(text)
+
+
+def _show_text(text: str) -> None:
+    st.html(f'<div class="sw-output" dir="auto">{escape(text[:_SHOWN_CHARS].strip())}</div>')
+    if len(text) > _SHOWN_CHARS:
+        st.caption(f"The first {_SHOWN_CHARS:,} of {len(text):,} characters.")

@@ -1,0 +1,86 @@
+"""The run and the page that a screen is about. The choice follows the reader between screens."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core.results import Results, load_results
+from core.runs.background import run_in_background
+from core.runs.records import FINISHED, UNDER_WAY, Run, get_run, list_runs
+from core.startup import queue_built_in
+from core.store import Store
+from core.suites.catalog import Suite, list_suites, page_counts
+from core.tables.history import when
+from core.tables.model import counted
+from pages.widgets.address import choose, go, link
+from pages.widgets.progress import ends_soon, show_unfinished
+
+EXPERIMENT_SUITES = "built-in:experiment"
+
+
+def describe_run(run: Run) -> str:
+    status = "" if run.status == FINISHED else f" · {run.status}"
+    return f"{run.name} · {counted(run.pages, 'page')} · {when(run.created)} · {run.id}{status}"
+
+
+def titled_results(store: Store, title: str) -> Results:
+    """The screen's title, beside the choice of run. Stops the screen until that run is finished."""
+    runs = {run.id: run for run in list_runs(store)}
+    left, right = st.columns([2, 3], vertical_alignment="center")
+    left.title(title, anchor=False)
+    if not runs:
+        st.info("There are no runs yet. Start with the built-in pages, or bring your own.")
+        if st.button("Run the study suite", type="primary"):
+            start_built_in(store, "study", "headline")
+        link("new_run", "Compare on my pages", "add_circle")
+        st.stop()
+    if (asked := st.query_params.get("run")) and asked not in runs:
+        st.warning("The run in this link has been deleted, or was never here.")
+        if st.button("Show the latest run"):
+            go("headline", run=next(iter(runs)))
+        st.stop()
+    with right:
+        chosen = choose(
+            "Run", list(runs), "run", lambda i: describe_run(runs[i]), label_visibility="collapsed"
+        )
+    return finished_results(store, runs[chosen])
+
+
+def finished_results(store: Store, run: Run) -> Results:
+    if run.status in UNDER_WAY and run.pages <= 3:
+        ends_soon(lambda: get_run(store, run.id).status not in UNDER_WAY)
+        run = get_run(store, run.id)
+    if run.status != FINISHED:
+        show_unfinished(store, run)
+        st.stop()
+    return load_results(store, run.id)
+
+
+def start_built_in(store: Store, suite: str, screen: str) -> None:
+    run_id = queue_built_in(store, suite)
+    run_in_background(store, run_id)
+    go(screen, run=run_id)
+
+
+def choose_page(results: Results, order: Sequence[int] | None = None) -> int:
+    """The place in `results.pages` of the page that the reader picks."""
+    options = [str(place) for place in order or range(len(results.pages))]
+    names = [page.name for page in results.pages]
+    return int(choose("Page", options, "page", lambda n: f"{int(n) + 1}. {names[int(n)]}"))
+
+
+def visible_suites(store: Store) -> list[Suite]:
+    return [s for s in list_suites(store) if not (s.origin or "").startswith(EXPERIMENT_SUITES)]
+
+
+def choose_suite(store: Store, label: str = "Suite", key: str = "suite") -> Suite | None:
+    """None where the store has no suite."""
+    suites, sizes = {str(suite.id): suite for suite in visible_suites(store)}, page_counts(store)
+    if not suites:
+        return None
+
+    def describe(number: str) -> str:
+        origin = " · built in" * suites[number].built_in
+        return f"{suites[number].name} · {counted(sizes.get(int(number), 0), 'page')}{origin}"
+
+    return suites[choose(label, list(suites), key, describe)]

@@ -1,0 +1,56 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.driving import Server
+
+expect.set_options(timeout=60_000)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = (os.environ.get("SIXWAY_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        path = path or playwright.chromium.executable_path
+        if not shutil.which(path):
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("Chromium is not on PATH. Install it, or set SIXWAY_CHROMIUM.")
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_tab(chromium):
+    """Opens a tab in a browser profile of its own."""
+    contexts = []
+
+    def open_tab(**options):
+        contexts.append(chromium.new_context(viewport={"width": 1440, "height": 1000}, **options))
+        contexts[-1].set_default_timeout(60_000)
+        return contexts[-1].new_page()
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def tab(new_tab):
+    return new_tab()
+
+
+@pytest.fixture
+def server(tmp_path):
+    """The dashboard on an empty store, where it starts the study suite by itself."""
+    with Server(tmp_path / "results.db") as running:
+        yield running
