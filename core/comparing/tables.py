@@ -1,0 +1,60 @@
+"""A comparison as tables to read."""
+
+import math
+from collections.abc import Sequence
+
+from core.comparing.changes import CHANGES, LEAKED, LOST, ChangedUnit
+from core.comparing.differences import Difference
+from core.comparing.pairing import Comparison
+from core.tables.cells import out_of
+from core.tables.model import DASH, Cell, Column, Table, figure
+from core.vocabulary import UNSCORED
+
+_TONES = {
+    change: "neutral" if label == UNSCORED else "bad" if change in (LOST, LEAKED) else "good"
+    for (label, _), change in CHANGES.items()
+}
+
+
+def differences_table(comparison: Comparison, differences: Sequence[Difference]) -> Table:
+    columns = [
+        Column("Figure"),
+        Column("Before", colour=comparison.before.contender.colour),
+        Column("After", colour=comparison.after.contender.colour),
+        Column("Change"),
+        Column("95% interval", "Of the change, paired by page, from resampling."),
+        Column("Verdict"),
+    ]
+    rows = []
+    for found in differences:
+        sides = [
+            Cell(figure(value), note=out_of(found.metric.name, comparison.paired.totals, slot))
+            for slot, value in enumerate((found.before, found.after))
+        ]
+        interval = " to ".join(map(_signed, found.interval)) if found.interval else DASH
+        tone = ("good" if found.gain > 0 else "bad") if found.beyond_noise else None
+        verdict = Cell(found.verdict, tone=tone)
+        rows.append(
+            [Cell(found.metric.title), *sides, Cell(_signed(found.change)), Cell(interval), verdict]
+        )
+    return Table(columns, rows)
+
+
+def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
+    """Texts are cut at `length` characters."""
+    rows = [
+        [
+            Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
+            Cell(unit.page),
+            Cell(unit.kind),
+            Cell(unit.text if len(unit.text) <= length else unit.text[: length - 1] + "…"),
+        ]
+        for unit in units
+    ]
+    return Table([Column(title) for title in ("Change", "Page", "Kind", "Text")], rows)
+
+
+def _signed(change: float) -> str:
+    if math.isnan(change):
+        return DASH
+    return f"{change:+.4f}" if abs(change) >= 0.00005 else "0"
