@@ -1,0 +1,29 @@
+"""Sweeps of parameters, and the study's experiments."""
+
+from typing import TYPE_CHECKING
+
+from core.store import Store
+from core.sweeps.plans import Plan
+from core.sweeps.records import Sweep, get_sweep, list_sweeps, load_findings
+from core.sweeps.sweeping import run_sweep
+
+if TYPE_CHECKING:
+    from core.sweeps.reports import SweepReport
+
+
+def sweep_report(store: Store, sweep_id: str) -> "SweepReport":
+    """One finished sweep or experiment, with its frames and figures."""
+    from core.sweeps import reports  # pandas and Plotly would double the time of `sixway sweep`.
+
+    return reports.sweep_report(store, sweep_id)
+
+
+__all__ = [
+    "Plan",
+    "Sweep",
+    "get_sweep",
+    "list_sweeps",
+    "load_findings",
+    "run_sweep",
+    "sweep_report",
+]

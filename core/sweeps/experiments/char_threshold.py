@@ -1,0 +1,67 @@
+"""Readability's `charThreshold` against the length of the article."""
+
+from core.extractors import Contender
+from core.fixtures import Fixture, clean_article
+from core.sweeps.experiments.experiment import Experiment, Lab, study_pages
+from core.sweeps.findings import Chart, Findings, listed
+from core.tables.model import counted
+
+_THRESHOLDS = (200, 500, 1000)
+_LENGTHS = (120, 180, 250, 450, 600, 800, 1000, 1500)
+
+
+def _contenders() -> list[Contender]:
+    return [Contender.of("readability", params={"charThreshold": n}) for n in _THRESHOLDS]
+
+
+def _pages() -> list[Fixture]:
+    return [*map(clean_article, _LENGTHS), *study_pages("near-empty")]
+
+
+def _analyse(lab: Lab, found: Findings) -> None:
+    *articles, near_empty = lab.pages
+    rows, moved, short = [], [], []
+    for length, page in zip(_LENGTHS, articles, strict=True):
+        outcomes = [lab.outcome(page, contender) for contender in _contenders()]
+        if len({outcome.kept for outcome in outcomes}) > 1:
+            moved.append(length)
+        for limit, who, outcome in zip(_THRESHOLDS, _contenders(), outcomes, strict=True):
+            point = {"Body length": length, "charThreshold": limit}
+            rows.append({**point, **outcome.row, **lab.where(page, who)})
+            if length < limit:
+                short.append(outcome.recall == 1)
+    found.facts = {"shape": "changes" if moved else "flat", "lengths_that_change": moved}
+    tried = f"charThreshold {listed(_THRESHOLDS)}"
+    found.sentences = [
+        f"Not flat: {tried} give different units at body lengths {listed(moved)}."
+        if moved
+        else f"Flat: {tried} give the same units at every body length from {_LENGTHS[0]} to "
+        f"{_LENGTHS[-1]:,} characters.",
+        f"In {sum(short)} of the {counted(len(short), 'case')} where the article is shorter than "
+        "the threshold, all of it is returned" + (", so it is no minimum." if any(short) else "."),
+    ]
+    blurbs = [lab.outcome(near_empty, contender) for contender in _contenders()]
+    with_menu = found.facts["near_empty_leaks"] = sum(outcome.leaked > 0 for outcome in blurbs)
+    found.sentences.append(
+        f"On the near-empty page, the navigation is returned as part of the article at {with_menu} "
+        f"of the {len(blurbs)} thresholds."
+    )
+    found.tables["Points"] = rows
+    found.tables["The near-empty page"] = [
+        {"charThreshold": limit, **outcome.row, **lab.where(near_empty, who)}
+        for limit, who, outcome in zip(_THRESHOLDS, _contenders(), blurbs, strict=True)
+    ]
+    recall = "Article recall"
+    found.charts = [
+        Chart("heat", recall, "Points", "Body length", recall, "charThreshold", "Recovered")
+    ]
+
+
+EXPERIMENT = Experiment(
+    "char-threshold",
+    "Readability's charThreshold",
+    "Does Readability refuse an article that is shorter than charThreshold?",
+    _pages,
+    _contenders,
+    _analyse,
+)
