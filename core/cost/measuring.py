@@ -4,14 +4,15 @@ import contextlib
 from collections.abc import Iterator, Sequence
 
 from core.cost.footprints import latest_footprints, measure_footprint
-from core.cost.records import Plan, Report
+from core.cost.records import Plan, Report, label_of
 from core.cost.sampling import select_pages
 from core.cost.timing import Tell, subjects_for, time_subjects
 from core.cost.timings import latest_timing, save_timing, timed_suites
-from core.extractors import Contender, default_contenders
+from core.extractors import Contender, default_contenders, own_version
 from core.paths import cache_dir
 from core.store import Store, digest
 from core.suites.mirroring import built_in_suite
+from core.workers import environment
 
 FIRST_PLAN = Plan(repeats=3, patience=10)
 
@@ -58,6 +59,10 @@ def _measure(
     progress: Report,
 ) -> None:
     plan = plan or Plan()
+    for contender in to_time:
+        if contender.version != own_version(contender.extractor):
+            progress(f"Installing {label_of(contender)}", None)
+            environment(contender)  # A version that does not exist is a mistake, and no result.
     selection = None if suite_id is None else select_pages(store, suite_id, plan)
     subjects = subjects_for(to_time) if selection else []
     versions = list(dict.fromkeys(Contender.of(c.name, c.version) for c in to_install))
