@@ -9,8 +9,10 @@ from core.runs.creating import create_run
 from core.runs.executing import execute
 from core.store import Store
 from core.suites.mirroring import built_in_suite
+from tests.databases import fresh_postgres
 
 ROOT = Path(__file__).parent.parent
+ON_BOTH_DATABASES = ("store", "suites", "runs", "access", "sharing")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,9 +26,25 @@ def corpora():
     return folder
 
 
+def pytest_generate_tests(metafunc):
+    folder = metafunc.definition.path.parent.name
+    if "store_location" in metafunc.fixturenames and folder in ON_BOTH_DATABASES:
+        metafunc.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
+
+
 @pytest.fixture
-def store(tmp_path):
-    opened = Store(str(tmp_path / "results.db"))
+def store_location(request, tmp_path):
+    """The file or URL of `store`, for another process to open."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield str(tmp_path / "results.db")
+    else:
+        with fresh_postgres() as url:
+            yield url
+
+
+@pytest.fixture
+def store(store_location):
+    opened = Store(store_location)
     yield opened
     opened.engine.dispose()
 
