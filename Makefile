@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv is many times faster; pip is there for machines on which only pip knows the package index.
+install_from = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(1) \
+	|| $(BIN)/python -m pip install --quiet $(1)
+COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
+	--no-header --no-annotate
+
+.PHONY: run test install lint benchmark requirements
+
+run: install
+	$(BIN)/sixway serve
+
+test: install .venv/.dev
+	$(BIN)/python -m pytest
+
+install: .venv/.installed
+	@$(BIN)/sixway setup
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: install .venv/.dev
+	$(BIN)/python -m benchmarks.speed
+
+# After a change to the dependencies in pyproject.toml.
+requirements: $(BIN)/uv
+	$(COMPILE) -o requirements.txt
+	$(COMPILE) --extra dev --extra postgres --extra cluster -c requirements.txt -o requirements-dev.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Sixway needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
+
+.venv/.installed: requirements.txt pyproject.toml | $(BIN)/uv
+	$(call install_from,-r requirements.txt)
+	$(call install_from,--no-deps -e .)
+	@touch $@
+
+.venv/.dev: requirements-dev.txt .venv/.installed
+	$(call install_from,-r requirements-dev.txt)
+	@touch $@
