@@ -1,5 +1,8 @@
 """What the dashboard does by itself when it starts."""
 
+import os
+
+from core.cost import measure_if_missing
 from core.extractors import default_contenders
 from core.runs.background import resume_abandoned
 from core.runs.creating import create_run
@@ -13,9 +16,15 @@ from core.suites.mirroring import built_in_suite
 def on_start(store: Store) -> None:
     """Resume what a killed process left. No results are shipped, so an empty store gets some."""
     resume_abandoned(store)
-    if not list_runs(store):
-        run_id = queue_built_in(store, "study")
-        start_job("Comparing", lambda job: execute(store, run_id))
+    first_run = None if list_runs(store) else queue_built_in(store, "study")
+
+    def fill_the_screens(job: Job) -> None:
+        if first_run:
+            execute(store, first_run)
+        if os.environ.get("SIXWAY_MEASURE_COST") != "no":
+            start_job("Measuring cost", lambda job: measure_if_missing(store, job.report), "cost")
+
+    start_job("Comparing", fill_the_screens)
 
 
 def queue_built_in(store: Store, name: str) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.store import open_store
-from core.tables.breakdown import page_cell, page_table, worst_first
+from core.tables.breakdown import page_cell, page_figure, page_table, worst_first
 from core.tables.failures import FAILURES, case_table, cases, failure_counts
 from core.tables.model import Cell, Column, Table
 from core.tables.summary import has_poor_reference
@@ -23,13 +23,13 @@ failures = {failure.title: failure for failure in FAILURES}
 labels = [contender.label for contender in results.contenders]
 left, right = st.columns(2)
 with left:
-    chosen = choose("List", [*failures, *[WORST] * bool(results.lead_metric), DOUBTFUL], "list")
+    chosen = choose("List", [*failures, WORST, DOUBTFUL], "list")
 label = right.selectbox("Extractor", labels, None, placeholder="All", key="of", bind="query-params")
 slot = labels.index(label) if label else None
 
-if chosen == WORST and results.lead_metric:
-    places = one_screenful(worst_first(results, results.lead_metric, slot), 20, "part", "pages")
-    table = page_table(results, places, results.lead_metric)
+if chosen == WORST:
+    places = one_screenful(worst_first(results, page_figure(results), slot), 20, "part", "pages")
+    table = page_table(results, places, page_figure(results))
 elif chosen == DOUBTFUL:
     doubtful = [page for page in results.pages if page.cut_short or has_poor_reference(page)]
     shown = one_screenful(doubtful, 20, "part", "pages")

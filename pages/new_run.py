@@ -8,15 +8,14 @@ from core.runs.jobs import Job, find_job, start_job
 from core.runs.records import Settings, get_run
 from core.runs.requests import Request
 from core.store import open_store
-from core.suites.catalog import BUILT_IN
-from core.suites.mirroring import BUILT_IN_SUITES, built_in_suite
+from core.suites.mirroring import ensure_built_in
 from core.workers import Limits, shared_pool
 from core.workers.tasks import DEFAULT_SECONDS
 from pages.widgets.address import go
 from pages.widgets.bringing import WAYS, bring_pages
 from pages.widgets.contender_form import choose_contenders
 from pages.widgets.progress import ends_soon, show_job
-from pages.widgets.run_choice import choose_suite, visible_suites
+from pages.widgets.run_choice import choose_suite
 
 STORED = "A stored suite"
 
@@ -28,11 +27,7 @@ if job := find_job(st.session_state.get("submitting")):
         st.stop()
     del st.session_state["submitting"]
     if show_job(job):
-        go(
-            "page" if get_run(store, job.result).pages == 1 else "headline",
-            run=job.result,
-            page="0",
-        )
+        go("page" if get_run(store, job.result).pages == 1 else "headline", run=job.result)
 if not st.session_state.setdefault("warmed", False):  # They start while the reader picks files.
     st.session_state["warmed"] = True
     for contender in default_contenders():
@@ -43,10 +38,7 @@ way = st.segmented_control(
 )
 suite = brought = None
 if way == STORED:
-    present = {known.origin for known in visible_suites(store)}
-    for name in BUILT_IN_SUITES:
-        if BUILT_IN + name not in present:
-            built_in_suite(store, name)
+    ensure_built_in(store)
     suite = choose_suite(store)
 else:
     brought = bring_pages(way)

@@ -17,7 +17,9 @@ from core.vocabulary import KIND_CODES, LABEL_CODES, LABELS, UNSCORED
 RULES = {**{name: code for name, code in LABEL_CODES.items() if name}, "unscored": UNSCORED}
 
 
-def compose(entry: Mapping[Any, Any], kind_rules: Mapping[str, str]) -> str:
+def compose(
+    entry: Mapping[Any, Any], kind_rules: Mapping[str, str], with_clicks: bool = True
+) -> str:
     """The labels that count, from an entry's `given`, `selected`, `clicked` and `kinds`."""
     labels = overlay(entry["given"], entry["selected"])
     # A rule alone must not make an unlabelled page look labelled.
@@ -26,7 +28,7 @@ def compose(entry: Mapping[Any, Any], kind_rules: Mapping[str, str]) -> str:
         labels = "".join(
             ruled.get(k, label) for k, label in zip(entry["kinds"], labels, strict=True)
         )
-    return overlay(labels, entry["clicked"], NOT_CLICKED)
+    return overlay(labels, entry["clicked"], NOT_CLICKED) if with_clicks else labels
 
 
 def is_labelled(labels: str | None) -> bool:
@@ -86,14 +88,15 @@ def set_selectors(
     store: Store,
     suite_id: int,
     selectors: Mapping[str, str],
-    on_page: Callable[[], object] = lambda: None,
+    on_page: Callable[[int], object] = lambda done: None,
 ) -> None:
     """Selectors also label pages that are added later. Empty ones take their labels back."""
     selectors = {label: css.strip() for label, css in selectors.items() if css.strip()}
     selected: dict[int, str | None] = {e.id: None for e in suite_entries(store, suite_id)}
-    for entry, labels in selected_labels(store, suite_id, selectors) if selectors else ():
+    found = selected_labels(store, suite_id, selectors) if selectors else ()
+    for done, (entry, labels) in enumerate(found, 1):
         selected[entry.id] = labels
-        on_page()
+        on_page(done)
     with store.write() as db:
         suite = own_suite_in(db, suite_id)
         db.execute(update(suites).where(suites.c.id == suite_id).values(selectors=selectors))

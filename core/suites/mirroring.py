@@ -10,7 +10,7 @@ from core.paths import FIXTURES
 from core.reading import Item, read_paths
 from core.store import Store, digest
 from core.store.schema import entries
-from core.suites.catalog import BUILT_IN, Suite, chunks, create_suite
+from core.suites.catalog import BUILT_IN, Suite, chunks, create_suite, list_suites
 from core.suites.importing import Added, add_pages
 
 BUILT_IN_SUITES = ("study", "shapes")
@@ -22,6 +22,14 @@ def built_in_suite(store: Store, name: str) -> Suite:
     suite = create_suite(store, name, BUILT_IN + name)
     mirror(store, suite, read_paths([FIXTURES / name]))
     return suite
+
+
+def ensure_built_in(store: Store) -> None:
+    """Make whichever built-in suite the store lacks."""
+    present = {suite.origin for suite in list_suites(store)}
+    for name in BUILT_IN_SUITES:
+        if BUILT_IN + name not in present:
+            built_in_suite(store, name)
 
 
 def suite_for_paths(store: Store, paths: Sequence[Path], variant: object = None) -> Suite:

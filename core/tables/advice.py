@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.cost import Cost
 from core.results import Results
 from core.scoring.bootstrap import MIN_PAGES
 from core.tables.model import counted, fraction, listed
@@ -21,8 +22,8 @@ class Advice:
     reason: str
 
 
-def advice(results: Results, median_ms: Mapping[int, float], timed_on: str = "") -> list[Advice]:
-    """`median_ms` has the slots that were timed alone, and `timed_on` says on what."""
+def advice(results: Results, costs: Mapping[int, Cost]) -> list[Advice]:
+    """`costs` has the slots whose cost was measured."""
     if sum(not c.problem for c in results.contenders) < 2 or not results.has("recall"):
         return []
     recall = results.value("recall")
@@ -30,7 +31,7 @@ def advice(results: Results, median_ms: Mapping[int, float], timed_on: str = "")
         return []
     usable = np.flatnonzero(recall >= USABLE_RECALL * np.nanmax(recall)).tolist()
     found = [_for_a_model(results, usable), _for_archiving(results)]
-    return [a for a in [*found, _for_latency(results, usable, median_ms, timed_on)] if a]
+    return [a for a in [*found, _for_latency(results, usable, costs)] if a]
 
 
 def _for_a_model(results: Results, usable: list[int]) -> Advice | None:
@@ -69,21 +70,28 @@ def _for_archiving(results: Results) -> Advice:
     return _advice(results, "Archiving", pick, reason + _caution(recall.pages))
 
 
-def _for_latency(
-    results: Results, usable: list[int], median_ms: Mapping[int, float], timed_on: str
-) -> Advice | None:
+def _for_latency(results: Results, usable: list[int], costs: Mapping[int, Cost]) -> Advice | None:
     usable = [slot for slot in usable if not results.contenders[slot].predictions]
     if len(usable) < 2:
         return None
+    median_ms = {slot: cost.median_ms for slot, cost in costs.items() if cost.median_ms is not None}
     if all(slot in median_ms for slot in usable):
         pick, second = sorted(usable, key=median_ms.__getitem__)[:2]
+        where = "small built-in pages" if costs[pick].tiny_pages else "these pages"
+        if not costs[pick].tiny_pages and costs[pick].suite_id != results.run.suite_id:
+            where = "another suite's pages"
         reason = (
             f"Its median call takes {median_ms[pick]:.3g} ms, against {median_ms[second]:.3g} ms "
-            f"for {_names(results, [second])}, timed alone on {timed_on}."
+            f"for {_names(results, [second])}, timed alone on {where}."
         )
+        runner_up = results.contenders[second]
+        if (runner_up.extractor, runner_up.version) in costs[pick].ties:
+            reason += " That is too close to call."
+        elif costs[pick].doubt:
+            reason += f" That is a rough guide: {costs[pick].doubt}."
     else:
         pick = min(usable, key=lambda slot: np.median(results.counts["seconds"][:, slot]))
-        reason = "It was the quickest in this parallel run, which is a rough guide; Cost times each alone."
+        reason = "It was the quickest in this parallel run: a rough guide, until Cost times each."
     reason += f" It recovers {_recovered(results, pick)} article units."
     return _advice(results, "Low latency", pick, reason)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.results import Results
 from core.results.kinds import kinds_in, of_kind
-from core.scoring.metrics import METRICS, Counts
+from core.scoring.metrics import METRICS, Counts, Floats, ratio
 from core.store import Store
 from core.tables.cells import contender_columns, heat_cell
 from core.tables.model import DASH, Cell, Column, Table, counted, fraction
@@ -16,8 +16,12 @@ from core.vocabulary import ERROR, OK, TIMEOUT
 
 GROUPINGS = {"page_type": "Page type", "family": "Family", "shape": "Shape", "language": "Language"}
 NOT_SET = "(not set)"
-KEPT = "kept"
-"""In place of a metric, where pages have no labels: how many units were kept."""
+KEPT, MISTAKES = "kept", "mistakes"
+PAGE_FIGURES = {
+    MISTAKES: ("Lost and leaked", "Article units lost and boilerplate units leaked."),
+    KEPT: ("Units kept", "The pages on which the extractors differ most come first."),
+}
+"""What a page's cells can show in place of a metric, each with its title and explanation."""
 
 _STATUS_WORDS = {ERROR: "error", TIMEOUT: "timeout"}
 
@@ -67,12 +71,29 @@ def worst_first(results: Results, metric: str, slot: int | None = None) -> list[
             :, [c.slot for c in results.contenders if not c.problem]
         ]
         merit = letters.min(axis=1) / np.maximum(letters.max(axis=1), 1)
+    elif metric == MISTAKES:
+        flaws = np.fmax(1 - results.by_page("recall"), results.by_page("leak_rate"))
+        merit = _mean_defined(-flaws, slot)
     else:
         values = results.by_page(metric) * (1 if METRICS[metric].higher_is_better else -1)
-        values = values if slot is None else values[:, [slot]]
-        with np.errstate(invalid="ignore"):
-            merit = np.nansum(values, axis=1) / (~np.isnan(values)).sum(axis=1)
+        merit = _mean_defined(values, slot)
     return np.argsort(merit, stable=True).tolist()
+
+
+def _mean_defined(values: Floats, slot: int | None) -> Floats:
+    values = values if slot is None else values[:, [slot]]
+    return ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))
+
+
+def page_figure(results: Results) -> str:
+    """What best sums up a single page of this run."""
+    if results.lead_metric in ("word_f1", "shingle_f1"):
+        return results.lead_metric
+    return MISTAKES if results.totals["labelled"].any() else KEPT
+
+
+def figure_title(name: str) -> str:
+    return PAGE_FIGURES[name][0] if name in PAGE_FIGURES else METRICS[name].title
 
 
 def page_table(results: Results, places: Sequence[int], metric: str) -> Table:
@@ -87,7 +108,9 @@ def page_table(results: Results, places: Sequence[int], metric: str) -> Table:
         ]
         rows.append([page_cell(page), *cells])
     picks = [str(results.pages[place].position) for place in places]
-    return Table([Column("Page"), *contender_columns(results)], rows, picks)
+    return Table(
+        [Column(f"{figure_title(metric)}, by page"), *contender_columns(results)], rows, picks
+    )
 
 
 def page_cell(page: Any) -> Cell:
@@ -98,11 +121,15 @@ def page_cell(page: Any) -> Cell:
 def _page_cell(page: Any, counts: Counts, slot: int, status: str, metric: str) -> Cell:
     if not status:
         return Cell(DASH, note="did not run")
+    if metric == MISTAKES and counts["labelled"][slot]:
+        return _verdict(counts, slot, status)
     if status != OK:
         right = not counts["with_article"][slot] and counts["labelled"][slot]
         tone = "neutral" if right and status not in _STATUS_WORDS else "warn"
         return Cell(_STATUS_WORDS.get(status, "no text"), tone=tone)
-    if metric == KEPT or not (counts["labelled"][slot] or counts[METRICS[metric].over][slot]):
+    if metric in PAGE_FIGURES or not (
+        counts["labelled"][slot] or counts[METRICS[metric].over][slot]
+    ):
         kept, units = counts["kept_units"][slot], len(page.labels)
         share = kept / max(units, 1)
         return Cell(fraction(kept, units), note="units kept", tone="neutral", strength=share)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from core.results import Results
 from core.scoring.bootstrap import MIN_PAGES, SEED
 from core.scoring.metrics import METRICS, ratio
-from core.tables.cells import contender_cell, out_of
+from core.tables.cells import contender_cell, heat_cell, out_of
 from core.tables.model import DASH, Cell, Column, Table, counted, figure, fraction
 
 _SHOWN = (
@@ -27,10 +27,10 @@ def headline_metrics(results: Results) -> list[str]:
     return sorted(shown, key=lambda m: m != results.lead_metric or m == "token_f1")
 
 
-def headline_table(results: Results, intervals: bool = True) -> Table:
+def headline_table(results: Results) -> Table:
     makers = [_answered(results)]
     for metric in headline_metrics(results):
-        makers.append(_metric(results, metric, intervals))
+        makers.append(_metric(results, metric))
         if metric == "token_f1":
             makers.append(_contaminating(results))
     if not results.totals["labelled"].any():
@@ -44,6 +44,18 @@ def headline_table(results: Results, intervals: bool = True) -> Table:
         for c in results.contenders
     ]
     return Table([Column("Extractor"), *(column for column, _ in makers)], rows)
+
+
+def brief_table(results: Results) -> Table:
+    """Recall, leak rate and F1 without intervals: small and quick enough to follow each click."""
+    shown = [m for m in ("recall", "leak_rate", "token_f1") if results.has(m)]
+    rows = [
+        [Cell(c.label, colour=c.colour), *(heat_cell(m, results.totals, c.slot) for m in shown)]
+        for c in results.contenders
+    ]
+    return Table(
+        [Column("Extractor"), *(Column(METRICS[m].title, METRICS[m].help) for m in shown)], rows
+    )
 
 
 def scope(results: Results) -> str:
@@ -85,12 +97,12 @@ def signature(results: Results) -> str:
     return "|".join(parts)
 
 
-def _metric(results: Results, metric: str, intervals: bool) -> _Maker:
+def _metric(results: Results, metric: str) -> _Maker:
     values = results.value(metric)
 
     def make(slot: int) -> Cell:
         text, detail = figure(values[slot]), out_of(metric, results.totals, slot)
-        if not intervals or (interval := results.estimate(metric).interval(slot)) is None:
+        if (interval := results.estimate(metric).interval(slot)) is None:
             return Cell(text, detail)
         leaders, mark = results.estimate(metric).leaders, ""
         if slot in leaders and len(values) > 1:

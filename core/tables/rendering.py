@@ -15,7 +15,7 @@ _BECOMES_A_LINK = re.compile(r"(?i)(?<=www)(?=\.)|(?<=:)(?=[\w/+-])|(?<=@)|(?<=-
 _TERMINAL_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def to_html(table: Table, style: str = "") -> str:
+def to_html(table: Table, style: str = "", clickable: bool = False) -> str:
     """`style` is one of the layouts in table.css."""
     head = "".join(
         f'<th scope="col" title="{escape(column.help)}">{dot(column.colour)}'
@@ -25,7 +25,7 @@ def to_html(table: Table, style: str = "") -> str:
     rows = []
     for number, row in enumerate(table.rows):
         spans = [1] * (len(row) - 1) + [len(table.columns) - len(row) + 1]
-        pick = f' data-pick="{escape(table.picks[number])}" tabindex="0"' if table.picks else ""
+        pick = f' data-pick="{escape(table.picks[number])}" tabindex="0"' if clickable else ""
         rows.append(f"<tr{pick}>{''.join(map(_html_cell, row, spans))}</tr>")
     return (
         f'<div class="sw-table {style}"><table><thead><tr>{head}</tr></thead>'
@@ -38,7 +38,8 @@ def dot(colour: str | None) -> str:
 
 
 def tint(tone: str, strength: float = 1.0) -> str:
-    return f"rgba({TONES[tone]},{0.42 * strength:.2f})"
+    """What went well is paler, so that what went wrong stands out."""
+    return f"rgba({TONES[tone]},{(0.26 if tone == 'good' else 0.42) * strength:.2f})"
 
 
 def _html_cell(cell: Cell, span: int) -> str:
@@ -50,8 +51,9 @@ def _html_cell(cell: Cell, span: int) -> str:
         for part in cell.detail.split(" · ")
         if part
     )
+    note = " · ".join(f"<span>{escape(part)}</span>" for part in cell.note.split(" · "))
     mark = f' <span class="sw-mark">{cell.mark}</span>' if cell.mark else ""
-    inner += f'<span class="sw-note">{escape(cell.note)}{mark}</span>' if cell.note or mark else ""
+    inner += f'<span class="sw-note">{note}{mark}</span>' if cell.note or mark else ""
     return f"<td{attributes}>{inner}</td>"
 
 

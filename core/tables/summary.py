@@ -5,6 +5,8 @@ from typing import Any
 
 from sqlalchemy import select
 
+from core.cost import latest_costs
+from core.extractors import Contender
 from core.results import Results
 from core.store import Store
 from core.store.schema import extractions
@@ -15,7 +17,15 @@ from core.tables.model import counted
 
 
 def advice_for(store: Store, results: Results) -> list[Advice]:
-    return advice(results, {})
+    costs = latest_costs(store, results.run.suite_id)
+    timed = {
+        row.slot: cost
+        for row in results.contenders
+        if not row.predictions
+        and row.contender == Contender.of(row.extractor, row.version)
+        and (cost := costs.get((row.extractor, row.version)))
+    }
+    return advice(results, timed)
 
 
 def cautions(store: Store, results: Results) -> list[str]:

@@ -8,7 +8,7 @@ from core.results.kinds import UNIT_METRICS, kinds_in, of_kind
 from core.scoring.metrics import METRICS
 from core.store import Store
 from core.tables import breakdown
-from core.tables.breakdown import GROUPINGS, KEPT
+from core.tables.breakdown import GROUPINGS, KEPT, MISTAKES, PAGE_FIGURES
 from core.tables.headline import headline_metrics
 from core.tables.model import counted
 from core.vocabulary import KIND_CODES, STATUSES
@@ -30,11 +30,12 @@ def show_breakdown(store: Store, results: Results, clickable: bool = True) -> st
         "One row for each", views, default=_BY_PAGE, required=True, key="by", bind="query-params"
     )
     with st.container(horizontal=True):
-        metric_box = st.container(width=210)
-        results, kind = _filtered(results, fields, with_kind=view != _BY_KIND)
+        metric_box = st.container(width=200)
+        whole = results
+        results, kind = _filtered(whole, fields, with_kind=view != _BY_KIND)
         with metric_box:
             metric = _choose_metric(
-                results, by_unit=bool(kind) or view == _BY_KIND, by_page=view == _BY_PAGE
+                whole, by_unit=bool(kind) or view == _BY_KIND, by_page=view == _BY_PAGE
             )
         slot = _choose_order(results) if view == _BY_PAGE and metric != KEPT else None
     if not results.pages:
@@ -42,11 +43,7 @@ def show_breakdown(store: Store, results: Results, clickable: bool = True) -> st
         return None
     if kind:
         results = of_kind(store, results, kind)
-    explained = (
-        METRICS[metric].help
-        if metric != KEPT
-        else "The pages on which the extractors differ most come first."
-    )
+    explained = PAGE_FIGURES[metric][1] if metric in PAGE_FIGURES else METRICS[metric].help
     caption(
         f"{counted(len(results.pages), 'page')}. {explained}"
         + " Click a page to see its units." * (clickable and view == _BY_PAGE)
@@ -69,7 +66,7 @@ def show_breakdown(store: Store, results: Results, clickable: bool = True) -> st
 
 def _filter(label: str, options: list[str], key: str) -> str | None:
     return st.selectbox(
-        label, options, None, placeholder="All", key=key, bind="query-params", width=170
+        label, options, None, placeholder="All", key=key, bind="query-params", width=150
     )
 
 
@@ -82,17 +79,22 @@ def _filtered(results: Results, fields: list[str], with_kind: bool) -> tuple[Res
     kind = _filter("Unit kind", kinds_in(results), "kind") if with_kind else None
     if kind:
         chosen &= [KIND_CODES[kind] in page.kinds for page in results.pages]
-    if status := _filter("Any extractor's status", list(STATUSES), "status"):
+    if status := _filter("Status", list(STATUSES), "status"):
         chosen &= (results.statuses == status).any(axis=1)
     return (results if chosen.all() else results.where(chosen)), kind
 
 
 def _choose_metric(results: Results, by_unit: bool, by_page: bool) -> str:
     options = [m for m in headline_metrics(results) if not by_unit or m in UNIT_METRICS]
-    options += [KEPT] if by_page else [] if by_unit and options else ["answered"]
-    titles = {m: METRICS[m].title if m != KEPT else "Units kept" for m in options}
+    if by_page:
+        options += [MISTAKES] * bool(results.totals["labelled"].any()) + [KEPT]
+        options.sort(
+            key=lambda name: name != (MISTAKES if by_unit else breakdown.page_figure(results))
+        )
+    elif not (by_unit and options):
+        options.append("answered")
     return st.selectbox(
-        "Figure", options, format_func=titles.__getitem__, key="figure", bind="query-params"
+        "Figure", options, format_func=breakdown.figure_title, key="figure", bind="query-params"
     )
 
 

@@ -55,7 +55,7 @@ def show_table(table: Table, style: str = "") -> None:
 def pick_from_table(table: Table, key: str, style: str = "") -> str | None:
     """Show a table whose rows can be clicked. Returns the row's pick just after a click."""
     picker = component("picker", isolate_styles=False)
-    return picker(key=key, data=to_html(table, style), on_picked_change=lambda: None).picked
+    return picker(key=key, data=to_html(table, style, True), on_picked_change=lambda: None).picked
 
 
 def show_chart(figure: "go.Figure", **options: Any) -> Any:
@@ -67,7 +67,8 @@ def show_chart(figure: "go.Figure", **options: Any) -> Any:
 def show_cards(cards: Iterable[tuple[str, str, str | None, str]]) -> None:
     """Each card has a heading, a name, the name's colour and a few sentences."""
     boxes = (
-        f'<div class="sw-card">{escape(heading)}<b>{dot(colour)}{escape(name)}</b>{escape(text)}</div>'
+        f'<div class="sw-card">{escape(heading)}'
+        f"<b>{dot(colour)}{escape(name)}</b>{escape(text)}</div>"
         for heading, name, colour, text in cards
     )
     st.html(f'<div class="sw-cards">{"".join(boxes)}</div>')

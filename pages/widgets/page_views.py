@@ -10,7 +10,7 @@ from core.results.details import PageDetail
 from core.store import Store
 from core.store.pages import html_of, reference_of
 from core.tables import units
-from core.tables.breakdown import KEPT, page_table
+from core.tables.breakdown import page_figure, page_table
 from core.tables.model import counted, listed
 from core.tables.rendering import dot, tint
 from core.tables.summary import has_poor_reference
@@ -24,7 +24,7 @@ _DISAGREEMENT = "Disagreement among all"
 
 def show_page(store: Store, results: Results, place: int, detail: PageDetail) -> None:
     _show_facts(detail)
-    show_table(page_table(results, [place], results.lead_metric or KEPT), "grid")
+    show_table(page_table(results, [place], page_figure(results)), "grid")
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row and row.error:
             caption(f"{contender.label}: {row.error}")
@@ -53,8 +53,8 @@ def _show_facts(detail: PageDetail) -> None:
     caption(" · ".join(filter(None, facts)))
     if page.cut_short:
         caution(
-            "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and jusText "
-            "may see only its start. The units below cover all of it."
+            "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and "
+            "jusText may see only its start. The units below cover all of it."
         )
     if has_poor_reference(page):
         caution(

@@ -1,7 +1,5 @@
 """The run and the page that a screen is about. The choice follows the reader between screens."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from core.results import Results, load_results
@@ -62,11 +60,16 @@ def start_built_in(store: Store, suite: str, screen: str) -> None:
     go(screen, run=run_id)
 
 
-def choose_page(results: Results, order: Sequence[int] | None = None) -> int:
+def choose_page(results: Results, default: int = 0) -> int:
     """The place in `results.pages` of the page that the reader picks."""
-    options = [str(place) for place in order or range(len(results.pages))]
-    names = [page.name for page in results.pages]
-    return int(choose("Page", options, "page", lambda n: f"{int(n) + 1}. {names[int(n)]}"))
+    names = {str(n): f"{n + 1}. {page.name}" for n, page in enumerate(results.pages)}
+    if (
+        st.session_state.setdefault("suite of the page", results.run.suite_id)
+        != results.run.suite_id
+    ):
+        st.session_state["suite of the page"] = results.run.suite_id
+        st.session_state.pop("last page", None)
+    return int(choose("Page", list(names), "page", names.__getitem__, str(default)))
 
 
 def visible_suites(store: Store) -> list[Suite]:
