@@ -7,7 +7,7 @@ from core.extractors import default_contenders
 from core.runs.background import resume_abandoned
 from core.runs.creating import create_run
 from core.runs.executing import execute
-from core.runs.jobs import start_job
+from core.runs.jobs import Job, start_job
 from core.runs.records import list_runs
 from core.store import Store
 from core.suites.mirroring import built_in_suite

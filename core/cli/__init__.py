@@ -60,7 +60,7 @@ def main(argv: list[str] | None = None) -> int:
 def _overview() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sixway",
-        description="Which HTML article extractor should you use? What will it lose, leak and cost?",
+        description="Which article extractor should you use? What will it lose, leak and cost?",
         epilog="`sixway COMMAND --help` lists a command's options.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
