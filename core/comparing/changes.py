@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby, islice
 
 import numpy as np
 from sqlalchemy import select
@@ -11,7 +12,8 @@ from sqlalchemy import select
 from core.comparing.pairing import Comparison
 from core.scoring.unit_counts import codes
 from core.store import Store
-from core.store.schema import extractions, units
+from core.store.pages import unit_texts
+from core.store.schema import extractions
 from core.suites.catalog import chunks
 from core.vocabulary import ARTICLE, BOILERPLATE, KINDS, MOST, OK, UNSCORED
 
@@ -79,30 +81,26 @@ class UnitChanges:
         return rows
 
     def units(
-        self, store: Store, limit: int | None = None, only: Collection[str] = ()
+        self, store: Store, limit: int | None = None, only: Collection[str] = (), skip: int = 0
     ) -> list[ChangedUnit]:
         """With their texts: the worst change first, and within it the most harmed page."""
-        pages, found = self.comparison.paired.pages, list[ChangedUnit]()
+        wanted = islice(self._in_order(only), skip, None if limit is None else skip + limit)
+        pages, found = self.comparison.paired.pages, []
         with store.read() as db:
-            for change, place, positions in self._in_order(only):
-                if limit is not None and len(found) >= limit:
-                    break
-                page = pages[place]
-                for chunk in chunks(positions[: limit and limit - len(found)]):
-                    mine = (units.c.page_id == page.page_id) & units.c.position.in_(chunk)
-                    query = select(units.c.position, units.c.text).where(mine)
-                    found += [
-                        ChangedUnit(page.name, unit, change, KINDS[page.kinds[unit]], text)
-                        for unit, text in db.execute(query.order_by(units.c.position))
-                    ]
+            for place, changed in groupby(wanted, key=lambda entry: entry[0]):
+                page, texts = pages[place], unit_texts(db, pages[place].page_id)
+                found += [
+                    ChangedUnit(page.name, unit, change, KINDS[page.kinds[unit]], texts[unit])
+                    for _, change, unit in changed
+                ]
         return found
 
-    def _in_order(self, only: Collection[str]) -> Iterator[tuple[str, int, list[int]]]:
+    def _in_order(self, only: Collection[str]) -> Iterator[tuple[int, str, int]]:
         places = sorted(self.by_page, key=self._harm)
-        for change in CHANGES.values():
-            for place in places if not only or change in only else ():
-                if positions := self.by_page[place].get(change):
-                    yield change, place, positions
+        for change in only or CHANGES.values():
+            for place in places:
+                for unit in self.by_page[place].get(change, ()):
+                    yield place, change, unit
 
     def _harm(self, place: int) -> tuple[int, int, int]:
         changes = self.by_page.get(place, {})

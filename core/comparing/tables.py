@@ -1,7 +1,7 @@
 """A comparison as tables to read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from core.comparing.changes import CHANGES, LEAKED, LOST, ChangedUnit
 from core.comparing.differences import Difference
@@ -52,6 +52,22 @@ def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
         for unit in units
     ]
     return Table([Column(title) for title in ("Change", "Page", "Kind", "Text")], rows)
+
+
+def pages_table(rows: Sequence[Mapping[str, object]], changes: Sequence[str]) -> Table:
+    """From the rows of `UnitChanges.pages`, with a column for each of these changes."""
+    cells = [
+        [
+            Cell(str(row["page"])),
+            Cell(" then ".join(dict.fromkeys([str(row["before"]), str(row["after"])]))),
+            *(
+                Cell(f"{row[c]:,}", tone=_TONES[c] if row[c] else None, strength=0.6)
+                for c in changes
+            ),
+        ]
+        for row in rows
+    ]
+    return Table([Column(title.capitalize()) for title in ("page", "status", *changes)], cells)
 
 
 def _signed(change: float) -> str:

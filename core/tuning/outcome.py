@@ -8,7 +8,7 @@ from typing import Any
 from core.comparing import Comparison, Difference, Side, compare, difference
 from core.comparing.regressions import figure_as_json
 from core.errors import UserError
-from core.extractors import Contender
+from core.extractors import Contender, Value
 from core.results import load_results
 from core.scoring.bootstrap import MIN_PAGES
 from core.scoring.metrics import METRICS
@@ -16,7 +16,7 @@ from core.store import Store
 from core.sweeps import records
 from core.sweeps.findings import Rows
 from core.sweeps.plans import written
-from core.tables.model import counted
+from core.tables.model import counted, listed
 from core.tuning.goals import Goal
 from core.tuning.splitting import group_of
 
@@ -70,6 +70,11 @@ class Tuned:
     def sentences(self) -> list[str]:
         found, name = self.found, self.goal.metrics[0]
         told = [f"Best settings: {written(found['changes'])}."] if found["changes"] else []
+        if edges := [key for key, value in found["changes"].items() if self._at_edge(key, value)]:
+            told.append(
+                f"At the end of the range that was searched: {listed(edges)}. A sweep can show "
+                "whether going further helps."
+            )
         start, best = (found[key]["figures"][name] for key in ("start", "best"))
         if found["changes"] and None not in (start, best):
             told.append(
@@ -151,6 +156,12 @@ class Tuned:
             }
             for trial in sorted(self.found["trials"], key=lambda t: (-t["pages"], -t["score"]))
         ]
+
+    def _at_edge(self, name: str, value: Value) -> bool:
+        param = self.best.extractor.param(name)
+        if param.bounds is None or value in param.bounds:
+            return False
+        return value in (param.suggested[0], param.suggested[-1])
 
     def as_json(self) -> dict[str, Any]:
         return {

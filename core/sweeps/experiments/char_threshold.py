@@ -4,14 +4,19 @@ from core.extractors import Contender
 from core.fixtures import Fixture, clean_article
 from core.sweeps.experiments.experiment import Experiment, Lab, study_pages
 from core.sweeps.findings import Chart, Findings, listed
+from core.sweeps.shapes import bisect, steepest
 from core.tables.model import counted
 
 _THRESHOLDS = (200, 500, 1000)
 _LENGTHS = (120, 180, 250, 450, 600, 800, 1000, 1500)
 
 
+def _at(threshold: float) -> Contender:
+    return Contender.of("readability", params={"charThreshold": threshold})
+
+
 def _contenders() -> list[Contender]:
-    return [Contender.of("readability", params={"charThreshold": n}) for n in _THRESHOLDS]
+    return [_at(threshold) for threshold in _THRESHOLDS]
 
 
 def _pages() -> list[Fixture]:
@@ -46,6 +51,18 @@ def _analyse(lab: Lab, found: Findings) -> None:
         f"On the near-empty page, the navigation is returned as part of the article at {with_menu} "
         f"of the {len(blurbs)} thresholds."
     )
+
+    def leaks(threshold: float) -> float:
+        return lab.outcome(near_empty, _at(threshold)).leaked
+
+    lowest = (1, _THRESHOLDS[0])
+    if edge := bisect(steepest(lowest, [*map(leaks, lowest)]), leaks):
+        found.facts["near_empty_edge"] = [edge.low, edge.high]
+        blurb = next(unit.text for unit in near_empty.units if unit.label == "article")
+        found.sentences.append(
+            f"That changes between charThreshold={edge.low} and {edge.high}, where the looser "
+            f"retry sets in. The page's blurb has {len(blurb)} characters."
+        )
     found.tables["Points"] = rows
     found.tables["The near-empty page"] = [
         {"charThreshold": limit, **outcome.row, **lab.where(near_empty, who)}

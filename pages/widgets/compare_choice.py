@@ -1,0 +1,79 @@
+"""Choose the two sides of a comparison, or run two versions to make them."""
+
+import streamlit as st
+
+from core.comparing import Side
+from core.comparing.running import run_both
+from core.errors import UserError
+from core.extractors import EXTRACTORS, Contender, own_version
+from core.results import load_results
+from core.runs.records import Run
+from core.store import Store
+from pages.widgets.address import asked_for, choose
+from pages.widgets.display import problem
+from pages.widgets.run_choice import describe_run
+from pages.widgets.setting_up import extractor_input, is_busy, launch, suite_input
+
+
+def version_form(store: Store) -> None:
+    columns = st.columns([3, 2, 2, 2])
+    with columns[0]:
+        suite = suite_input(store)
+    with columns[1]:
+        name = extractor_input("trafilatura")
+    help = "A published version is installed on demand, in an environment of its own."
+    own = own_version(EXTRACTORS[name])
+    versions = [
+        columns[2].text_input("Version before", key=f"before {name}", help=help).strip(),
+        columns[3].text_input("Version after", own, key=f"after {name}", help=help).strip(),
+    ]
+    if st.button("Run both", type="primary", disabled=is_busy("compare")):
+        try:
+            if not all(versions):
+                raise UserError(f"Give both versions. The one that came with Sixway is {own}.")
+            before, after = (Contender.of(name, version) for version in versions)
+        except UserError as error:
+            problem(str(error))
+            return
+        launch(
+            "compare",
+            "Running both",
+            lambda job: run_both(store, suite.id, before, after, report=job.report).run.id,
+        )
+
+
+def choose_sides(store: Store, runs: list[Run]) -> tuple[Side, Side]:
+    """At first, the first two contenders of the run that the reader was looking at."""
+    by_id = {run.id: run for run in runs}
+    if any(st.query_params.get(key, runs[0].id) not in by_id for key in ("before", "after")):
+        st.warning("A run in this link has been deleted. Another is shown in its place.")
+    current = asked if (asked := asked_for("run")) in by_id else None
+    sides: list[Side] = []
+    for key, column in zip(("before", "after"), st.columns(2), strict=True):
+        with column.container(border=True):
+            run_id = choose(
+                f"Run {key}", list(by_id), key, lambda i: describe_run(by_id[i]), current
+            )
+            sides.append(_choose_side(store, run_id, key, sides[0] if sides else None))
+    return sides[0], sides[1]
+
+
+def _choose_side(store: Store, run_id: str, key: str, other: Side | None) -> Side:
+    results = load_results(store, run_id)
+    rows = {f"{run_id}-{contender.slot}": contender for contender in results.contenders}
+    default = None
+    if other:  # The likeliest counterpart: another row of the same extractor, else any other row.
+        others = [
+            name for name, contender in rows.items() if Side(results, contender.slot) != other
+        ]
+        default = min(
+            others, key=lambda name: rows[name].extractor != other.contender.extractor, default=None
+        )
+    chosen = choose(
+        f"Contender {key}",
+        list(rows),
+        f"{key}_row",
+        lambda name: " · ".join(filter(None, (rows[name].label, rows[name].version))),
+        default,
+    )
+    return Side(results, rows[chosen].slot)

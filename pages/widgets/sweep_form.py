@@ -1,0 +1,68 @@
+"""The form that starts a sweep."""
+
+import streamlit as st
+
+from core.errors import UserError
+from core.extractors import Contender, Param
+from core.store import Store
+from core.suites.catalog import page_counts
+from core.sweeps import Plan, run_sweep
+from core.tables.model import counted
+from pages.widgets.display import caption, problem
+from pages.widgets.setting_up import base_input, extractor_input, is_busy, launch, suite_input
+
+_AXES = {"One parameter": 1, "A grid of two": 2, "Every parameter in turn": 0}
+_USUAL_SAMPLE = 200
+
+
+def sweep_form(store: Store) -> None:
+    first, second, third = st.columns([3, 2, 2])
+    with first:
+        suite = suite_input(store)
+    with second:
+        name = extractor_input("justext")
+    size = page_counts(store).get(suite.id, 0)
+    sample = third.number_input(
+        "Use at most this many pages",
+        1,
+        value=_USUAL_SAMPLE,
+        step=100,
+        disabled=size <= 1,
+        help="They are drawn by lot, and the same ones each time.",
+    )
+    how = st.segmented_control("Try", list(_AXES), default="One parameter", required=True)
+    params, axes = list(Contender.of(name).extractor.params), []
+    for number in range(_AXES[how]):
+        param, values = _axis_input(name, params, number)
+        params.remove(param)
+        axes.append(f"{param.name}={values}")
+    try:
+        plan = Plan.parse(base_input(name, "sweep"), axes)
+    except UserError as error:
+        problem(str(error))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        start = st.button("Run the sweep", type="primary", disabled=is_busy("sweep"))
+        caption(f"{counted(len(plan.points), 'point')} on {counted(min(size, sample), 'page')}.")
+    if start:
+        launch(
+            "sweep",
+            "Sweeping",
+            lambda job: run_sweep(store, suite.id, plan, sample=sample, report=job.report),
+        )
+
+
+def _axis_input(extractor: str, params: list[Param], number: int) -> tuple[Param, str]:
+    left, right = st.columns([3, 4])
+    by_name, second = {param.name: param for param in params}, "Second " if number else ""
+    key = f"sweep {extractor} {number}"
+    param = by_name[left.selectbox(f"{second}parameter".capitalize(), list(by_name), key=key)]
+    ways = "Write A, B, C or FIRST:LAST:STEP." if param.bounds else "Separate them with commas."
+    values = right.text_input(
+        f"{second}values".capitalize(),
+        ", ".join(map(str, param.suggested)),
+        key=f"{key} {param.name}",
+        help=f"Each is {param.expects}. {ways if param.suggested else 'Write none;FIRST;SECOND.'}",
+    )
+    caption(f"{param.help} Its default is {param.default}.")
+    return param, values

@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+from core.fixtures import one_paragraph
+from core.runs.records import list_runs
+from core.store import Store
+from core.sweeps import load_findings, sweep_report
+from core.sweeps.experiments import EXPERIMENTS, latest_results, run_experiment
+from core.sweeps.points import points_of
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    return Store(str(tmp_path_factory.mktemp("experiments") / "results.db"))
+
+
+def facts(store, name):
+    return load_findings(store, run_experiment(store, EXPERIMENTS[name])).facts
+
+
+def test_justexts_cliff_is_at_the_longest_paragraph(shared):
+    found = facts(shared, "justext-cliff")
+    assert (found["cliff"], found["longest_paragraph"]) == ([150, 151], 151)
+    assert found["combinations"] == {"tried": 8, "helping": 0}
+
+
+def test_another_page_gives_another_finding(store):
+    moved = replace(EXPERIMENTS["justext-cliff"], pages=lambda: [one_paragraph(227)])
+    found = load_findings(store, run_experiment(store, moved))
+    assert found.facts["cliff"] == [226, 227]
+    assert "8 of the 8 combinations" in found.sentences[-1]
+
+
+def test_resiliparse_keeps_all_boilerplate_without_main_content(shared):
+    assert facts(shared, "main-content")["leaked"]["False"] == "17/17"
+
+
+def test_the_sibling_gate(shared):
+    found = facts(shared, "sibling-gate")
+    assert found["density_gate"] == [0.245, 0.25]
+    assert (found["length_gate"], found["options_that_move_it"]) == ([80, 81], [])
+
+
+def test_char_threshold_is_flat(shared):
+    found = facts(shared, "char-threshold")
+    assert (found["shape"], found["near_empty_leaks"]) == ("flat", 3)
+    assert found["near_empty_edge"] == [29, 30]
+
+
+def test_the_prechecks_false_negatives_and_what_fixes_each(shared):
+    found = facts(shared, "precheck")
+    fixes = found["false_negatives"]
+    assert fixes["list-only.html"] == {"minContentLength": None, "minScore": None}
+    assert fixes["short-paragraphs.html"] == {"minContentLength": 106, "minScore": None}
+    assert fixes["one-paragraph-408.html"]["minScore"] == pytest.approx(268**0.5, abs=0.001)
+    assert found["one_paragraph"] == [540, 541]
+
+
+def test_twins(shared):
+    found = facts(shared, "twins")
+    assert "Readability" in found["malformed markup"]["no difference"]
+    assert "Readability" in found["neutral markup"]["the footer now leaks"]
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_has_charts_is_kept_and_stays_out_of_the_history(shared, name):
+    first = run_experiment(shared, EXPERIMENTS[name])
+    assert run_experiment(shared, EXPERIMENTS[name]) == first == latest_results(shared)[name].id
+    report = sweep_report(shared, first)
+    assert report.sweep.built_in
+    assert report.sentences
+    assert report.figures
+    titles = [point.title for point in points_of(first, report.findings).values()]
+    assert len(set(titles)) == len(titles) > 1
+    assert list_runs(shared) == []
