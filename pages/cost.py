@@ -37,7 +37,8 @@ if not report.sections:
     st.stop()
 if suite and report.timing and not is_timed:
     say(f"{suite.name} has not been timed yet, so the times below are from other pages.")
-show_section(report.sections[0])
+for section in report.sections[:2]:
+    show_section(section)
 show_quality(store, suite, report.timing)
-for section in report.sections[1:]:
+for section in report.sections[2:]:
     show_section(section)

@@ -17,6 +17,7 @@ from core.scoring.metrics import METRICS
 from core.store import Store
 from core.store.schema import entries
 from core.suites.catalog import chunks
+from core.vocabulary import EMPTY, ERROR, TIMEOUT
 
 Row = dict[str, Any]
 
@@ -28,6 +29,7 @@ def footprint_rows(footprints: Iterable[Footprint]) -> list[Row]:
             **_who(footprint.contender),
             "packages": len(found.packages),
             "size_mb": found.size / MIB,
+            "allocated_mb": _mib(found.allocated_size),
             "bytecode_mb": _mib(found.bytecode_size),
             "extras_mb": _mib(found.extras_size),
             "runtime": found.runtime,
@@ -61,6 +63,7 @@ def speed_rows(timing: Timing) -> list[Row]:
 def _speed_row(timing: Timing, speed: Speed) -> Row:
     subject, ranked = speed.subject, speed in timing.ranked
     dom_ms, parse_ms = speed.split_ms or (None, None)
+    least_hours, most_hours = speed.cpu_hours_interval or (None, None)
     slowest = int(speed.page_ms.argmax())
     steady = {
         "median_ms": speed.median_ms,
@@ -72,7 +75,10 @@ def _speed_row(timing: Timing, speed: Speed) -> Row:
         "slowest_page": slowest,
         "dom_ms": dom_ms,
         "parse_ms": parse_ms,
+        "slowest_failed": speed.page_statuses[slowest] in (ERROR, TIMEOUT),
         "cpu_hours_per_million": speed.cpu_hours_per_million,
+        "cpu_hours_low": least_hours,
+        "cpu_hours_high": most_hours,
     }
     row = {
         **_subject(subject),
@@ -82,7 +88,7 @@ def _speed_row(timing: Timing, speed: Speed) -> Row:
         "repeats": len(subject.repeats),
         "pages": len(speed.sizes),
         "failed_pages": speed.failed_pages,
-        "empty_pages": speed.page_statuses.count("empty"),
+        "empty_pages": speed.page_statuses.count(EMPTY),
         **(steady if speed.has_figures else dict.fromkeys(steady)),
         "doubt": speed.doubt,
         "ties": [rival.subject.label for rival in timing.ties(speed)] if ranked else [],

@@ -41,6 +41,8 @@ class Contents:
     licence: str
     packages: list[Package]
     """Largest first."""
+    allocated_size: int | None = None
+    """The same in this file system's blocks, as `du` counts it."""
     bytecode_size: int | None = None
     extras_size: int | None = None
     """What the language extras that Sixway installs would add."""
@@ -83,7 +85,9 @@ def _python_contents(contender: Contender, folder: Path) -> Contents:
         extras = install("extra", contender.requirements(), False)[0] - size
     found = metadata.distributions(path=[str(site_packages(folder / "alone"))])
     packages = _largest_first([_python_package(distribution) for distribution in found])
-    return Contents(size - empty, _own_licence(contender, packages), packages, compiled, extras)
+    allocated = _allocated(folder / "alone") - _allocated(folder / "empty")
+    licence = _own_licence(contender, packages)
+    return Contents(size - empty, licence, packages, allocated or None, compiled, extras)
 
 
 def _python_package(distribution: metadata.Distribution) -> Package:
@@ -119,6 +123,7 @@ def _node_contents(contender: Contender, folder: Path) -> Contents:
         size=sum(size for _, size in _files(folder / "node_modules")),
         licence=_own_licence(contender, packages),
         packages=_largest_first(packages),
+        allocated_size=_allocated(folder / "node_modules") or None,
         runtime=f"Node {node.node_version(node.find_node()).lstrip('v')}",
         runtime_size=_node_size(),
     )
@@ -136,6 +141,12 @@ def _files(folder: Path) -> Iterator[tuple[Path, int]]:
         for path in (Path(parent, name) for name in names):
             if not path.is_symlink():
                 yield path, path.stat().st_size
+
+
+def _allocated(folder: Path) -> int:
+    """Windows does not tell, and gives 0."""
+    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sum(getattr(path.lstat(), "st_blocks", 0) * 512 for path in paths)
 
 
 def _is_bytecode(path: Path) -> bool:

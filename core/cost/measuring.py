@@ -43,9 +43,13 @@ def measure_if_missing(store: Store, progress: Report = _silently) -> bool:
         contenders, stored = default_contenders(), latest_footprints(store)
         sized = {footprint.contender for footprint in stored.values() if footprint.contents}
         to_install = [contender for contender in contenders if contender not in sized]
-        timings = filter(None, (latest_timing(store, suite.id) for suite in timed_suites(store)))
-        timed = {speed.subject.contender for timing in timings for speed in timing.speeds}
-        suite_id = None if timed.issuperset(contenders) else built_in_suite(store, "study").id
+        tried = {
+            subject.contender
+            for suite in timed_suites(store)
+            if (timing := latest_timing(store, suite.id))
+            for subject in [*timing.untimed, *(speed.subject for speed in timing.speeds)]
+        }
+        suite_id = None if tried.issuperset(contenders) else built_in_suite(store, "study").id
         _measure(store, suite_id, contenders, to_install, FIRST_PLAN, progress)
         return bool(to_install) or suite_id is not None
 

@@ -120,6 +120,7 @@ class Probe:
             seconds = time.perf_counter() - started
             self.close()
             return Sample(death.status, seconds, seconds, error=death.message)
+        self._observe()  # Now, since a process that crashes takes its figures with it.
         error = _plain(reply["error"]) if "error" in reply else None
         status = ERROR if error else EMPTY if reply["empty"] else OK
         times = reply["seconds"], reply["cpu_seconds"], reply.get("dom_seconds")

@@ -63,12 +63,12 @@ def cost_report(
         numbered = [f"page {place + 1}" for place in range(len(timing.page_ids))]
         names = figures.page_names(store, timing) if name_pages else []
         sections.append(_speed(timing, names, names or numbered))
+    if footprints:
+        sections.append(_footprint(footprints))
     if results and results.lead_metric:
         sections += filter(None, [quality_section(store, results, results.lead_metric, timing)])
     if timing and timing.speeds:
         sections.append(_cold_start(timing))
-    if footprints:
-        sections.append(_footprint(footprints))
     return CostReport(sections, timing)
 
 
@@ -78,7 +78,7 @@ def _speed(timing: Timing, names: Sequence[str], point_names: Sequence[str]) -> 
     if rows := figures.speed_rows(timing):
         pages = pd.DataFrame(figures.page_rows(timing))
         pages["name"] = [point_names[place] for place in pages["page"]]
-        section.table = tables.steady_table(rows, timing.page_sizes, names)
+        section.table = tables.steady_table(rows, timing.page_sizes, names, timing.suite.built_in)
         section.frames = {"Timing": pd.DataFrame(rows), "Time for each page": pages}
         section.draw = lambda: [size_chart(pages[pages["documented"]])]
     return section

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from core.cost.records import Plan
 from core.errors import UserError
@@ -33,14 +33,16 @@ class Selection:
     timed: list[TimedPage]
     first: TimedPage
     languages: list[TimedPage]
-    """A small page for each language, whose stop words or dictionary are loaded only once."""
+    """Small pages that make a library load stop words, dictionaries or a language detector."""
     warm_up: list[TimedPage]
 
 
 def select_pages(store: Store, suite_id: int, plan: Plan) -> Selection:
     """A plain random sample, so that its mean stands for the suite's."""
     in_suite = pages.c.id.in_(select(entries.c.page_id).where(entries.c.suite_id == suite_id))
-    query = select(pages.c.id, pages.c.language, pages.c.size).where(in_suite)
+    query = select(pages.c.id, pages.c.language, pages.c.language_declared, pages.c.size).where(
+        in_suite
+    )
     with store.read() as db:
         rows = db.execute(query.order_by(pages.c.hash)).all()
     if not rows:
@@ -48,12 +50,13 @@ def select_pages(store: Store, suite_id: int, plan: Plan) -> Selection:
     drawn = random.Random(plan.seed).sample(rows, min(len(rows), plan.pages + _SPARE_PAGES))
     chosen = [_stored(store, row) for row in drawn]
     timed, spare = chosen[: plan.pages], chosen[plan.pages :]
-    first, other, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 2))
-    languages = [TimedPage(other.read, code) for code in sorted({page.language for page in timed})]
+    first, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 1))
+    kinds = sorted({(row.language, row.language_declared) for row in drawn[: plan.pages]})
+    languages = [TimedPage(partial(_made_page, -1, declared), code) for code, declared in kinds]
     return Selection(len(rows), timed, first, languages, made + spare)
 
 
-def _stored(store: Store, row: Row[Any, Any, Any]) -> TimedPage:
+def _stored(store: Store, row: Any) -> TimedPage:
     def read() -> bytes:
         with store.read() as db:
             if db.scalar(select(pages.c.id).where(pages.c.id == row.id)) is None:
@@ -64,10 +67,11 @@ def _stored(store: Store, row: Row[Any, Any, Any]) -> TimedPage:
 
 
 @cache
-def _made_page(number: int) -> bytes:
+def _made_page(number: int, declared: bool = True) -> bytes:
     from core.fixtures.draft import Draft
     from core.fixtures.markup import box
 
     page = Draft(f"warm-up-{number}", seed=f"warm-up-{number}")
     article = box("article", page.title(), *page.paragraphs(320, 260, 90, 410))
-    return page.finish(article, family="Warm-up", shape="warm-up", note="").html.encode()
+    root = 'html lang="en"' if declared else "html"
+    return page.finish(article, family="Warm-up", note="", root=root).html.encode()

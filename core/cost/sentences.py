@@ -139,12 +139,13 @@ def speed_cautions(timing: Timing) -> list[str]:
 
 def front_sentence(results: Results, metric: str, rows: Sequence[Row], cost: str) -> str:
     front, estimate = [row for row in rows if row["on_front"]], results.estimate(metric)
-    names = listed([row["label"] for row in front])
-    found = (
-        f"For their {cost}, {names} are the best."
-        if front[1:]
-        else f"For its {cost}, {names} is the best."
-    )
+    names = [row["label"] for row in front]
+    cheapest = "the fastest" if cost == "speed" else "the smallest"
+    if len(names) == 1:
+        found = f"{names[0]} is both {cheapest} and the best."
+    else:
+        found = f"The front for {cost} runs from {names[0]}, {cheapest}, "
+        found += f"through {listed(names[1:-1])} " * (len(names) > 2) + f"to {names[-1]}, the best."
     close = [
         row["label"]
         for row in rows
@@ -153,7 +154,7 @@ def front_sentence(results: Results, metric: str, rows: Sequence[Row], cost: str
     ]
     if close:
         verb = "are" if close[1:] else "is"
-        found += f" {listed(close)} {verb} behind by less than the noise in quality."
+        found += f" {listed(close)} {verb} off the front, but tied with it on quality."
     return found
 
 

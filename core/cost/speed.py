@@ -9,13 +9,15 @@ import numpy as np
 
 from core.cost.load import is_busy
 from core.cost.records import Subject
-from core.scoring.metrics import Floats
+from core.scoring.bootstrap import Estimate, estimate
+from core.scoring.metrics import Floats, Metric
 from core.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
 STEADY_SPREAD, ENOUGH_REPEATS = 0.10, 3
 DOUBT_FACTOR = 2.0
 """A result that cannot be trusted is still ranked against one that is this much further away."""
 _WORST_FIRST = (TIMEOUT, ERROR, EMPTY, OK)
+_MEAN_HOURS = Metric("cpu_hours", "CPU hours", "", ("hours", "pages"), "pages")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,11 +81,20 @@ class Speed:
     def p95_ms(self) -> float:
         return float(np.percentile(self.page_ms, 95))
 
+    @cached_property
+    def _cpu_hours(self) -> Estimate:
+        hours = self._charged("cpu_seconds").mean(axis=0)[:, None] * 1e6 / 3.6e6
+        return estimate(_MEAN_HOURS, {"hours": hours, "pages": np.ones_like(hours)})
+
     @property
     def cpu_hours_per_million(self) -> float:
         """From the mean, since slow pages and pauses to collect garbage must be paid for too."""
-        mean_ms = np.median(self._charged("cpu_seconds").mean(axis=1))
-        return float(mean_ms) * 1e6 / 3.6e6
+        return float(self._cpu_hours.values[0])
+
+    @cached_property
+    def cpu_hours_interval(self) -> tuple[float, float] | None:
+        """How far other pages of the same kind could move it: a 95% bootstrap interval."""
+        return self._cpu_hours.interval(0)
 
     @property
     def split_ms(self) -> tuple[float, float] | None:

@@ -27,7 +27,7 @@ def footprint_table(footprints: Sequence[Footprint]) -> Table:
         Column("Size", "What the install adds to an empty environment, less bytecode and extras."),
         Column("Packages", "The library and all that it brings with it."),
         Column("Not in the size", "Further space that you may need."),
-        Column("Largest packages", "In MiB."),
+        Column("Largest packages (MiB)"),
         Column("Licence", "The library's own, as its metadata states it."),
     ]
     rows = []
@@ -45,43 +45,58 @@ def footprint_table(footprints: Sequence[Footprint]) -> Table:
         }
         more = [f"{name} {row[key]:.1f} MiB" for name, key in apart.items() if row[key]]
         largest = [f"{p.name} {p.size / MIB:.1f}" for p in footprint.contents.packages[:_LARGEST]]
-        texts = [f"{row['size_mb']:.1f} MiB", str(row["packages"]), ", ".join(more) or DASH]
-        rows.append([*cells, *map(Cell, [*texts, ", ".join(largest), row["licence"]])])
+        blocks = f"{row['allocated_mb']:.1f} in disk blocks" if row["allocated_mb"] else ""
+        cells.append(Cell(f"{row['size_mb']:.1f} MiB", note=blocks))
+        texts = [str(row["packages"]), ", ".join(more) or DASH, ", ".join(largest), row["licence"]]
+        rows.append([*cells, *map(Cell, texts)])
     return Table(columns, rows)
 
 
-def steady_table(speeds: Sequence[Row], sizes: Sequence[int], names: Sequence[str] = ()) -> Table:
+def steady_table(
+    speeds: Sequence[Row], sizes: Sequence[int], names: Sequence[str], tiny_pages: bool
+) -> Table:
+    """Fastest first, with calls other than the documented ones at the end."""
     columns = [
         Column("Extractor"),
         Column("Median page", "After warm-up, with the least and the greatest of the repeats."),
         Column("95th percentile", "One page in twenty takes longer than this."),
         Column("Slowest page", "The slowest page's median over the repeats, with its size."),
-        Column("CPU hours for a million pages", "From the mean CPU time on pages like these."),
+        Column(
+            f"CPU hours for a million {'tiny ' * tiny_pages}pages",
+            "From the mean CPU time on pages like these, with its 95% interval.",
+        ),
         Column("Answered", "Pages on which it returned text. Failing never lowers a time."),
     ]
-    rows = []
-    for row in sorted(speeds, key=lambda row: row["median_ms"] or math.inf):
-        failed, pages, slowest = row["failed_pages"], row["pages"], row["slowest_page"]
-        if row["median_ms"] is None:
-            rows.append(
-                [_who(row), Cell(f"No figures: it failed on {fraction(failed, pages)} pages.")]
-            )
-            continue
-        mark = "too noisy to rank" if row["too_noisy_to_rank"] else "tie" if row["ties"] else ""
-        detail = " · ".join(filter(None, [_range(row, "median", "ms"), mark]))
-        which = [kilobytes(sizes[slowest]), *([_short(names[slowest])] if names else [])]
-        answered = fraction(pages - failed - row["empty_pages"], pages)
-        rows.append(
-            [
-                _who(row),
-                Cell(f"{number(row['median_ms'])} ms", detail),
-                Cell(f"{number(row['p95_ms'])} ms"),
-                Cell(f"{number(row['slowest_ms'])} ms", " · ".join(which)),
-                Cell(number(row["cpu_hours_per_million"])),
-                Cell(answered, f"{failed:,} failed" if failed else ""),
-            ]
-        )
-    return Table(columns, rows)
+    ordered = sorted(speeds, key=lambda row: (not row["documented"], row["median_ms"] or math.inf))
+    return Table(columns, [[_who(row), *_steady_cells(row, sizes, names)] for row in ordered])
+
+
+def _steady_cells(row: Row, sizes: Sequence[int], names: Sequence[str]) -> list[Cell]:
+    failed, pages, slowest = row["failed_pages"], row["pages"], row["slowest_page"]
+    if row["median_ms"] is None:
+        return [Cell(f"No figures: it failed on {fraction(failed, pages)} pages.")]
+    median = [
+        _range(row, "median", "ms"),
+        row["dom_ms"] and f"DOM {number(row['dom_ms'])}, parse() {number(row['parse_ms'])}",
+        "too noisy to rank" if row["too_noisy_to_rank"] else "tie" if row["ties"] else "",
+    ]
+    which = [
+        kilobytes(sizes[slowest]) + ", failed" * row["slowest_failed"],
+        _short(names[slowest]) if names else "",
+    ]
+    low, high = row["cpu_hours_low"], row["cpu_hours_high"]
+    return [
+        Cell(f"{number(row['median_ms'])} ms", " · ".join(filter(None, median))),
+        Cell(f"{number(row['p95_ms'])} ms"),
+        Cell(f"{number(row['slowest_ms'])} ms", " · ".join(filter(None, which))),
+        Cell(
+            number(row["cpu_hours_per_million"]), f"{number(low)} to {number(high)}" if high else ""
+        ),
+        Cell(
+            fraction(pages - failed - row["empty_pages"], pages),
+            f"{failed:,} failed" * (failed > 0),
+        ),
+    ]
 
 
 def start_table(speeds: Sequence[Row]) -> Table:

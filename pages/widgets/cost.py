@@ -18,8 +18,9 @@ from core.scoring.metrics import METRICS
 from core.store import Store
 from core.suites.catalog import Suite
 from core.suites.mirroring import built_in_suite
+from core.tables.rendering import markdown_text
 from pages.widgets.address import choose
-from pages.widgets.display import caption, caution, say, show_chart, show_table
+from pages.widgets.display import caption, say, show_chart, show_table
 from pages.widgets.run_choice import describe_run
 
 JOB = "cost"
@@ -28,13 +29,13 @@ _QUALITIES = ("word_f1", "shingle_f1", "snippet_f1", "token_f1", "recall", "leak
 
 def show_section(section: Section, titled: bool = True) -> None:
     if titled:
-        st.header(section.title, anchor=False)
+        st.subheader(section.title, anchor=False)
     if section.sentences:
         say(section.sentences[0])
     if section.table:
         show_table(section.table, section.style)
-    for text in section.cautions:
-        caution(text)
+    if section.cautions:
+        st.warning("\n\n".join(map(markdown_text, section.cautions)), icon=":material/warning:")
     for text in section.sentences[1:]:
         caption(text)
     if section.figures:
@@ -51,7 +52,7 @@ def show_section(section: Section, titled: bool = True) -> None:
 
 def show_quality(store: Store, suite: Suite | None, timing: Timing | None) -> None:
     """Against a finished run that the reader picks: one of this suite's, if it has any."""
-    st.header(QUALITY, anchor=False)
+    st.subheader(QUALITY, anchor=False)
     finished = list_runs(store, status=FINISHED)
     own = [run for run in finished if suite and run.suite_id == suite.id]
     runs, section = {run.id: run for run in own or finished}, None

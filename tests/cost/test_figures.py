@@ -1,0 +1,149 @@
+from importlib.metadata import PathDistribution
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.cost import latest_costs
+from core.cost.figures import front_rows
+from core.cost.installs import python_licence
+from core.cost.records import Repeat, Sample, Subject
+from core.cost.report import cost_report
+from core.cost.speed import Speed
+from core.cost.tables import number
+from core.cost.timings import latest_timing
+from core.extractors import Contender
+from core.suites.mirroring import built_in_suite
+from core.tables.rendering import to_terminal
+
+
+def speed_of(subject):
+    return Speed(subject, [1000] * len(subject.repeats[0].samples), {"all_cores": 2}, 0)
+
+
+def by_name(store, suite_id=None):
+    return {name: cost for (name, _), cost in latest_costs(store, suite_id).items()}
+
+
+def test_figures_come_from_each_pages_median(subject_with):
+    speed = speed_of(subject_with("justext", [1, 2, 9], [1, 2, 6], [1, 50, 6]))
+    assert speed.page_ms.tolist() == pytest.approx([1, 2, 6])
+    assert (speed.median_ms, speed.p95_ms) == pytest.approx((2, 5.6))
+    assert speed.range_ms == pytest.approx((2, 6))
+    assert speed.cpu_hours_per_million == pytest.approx(78 / 9 / 3.6)
+
+
+@given(st.lists(st.floats(0.01, 1000), min_size=3, max_size=12), st.data())
+def test_failing_quickly_never_looks_faster(times, data):
+    def speed(samples):
+        repeat = Repeat(0, 0, 0, [], samples=dict(enumerate(samples)))
+        return speed_of(Subject(Contender.of("justext"), repeats=[repeat]))
+
+    samples = [Sample("ok", time, time) for time in sorted(times)]
+    failing, worse = data.draw(st.integers(0, len(times) - 2)), list(samples)
+    worse[failing] = Sample("error", 0, 0)
+    for figure in ("median_ms", "p95_ms", "cpu_hours_per_million"):
+        assert getattr(speed(worse), figure) >= getattr(speed(samples), figure) * (1 - 1e-9)
+
+
+def test_one_that_mostly_fails_has_no_time(store, suite_of, save, subject_with):
+    failing = [("error", 0.1), ("error", 0.1), 1]
+    save(suite_of("abc"), subject_with("goose3", failing), subject_with("justext", [5, 5, 5]))
+    assert set(by_name(store)) == {"justext"}
+    assert "it failed on 2/3 pages" in to_terminal(cost_report(store).sections[0].table, 999)
+
+
+@pytest.mark.parametrize(
+    ("rival", "other_cores", "tied", "noisy"),
+    [
+        ([12, 12.1, 12.2], 0, False, False),
+        ([10.1, 10.2, 10.3], 0, True, False),
+        ([12, 15, 18], 0, True, True),
+        ([12, 12.1, 12.2], 1, True, True),
+        ([12], 0, True, True),
+        ([100, 150, 180], 1, False, False),
+    ],
+)
+def test_noise_bars_a_ranking_only_between_neighbours(
+    store, suite_of, save, subject_with, rival, other_cores, tied, noisy
+):
+    steady = subject_with("justext", [10], [10.1], [10.2])
+    save(
+        suite_of("a"),
+        steady,
+        subject_with("goose3", *[[t] for t in rival], other_cores=other_cores),
+    )
+    for cost in latest_costs(store).values():
+        assert (bool(cost.ties), cost.noisy) == (tied, noisy)
+    (speed, *_) = cost_report(store).sections
+    assert ("too close to rank" in speed.sentences[0]) == tied
+    assert ("Too noisy to rank" in " ".join(speed.cautions)) == noisy
+    assert ("machine was busy" in " ".join(speed.cautions)) == bool(other_cores)
+
+
+@pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
+def test_times_of_different_pages_are_never_mixed(store, suite_of, save, subject_with):
+    mine, study = suite_of("abc"), built_in_suite(store, "study")
+    save(mine, subject_with("justext", [7]), subject_with("goose3", [70]))
+    save(study, subject_with("justext", [1]), subject_with("resiliparse", [0.1]))
+    assert {name: c.median_ms for name, c in by_name(store).items()} == {"justext": 7, "goose3": 70}
+    assert by_name(store, study.id)["justext"].tiny_pages
+
+    save(mine, subject_with("justext", [8]), subject_with("justext:length_high=9", [2]))
+    assert {name: c.median_ms for name, c in by_name(store).items()} == {"justext": 8, "goose3": 70}
+    save(mine, subject_with("justext", [9]), first_page=2)
+    assert {name: c.median_ms for name, c in by_name(store).items()} == {"justext": 9}
+
+
+def test_a_failure_keeps_the_older_time(store, suite_of, save, subject_with):
+    suite = suite_of("a")
+    save(suite, subject_with("goose3", [70]))
+    save(suite, subject_with("justext", [7]), Subject(Contender.of("goose3"), problem="Broken."))
+    assert by_name(store)["goose3"].median_ms == 70
+    assert [subject.problem for subject in latest_timing(store).untimed] == ["Broken."]
+
+
+@pytest.mark.parametrize("metric", ["recall", "leak_rate"])
+def test_the_front_holds_each_that_beats_all_cheaper_ones(study, metric):
+    _, results = study
+    costs = {entrant.contender: 10.0 - entrant.slot for entrant in results.contenders[1:]}
+    rows, best, expected = front_rows(results, metric, costs), -9, []
+    for slot in range(len(results.contenders) - 1, 0, -1):
+        merit = results.value(metric)[slot] * (1 if metric == "recall" else -1)
+        expected.append((slot, merit > best))
+        best = max(best, merit)
+    assert [(row["slot"], row["on_front"]) for row in rows] == expected
+
+
+def test_a_report_has_no_page_text_or_names(store, suite_of, save, subject_with, study):
+    suite = suite_of("abc", name="<b>ours</b>")
+    save(suite, subject_with("justext", [1, 2, 3]), subject_with("goose3", [10, 20, 30]))
+    report = cost_report(store, study[1])
+    assert [len(section.figures) for section in report.sections] == [1, 1, 1]
+    assert "Left out, with no speed measured: Readability" in report.sections[1].cautions[0]
+
+    def everything(found):
+        charts = [figure.to_json() for section in found.sections for figure in section.figures]
+        frames = [f.to_csv() for section in found.sections for f in section.frames.values()]
+        return repr([found.sections, charts, frames])
+
+    assert "Secret" not in everything(report) and "2.html" not in everything(report)
+    assert "2.html" in everything(cost_report(store, name_pages=True))
+
+
+@pytest.mark.parametrize(
+    ("fields", "licence"),
+    [
+        ("License-Expression: MIT\nLicense: other", "MIT"),
+        (f"License: {'Whereas ' * 20}\nClassifier: License :: OSI :: BSD License", "BSD License"),
+        ("License: UNKNOWN", "not stated"),
+    ],
+)
+def test_licences(tmp_path, fields, licence):
+    (tmp_path / "METADATA").write_text(f"Name: a\n{fields}\n")
+    assert python_licence(PathDistribution(tmp_path)) == licence
+
+
+def test_numbers():
+    values = (0, 0.0614, 1.234, 12.34, 1234.5)
+    assert [number(value) for value in values] == ["0", "0.061", "1.23", "12.3", "1,234"]
