@@ -7,6 +7,8 @@ codes are part of the store's format: add new ones, and never reassign one.
 ARTICLE, BOILERPLATE, UNSCORED = "a", "b", "."
 LABELS: dict[str, str | None] = {ARTICLE: "article", BOILERPLATE: "boilerplate", UNSCORED: None}
 LABEL_CODES = {name: code for code, name in LABELS.items()}
+CHOICES = {"article": ARTICLE, "boilerplate": BOILERPLATE, "unscored": UNSCORED}
+"""What a click or a rule can set."""
 
 KINDS = {
     "p": "paragraph",

@@ -13,8 +13,8 @@ class DeclaredUnit:
     text: str
     label: str | None
     kind: str | None = None
-    source: str | None = None
-    """How the label came about, such as a click or a selector."""
+    clicked: str | None = None
+    """A label set in the browser, which wins: `article`, `boilerplate` or `unscored`."""
 
 
 @dataclass(frozen=True)

@@ -99,6 +99,7 @@ def _unit(unit: Any, number: int) -> DeclaredUnit:
         if not isinstance(unit, dict) or (text := fields.text(unit, "text")) is None:
             raise UserError('it needs a "text".')
         label = fields.choice(unit, "label", _LABELS)
-        return DeclaredUnit(text, label, fields.text(unit, "kind"), fields.text(unit, "source"))
+        clicked = fields.choice(unit, "clicked", (*_LABELS, "unscored"))
+        return DeclaredUnit(text, label, fields.text(unit, "kind"), clicked)
     except UserError as error:
         raise UserError(f"Unit {number}: {error}") from None

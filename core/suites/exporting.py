@@ -8,10 +8,12 @@ from core.scoring.text_counts import Reference
 from core.store import Store
 from core.store.pages import html_of, reference_of, unit_texts
 from core.suites.catalog import Suite, create_suite, get_suite, suite_entries
-from core.suites.given_labels import CLICKED, NOT_CLICKED
+from core.suites.given_labels import NOT_CLICKED
 from core.suites.importing import add_pages
 from core.suites.labelling import is_labelled
-from core.vocabulary import KINDS, LABELS
+from core.vocabulary import CHOICES, KINDS, LABELS
+
+_CHOICE_WORDS = {code: word for word, code in CHOICES.items()}
 
 
 def documents(store: Store, suite_id: int) -> Iterator[Document]:
@@ -21,9 +23,7 @@ def documents(store: Store, suite_id: int) -> Iterator[Document]:
             reference = reference_of(db, entry.reference_id) or Reference(None)
         clicks = entry.clicked or NOT_CLICKED * len(texts)
         declared = tuple(
-            DeclaredUnit(text, LABELS[given], KINDS[kind])
-            if click == NOT_CLICKED
-            else DeclaredUnit(text, LABELS[click], KINDS[kind], CLICKED)
+            DeclaredUnit(text, LABELS[given], KINDS[kind], _CHOICE_WORDS.get(click))
             for text, given, click, kind in zip(
                 texts, entry.given, clicks, entry.kinds, strict=True
             )

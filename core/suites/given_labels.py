@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from core.alignment import Letters, UnitIndex, align
 from core.reading import DeclaredUnit, Document
 from core.units.selectors import labels_from_marks
-from core.vocabulary import ARTICLE, BOILERPLATE, KEPT, KIND_CODES, LABEL_CODES, UNSCORED
+from core.vocabulary import ARTICLE, BOILERPLATE, CHOICES, KEPT, KIND_CODES, LABEL_CODES, UNSCORED
 
 NOT_CLICKED = "-"
-CLICKED = "clicked"
-"""A labels file's word for a label that a person set in the browser."""
 POOR_FIT = 0.8
 """Where less of a reference than this is on its page, the reference may be wrong."""
 
@@ -40,7 +38,8 @@ def given_labels(document: Document, index: UnitIndex, kinds: str) -> Given:
     listed, kind_list, clicked = list(labels), list(kinds), [NOT_CLICKED] * len(kinds)
     matched = _match(document.declared, index.texts)
     for position, unit in matched.items():
-        (clicked if unit.source == CLICKED else listed)[position] = LABEL_CODES[unit.label]
+        listed[position] = LABEL_CODES[unit.label]
+        clicked[position] = CHOICES[unit.clicked] if unit.clicked else NOT_CLICKED
         kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
     labels = "".join(listed)
     if document.marked_html is not None:

@@ -12,9 +12,7 @@ from core.store.schema import entries, suites
 from core.suites.catalog import own_suite_in, suite_entries
 from core.suites.given_labels import NOT_CLICKED, overlay
 from core.units.selectors import check_selectors, labels_from_selectors
-from core.vocabulary import KIND_CODES, LABEL_CODES, LABELS, UNSCORED
-
-RULES = {**{name: code for name, code in LABEL_CODES.items() if name}, "unscored": UNSCORED}
+from core.vocabulary import CHOICES, KIND_CODES, LABELS, UNSCORED
 
 
 def compose(
@@ -24,7 +22,7 @@ def compose(
     labels = overlay(entry["given"], entry["selected"])
     # A rule alone must not make an unlabelled page look labelled.
     if kind_rules and (is_labelled(labels) or is_labelled(entry["clicked"])):
-        ruled = {KIND_CODES[kind]: RULES[rule] for kind, rule in kind_rules.items()}
+        ruled = {KIND_CODES[kind]: CHOICES[rule] for kind, rule in kind_rules.items()}
         labels = "".join(
             ruled.get(k, label) for k, label in zip(entry["kinds"], labels, strict=True)
         )
@@ -62,10 +60,10 @@ def set_labels(store: Store, entry_id: int, changes: Mapping[int, str]) -> str:
 
 def set_kind_rules(store: Store, suite_id: int, rules: Mapping[str, str]) -> None:
     for kind, rule in rules.items():
-        if kind not in KIND_CODES or rule not in RULES:
+        if kind not in KIND_CODES or rule not in CHOICES:
             raise UserError(
                 f"{kind}={rule} is no rule. Give a kind ({', '.join(KIND_CODES)}) "
-                f"and one of {', '.join(RULES)}."
+                f"and one of {', '.join(CHOICES)}."
             )
     with store.write() as db:
         own_suite_in(db, suite_id)

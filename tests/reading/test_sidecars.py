@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from core.reading import DeclaredUnit, Document, SuiteSettings, clean, from_text, write_suite
 
 PAGE = "<p>Café</p>"
+CLICKS = st.sampled_from([None, "boilerplate", "unscored"])
 SUITE = SuiteSettings("News", {"article": "main"}, {"title": "unscored"})
 SUITE_FILE = json.dumps({"format": 1} | vars(SUITE))
 
@@ -20,11 +21,17 @@ def test_every_key_of_a_labels_file(bring):
     html = '<meta charset="koi8-r">' + PAGE
     same = {"name": "N", "url": "https://a.example/", "page_type": "forum", "family": "F"}
     same |= {"shape": "S", "note": "Why", "corpus": "wcxb", "reference": ""}
-    unit = {"text": "Café", "label": "article", "kind": "paragraph", "source": "click", "more": 1}
+    unit = {
+        "text": "Café",
+        "label": "article",
+        "kind": "paragraph",
+        "clicked": "unscored",
+        "more": 1,
+    }
     labels = same | {"format": 1, "charset": "latin1", "with": ["a"], "without": ["b"]}
     labels["units"] = [unit, {"text": "x", "label": None}]
     page = bring({"a.html": html.encode("cp1252"), "a.labels.json": json.dumps(labels)}).page
-    declared = (DeclaredUnit("Café", "article", "paragraph", "click"), DeclaredUnit("x", None))
+    declared = (DeclaredUnit("Café", "article", "paragraph", "unscored"), DeclaredUnit("x", None))
     assert page == Document(html=html, declared=declared, wanted=("a",), unwanted=("b",), **same)
 
 
@@ -94,7 +101,7 @@ DOCUMENTS = st.builds(
     name=SOME_TEXT | st.sampled_from(HOSTILE),
     html=st.lists(TEXT | st.sampled_from(['<meta charset="koi8-r">', "<p data-unit=article>"])),
     declared=st.lists(
-        st.builds(DeclaredUnit, TEXT, st.sampled_from(["article", None]), TEXT, st.none() | TEXT),
+        st.builds(DeclaredUnit, TEXT, st.sampled_from(["article", None]), TEXT, CLICKS),
         max_size=2,
     ).map(tuple),
     reference=st.none() | TEXT,
