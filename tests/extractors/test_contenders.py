@@ -1,0 +1,58 @@
+import inspect
+
+import justext
+import pytest
+from goose3.utils import FileHelper
+from newspaper.languages import get_available_languages
+
+from core.errors import UserError
+from core.extractors import EXTRACTORS, Contender
+from core.extractors import goose3 as goose3_call
+from core.extractors import justext as justext_call
+from core.extractors import newspaper4k as newspaper_call
+
+
+def test_a_spec_reads_back():
+    contender = Contender.parse("jusText==3.0.2: length_high=150 ,no_headings=yes")
+    assert contender.params == {"length_high": 150, "no_headings": True}
+    assert Contender.parse(contender.spec) == contender
+
+
+def test_a_value_may_hold_commas():
+    params = Contender.parse("resiliparse:skip_elements=nav, .ad,links=true").params
+    assert params == {"links": True, "main_content": True, "skip_elements": "nav, .ad"}
+
+
+@pytest.mark.parametrize(
+    ("spec", "named"),
+    [
+        ("boilerpipe", "boilerpipe"),
+        ("goose3:parse_list=true", "parse_list"),
+        ("newspaper4k:max_text=many", "max_text"),
+        ("justext:length_high=1.5", "length_high"),
+        ("justext:stopwords_low=nan", "stopwords_low"),
+        ("justext:stopwords_low=2", "stopwords_low"),
+        ("justext:length_high", "length_high"),
+        ("justext:length_high=1,length_high=2", "length_high"),
+        ("readability:charThreshold=0", "charThreshold"),
+        ("trafilatura==latest", "latest"),
+        ("trafilatura==2.2.0 --index-url x", "index-url"),
+        ("readability==../package", "package"),
+    ],
+)
+def test_mistakes_are_refused_by_name(spec, named):
+    with pytest.raises(UserError, match=named):
+        Contender.parse(spec)
+
+
+def test_declared_languages_are_the_libraries_own():
+    assert set(get_available_languages()) == newspaper_call.LANGUAGES
+    assert set(justext_call.STOPLISTS.values()) <= justext.get_stoplists()
+    for code in goose3_call.LANGUAGES:
+        assert FileHelper.load_resource_file(f"resources/text/stopwords-{code}.txt")
+
+
+def test_declared_defaults_are_justext_s_own():
+    real = inspect.signature(justext.justext).parameters
+    for param in EXTRACTORS["justext"].params:
+        assert param.name == "language" or real[param.name].default == param.default

@@ -1,0 +1,140 @@
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.reading import DeclaredUnit, Document, Predictions
+from core.scoring.bootstrap import estimate
+from core.scoring.metrics import METRICS
+from core.scoring.outcomes import PageText
+from core.scoring.text_counts import Reference, word_bag, word_f1
+from core.scoring.unit_counts import UNIT_COUNTS, count_units
+from tests.samples import run_pages
+
+TITLE, STORY = "Crane goes", "The rusty crane will leave the harbour before winter."
+MORE, PROMO = "The fishermen are sorry about it.", "Subscribe to the weekly newsletter today."
+
+
+def page(name, *units, reference=None):
+    html = f"<!-- {name} -->" + "".join(f"<p>{text}</p>" for text, _ in units)
+    declared = tuple(DeclaredUnit(*unit) for unit in units)
+    return Document(name, html, declared=declared, reference=reference)
+
+
+def mixed(name):
+    return page(name, (TITLE, None), (STORY, "article"), (MORE, "article"), (PROMO, "boilerplate"))
+
+
+def score(store, pages, **outputs):
+    results = run_pages(store, pages, predictions=[Predictions("tool", None, outputs)])
+    return {name: results.value(name)[0] for name in METRICS}, results.totals
+
+
+def test_the_worked_example_in_the_docs(store):
+    pages = [mixed("one"), mixed("two"), page("three", (STORY, "article"))]
+    figures, totals = score(store, pages, one=f"{TITLE}\n{STORY}\n{PROMO}", two="", three=STORY)
+    assert figures["answered"] == 2 / 3
+    assert figures["recall"] == 2 / 5
+    assert figures["leak_rate"] == 1 / 2
+    assert figures["leak_share"] == 35 / 79
+    assert totals["contaminating_tokens"][0] == 4
+    assert figures["token_precision"] == 4 / 8
+    assert figures["token_f1"] == pytest.approx(2 * 4 / (8 + 12))
+    assert (totals["mixed_answered"][0], totals["mixed"][0]) == (1, 2)
+
+
+def test_recall_counts_pages_that_are_not_mixed(store):
+    pages = [mixed("one"), page("list", (STORY, "article"), (MORE, "article"))]
+    figures, _ = score(store, pages, one=f"{STORY} {MORE}", list="")
+    assert (figures["recall"], figures["token_f1"]) == (0.5, 1)
+
+
+def test_text_outside_labelled_units_counts_neither_way(store):
+    figures, _ = score(store, [mixed("one")], one=f"{TITLE}\n{STORY}\n{MORE}")
+    assert (figures["token_precision"], figures["leak_share"]) == (1, 0)
+
+
+def test_silence_has_no_precision_and_no_f1_to_its_credit(store):
+    figures, _ = score(store, [mixed("one")], one="")
+    assert math.isnan(figures["token_precision"])
+    assert math.isnan(figures["word_f1"])
+    assert figures["token_f1"] == figures["recall"] == 0
+
+
+def test_a_page_without_an_article_can_still_leak(store):
+    figures, _ = score(store, [page("menu", (PROMO, "boilerplate"))], menu=PROMO)
+    assert figures["leak_rate"] == 1
+    assert math.isnan(figures["recall"])
+
+
+def test_an_empty_reference_wants_an_empty_output(store):
+    pages = [page(name, (PROMO, None), reference="") for name in ("quiet", "loud")]
+    assert score(store, pages, quiet="", loud=PROMO)[0]["word_f1"] == 0.5
+
+
+def test_shared_and_function_words_are_no_content_tokens():
+    tokens = PageText(["The crane and the harbour", "A crane, although rusty"]).content_tokens
+    assert tokens == [{"harbour"}, {"rusty"}]
+
+
+@pytest.mark.parametrize(
+    ("output", "reference", "words", "shingles"),
+    [
+        ("a b c d e", "a b c d x y", (6, 5, 4), (3, 2, 1)),
+        ("A b c d", "a b c d", (4, 4, 4), (1, 1, 0)),
+        ("a a a", "a", (1, 3, 1), (1, 1, 0)),
+        ("a, b!", "a b", (2, 2, 2), (1, 1, 1)),
+        ("", "a", (1, 0, 0), (1, 0, 0)),
+    ],
+)
+def test_text_counts(output, reference, words, shingles):
+    assert tuple(Reference(reference).count(output).values())[:6] == (*words, *shingles)
+
+
+def test_snippets_are_found_across_line_breaks():
+    counts = Reference(None, ("one  two", "three"), ("four",)).count("one\ntwo four")
+    assert list(counts.values())[6:] == [2, 1, 1, 1]
+
+
+@given(st.text("abİΣσ _.\n"), st.text("abİΣσ _.\n"))
+def test_word_counts_follow_their_definition(output, reference):
+    counts = Reference(reference).count(output)
+    assert counts["shared_words"] == (word_bag(output) & word_bag(reference)).total()
+    assert 0 <= word_f1(output, reference) == word_f1(reference, output) <= 1
+
+
+@given(st.lists(st.tuples(st.sampled_from("ab."), st.booleans()), max_size=12))
+def test_unit_counts_match_a_plain_tally(units):
+    texts = [f"paragraph{n}x is made of words{n}y and tokens{n}z" for n in range(len(units))]
+    text = PageText(texts)
+    output = "\n".join(t for t, (_, kept) in zip(texts, units, strict=True) if kept)
+    labels = "".join(label for label, _ in units)
+    row = count_units(labels, np.array(text.sizes, np.int64), [text.outcome(output)])[0]
+    counts, tally = dict(zip(UNIT_COUNTS, row, strict=True)), Counter(units)
+    assert counts["recovered_units"] == tally["a", True]
+    assert counts["leaked_units"] == tally["b", True]
+    assert counts["article_units"] == labels.count("a")
+
+
+def recall_of(*columns):
+    recovered = np.array(columns, float).T
+    ones = np.ones_like(recovered)
+    counts = {"recovered_units": recovered, "article_units": 100 * ones, "with_article": ones}
+    return estimate(METRICS["recall"], counts)
+
+
+def test_ties_are_paired_by_page():
+    base = np.arange(30) * 3
+    noisy = base + 1 + np.tile([4, -4.2], 15)
+    found = recall_of(base + 1, base, noisy)
+    assert found.interval(0)[0] < found.interval(1)[1]  # The intervals overlap widely...
+    assert found.tied(0, 1) is False  # ...yet one is better on every page.
+    assert found.leaders == [0, 2]
+
+
+def test_too_few_pages_give_no_interval():
+    found = recall_of([90, 91], [10, 11])
+    assert (found.interval(0), found.tied(0, 1)) == (None, None)

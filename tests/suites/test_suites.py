@@ -1,0 +1,171 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from sqlalchemy import func, select
+
+from core.errors import UserError
+from core.reading import Notice, from_text, read_uploads
+from core.runs.records import list_runs
+from core.store.schema import extractions, pages, reference_texts, units
+from core.suites import catalog
+from core.suites.exporting import copy_suite, export_suite
+from core.suites.importing import add_pages
+from core.suites.labelling import set_kind_rules, set_labels, set_selectors
+from core.suites.mirroring import built_in_suite, mirror
+from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
+
+PLAIN = from_text("a.html", article())
+REFERENCE = "\n".join(PARAGRAPHS)
+
+
+def labels(store, suite):
+    return [entry.labels for entry in catalog.suite_entries(store, suite.id)]
+
+
+def rows(store, table):
+    with store.read() as db:
+        return db.scalar(select(func.count()).select_from(table))
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (PLAIN, "......."),
+        (from_text("a.html", article(marked=True)), "bbaaaab"),
+        (replace(PLAIN, reference=REFERENCE), "bbbaaab"),
+        (replace(PLAIN, reference=""), "bbbbbbb"),
+        (
+            replace(PLAIN, wanted=("price of diesel",), unwanted=("Quay Press", "Harbour")),
+            ".b..a.b",
+        ),
+    ],
+)
+def test_labels_that_come_with_a_page(store, document, expected):
+    assert labels(store, suite_of(store, [document])[0]) == [expected]
+
+
+def test_a_reference_from_another_page_fits_poorly(store):
+    wrong = replace(PLAIN, name="b.html", reference="Nothing that this page says at any point.")
+    suite, _ = suite_of(store, [replace(PLAIN, reference=REFERENCE), wrong])
+    assert [e.reference_fit for e in catalog.suite_entries(store, suite.id)] == [1, 0]
+
+
+def test_duplicates_are_stored_once_and_reported(store):
+    marked = from_text("marked.html", article(marked=True))
+    suite, added = suite_of(store, [PLAIN, replace(PLAIN, name="copy.html"), marked])
+    assert [(n.name, n.kind) for n in added.notices] == [
+        ("copy.html", "duplicate"),
+        ("marked.html", "duplicate"),
+    ]
+    assert labels(store, suite) == [".......", "bbaaaab"]
+    assert (rows(store, pages), rows(store, units)) == (1, 7)
+
+
+def test_a_refused_page_leaves_the_others(store):
+    deep = from_text("deep.html", "<div>" * 20_000 + "x")
+    _, added = suite_of(store, [deep, Notice("a.pdf", "It is a PDF."), PLAIN])
+    assert [notice.name for notice in added.notices] == ["deep.html", "a.pdf"]
+    assert len(added.entry_ids) == 1
+
+
+def test_uploading_a_page_again_never_loses_labels(store):
+    suite, added = suite_of(store, [PLAIN])
+    set_labels(store, *added.entry_ids, {2: "a"})
+    add_pages(store, suite.id, [replace(PLAIN, reference=REFERENCE)])
+    add_pages(store, suite.id, [PLAIN])
+    assert labels(store, suite) == ["bbaaaab"]
+
+
+def test_a_mirror_follows_its_files_but_keeps_clicks(store):
+    suite, documents = catalog.create_suite(store, "folder", "paths:x"), numbered(3)
+    first, *_ = mirror(store, suite, documents).entry_ids
+    set_labels(store, first, {0: "a"})
+    added = mirror(store, suite, [replace(documents[2], name="renamed.html")])
+    assert [e.name for e in catalog.suite_entries(store, suite.id)] == ["0.html", "renamed.html"]
+    assert (len(added.entry_ids), added.notices) == (1, [])
+
+
+def test_clicks_beat_rules_which_beat_selectors_which_beat_files(store):
+    suite, added = suite_of(store, [replace(PLAIN, reference=PARAGRAPHS[0])])
+    assert labels(store, suite) == ["bbbabbb"]
+    set_selectors(store, suite.id, {"article": "article"})
+    assert labels(store, suite) == ["bbaaaab"]
+    set_kind_rules(store, suite.id, {"title": "unscored"})
+    assert labels(store, suite) == ["bb.aaab"]
+    assert set_labels(store, *added.entry_ids, {2: "b"}) == "bbbaaab"
+    assert set_labels(store, *added.entry_ids, {2: "-"}) == "bb.aaab"
+    set_selectors(store, suite.id, {})
+    set_kind_rules(store, suite.id, {})
+    assert labels(store, suite) == ["bbbabbb"]
+
+
+def test_a_rule_does_not_label_an_unlabelled_page_and_selectors_reach_later_pages(store):
+    suite, _ = suite_of(store, [from_text("bare.html", "<h1>Alone</h1>")])
+    set_kind_rules(store, suite.id, {"title": "boilerplate"})
+    set_selectors(store, suite.id, {"article": "article", "boilerplate": "body"})
+    add_pages(store, suite.id, [PLAIN])
+    assert labels(store, suite) == [".", "bbbaaab"]
+
+
+def test_people_labelling_at_once_lose_nothing(store):
+    html = "".join(f"<p>Line {n}</p>" for n in range(60))
+    suite, added = suite_of(store, [from_text("long.html", html)])
+    with ThreadPoolExecutor(6) as people:
+        list(people.map(lambda n: set_labels(store, *added.entry_ids, {n: "ab"[n % 2]}), range(60)))
+    assert labels(store, suite) == ["ab" * 30]
+
+
+def test_an_exported_suite_imports_back_whole(store):
+    tagged = replace(
+        PLAIN,
+        name="=ü/../a.html",
+        reference=REFERENCE,
+        url="https://example.org/a",
+        unwanted=("Home",),
+    )
+    suite, added = suite_of(store, [*numbered(2), *numbered(3, marked=False)[2:], tagged])
+    ids = list(added.entry_ids)
+    set_labels(store, ids[0], {0: "a", 3: "."})
+    catalog.tag_pages(store, suite.id, ids[:2], "news")
+    set_kind_rules(store, suite.id, {"title": "unscored"})
+    set_selectors(store, suite.id, {"boilerplate": "footer"})
+    export_suite(store, suite.id, file := io.BytesIO())
+    imported, report = suite_of(store, read_uploads([("suite.zip", file)]))
+    assert report.notices == []
+
+    def whole(suite):
+        ignored = ("id", "suite_id", "given_hash")
+        found = catalog.get_suite(store, suite.id)
+        entries = catalog.suite_entries(store, suite.id)
+        kept = [{k: v for k, v in e._mapping.items() if k not in ignored} for e in entries]
+        return found.selectors, found.kind_rules, kept
+
+    assert whole(imported) == whole(suite) == whole(copy_suite(store, suite.id))
+
+
+def test_deleting_for_good_leaves_nothing(store):
+    suite, added = suite_of(store, [replace(PLAIN, reference=REFERENCE), *numbered(2)])
+    first, second, _ = added.entry_ids
+    run_suite(store, suite, "resiliparse")
+    catalog.remove_pages(store, suite.id, [first])
+    assert (len(list_runs(store)), rows(store, pages)) == (1, 3)
+    catalog.remove_pages(store, suite.id, [second], for_good=True)
+    assert (len(list_runs(store)), rows(store, pages)) == (0, 1)
+    catalog.delete_suite(store, suite.id)
+    assert [rows(store, t) for t in (pages, units, extractions, reference_texts)] == [0] * 4
+    if store.is_sqlite:
+        files = Path(store.url.database).parent.iterdir()
+        assert not any(b"price of diesel" in file.read_bytes() for file in files)
+
+
+def test_names_and_built_in_suites_are_guarded(store):
+    first, second = (catalog.create_suite(store, "news") for _ in range(2))
+    assert second.name == "news (2)"
+    with pytest.raises(UserError, match="already"):
+        catalog.rename_suite(store, second.id, first.name)
+    study = built_in_suite(store, "study")
+    with pytest.raises(UserError, match="built-in"):
+        set_labels(store, catalog.entry_ids(store, study.id)[0], {0: "a"})
