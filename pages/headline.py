@@ -11,6 +11,7 @@ from pages.widgets.address import link
 from pages.widgets.display import caption, caution, say
 from pages.widgets.downloads import download_menu
 from pages.widgets.headline import show_advice, show_headline_table, show_tradeoff
+from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
 from pages.widgets.rescoring import offer_rescoring
 from pages.widgets.run_choice import titled_results
@@ -26,6 +27,7 @@ show_advice(advice_for(store, results))
 show_headline_table(results)
 with st.container(horizontal=True, vertical_alignment="center"):
     download_menu(store, run.id)
+    link("share", "Share", "share", run=run.id)
     link("breakdown", "See it page by page", "grid_on", run=run.id)
     if run.built_in:
         link("new_run", "Compare on my pages", "add_circle")
@@ -34,5 +36,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 for text in cautions(store, results):
     caution(text)
 show_tradeoff(results)
+show_notes(store, run)
 caption(f"Measured on {machine_line(run.machine)}. Quote this signature with the figures:")
 st.code(signature(results), language=None, wrap_lines=True)

@@ -6,6 +6,7 @@ from core.results.details import page_detail
 from core.runs.records import notices_of
 from core.store import open_store
 from pages.widgets.address import link
+from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
 from pages.widgets.page_views import show_page
 from pages.widgets.rescoring import offer_rescoring
@@ -20,4 +21,5 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     place = choose_page(results)
     if not results.run.built_in:
         link("label", "Label this page", "edit_note", run=results.run.id, page=str(place))
+show_notes(store, results.run, results.pages[place])
 show_page(store, results, place, page_detail(store, results, place))

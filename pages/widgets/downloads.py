@@ -1,12 +1,23 @@
 """Download a run. A file is made only when it is asked for."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import streamlit as st
 
 from core.exports.formats import FORMATS, Format
-from core.results import load_results
+from core.results import Results, load_results
 from core.store import Store
+
+
+def _report_chunks(store: Store, results: Results) -> Iterator[str]:
+    from core.reports.building import Contents
+    from core.reports.offline import report_file
+
+    yield report_file(store, results, Contents())
+
+
+_REPORT = Format("Report as one HTML file", ".html", "text/html", _report_chunks)
 
 
 def download_menu(store: Store, run_id: str) -> None:
@@ -14,7 +25,7 @@ def download_menu(store: Store, run_id: str) -> None:
         return "".join(form.chunks(store, load_results(store, run_id))).encode()
 
     with st.popover("Download", icon=":material/download:"):
-        for form in FORMATS.values():
+        for form in (_REPORT, *FORMATS.values()):
             name = f"sixway-{run_id}{form.ending}"
             st.download_button(
                 form.title,

@@ -1,10 +1,17 @@
 """The list of screens, and the frame around them."""
 
-import streamlit as st
+from collections.abc import Callable
 
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from core.access.sign_ins import Member
 from core.errors import UserError
 from core.paths import APP_ROOT
-from pages.widgets.display import add_styles, problem
+from pages.access import screens as outside
+from pages.access.identity import leave
+from pages.access.server import team
+from pages.widgets.display import add_styles, asset, caption, problem
 
 # A screen's script is pages/NAME.py, and its address is /NAME.
 SCREENS = {
@@ -14,6 +21,7 @@ SCREENS = {
         "failures": ("Failures", "report"),
         "page": ("Page", "find_in_page"),
         "recommendation": ("Recommendation", "recommend"),
+        "share": ("Share", "share"),
     },
     "Your pages": {
         "new_run": ("New run", "add_circle"),
@@ -32,8 +40,7 @@ SCREENS = {
 }
 
 
-def show_screen() -> None:
-    st.set_page_config(page_icon=":material/article:", layout="wide")
+def show_member_screen(member: Member) -> None:
     sections = {
         section: [
             st.Page(
@@ -47,9 +54,38 @@ def show_screen() -> None:
         ]
         for section, screens in SCREENS.items()
     }
+    sections["Results"].append(_shared())
     screen = st.navigation(sections, expanded=True)
-    st.set_page_config(page_title=f"{screen.title} · Sixway")
-    st.logo(APP_ROOT / "pages" / "widgets" / "logo.svg", size="large")
+    if member.token:
+        with st.sidebar:
+            caption(f"Signed in as {member.name}" if member.name else "Signed in")
+            if st.button("Sign out", icon=":material/logout:"):
+                leave(member)
+    _show(screen)
+
+
+def show_visitor_screen() -> None:
+    """Members' addresses all lead to the way in, so a link from a colleague survives signing in."""
+    has_sign_in = team().configured
+    show: Callable[[], None] = outside.sign_in if has_sign_in else outside.built_in_results
+    title = "Sign in" if has_sign_in else "Built-in results"
+    stand_ins = [
+        st.Page(show, title=title, url_path=name, default=name == "headline")
+        for screens in SCREENS.values()
+        for name in screens
+    ]
+    _show(st.navigation([*stand_ins, _shared()], position="hidden"))
+
+
+def _shared() -> StreamlitPage:
+    return st.Page(outside.shared, title="Shared run", url_path="shared", visibility="hidden")
+
+
+def _show(screen: StreamlitPage) -> None:
+    # Our own icon: the browser would fetch one of Streamlit's from Google.
+    icon = asset("icon.svg")
+    st.set_page_config(page_title=f"{screen.title} · Sixway", page_icon=icon, layout="wide")
+    st.logo(asset("logo.svg"), size="large")
     add_styles()
     try:
         screen.run()

@@ -1,0 +1,80 @@
+"""Make a run's report from what its sender chose."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.errors import UserError
+from core.estimates import estimates_for
+from core.reports import sections
+from core.reports.document import Aside, Block, Option, Report, Text
+from core.reports.privacy import FIGURES, TEXT, as_revealed, cost_censor
+from core.reports.summary import summary
+from core.results import Results
+from core.store import Store
+from core.tables.advice import advice
+from core.tables.history import when
+from core.tables.model import counted
+from core.tables.summary import advice_for, cautions
+
+PAGES_IN_A_FILE = 30
+"""A file holds the text of this many pages, the hardest. A link can open them all."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    title: str = ""
+    note: str = ""
+    author: str = ""
+    reveals: str = FIGURES
+    cost: bool = False
+    sweeps: tuple[str, ...] = ()
+
+
+def default_title(results: Results) -> str:
+    """Not the run's name, which is that of its first file unless someone has changed it."""
+    extractors = counted(len(results.contenders), "article extractor")
+    return f"{extractors} on {counted(len(results.pages), 'page')}"
+
+
+def build_report(store: Store, results: Results, contents: Contents, timed: bool = True) -> Report:
+    """Without `timed`, the advice draws on nothing but the run."""
+    shown, censor = as_revealed(results, contents.reveals), cost_censor(store, results)
+    picks = advice_for(store, shown) if timed else advice(shown, {})
+    picks = [replace(pick, reason=censor(pick.reason)) for pick in picks]
+    warnings = cautions(store, shown if contents.reveals == TEXT else _without_errors(shown))
+    parts = [
+        Option("Summary", summary(shown, picks, estimates_for(store, results), warnings)),
+        Option("Headline", sections.headline(shown)),
+        Option("Breakdown", sections.breakdown(store, shown)),
+    ]
+    if contents.cost:
+        if not (costs := sections.cost(store, shown, censor)):
+            raise UserError("No cost has been measured yet. Use the Cost screen or `sixway cost`.")
+        parts.append(Option("Cost", costs))
+    if contents.sweeps:
+        named = contents.reveals != FIGURES
+        swept = [sections.sweep(store, results, sweep, named) for sweep in contents.sweeps]
+        parts.append(Option("Sweeps", [block for blocks in swept for block in blocks]))
+    byline = " · ".join(filter(None, [contents.author, when(time.time()), f"run {results.run.id}"]))
+    return Report(contents.title.strip() or default_title(results), contents.note, byline, parts)
+
+
+def with_page_text(store: Store, results: Results, report: Report) -> Report:
+    """For a file, which cannot fetch a page when the reader asks for it."""
+    shown, places = as_revealed(results, TEXT), sections.worst_first(results)[:PAGES_IN_A_FILE]
+    blocks: list[Block] = [
+        Aside(results.pages[place].name, sections.page_text(store, shown, place))
+        for place in places
+    ]
+    if len(places) < len(results.pages):
+        limit = f"The first {len(places)} pages of the breakdown, of {len(results.pages):,}."
+        blocks.insert(0, Text(limit, "caption"))
+    return replace(report, sections=[*report.sections, Option("Pages", blocks)])
+
+
+def _without_errors(results: Results) -> Results:
+    """Cautions give errors' messages, which can quote a page. The tables still count them."""
+    counts = {**results.counts, "errors": np.zeros_like(results.counts["errors"])}
+    return Results(results.run, results.contenders, results.pages, counts)

@@ -1,0 +1,58 @@
+"""Share: a link, a file or a Markdown table, for people outside the team."""
+
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from core.access.local import is_loopback
+from core.access.tokens import token_hash
+from core.exports.formats import markdown_chunks
+from core.reports.offline import report_file
+from core.sharing.links import create_share, list_shares
+from core.store import open_store
+from pages.access.server import root_url
+from pages.widgets.run_choice import titled_results
+from pages.widgets.sharing import choose_contents, show_links
+
+DAYS = {"No expiry": None, **{f"Expires in {n} day{'s' * (n > 1)}": n for n in (1, 7, 30, 90)}}
+
+store = open_store()
+results = titled_results(store, "Share")
+run_id = results.run.id
+st.markdown(
+    "The reader gets a one-minute summary, the headline and the breakdown of this run, frozen as "
+    "they are now. They need no sign-in, and see no other run and none of your team's notes."
+)
+contents = choose_contents(store, results)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    creating = st.button("Create a link", type="primary", icon=":material/link:")
+    expiry = st.selectbox("Expiry", list(DAYS), label_visibility="collapsed", width=200)
+    st.download_button(
+        "Download as one HTML file",
+        lambda: report_file(store, results, contents),
+        f"sixway-{run_id}.html",
+        "text/html",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+if creating:
+    with st.spinner("Freezing the figures"):
+        st.session_state[f"link to {run_id}"] = create_share(store, run_id, contents, DAYS[expiry])
+
+active = {share.token_hash for share in list_shares(store) if share.state == "active"}
+if (token := st.session_state.get(f"link to {run_id}")) and token_hash(token) in active:
+    url = f"{root_url()}shared?link={token}"
+    with st.container(border=True, key="new-link"):
+        st.markdown("**Copy this link now.** Sixway cannot show it again, but can make another.")
+        st.code(url, language=None, wrap_lines=True)
+        if is_loopback(urlsplit(url).hostname):
+            st.caption(
+                "This address works only on this machine. For anyone else, download the file, or "
+                "host Sixway as docs/hosting.md describes."
+            )
+        st.link_button("Open the link", url, icon=":material/open_in_new:")
+
+with st.expander("Markdown table for a pull request"):
+    st.code("".join(markdown_chunks(store, results)), language=None)
+show_links(store, run_id)
