@@ -1,0 +1,14 @@
+"""Puts the dashboard and the fixtures inside the wheel's one package; see core/paths.py."""
+
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+# Not all of .streamlit/, which may hold secrets.toml.
+CARRIED = ("app.py", "pages", "fixtures", ".streamlit/config.toml")
+
+
+class CarryTheApp(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version != "editable":  # That uses the checkout's own.
+            build_data["force_include"] |= {name: f"core/_app/{name}" for name in CARRIED}
