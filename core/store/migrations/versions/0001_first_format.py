@@ -200,6 +200,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
     op.create_table(
+        "suggestions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("guess", sa.LargeBinary(), nullable=False),
+        sa.Column("suggested", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=True),
+        sa.Column("label_counts", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["pages.id"], name=op.f("fk_suggestions_page_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suggestions")),
+        sa.UniqueConstraint("hash", name=op.f("uq_suggestions_hash")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_suggestions_page_id"), "suggestions", ["page_id"], unique=False)
+    op.create_table(
         "timings",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("suite_id", sa.Integer(), nullable=False),
@@ -324,6 +343,26 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_run_pages_page_id"), "run_pages", ["page_id"], unique=False)
     op.create_index(op.f("ix_run_pages_reference_id"), "run_pages", ["reference_id"], unique=False)
+    op.create_table(
+        "run_suggestions",
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("suggestion_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_run_suggestions_run_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["suggestion_id"],
+            ["suggestions.id"],
+            name=op.f("fk_run_suggestions_suggestion_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("run_id", "position", name=op.f("pk_run_suggestions")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        op.f("ix_run_suggestions_suggestion_id"), "run_suggestions", ["suggestion_id"], unique=False
+    )
     op.create_table(
         "shares",
         sa.Column("token_hash", sa.Text(), nullable=False),

@@ -1,0 +1,55 @@
+"""What a page says about itself: its title, summary, type and site."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+# Types of schema.org and Open Graph, by what they say about where the main content is.
+PAGE_TYPES = (
+    ("article", "newsarticle", "blogposting", "techarticle"),
+    ("product", "productgroup", "product.item", "offer"),
+    ("collectionpage", "itemlist", "product.group", "offercatalog"),
+    ("discussionforumposting", "qapage"),
+    ("faqpage",),
+    ("website",),
+)
+_declared_types = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"').findall
+_address = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)([^?#]*)", re.I).match
+
+
+@dataclass(frozen=True)
+class Head:
+    title: str
+    summary: str
+    types: tuple[bool, ...]
+    site: str
+    path: str
+
+
+def site_of(url: str | None) -> str:
+    found = _address(url or "")
+    return found[1].lower()[:255] if found else ""
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
+    title, types, said = "", set[str](), dict[str | None, str]()
+    for node in tree.css('title, meta, link[rel="canonical"], script[type="application/ld+json"]'):
+        if node.tag == "script":
+            types.update(name.lower() for name in _declared_types(node.text()))
+        elif node.tag == "title":
+            title = title or node.text()
+        else:
+            given = node.attributes
+            name = given.get("property") or given.get("name") or given.get("rel")
+            said.setdefault(name, given.get("content") or given.get("href") or "")
+    types.discard("website")  # In schema.org, nearly every page names its site.
+    types.add(said.get("og:type", "").lower())
+    url = said.get("canonical") or said.get("og:url") or ""
+    return Head(
+        said.get("og:title") or title,
+        said.get("description") or said.get("og:description") or "",
+        tuple(not types.isdisjoint(names) for names in PAGE_TYPES),
+        site_of(url),
+        found[2] if (found := _address(url)) else "",
+    )

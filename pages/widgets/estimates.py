@@ -1,0 +1,32 @@
+"""The estimated ranking, in a box of its own so that no one takes it for a measurement."""
+
+import streamlit as st
+
+from core.estimates import estimates_for
+from core.estimates.tables import estimates_table
+from core.results import Results
+from core.store import Store
+from core.tables.rendering import markdown_text
+from pages.widgets.display import caption, say, show_table
+
+
+def show_estimates(store: Store, results: Results) -> None:
+    """Shows nothing where every page is measured."""
+    if (estimates := estimates_for(store, results)) is None:
+        return
+    if estimates.reason:
+        st.info(markdown_text(f"No estimates. {estimates.reason}"))
+        return
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader("Estimated ranking", anchor=False, width="content")
+            st.badge(
+                "Estimate, not a measurement", icon=":material/model_training:", color="orange"
+            )
+        if estimates.settled:
+            st.success(markdown_text(estimates.verdict), icon=":material/check_circle:")
+        else:
+            say(estimates.verdict)
+        show_table(estimates_table(results, estimates), "figures")
+        for note in estimates.notes:
+            caption(note)
