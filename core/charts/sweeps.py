@@ -54,7 +54,7 @@ def heat_chart(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour
     figure = new_figure(literal(x), literal(by), max(_HEIGHT, 100 + 18 * len(set(rows))))
     low, high = _share_range(frame[y])
     red, green, blue = bytes.fromhex(colour[1:])
-    tints = [f"rgba({red},{green},{blue},{alpha})" for alpha in (0.06, 0.8)]
+    tints = [f"rgba({red},{green},{blue},{alpha})" for alpha in (0.06, 0.6)]
     figure.add_heatmap(
         x=columns,
         y=rows,

@@ -1,16 +1,29 @@
-"""How `sweep`, `tune` and `diff` show their progress and print their answers."""
+"""What `sweep`, `tune` and `diff` share: a time limit, their progress, and their printing."""
 
+import argparse
 import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
+from core.cli.options import positive
 from core.cli.progress import status_line
 from core.errors import UserError
 from core.runs.ownership import Stopped
 from core.tables.model import Table
 from core.tables.rendering import terminal_text, to_terminal
+from core.workers.tasks import DEFAULT_SECONDS
+
+
+def add_timeout(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=positive(float),
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="for one call, and again for each further 2 MB of page (default: %(default)g)",
+    )
 
 
 @contextmanager

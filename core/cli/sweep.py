@@ -4,13 +4,14 @@ import argparse
 import json
 
 from core.cli import options
-from core.cli.printing import print_blocks, progress_line
+from core.cli.printing import add_timeout, print_blocks, progress_line
 from core.errors import UserError
 from core.extractors import Contender
 from core.store import Store, open_store
 from core.sweeps import Plan, get_sweep, list_sweeps, load_findings, run_sweep
 from core.sweeps.tables import findings_table
 from core.tables.model import Table, counted
+from core.workers import Limits
 
 _ROWS_OF_PAGES = 20
 
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "grid, or not at all for every parameter in turn",
     )
     options.add_pages(parser)
+    add_timeout(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
@@ -51,7 +53,14 @@ def run(args: argparse.Namespace) -> int:
         with progress_line() as report:
             ids = [
                 run_sweep(
-                    store, suite.id, plan, entry_ids=added.entry_ids, sample=sample, report=report
+                    store,
+                    suite.id,
+                    plan,
+                    entry_ids=added.entry_ids,
+                    sample=sample,
+                    seed=args.seed,
+                    limits=Limits(args.timeout),
+                    report=report,
                 )
             ]
     else:

@@ -4,13 +4,14 @@ import argparse
 import json
 
 from core.cli import options
-from core.cli.printing import print_blocks, progress_line
+from core.cli.printing import add_timeout, print_blocks, progress_line
 from core.comparing.tables import differences_table
 from core.extractors import Contender
 from core.store import open_store
 from core.tuning.goals import F1_METRICS, Goal
 from core.tuning.outcome import load_tuning
 from core.tuning.tuning import DEFAULT_TRIALS, Request, tune
+from core.workers import Limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many settings to try (default: %(default)s)",
     )
     options.add_pages(parser)
+    add_timeout(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
@@ -56,7 +58,15 @@ def run(args: argparse.Namespace) -> int:
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:
         tuned = load_tuning(
-            store, tune(store, suite.id, request, entry_ids=added.entry_ids, report=report)
+            store,
+            tune(
+                store,
+                suite.id,
+                request,
+                entry_ids=added.entry_ids,
+                limits=Limits(args.timeout),
+                report=report,
+            ),
         )
     if args.json:
         print(json.dumps(tuned.as_json()))

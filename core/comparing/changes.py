@@ -68,6 +68,9 @@ class UnitChanges:
         places = np.flatnonzero(answered[:, 0] & ~answered[:, 1]).tolist()
         return [paired.pages[place].name for place in places]
 
+    def on_page(self, place: int) -> "UnitChanges":
+        return UnitChanges(self.comparison, {place: self.by_page[place]})
+
     def pages(self) -> list[dict[str, object]]:
         """One row for each page whose units or status changed, the most harmed first."""
         paired, rows = self.comparison.paired, []

@@ -96,8 +96,13 @@ class Plan:
     @property
     def title(self) -> str:
         swept = " by ".join(axis.name for axis in self.axes)
-        who = f"{self.base.extractor.title} {self.base.version}"
-        return f"{who}: {'every parameter in turn' if self.in_turn else swept}"
+        return f"{described(self.base)}: {'every parameter in turn' if self.in_turn else swept}"
+
+
+def described(contender: Contender) -> str:
+    extractor = contender.extractor
+    own = {k: v for k, v in contender.settings if (k, v) not in extractor.preset.items()}
+    return f"{extractor.title} {contender.version}" + (f" ({written(own)})" if own else "")
 
 
 def written(params: Params) -> str:

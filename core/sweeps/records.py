@@ -10,6 +10,7 @@ from core.comparing.running import OnProgress, execute_reporting
 from core.errors import UserError
 from core.extractors import Contender
 from core.runs.creating import create_run
+from core.runs.machine import describe_machine
 from core.runs.ownership import is_abandoned
 from core.runs.records import Settings, list_runs
 from core.scoring.metrics import SCORER_VERSION
@@ -90,7 +91,7 @@ def key_of(
     """Equal keys give equal findings. This installs a version that is not there yet."""
     labelled = [(p.id, p.name, p.url, p.labels, p.reference_id) for p in pages]
     who = [(contender.spec, environment(contender).setup) for contender in contenders]
-    return digest(request, labelled, who, SCORER_VERSION)
+    return digest(request, labelled, who, SCORER_VERSION, describe_machine()["sixway"])
 
 
 def done_before(store: Store, key: str) -> str | None:

@@ -22,6 +22,9 @@ def remedies(plan: Plan, results: Results) -> tuple[Rows, list[str]]:
     lost = (counts["article_units"] - counts["recovered_units"]).astype(int)
     leaked = counts["leaked_units"].astype(int)
     wrong = lost + leaked
+    # A trade of leaks for losses is no remedy, and nor is silence on a page with an article.
+    silent = counts["with_article"] > counts["answered"]
+    wrong = np.where(silent | (lost > lost[:, :1]) | (leaked > leaked[:, :1]), wrong[:, :1], wrong)
     places = [place for place in np.argsort(-wrong[:, 0], stable=True) if wrong[place, 0]]
     if not places:
         return [], []
@@ -50,7 +53,7 @@ def _summary(plan: Plan, rows: Rows, enough: bool) -> list[str]:
     fixed, improved = (sum(row["Verdict"] == word for row in rows) for word in (FIXED, IMPROVED))
     sentences = [
         f"The starting settings lose or leak a unit on {counted(len(rows), 'page')}. With the best "
-        f"point for each page, {fixed:,} would be right and {improved:,} better."
+        f"point for each page, {fixed:,} would be right, and {improved:,} more would improve."
     ]
     if not (stuck := len(rows) - fixed - improved):
         return sentences
@@ -61,7 +64,7 @@ def _summary(plan: Plan, rows: Rows, enough: bool) -> list[str]:
         )
     else:
         sentences.append(
-            f"This sweep does not help on {counted(stuck, 'page')}, but it tried only "
-            f"{listed(axis.name for axis in plan.axes)}. Another parameter might."
+            f"No point helps on {counted(stuck, 'page')} without a new loss or leak, but only "
+            f"{listed(axis.name for axis in plan.axes)} varied. Another parameter might."
         )
     return sentences

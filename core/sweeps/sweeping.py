@@ -9,14 +9,16 @@ from sqlalchemy import Row
 from core.comparing.running import OnProgress, unreported
 from core.errors import UserError
 from core.results import Results, load_results
+from core.scoring.metrics import METRICS
 from core.store import Store, digest
 from core.suites.catalog import suite_entries
 from core.sweeps import records, remedies
 from core.sweeps.bench import Bench
 from core.sweeps.curves import Curve, Reader
-from core.sweeps.findings import Chart, Findings, Rows
+from core.sweeps.findings import Chart, Findings, Rows, listed
 from core.sweeps.measures import Measured, counts_column
 from core.sweeps.plans import Plan, written
+from core.sweeps.shapes import FLAT_WITHIN
 from core.tables.model import counted
 from core.workers import Limits
 
@@ -31,12 +33,13 @@ def run_sweep(
     *,
     entry_ids: Collection[int] | None = None,
     sample: int | None = None,
+    seed: int = 0,
     limits: Limits | None = None,
     report: OnProgress = unreported,
 ) -> str:
     """The sweep's id. The same sweep of the same pages and labels is not run again."""
     limits, contenders = limits or Limits(), list(plan.slots)
-    pages = chosen_pages(store, suite_id, entry_ids, sample)
+    pages = chosen_pages(store, suite_id, entry_ids, sample, seed)
     if len(pages) * len(contenders) > MAX_EXTRACTIONS:
         raise UserError(
             f"{len(plan.points):,} points on {len(pages):,} pages are over {MAX_EXTRACTIONS:,} "
@@ -60,7 +63,11 @@ def run_sweep(
 
 
 def chosen_pages(
-    store: Store, suite_id: int, entry_ids: Collection[int] | None, sample: int | None = None
+    store: Store,
+    suite_id: int,
+    entry_ids: Collection[int] | None,
+    sample: int | None = None,
+    seed: int = 0,
 ) -> Sequence[Row[Any]]:
     """A sample is drawn by lot, the same each time, and a larger one includes a smaller."""
     wanted = None if entry_ids is None else set(entry_ids)
@@ -71,7 +78,9 @@ def chosen_pages(
         raise UserError("There are no pages in this suite yet.")
     if sample is None or sample >= len(pages):
         return pages
-    return sorted(sorted(pages, key=lambda page: digest(page.name))[:sample], key=lambda p: p.id)
+    return sorted(
+        sorted(pages, key=lambda page: digest(seed, page.name))[:sample], key=lambda p: p.id
+    )
 
 
 def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
@@ -90,6 +99,10 @@ def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
     found.facts = {"curves": [curve.as_json() for curve in curves], "start": measured.row(0)}
     if cliffs := [row for axis in plan.axes if axis.is_numeric for row in reader.page_cliffs(axis)]:
         found.tables[PAGE_CLIFFS] = cliffs
+        found.sentences.append(
+            "Single pages gain or lose most of their text at one value, such as {Page} between "
+            "{Up to} and {From} of {Parameter}.".format_map(cliffs[0])
+        )
     rows, sentences = remedies.remedies(plan, results)
     if rows:
         found.tables[remedies.TABLE] = rows
@@ -99,16 +112,25 @@ def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
 
 
 def _sentences(plan: Plan, curves: list[Curve], points: Rows) -> list[str]:
-    sentences = []
+    sentences, flat = [], dict[str, list[str]]()
     for axis in plan.axes:
         along = [curve for curve in curves if curve.axis == axis]
         moving = [curve for curve in along if not (curve.shape and curve.shape.name == "flat")]
-        if not moving:
-            still = all(min(curve.figures) == max(curve.figures) for curve in along)
-            how = "changes" if still else "moves by as much as half a percentage point"
-            sentences.append(f"{axis.name} is flat: no figure {how} over the values tried.")
-        else:
+        if moving:
             sentences += [curve.sentence for curve in (moving if len(plan.axes) > 1 else along)]
+        else:
+            still = all(min(curve.figures) == max(curve.figures) for curve in along)
+            how = "changes" if still else f"moves by as much as {FLAT_WITHIN}"
+            flat.setdefault(how, []).append(axis.name)
+    sentences += [f"Flat over {listed(names)}: no figure {how}." for how, names in flat.items()]
+    leak, answered = METRICS["leak_rate"], METRICS["answered"]
+    if points[0].get(leak.title) is not None:
+        cleanest = min(points, key=lambda point: (point[leak.title], -point[answered.title]))
+        if cleanest[answered.title] < max(point[answered.title] for point in points):
+            sentences.append(
+                f"The point that leaks least answers only {cleanest[counts_column(answered)]} "
+                "pages, and an empty answer leaks nothing."
+            )
     if failing := [point["Errors"] for point in points if point["Errors"]]:
         sentences.append(
             f"At {counted(len(failing), 'point')}, up to {counted(max(failing), 'page')} ended in "

@@ -78,8 +78,8 @@ class Tuned:
         start, best = (found[key]["figures"][name] for key in ("start", "best"))
         if found["changes"] and None not in (start, best):
             told.append(
-                f"On the {counted(found['best']['pages'], 'page')} that chose them, it went "
-                f"from {start:.3f} to {best:.3f}. Quote the held-out one: this one is flattered."
+                f"On the {counted(found['best']['pages'], 'page')} that chose them, the figure "
+                f"went from {start:.3f} to {best:.3f}. That flatters them: quote the held-out gain."
             )
         how = "a full grid" if found["method"] == "grid" else "Optuna"
         told.append(
@@ -107,14 +107,19 @@ class Tuned:
         if goal.limited and self.found["best"]["score"] < 0:
             told.append(f"No setting reached {goal.condition} in the search. This is the nearest.")
         elif self.found["changes"] and not self.is_proven:
-            within = goal.limited and self.found["start"]["score"] < 0
+            broke_limit = goal.limited and self.found["start"]["score"] < 0
             told.append(
-                "The starting settings break the limit, and this is the price of keeping to it."
-                if within
+                "These settings were chosen because the starting ones broke the limit."
+                if broke_limit
                 else "The held-out pages show no sure gain: the starting settings may be as good."
             )
         if goal.limited and goal.overshoot(reached := self.differences[1].after):
             told.append(f"The held-out pages miss {goal.condition}: they give {reached:.3f}.")
+        told += [
+            f"The price: {other.sentence}"
+            for other in self.differences[1:]
+            if other.beyond_noise and other.gain < 0
+        ]
         if not self.found["by_site"]:
             told.append(
                 "The pages have no URLs, or too few sites, so they were held out one by one. "
@@ -143,7 +148,9 @@ class Tuned:
     @property
     def call_note(self) -> str:
         """The run told the library each page's language, and the call names only one."""
-        return ", with `language` set to each page's own" if len(self.languages) > 1 else ""
+        return (
+            ", with its language argument set to each page's own" if len(self.languages) > 1 else ""
+        )
 
     @property
     def trials(self) -> Rows:

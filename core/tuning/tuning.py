@@ -9,6 +9,7 @@ from core.extractors import Contender, Param
 from core.store import Store
 from core.sweeps import records
 from core.sweeps.bench import Bench
+from core.sweeps.plans import described
 from core.sweeps.sweeping import chosen_pages
 from core.tuning.goals import Goal, settle
 from core.tuning.splitting import split
@@ -91,7 +92,7 @@ def tune(
     run_id = records.run_points(
         store,
         records.TUNING,
-        f"{base.extractor.title} {base.version} for {goal.title}",
+        f"{described(base)} for {goal.title}",
         halves.held_out,
         [base, best],
         limits,

@@ -7,6 +7,7 @@ import streamlit as st
 from core.comparing import Comparison, Difference, UnitChanges, unit_changes
 from core.comparing.tables import differences_table, pages_table, units_table
 from core.store import Store
+from pages.widgets.address import choose
 from pages.widgets.display import caption, caution, one_screenful, say, show_table
 
 _SCREENFUL, _TEXT_LENGTH = 25, 280
@@ -30,9 +31,10 @@ def show_comparison(
 
 
 def _show_changes(store: Store, changes: UnitChanges, key: str) -> None:
-    totals = {change: count for change, count in changes.totals.items() if count}
-    views = ["All units", *(change.capitalize() for change in totals), "By page"]
-    view = st.pills(
+    kinds = [change for change, count in changes.totals.items() if count]
+    views = ["All units", *(change.capitalize() for change in kinds), "By page"]
+    left, right = st.columns([5, 2], vertical_alignment="center")
+    view = left.pills(
         "Show",
         views,
         default=views[0],
@@ -41,11 +43,28 @@ def _show_changes(store: Store, changes: UnitChanges, key: str) -> None:
         bind="query-params",
         label_visibility="collapsed",
     )
-    if view == "By page":
+    if view == "By page" or not kinds:
         rows = one_screenful(changes.pages(), _SCREENFUL, f"{key}_pages", "pages")
-        show_table(pages_table(rows, list(totals)))
-    elif totals:
-        only = [change for change in totals if view in (views[0], change.capitalize())]
-        every = range(sum(totals[change] for change in only))
-        shown = one_screenful(every, _SCREENFUL, f"{key}_units", "units")
+        show_table(pages_table(rows, kinds))
+        return
+    with right:
+        changes = _on_chosen_page(changes, key)
+    only = [change for change in kinds if view in (views[0], change.capitalize())]
+    every = range(sum(changes.totals[change] for change in only))
+    if shown := one_screenful(every, _SCREENFUL, f"{key}_units", "units"):
         show_table(units_table(changes.units(store, len(shown), only, shown[0]), _TEXT_LENGTH))
+    else:
+        st.caption("No unit of this page changed in that way.")
+
+
+def _on_chosen_page(changes: UnitChanges, key: str) -> UnitChanges:
+    pages = changes.comparison.paired.pages
+    places = {f"{pages[place].page_id}-{place}": place for place in changes.by_page}
+    chosen = choose(
+        "Page",
+        ["all", *places],
+        f"{key}_page",
+        lambda n: f"{places[n] + 1}. {pages[places[n]].name}" if n in places else "All pages",
+        label_visibility="collapsed",
+    )
+    return changes.on_page(places[chosen]) if chosen in places else changes

@@ -27,7 +27,6 @@ def sweep_form(store: Store) -> None:
         1,
         value=_USUAL_SAMPLE,
         step=100,
-        disabled=size <= 1,
         help="They are drawn by lot, and the same ones each time.",
     )
     how = st.segmented_control("Try", list(_AXES), default="One parameter", required=True)

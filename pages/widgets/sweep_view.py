@@ -66,6 +66,7 @@ def _clicked(chart_key: str, table: str, points: dict[str, Point]) -> None:
         for key, point in points.items():
             if (point.table, [point.row]) == (table, selected.get("customdata")):
                 remember("point", key)
+                st.toast(markdown_text(f"Shown under the charts: {point.title}"))
 
 
 def _against(point: Point, points: dict[str, Point]) -> int:

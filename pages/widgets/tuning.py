@@ -66,7 +66,8 @@ def show_tuning(store: Store, tuned: Tuned) -> None:
     st.markdown("\n".join(f"- {markdown_text(sentence)}" for sentence in tuned.sentences))
     st.subheader("The call to paste", anchor=False)
     caption(f"It gives the same text as the run{tuned.call_note}.")
-    st.code(tuned.call, "javascript" if tuned.best.extractor.runtime == "node" else "python")
+    syntax = "javascript" if tuned.best.extractor.runtime == "node" else "python"
+    st.code(tuned.call, syntax, wrap_lines=True)
     say("As a contender, for New run or the command line:")
     st.code(tuned.best.spec, None, wrap_lines=True)
     st.subheader("On the held-out pages", anchor=False)

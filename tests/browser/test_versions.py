@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import press, visit
+from tests.browser.driving import press, select, visit
 
 
 @pytest.mark.registry
@@ -22,5 +22,7 @@ def test_another_version_is_installed_and_compared(server, tab, new_tab):
         changed = window.locator(".sw-table tbody tr", has_text="no longer leaked")
         expect(changed).to_have_count(2)
         expect(changed.first).to_contain_text("footer")
+    select(other, "Page", "twin-semantic.html")
+    expect(other.locator(".sw-table tbody tr", has_text="no longer leaked")).to_have_count(1)
     press(other, "By page")
     expect(other.locator(".sw-table th", has_text="No longer leaked")).to_be_visible()

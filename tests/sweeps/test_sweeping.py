@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import func, select
@@ -20,7 +21,7 @@ from core.suites.labelling import set_kind_rules
 from core.suites.mirroring import built_in_suite
 from core.sweeps import Plan, list_sweeps, load_findings, records, run_sweep, sweep_report
 from core.sweeps.bench import Bench
-from core.sweeps.remedies import HOPELESS, TABLE
+from core.sweeps.remedies import HOPELESS, NOT_HERE, TABLE
 from core.workers import Limits, Pool
 
 JUSTEXT = Contender.of("justext")
@@ -87,11 +88,21 @@ def test_a_page_is_given_up_only_after_three_parameters(store):
 
     by_page, sentence = verdicts("length_high", "no_headings")
     assert HOPELESS not in by_page.values()
-    assert "only length_high and no_headings" in sentence
+    assert "only length_high and no_headings varied" in sentence
     by_page, sentence = verdicts()
     assert (by_page["near-empty.html"], by_page["list-only.html"]) == (HOPELESS, "fixed")
     assert sentence.startswith("No setting fixes")
     assert "length_low at 10, 30, 50, 70 and 100" in sentence
+
+
+def test_an_empty_answer_is_no_remedy_for_leaks(store):
+    page = clean_article(1500).document()
+    units = [replace(unit, label="boilerplate") for unit in page.declared]
+    units[-1] = replace(units[-1], label="article")
+    suite_id = suite_of(store, replace(page, declared=tuple(units)))
+    found = load_findings(store, sweep(store, suite_id, "length_high=200,9000"))
+    assert found.tables[TABLE][0]["Verdict"] == NOT_HERE
+    assert any("leaks least answers only 0/1" in sentence for sentence in found.sentences)
 
 
 def test_pages_without_labels_get_no_quality_figures(store):

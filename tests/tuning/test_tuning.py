@@ -53,7 +53,9 @@ def test_the_gain_is_measured_on_sites_that_the_search_never_saw(store, monkeypa
     gain = tuned.differences[0]
     assert (gain.metric.name, gain.before, gain.pages) == ("word_f1", 0, 40)
     assert gain.interval[0] > 0.5
-    assert (tuned.is_proven, tuned.cautions) == (True, [])
+    assert tuned.is_proven
+    (price,) = tuned.cautions  # The references leave out the headings, which now come along.
+    assert price.startswith("The price: Leak rate")
     assert tuned.found["changes"]["length_high"] < 150
     assert "max_link_density" not in tuned.found["changes"]  # The pages have no links.
     assert {trial["pages"] for trial in tuned.found["trials"]} == {32, 40}
