@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Row, select
+from sqlalchemy import select
 
 from core.estimates.inference import Evidence, draw_rates
 from core.results import Results, load_results
@@ -39,7 +39,7 @@ class Gathered:
 
 @dataclass(frozen=True)
 class _Stored:
-    rows: list[Row[Any]]
+    rows: list[Any]
     row_at: dict[int, int]
     """By a page's position in the run."""
     guess: Guess

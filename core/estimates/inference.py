@@ -68,6 +68,9 @@ class Belief:
     checked: bool = False
     """Whether labels carry enough of the weight for a choice to count as settled."""
 
+    def among(self, columns: np.ndarray) -> "Belief":
+        return replace(self, values=self.values[columns], draws=self.draws[:, columns])
+
     @property
     def leader(self) -> int:
         return int(self.values.argmax())

@@ -16,7 +16,7 @@ def estimates_for(store: Store, results: Results) -> Estimates | None:
     """None where every page is measured, so that there is nothing to estimate."""
     gathered = gather(store, results)
     if gathered is None or gathered.by_beta[0].measured.all():
-        reason = _why_none(store, results)
+        reason = why_none(store, results)
         return Estimates(reason=reason) if reason else None
     evidence = gathered.by_beta[0]
     alone = infer(evidence.where(~evidence.measured))
@@ -111,11 +111,11 @@ def _verdict(belief: Belief, names: list[str]) -> str:
     return f"{text} Not settled yet: go on labelling in the suggested order."
 
 
-def _why_none(store: Store, results: Results) -> str | None:
+def why_none(store: Store, results: Results) -> str | None:
     if results.run.built_in:
         return None
     measured = measured_mask(store, results.pages)
-    open_pages = [results.pages[place] for place in np.flatnonzero(~measured)]
+    open_pages = [results.pages[place] for place in np.flatnonzero(~measured).tolist()]
     open_pages = [page for page in open_pages if page.reference_id is None]
     if not open_pages:
         if any(page.labels or page.reference_id for page in results.pages):

@@ -1,10 +1,11 @@
-"""Estimates as a table. Every heading says that its figures are estimated."""
+"""Estimates and recommendations as tables. Whatever is estimated says so."""
 
+from core.estimates.choice import LEANS, Candidate, Recommendation, WeakSpot
 from core.estimates.ranking import percent
 from core.estimates.shape import Estimates, Figure
 from core.results import Results
 from core.tables.cells import contender_cell
-from core.tables.model import Cell, Column, Table, counted, figure
+from core.tables.model import DASH, Cell, Column, Table, counted, figure
 
 _CHANCE = "The chance that labelling all of these pages would put it first."
 
@@ -31,3 +32,87 @@ def estimates_table(results: Results, estimates: Estimates) -> Table:
 
 def _cell(found: Figure) -> Cell:
     return Cell(f"≈ {figure(found.value)}", note=f"{figure(found.low)} to {figure(found.high)}")
+
+
+def candidates_table(found: Recommendation) -> Table:
+    meaning = LEANS[found.priorities.lean].meaning
+    columns = [
+        Column("Extractor"),
+        Column(found.score_title, f"Higher is better; {meaning}. With a 95% interval."),
+        *_loss_columns(found.estimated),
+        Column("Median call", "Timed alone. A dash means that it has not been measured."),
+        Column("Size", "Installed alone. A dash means that it has not been measured."),
+        Column("Verdict"),
+    ]
+    verdicts = {
+        found.pick: "pick",
+        found.runner_up: "tied runner-up" if found.tied else "runner-up",
+    }
+    rows = []
+    for row in found.candidates:
+        span = " to ".join(map(figure, row.interval or ()))
+        rows.append(
+            [
+                Cell(row.label, note=f"{row.version} · {row.settings}", colour=row.colour),
+                Cell(_about(found.estimated) + figure(row.score), note=span),
+                *_loss_cells(row, found.estimated),
+                Cell(DASH if row.median_ms is None else f"{row.median_ms:,.2f} ms"),
+                Cell(DASH if row.size_mb is None else f"{row.size_mb:,.1f} MiB"),
+                Cell("ruled out", note=row.ruled_out)
+                if row.ruled_out
+                else Cell(verdicts.get(row, ""), tone="good" if row is found.pick else None),
+            ]
+        )
+    return Table(columns, rows)
+
+
+def weak_spots_table(spots: list[WeakSpot], what: str, title: str, estimated: bool) -> Table:
+    rows = [
+        [
+            Cell(spot.name, note=_detail(spot)),
+            Cell(_about(estimated) + figure(spot.score, 2)),
+            *_loss_cells(spot, estimated),
+            Cell(spot.better or "none by much"),
+        ]
+        for spot in spots
+    ]
+    columns = [Column(what), Column(title), *_loss_columns(estimated), Column("Does better")]
+    return Table(columns, rows, [str(s.position) for s in spots if s.position is not None])
+
+
+def weak_spot_tables(found: Recommendation) -> list[Table]:
+    """For the user's groups of pages, the user's worst pages, and the built-in shapes."""
+    title, on_shapes = found.score_title, f"Text {LEANS[found.priorities.lean].score}"
+    return [
+        weak_spots_table(found.weak_groups, "Your pages by tag", title, found.estimated),
+        weak_spots_table(found.weak_pages, "Your worst pages", title, found.estimated),
+        weak_spots_table(found.weak_shapes, "Built-in shape", on_shapes, False),
+    ]
+
+
+def _detail(spot: WeakSpot) -> str:
+    if spot.position is None:
+        return f"{spot.detail} · {counted(spot.pages, 'page')}"
+    return spot.detail
+
+
+def _loss_columns(estimated: bool) -> list[Column]:
+    marked = ", estimated" * estimated
+    return [
+        Column(f"Lost{marked}", "The share of the article that is missing, averaged over pages."),
+        Column(f"Leaked{marked}", "The share of the output that is not article, where it answers."),
+    ]
+
+
+def _loss_cells(row: Candidate | WeakSpot, estimated: bool) -> list[Cell]:
+    return [Cell(share_text(share, estimated)) for share in (row.lost, row.leaked)]
+
+
+def share_text(share: float | None, estimated: bool) -> str:
+    if share is None:
+        return DASH
+    return _about(estimated) + ("<1%" if 0 < share < 0.01 else f"{share:.0%}")
+
+
+def _about(estimated: bool) -> str:
+    return "≈ " * estimated

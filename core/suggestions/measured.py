@@ -23,7 +23,7 @@ NEARLY_ALL = 0.9
 def measured_mask(store: Store, run_page_rows: Sequence[Any]) -> NDArray[np.bool_]:
     """For each page of one run: whether it has a reference text, or nearly all its labels."""
     mask = np.array([UNSCORED not in page.labels for page in run_page_rows], bool)
-    unclear = [(place, run_page_rows[place]) for place in np.flatnonzero(~mask)]
+    unclear = [(place, run_page_rows[place]) for place in np.flatnonzero(~mask).tolist()]
     unclear = [(place, p) for place, p in unclear if p.reference_id or p.labels.strip(UNSCORED)]
     if not unclear:
         return mask

@@ -41,7 +41,7 @@ class Model:
         return (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name, lexicon in self.lexicons._asdict().items():
             arrays |= {f"{name}_keys": lexicon.keys, f"{name}_scores": lexicon.scores}
         for name, network in self.networks.items():

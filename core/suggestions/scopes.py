@@ -1,11 +1,13 @@
 """The stretches of a page around each unit, over which any signal can be averaged."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from core.suggestions.outline import Index, Outline
 
-Values = NDArray[np.floating]
+Values = NDArray[Any]
 
 
 class Scopes:

@@ -20,9 +20,7 @@ def show_estimates(store: Store, results: Results) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Estimated ranking", anchor=False, width="content")
-            st.badge(
-                "Estimate, not a measurement", icon=":material/model_training:", color="orange"
-            )
+            estimate_badge()
         if estimates.settled:
             st.success(markdown_text(estimates.verdict), icon=":material/check_circle:")
         else:
@@ -30,3 +28,7 @@ def show_estimates(store: Store, results: Results) -> None:
         show_table(estimates_table(results, estimates), "figures")
         for note in estimates.notes:
             caption(note)
+
+
+def estimate_badge() -> None:
+    st.badge("Estimate, not a measurement", icon=":material/model_training:", color="orange")
