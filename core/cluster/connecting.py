@@ -112,10 +112,12 @@ def _event_loop() -> Iterator[asyncio.AbstractEventLoop]:
 @contextlib.contextmanager
 def _quiet_dask() -> Iterator[None]:
     """Dask logs a traceback for each lost connection, which Sixway handles or reports itself."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

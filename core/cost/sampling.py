@@ -14,7 +14,8 @@ from core.store import Store
 from core.store.pages import html_bytes
 from core.store.schema import entries, pages
 
-_MADE_PAGES, _SPARE_PAGES = 10, 5
+# Node takes some forty calls to compile the hot code.
+_MADE_PAGES, _SPARE_PAGES = 40, 10
 
 
 @dataclass(frozen=True)
