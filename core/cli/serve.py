@@ -88,4 +88,4 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 def _has_desktop() -> bool:
     displays = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    return (sys.platform != "linux" or bool(displays)) and "SSH_CONNECTION" not in os.environ
+    return (sys.platform != "linux" or bool(displays)) and not os.environ.get("SSH_CONNECTION")

@@ -1,6 +1,7 @@
 """The list of screens, and the frame around them."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -55,7 +56,7 @@ def show_member_screen(member: Member) -> None:
         for section, screens in SCREENS.items()
     }
     sections["Results"].append(_shared())
-    screen = st.navigation(sections, expanded=True)
+    screen = _navigate(sections, expanded=True)
     if member.token:
         with st.sidebar:
             caption(f"Signed in as {member.name}" if member.name else "Signed in")
@@ -74,17 +75,21 @@ def show_visitor_screen() -> None:
         for screens in SCREENS.values()
         for name in screens
     ]
-    _show(st.navigation([*stand_ins, _shared()], position="hidden"))
+    _show(_navigate([*stand_ins, _shared()], position="hidden"))
 
 
 def _shared() -> StreamlitPage:
     return st.Page(outside.shared, title="Shared run", url_path="shared", visibility="hidden")
 
 
+def _navigate(screens: Any, **options: Any) -> StreamlitPage:
+    # Our icon comes first, or the browser would fetch the screen's own from Google.
+    st.set_page_config(page_icon=asset("icon.svg"), layout="wide")
+    return st.navigation(screens, **options)
+
+
 def _show(screen: StreamlitPage) -> None:
-    # Our own icon: the browser would fetch one of Streamlit's from Google.
-    icon = asset("icon.svg")
-    st.set_page_config(page_title=f"{screen.title} · Sixway", page_icon=icon, layout="wide")
+    st.set_page_config(page_title=f"{screen.title} · Sixway")
     st.logo(asset("logo.svg"), size="large")
     add_styles()
     try:

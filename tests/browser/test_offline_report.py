@@ -1,0 +1,58 @@
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from core.reading import from_text
+from core.reports.building import Contents
+from core.reports.offline import report_file
+from core.store.backup import back_up
+from tests.browser.driving import Server, visit
+from tests.samples import PARAGRAPHS, article, run_pages
+
+MARKUP = '</script><img src="x.png" onerror="document.title=1">"'
+
+
+def open_from_disk(tab, file):
+    """Returns what it requested besides the file, and what the browser complained of."""
+    noticed = []
+    tab.on("request", lambda r: r.url == file.as_uri() or noticed.append(r.url))
+    tab.on("console", lambda message: message.type == "error" and noticed.append(message.text))
+    tab.on("pageerror", noticed.append)
+    tab.goto(file.as_uri())
+    expect(tab.locator(".chart .point").first).to_be_visible()
+    return noticed
+
+
+def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, tmp_path):
+    back_up(study[0], tmp_path / "results.db")
+    dashboard, offline = new_tab(), new_tab(offline=True)
+    with Server(tmp_path / "results.db") as server:
+        visit(dashboard, server)
+        figures = dashboard.locator(".sw-table.figures td").all_text_contents()
+        advice = dashboard.locator(".sw-card").all_text_contents()
+        dashboard.get_by_role("button", name="Download").first.click()
+        with dashboard.expect_download() as started:
+            dashboard.get_by_role("button", name="Report as one HTML file").click()
+        file = Path(started.value.path()).rename(tmp_path / "report.html")
+    noticed = open_from_disk(offline, file)
+    assert len(figures) > 30
+    assert offline.locator(".sw-table.figures td").all_text_contents() == figures
+    assert offline.locator(".cards div").all_text_contents() == advice
+    expect(offline.locator(".chart .scatterlayer .point")).to_have_count(6)
+    offline.emulate_media(media="print")
+    overflowing = "tables => tables.filter(t => t.scrollWidth > t.clientWidth + 1).length"
+    assert offline.locator(".sw-table").evaluate_all(overflowing) == 0
+    assert noticed == []
+
+
+def test_users_text_stays_text(store, tab, tmp_path):
+    quoted = MARKUP.replace("<", "&lt;")
+    page = from_text(f"{MARKUP}.html", article([*PARAGRAPHS, quoted], marked=True))
+    results = run_pages(store, [page], "resiliparse", "justext")
+    file = tmp_path / "report.html"
+    html = report_file(store, results, Contents(MARKUP, MARKUP, MARKUP, "text"))
+    file.write_text(html, encoding="utf-8")
+    noticed = open_from_disk(tab, file)
+    assert tab.title() == tab.locator("h1").inner_text() == MARKUP
+    expect(tab.locator("img")).to_have_count(0)
+    assert noticed == []

@@ -1,0 +1,67 @@
+import pytest
+from sqlalchemy import update
+
+from core.cli import main
+from core.errors import UserError
+from core.extractors import Contender
+from core.reading import from_text
+from core.reports.building import Contents
+from core.reports.offline import report_file
+from core.results import load_results
+from core.runs.creating import create_run
+from core.runs.executing import execute
+from core.store.schema import extractions
+from core.sweeps import Plan, run_sweep
+from core.tables.headline import headline_table, signature
+from core.tables.rendering import to_html, to_markdown
+from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
+
+
+def test_names_text_and_errors_stay_out_unless_included(store):
+    pages = [
+        from_text(f"merger-{n}.html", article([*PARAGRAPHS, f"Item {n}."], True)) for n in range(2)
+    ]
+    suite, _ = suite_of(store, pages, "merger-0.html and 1 more")
+    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high=50,900"]))
+    run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("goose3")])
+    execute(store, run_id)
+    with store.write() as db:
+        db.execute(update(extractions).values(status="error", error="Bad tag near 'quoted'"))
+    results = load_results(store, run_id)
+    for reveals, present in (
+        ("figures", []),
+        ("names", ["merger-1"]),
+        ("text", ["merger-1", "harbour board", "Bad tag near"]),
+    ):
+        html = report_file(store, results, Contents(reveals=reveals, sweeps=(sweep,)))
+        assert [w for w in ("merger-1", "harbour board", "Bad tag near") if w in html] == present
+        assert "merger-0.html and" not in html
+        assert "length_high" in html and "2 errors" in html
+
+
+def test_a_run_without_labels_has_a_report_that_claims_no_accuracy(store):
+    results = run_pages(store, numbered(3, marked=False), "resiliparse", "justext")
+    html = report_file(store, results, Contents())
+    assert "no accuracy is measured" in html
+    assert to_html(headline_table(results), "figures") in html
+
+
+def test_cost_must_have_been_measured(store):
+    results = run_suite(store, suite_of(store, numbered(1))[0], "resiliparse")
+    with pytest.raises(UserError, match="No cost has been measured"):
+        report_file(store, results, Contents(cost=True))
+
+
+def test_the_command(study, tmp_path, capsys, monkeypatch):
+    store, results = study
+    monkeypatch.chdir(tmp_path)
+    report = ["report", "--db", store.url.database]
+    assert main(report) == 0
+    html = (tmp_path / capsys.readouterr().out.strip()).read_text(encoding="utf-8")
+    assert to_html(headline_table(results), "figures") in html
+    assert main([*report, "-o", "table.md", "--title", "*Ours*"]) == 0
+    markdown = (tmp_path / "table.md").read_text(encoding="utf-8")
+    assert markdown.startswith("### \\*Ours\\*\n\n" + to_markdown(headline_table(results)))
+    assert signature(results) in markdown
+    for mistake in (["nosuchrun"], ["--sweep", "none"], ["-o", "no/folder.html"]):
+        assert main([*report, *mistake]) == 2

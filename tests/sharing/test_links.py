@@ -1,0 +1,65 @@
+import pytest
+from sqlalchemy import select
+
+from core.errors import UserError
+from core.reports.building import Contents, build_report
+from core.runs.records import delete_run, rename_run
+from core.runs.rescoring import rescore
+from core.sharing.links import (
+    create_share,
+    list_shares,
+    open_share,
+    revoke_share,
+    shared_in_full,
+    shared_pages,
+)
+from core.store.schema_sharing import shares
+from core.suites.labelling import set_labels
+from core.vocabulary import BOILERPLATE
+from tests.samples import numbered, run_pages
+
+
+@pytest.fixture
+def results(store):
+    return run_pages(store, numbered(3), "resiliparse", "justext")
+
+
+def test_a_link_keeps_its_figures_through_relabelling_and_rescoring(store, results):
+    before = build_report(store, results, Contents())
+    token = create_share(store, results.run.id, Contents("Our\x00 pick", "A note", "A member"))
+    set_labels(store, results.pages[0].entry_id, {3: BOILERPLATE})
+    rescored = rescore(store, results.run)
+    rename_run(store, results.run.id, "Renamed")
+    _, report = open_share(store, token)
+    assert report.sections == before.sections
+    assert report.note == "A note"
+    assert (
+        open_share(store, create_share(store, rescored, Contents()))[1].sections != before.sections
+    )
+
+
+def test_a_link_ends_when_revoked_expired_or_its_run_is_deleted(store, results):
+    run_id = results.run.id
+    revoked, kept = (create_share(store, run_id, Contents(), days=1) for _ in range(2))
+    expired = create_share(store, run_id, Contents(), days=0)
+    hashed = open_share(store, revoked)[0].token_hash
+    revoke_share(store, hashed)
+    assert sorted(s.state for s in list_shares(store)) == ["active", "expired", "revoked"]
+    with store.read() as db:
+        assert kept not in repr(db.execute(select(shares)).all())
+    kept_hash = open_share(store, kept)[0].token_hash
+    for token in (revoked, expired, kept_hash, kept[:-1], "", "\x00", "%", "\ud800", run_id):
+        with pytest.raises(UserError, match="This link does not work"):
+            open_share(store, token)
+    delete_run(store, run_id)
+    with pytest.raises(UserError, match="This link does not work"):
+        open_share(store, kept)
+
+
+@pytest.mark.parametrize("reveals", ["figures", "names", "text"])
+def test_pages_open_only_where_included(store, results, reveals):
+    token = create_share(store, results.run.id, Contents(reveals=reveals))
+    assert (shared_pages(store, open_share(store, token)[0]) is not None) == (reveals == "text")
+    everything = repr(shared_in_full(store, token))
+    assert ("harbour board" in everything) == (reveals == "text")
+    assert ("2.html" in everything) == (reveals != "figures")
