@@ -35,7 +35,10 @@ _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)
 def output(*command: str | Path, cwd: Path | None = None) -> str:
     variables = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     variables["PATH"] = os.pathsep.join([str(find_node().parent), variables["PATH"]])
-    done = subprocess.run(command, cwd=cwd, env=variables, capture_output=True, text=True)
+    # In a session of its own, like Sixway's processes: Linux shares out the cores by session.
+    done = subprocess.run(
+        command, cwd=cwd, env=variables, capture_output=True, text=True, start_new_session=True
+    )
     if done.returncode:
         sys.exit(f"{command[0]} failed: {done.stderr}")
     return done.stdout + done.stderr

@@ -69,10 +69,16 @@ def _stored(store: Store, row: Any) -> TimedPage:
 
 @cache
 def _made_page(number: int, declared: bool = True) -> bytes:
+    """Some have no article, which sets off a library's fallbacks and whatever those load."""
     from core.fixtures.draft import Draft
+    from core.fixtures.furniture import site, story_links
     from core.fixtures.markup import box
 
-    page = Draft(f"warm-up-{number}", seed=f"warm-up-{number}")
-    article = box("article", page.title(), *page.paragraphs(320, 260, 90, 410))
+    page = Draft(f"warm-up-{number}")
+    if number % 10 == 5:
+        content = box('div class="notice"', *page.paragraphs(60))
+    else:
+        article = box('article class="post-body"', page.title(), *page.paragraphs(320, 90, 410))
+        content = box("main", article, box('aside class="related-links"', story_links(page, 2)))
     root = 'html lang="en"' if declared else "html"
-    return page.finish(article, family="Warm-up", note="", root=root).html.encode()
+    return page.finish(*site(page, content), family="Warm-up", note="", root=root).html.encode()

@@ -142,10 +142,13 @@ def front_sentence(results: Results, metric: str, rows: Sequence[Row], cost: str
     names = [row["label"] for row in front]
     cheapest = "the fastest" if cost == "speed" else "the smallest"
     if len(names) == 1:
-        found = f"{names[0]} is both {cheapest} and the best."
+        found = f"{names[0]} is both {cheapest} and the best in quality."
     else:
         found = f"The front for {cost} runs from {names[0]}, {cheapest}, "
-        found += f"through {listed(names[1:-1])} " * (len(names) > 2) + f"to {names[-1]}, the best."
+        found += (
+            f"through {listed(names[1:-1])} " * (len(names) > 2)
+            + f"to {names[-1]}, the best in quality."
+        )
     close = [
         row["label"]
         for row in rows

@@ -33,7 +33,7 @@ def footprint_table(footprints: Sequence[Footprint]) -> Table:
     rows = []
     for footprint in footprints:
         who = footprint.contender
-        cells = [Cell(label_of(who), note=who.version, colour=who.extractor.colour)]
+        cells = [_named(label_of(who), who.version, who.extractor.colour)]
         if footprint.contents is None:
             rows.append([*cells, Cell("Could not be installed.")])
             continue
@@ -43,7 +43,7 @@ def footprint_table(footprints: Sequence[Footprint]) -> Table:
             "bytecode": "bytecode_mb",
             "language extras": "extras_mb",
         }
-        more = [f"{name} {row[key]:.1f} MiB" for name, key in apart.items() if row[key]]
+        more = [f"{name}: {row[key]:.1f} MiB" for name, key in apart.items() if row[key]]
         largest = [f"{p.name} {p.size / MIB:.1f}" for p in footprint.contents.packages[:_LARGEST]]
         blocks = f"{row['allocated_mb']:.1f} in disk blocks" if row["allocated_mb"] else ""
         cells.append(Cell(f"{row['size_mb']:.1f} MiB", note=blocks))
@@ -123,7 +123,11 @@ def start_table(speeds: Sequence[Row]) -> Table:
 
 
 def _who(row: Row) -> Cell:
-    return Cell(row["label"], note=row["version"], colour=row["colour"])
+    return _named(row["label"], row["version"], row["colour"])
+
+
+def _named(label: str, version: str, colour: str) -> Cell:
+    return Cell(label, note="" if version in label else version, colour=colour)
 
 
 def _range(row: Row, part: str, unit: str) -> str:
