@@ -1,6 +1,7 @@
 """Which units a text holds, and how much of each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from core.alignment.index import UnitIndex
 from core.alignment.letters import Letters
@@ -16,7 +17,7 @@ class Alignment:
     claims: list[Claim]
     repeats: list[Claim]
 
-    @property
+    @cached_property
     def kept_letters(self) -> dict[int, int]:
         """For each unit that is in the text at all, how many of its letters are."""
         return {claim.unit: _size(claim) for claim in self.claims if claim.unit is not None}
@@ -37,7 +38,7 @@ class Alignment:
     @property
     def stray_letters(self) -> int:
         """How much of the text is on no unit."""
-        return len(self.letters.text) - sum(map(_size, self.claims)) - self.repeated_letters
+        return len(self.letters.text) - sum(self.kept_letters.values()) - self.repeated_letters
 
     @property
     def repeated_units(self) -> set[int]:

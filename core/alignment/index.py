@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,10 +35,14 @@ class UnitIndex:
 
         # Each long key is cut into pieces, the last of which ends where the key ends.
         sizes = np.array([len(key) for key in self.long_keys], dtype=np.intp)
-        counts = -(-sizes // PIECE)
-        self.first_piece = np.concatenate([[0], np.cumsum(counts)])
-        owner = np.repeat(np.arange(len(sizes)), counts)
+        self.piece_counts = -(-sizes // PIECE)
+        self.first_piece = np.concatenate([[0], np.cumsum(self.piece_counts)])
+        self.pieces_of = [range(*ends) for ends in pairwise(self.first_piece.tolist())]
+        owner = np.repeat(np.arange(len(sizes)), self.piece_counts)
         steps = np.arange(len(owner)) - self.first_piece[owner]
-        self.piece_offsets = np.minimum(steps * PIECE, sizes[owner] - PIECE)
+        offsets = np.minimum(steps * PIECE, sizes[owner] - PIECE)
+        self.piece_offsets: list[int] = offsets.tolist()
         origins = np.array([self.starts[self.units_with[k][0]] for k in self.long_keys], np.intp)
-        self.piece_hashes = self.letters.piece_hashes()[origins[owner] + self.piece_offsets]
+        hashes = self.letters.piece_hashes()[origins[owner] + offsets]
+        order = hashes.argsort()  # Looking them up in order is far kinder to the processor's cache.
+        self.sorted_hashes, self.piece_ranks = hashes[order], order.argsort()

@@ -4,8 +4,9 @@ Whitespace, bullets and fused words then make no difference, and scripts without
 special treatment.
 """
 
+import sys
 import unicodedata
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,28 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), dtype="<u4")
+
+
+def is_letter(codes: NDArray[np.uint32]) -> NDArray[np.bool_]:
+    """Letters and digits, as `str.isalnum` has them."""
+    return _letter_table().take(codes)
+
+
+@cache
+def _letter_table() -> NDArray[np.bool_]:
+    table = np.zeros(sys.maxunicode + 1, bool)
+    assigned = np.arange(0x40000, dtype="<u4")  # The higher planes have no letters.
+    table[assigned] = np.strings.isalnum(assigned.view("<U1"))
+    return table
+
+
 class Letters:
     def __init__(self, text: str) -> None:
         self.folded = fold(text)
-        self._all = np.frombuffer(self.folded.encode("utf-32-le", "replace"), dtype="<u4")
-        self.offsets = np.flatnonzero(np.strings.isalnum(self._all.view("<U1")))
+        self._all = code_points(self.folded)
+        self.offsets = np.flatnonzero(is_letter(self._all))
         """Where each letter stands in `folded`."""
         self._codes = self._all[self.offsets]
         self.text = self._codes.tobytes().decode("utf-32-le")

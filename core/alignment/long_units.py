@@ -35,15 +35,24 @@ class LongUnits:
         self.claims: list[Claim] = []
         self.repeats: list[Claim] = []
         """Further occurrences of units that already have their span."""
+        self._starts: dict[tuple[int, int, int], dict[str, list[int]]] = {}
         hashes = letters.piece_hashes()
         if not len(hashes) or not index.long_keys:
             return
-        self._positions = np.argsort(hashes)
-        ordered = hashes[self._positions]
-        self._from = np.searchsorted(ordered, index.piece_hashes, "left")
-        self._counts = np.searchsorted(ordered, index.piece_hashes, "right") - self._from
-        hits = np.add.reduceat(self._counts > 0, index.first_piece[:-1], dtype=np.intp)
-        share_found = hits / np.diff(index.first_piece)
+        # A position takes the place of its hash's lowest bits, so that one plain sort indexes both.
+        low = np.uint64(2 ** len(hashes).bit_length() - 1)
+        ordered = np.sort(hashes & ~low | np.arange(len(hashes), dtype=np.uint64))
+        begins = ordered.searchsorted(index.sorted_hashes & ~low)[index.piece_ranks]
+        counts = (
+            ordered.searchsorted(index.sorted_hashes | low, "right")[index.piece_ranks] - begins
+        )
+        hits = np.add.reduceat(counts > 0, index.first_piece[:-1], dtype=np.intp)
+        share_found = (hits / index.piece_counts).tolist()
+        self._positions, self._begins, self._counts = (
+            ordered & low,
+            begins.tolist(),
+            counts.tolist(),
+        )
 
         wanting, again = [], []
         for number in np.flatnonzero(hits).tolist():
@@ -76,33 +85,35 @@ class LongUnits:
         return free
 
     def _places(self, piece: int) -> list[int]:
-        first = self._from[piece]
-        return sorted(self._positions[first : first + self._counts[piece]].tolist())
+        first = self._begins[piece]
+        return self._positions[first : first + self._counts[piece]].tolist()
 
     def _occurrences(self, number: int) -> Iterator[int]:
         """Where the whole key stands, found from its rarest piece."""
-        first, last = self._index.first_piece[number : number + 2]
-        piece = first + self._counts[first:last].argmin()
-        key, offset = self._index.long_keys[number], int(self._index.piece_offsets[piece])
-        if self._counts[piece] > _COMMON:  # The text is repetitive, and a plain search is faster.
+        piece = min(self._index.pieces_of[number], key=self._counts.__getitem__)
+        key, offset = self._index.long_keys[number], self._index.piece_offsets[piece]
+        if self._counts[piece] * len(key) > 4 * len(self._text):  # As in "ababab...".
             start = self._text.find(key)
             while start >= 0:
                 yield start
                 start = self._text.find(key, start + (len(key) if self.taken[start] else 1))
             return
-        for place in self._places(piece):
-            if place >= offset and self._text.startswith(key, place - offset):
-                yield place - offset
+        # Units made from one template share their pieces, so one pass serves them all.
+        template = (self._begins[piece], offset, len(key))
+        if template not in self._starts:
+            found = self._starts[template] = {}
+            for start in (place - offset for place in self._places(piece) if place >= offset):
+                if (text := self._text[start : start + len(key)]) in self._index.units_with:
+                    found.setdefault(text, []).append(start)
+        yield from self._starts[template].get(key, ())
 
     def _claim_by_pieces(self, number: int) -> bool:
         key = self._index.long_keys[number]
-        first, last = self._index.first_piece[number : number + 2].tolist()
         parts: list[tuple[int, int, int]] = []  # Start in the key, start in the text, length.
         done = 0
-        offsets = self._index.piece_offsets[first:last].tolist()
-        counts = self._counts[first:last].tolist()
-        for piece, offset, count in zip(range(first, last), offsets, counts, strict=True):
-            if offset < done or not 0 < count <= _COMMON:
+        for piece in self._index.pieces_of[number]:
+            offset = self._index.piece_offsets[piece]
+            if offset < done or not 0 < self._counts[piece] <= _COMMON:
                 continue
             runs = [
                 self._run_around(key, offset, place, done)

@@ -100,21 +100,32 @@ class _Gap:
 
     def _chain(self, letters: Letters, position: int, stop: int) -> list[Range]:
         """Short units that follow each other directly, from here to the end of a word."""
-        text, edges = letters.text, letters.word_edges
         chain: list[Range] = []
         complete = 0
-        while position < stop and len(chain) - complete < 500:
-            for end in self._keys_at(text, position, stop):
-                # An end inside a word is possible where an extractor fuses two blocks.
-                if end == stop or edges[end] or self._keys_at(text, end, stop):
-                    break
-            else:
-                break
+        while position < stop and (end := self._likeliest_end(letters, position, stop)):
             chain.append((position, end))
-            if end == stop or edges[end]:
+            if end == stop or letters.word_edges[end]:
                 complete = len(chain)
+            elif (
+                letters.word_edges.find(1, position + 1, end) >= 0 and len(chain) - complete > _FEW
+            ):
+                break  # Unit after unit cuts across the words, so this is chance.
             position = end
         return chain[:complete]
+
+    def _likeliest_end(self, letters: Letters, position: int, stop: int) -> int | None:
+        text, edges = letters.text, letters.word_edges
+        ends = self._keys_at(text, position, stop)
+        whole_words = [end for end in ends if end == stop or edges[end]]
+        for end in whole_words[:-1]:  # The cells "3" and "4" are not the cell "34".
+            start = self._index.starts[self.candidates(text[position:end])[0]]
+            own_edges = self._index.letters.word_edges[start + 1 : start + end - position]
+            if own_edges == edges[position + 1 : end]:
+                return end
+        if whole_words:
+            return whole_words[-1]
+        # An end inside a word is possible where an extractor fuses two blocks.
+        return next((end for end in ends if self._keys_at(text, end, stop)), None)
 
     def assign(self, claims: list[Claim], before: int | None, after: int | None) -> None:
         """Choose among equal units so that the kept ones form the fewest runs on the page."""

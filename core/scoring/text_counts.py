@@ -1,11 +1,13 @@
 """Counts from comparing an output with a reference text or snippets, as each publisher does."""
 
-import re
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.alignment.letters import code_points, is_letter
 
 TEXT_COUNTS = (
     "reference_words",
@@ -20,34 +22,54 @@ TEXT_COUNTS = (
     "unwanted_found",
 )
 
-_words = re.compile(r"\w+").findall
-_Item = TypeVar("_Item", bound=Hashable)
+_MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
-
-def word_bag(text: str) -> Counter[str]:
-    return Counter(_words(text.lower()))
+Bag = NDArray[np.int64]
+"""A multiset, as the sorted 64-bit hashes of its members."""
 
 
 def word_f1(output: str, reference: str) -> float:
     """WCXB's figure for one page. Two texts without words agree."""
-    ours, theirs = word_bag(output), word_bag(reference)
-    total = ours.total() + theirs.total()
+    ours, theirs = _hashed_words(output), _hashed_words(reference)
+    total = len(ours) + len(theirs)
     return 2 * _shared(ours, theirs) / total if total else 1.0
 
 
-def _bags(text: str) -> tuple[Counter[str], Counter[tuple[str, ...]]]:
-    """Lower-case words, and Zyte's shingles: four words in a row, or all of a shorter text."""
-    words = _words(text)
-    if 0 < len(words) < 4:
-        return word_bag(text), Counter([tuple(words)])
-    # Lower-casing keeps word boundaries, except that it gives a dotted capital I a separate dot.
-    bag = word_bag(text) if "İ" in text else Counter(" ".join(words).lower().split())
-    return bag, Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
+def words_of(text: str) -> list[str]:
+    r"""The runs of `\w+`. This is several times as fast as the expression."""
+    codes = code_points(text)
+    spaced = np.where(is_letter(codes) | (codes == ord("_")), codes, np.uint32(ord(" ")))
+    return spaced.tobytes().decode("utf-32-le").split()
 
 
-def _shared(ours: Counter[_Item], theirs: Counter[_Item]) -> int:
-    both = list(ours.keys() & theirs.keys())
-    return sum(map(min, map(ours.__getitem__, both), map(theirs.__getitem__, both)))
+def word_bag(text: str) -> Counter[str]:
+    return Counter(words_of(text.lower()))
+
+
+def _word_hashes(text: str) -> Bag:
+    words = words_of(text)
+    return np.fromiter(map(hash, words), np.int64, len(words))
+
+
+def _hashed_words(text: str) -> Bag:
+    return np.sort(_word_hashes(text.lower()))
+
+
+def _hashed_shingles(text: str) -> Bag:
+    """Zyte's shingles: each four words in a row, or all the words of a shorter text."""
+    words = _word_hashes(text)
+    width = min(4, len(words))
+    shingles = words[: len(words) - width + 1]
+    for place in range(1, width):
+        shingles = shingles * _MULTIPLIER + words[place : place + len(shingles)]
+    return np.sort(shingles)
+
+
+def _shared(ours: Bag, theirs: Bag) -> int:
+    """Our n-th copy of a member is shared if they have an n-th copy."""
+    places = np.arange(len(ours)) - ours.searchsorted(ours) + theirs.searchsorted(ours)
+    inside = places < len(theirs)
+    return int(np.count_nonzero(theirs[places[inside]] == ours[inside]))
 
 
 @dataclass(frozen=True)
@@ -57,16 +79,17 @@ class Reference:
     unwanted: tuple[str, ...] = ()
 
     @cached_property
-    def _bags(self) -> tuple[Counter[str], Counter[tuple[str, ...]]]:
-        return _bags(self.text or "")
+    def _bags(self) -> tuple[Bag, Bag]:
+        return _hashed_words(self.text or ""), _hashed_shingles(self.text or "")
 
     def count(self, output: str) -> dict[str, int]:
         """The TEXT_COUNTS of one output."""
         counts = [0] * 6
         if self.text is not None:
-            (words, shingles), (our_words, our_shingles) = self._bags, _bags(output)
-            counts = [words.total(), our_words.total(), _shared(our_words, words)]
-            counts += [shingles.total(), our_shingles.total(), _shared(our_shingles, shingles)]
+            pairs = zip(self._bags, (_hashed_words(output), _hashed_shingles(output)), strict=True)
+            counts = [
+                n for theirs, ours in pairs for n in (len(theirs), len(ours), _shared(ours, theirs))
+            ]
         spaced = " ".join(output.split()) if self.wanted or self.unwanted else ""
         for snippets in (self.wanted, self.unwanted):
             found = sum(" ".join(snippet.split()) in spaced for snippet in snippets)

@@ -52,6 +52,7 @@ ARABIC = [
         (["Title", A, "Yes", "No", B], f"TITLE{A}YesNo{B}", "33333"),
         ([A, "one", "two", B], f"{A}\n1. one\n2. two\n{B}", "3333"),
         ([A, "3", "4", "3", "5"], f"{A}\n| 3 | 4 |\n| 3 | 5 |", "33333"),
+        ([A, "3", "4", "34"], f"{A}\n| 3 | 4 |", "3330"),
         ([A, "Home", B], f"{A}\nA photograph of a home by the sea\n{B}", "303"),
         ([A, B, A, C], f"{B}\n{A}\n{C}", "0333"),
         ([A, B, A, C], f"{A}\n{B}\n{A}", "3330"),

@@ -7,7 +7,8 @@ from tests.samples import article
 
 HOSTILE = """<base href="http://a.example/"><meta http-equiv="refresh" content="0;url=/x">
 <link rel="dns-prefetch" href="//a.example"><body onload="a()"><script>a()</script>
-<p onclick="a()">One <a href="http://a.example" ping="/p">two</a></p><img src="/i.png" srcset="/j 2x">
+<p onclick="a()">One <a href="http://a.example" ping="/p">two</a></p>
+<img src="/i.png" srcset="/j 2x">
 <form action="/f"><button formaction="/g">Three</button></form><iframe srcdoc="x"></iframe>
 <svg><image href="/s"/></svg><object data="/o"></object><textarea></p><img src=/t></textarea>"""
 

@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,7 +11,7 @@ from core.reading import DeclaredUnit, Document, Predictions
 from core.scoring.bootstrap import estimate
 from core.scoring.metrics import METRICS
 from core.scoring.outcomes import PageText
-from core.scoring.text_counts import Reference, word_bag, word_f1
+from core.scoring.text_counts import Reference, word_f1
 from core.scoring.unit_counts import UNIT_COUNTS, count_units
 from tests.samples import run_pages
 
@@ -99,10 +100,26 @@ def test_snippets_are_found_across_line_breaks():
     assert list(counts.values())[6:] == [2, 1, 1, 1]
 
 
-@given(st.text("abİΣσ _.\n"), st.text("abİΣσ _.\n"))
-def test_word_counts_follow_their_definition(output, reference):
-    counts = Reference(reference).count(output)
-    assert counts["shared_words"] == (word_bag(output) & word_bag(reference)).total()
+WORDS = st.lists(
+    st.sampled_from([*"aaabBİΣσ_1²日", " ", " ", " ", ". ", "\n", "\u0301"]), max_size=40
+)
+
+
+@given(WORDS.map("".join), WORDS.map("".join))
+def test_text_counts_follow_their_definitions(output, reference):
+    def bag(text):
+        return Counter(re.findall(r"\w+", text.lower()))
+
+    def shingles(text):
+        words = re.findall(r"\w+", text)
+        return Counter(tuple(words[n : n + 4]) for n in range(max(bool(words), len(words) - 3)))
+
+    expected = [
+        found.total()
+        for count in (bag, shingles)
+        for found in (count(reference), count(output), count(reference) & count(output))
+    ]
+    assert list(Reference(reference).count(output).values())[:6] == expected
     assert 0 <= word_f1(output, reference) == word_f1(reference, output) <= 1
 
 
