@@ -10,6 +10,7 @@ from core.tables.summary import advice_for, cautions
 from pages.widgets.address import link
 from pages.widgets.display import caption, caution, say
 from pages.widgets.downloads import download_menu
+from pages.widgets.estimates import show_estimates
 from pages.widgets.headline import show_advice, show_headline_table, show_tradeoff
 from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
@@ -24,6 +25,9 @@ say(scope(results) + synthetic)
 offer_rescoring(store, run, "headline")
 show_notices(notices_of(store, run.id))
 show_advice(advice_for(store, results))
+measured = results.lead_metric is not None
+if not measured:  # Without labels, the estimates are what the reader came for.
+    show_estimates(store, results)
 show_headline_table(results)
 with st.container(horizontal=True, vertical_alignment="center"):
     download_menu(store, run.id)
@@ -35,6 +39,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         link("label", "Label these pages", "edit_note", run=run.id)
 for text in cautions(store, results):
     caution(text)
+if measured:
+    show_estimates(store, results)
 show_tradeoff(results)
 show_notes(store, run)
 caption(f"Measured on {machine_line(run.machine)}. Quote this signature with the figures:")

@@ -1,6 +1,7 @@
 """The `sixway` command. Each subcommand is a module here, imported only when it is chosen."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -37,6 +38,8 @@ def main(argv: list[str] | None = None) -> int:
     try:
         if words[0] not in COMMANDS:
             _overview().parse_args(words)  # Prints the help, the version or the mistake, and exits.
+        # Imports and pages make many objects and little garbage, so collecting often is a waste.
+        gc.set_threshold(50_000, 20, 20)
         module = import_module(f"core.cli.{words[0]}")
         summary = COMMANDS[words[0]]
         parser = argparse.ArgumentParser(

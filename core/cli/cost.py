@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 
 from core.cli import options
-from core.cli.printing import print_blocks, progress_line
-from core.cli.progress import say
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line, say
 from core.cost import Plan, measure
 from core.cost.exporting import cost_json
 from core.cost.report import cost_report

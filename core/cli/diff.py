@@ -4,7 +4,8 @@ import argparse
 import json
 
 from core.cli import options
-from core.cli.printing import print_blocks, progress_line
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line
 from core.comparing import Side, UnitChanges, compare, unit_changes
 from core.comparing.choosing import pair_up, sides_named, sides_of
 from core.comparing.regressions import DEFAULT_DROP, Thresholds, as_json, judged, regressions

@@ -13,6 +13,7 @@ from core.store import Store
 from core.suites.catalog import Suite, entry_ids, list_suites
 from core.suites.importing import Added
 from core.suites.mirroring import BUILT_IN_SUITES, built_in_suite, mirror, suite_for_paths
+from core.workers.tasks import DEFAULT_SECONDS
 
 
 def positive(kind: type) -> Callable[[str], float]:
@@ -58,6 +59,16 @@ def add_contenders(parser: argparse.ArgumentParser) -> None:
         metavar="SPEC",
         help="NAME[==VERSION][:PARAM=VALUE,...], such as justext==3.0.2:length_high=150; "
         f"repeatable (default: {', '.join(EXTRACTORS)})",
+    )
+
+
+def add_timeout(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=positive(float),
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="for one call, and again for each further 2 MB of page (default: %(default)g)",
     )
 
 

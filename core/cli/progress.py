@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from core.errors import UserError
+from core.runs.ownership import Stopped
 from core.suites.importing import Added
 from core.tables.rendering import terminal_text
 
@@ -36,6 +38,15 @@ def status_line() -> Iterator[Callable[[str], None]]:
     finally:
         if width:
             print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str, float | None], None]]:
+    with status_line() as show:
+        try:
+            yield lambda doing, fraction: show(doing)
+        except Stopped:
+            raise UserError("The run was cancelled or deleted from elsewhere.") from None
 
 
 def tell_notices(added: Added) -> None:

@@ -5,7 +5,8 @@ import json
 from dataclasses import asdict, replace
 
 from core.cli import options
-from core.cli.printing import print_blocks, progress_line
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line
 from core.estimates import LEANS, Priorities, Recommendation, recommend
 from core.estimates.tables import candidates_table, weak_spot_tables
 from core.estimates.weak_spots import queue_shapes

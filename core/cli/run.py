@@ -1,33 +1,31 @@
 """`sixway run`."""
 
 import argparse
-import shutil
 import sys
-import textwrap
 from contextlib import nullcontext
 from pathlib import Path
 
 from core.cli import options
-from core.cli.progress import say, status_line
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line, say
 from core.errors import UserError
 from core.exports.as_json import json_chunks
+from core.exports.blocks import Block, headline_blocks
 from core.extractors import Contender
 from core.reading import Predictions, read_predictions
 from core.results import Results, load_results
 from core.runs.creating import create_run, default_settings
 from core.runs.executing import execute
-from core.runs.ownership import Stopped
 from core.runs.records import Settings, notices_of, progress_text
 from core.scoring.metrics import METRICS
 from core.store import Store, open_store
 from core.suites.importing import Added
 from core.suites.labelling import set_kind_rules, set_selectors
-from core.tables.breakdown import group_table, groupings_of
-from core.tables.headline import headline_table, interval_note, scope, signature
-from core.tables.rendering import terminal_text, to_terminal
+from core.tables.breakdown import GROUPINGS, group_table, groupings_of
+from core.tables.headline import signature
 from core.tables.summary import advice_for, cautions
 from core.workers import Limits, shared_pool
-from core.workers.tasks import DEFAULT_MEMORY_MB, DEFAULT_SECONDS
+from core.workers.tasks import DEFAULT_MEMORY_MB
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,13 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="call N times and compare the texts (default: 3 on built-in suites, else 1)",
     )
-    work.add_argument(
-        "--timeout",
-        type=options.positive(float),
-        default=DEFAULT_SECONDS,
-        metavar="SECONDS",
-        help="for one call, and again for each further 2 MB of page (default: %(default)g)",
-    )
+    options.add_timeout(work)
     work.add_argument(
         "--memory",
         type=options.positive(int),
@@ -116,7 +108,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         sys.stdout.writelines(json_chunks(store, results))
     else:
-        print("\n\n".join(_paragraphs(store, results)))
+        print_blocks(_blocks(store, results))
     return 0
 
 
@@ -133,27 +125,18 @@ def _extract(store: Store, run_id: str, contenders: list[Contender], cluster: st
         from core.cluster import connect
     with (
         connect(cluster, contenders) if cluster else nullcontext() as executor,
-        status_line() as show,
+        progress_line() as show,
     ):
-        try:
-            execute(store, run_id, executor, lambda p: show(progress_text(p.done, p.total, p.rate)))
-        except Stopped:
-            raise UserError(f"Run {run_id} was cancelled or deleted from elsewhere.") from None
+        execute(
+            store, run_id, executor, lambda p: show(progress_text(p.done, p.total, p.rate), None)
+        )
 
 
-def _paragraphs(store: Store, results: Results) -> list[str]:
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
-
-    def prose(text: str) -> str:
-        return textwrap.fill(terminal_text(text), min(width, 100))
-
-    found = [prose(f"{results.run.name}: {scope(results)}")]
-    found += [to_terminal(headline_table(results), width), prose(interval_note(results))]
+def _blocks(store: Store, results: Results) -> list[Block]:
+    found = headline_blocks(store, results)
     if metric := results.lead_metric:
         for field in sorted({"page_type", "language"} & {*groupings_of(results)}, reverse=True):
-            table = to_terminal(group_table(results, field, metric), width)
-            found.append(f"{METRICS[metric].title} by {field.replace('_', ' ')}\n{table}")
-    found += [prose(f"{a.use}: {a.pick}. {a.reason}") for a in advice_for(store, results)]
-    found += map(prose, cautions(store, results))
-    found.append(f"Run {results.run.id}: {terminal_text(signature(results))}")
-    return list(filter(None, found))
+            title = f"{METRICS[metric].title} by {GROUPINGS[field].lower()}:"
+            found += [title, group_table(results, field, metric)]
+    found += [f"{item.use}: {item.pick}. {item.reason}" for item in advice_for(store, results)]
+    return [*found, *cautions(store, results), f"Run {results.run.id}", signature(results)]

@@ -4,7 +4,8 @@ import argparse
 import json
 
 from core.cli import options
-from core.cli.printing import add_timeout, print_blocks, progress_line
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line
 from core.errors import UserError
 from core.extractors import Contender
 from core.store import Store, open_store
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "grid, or not at all for every parameter in turn",
     )
     options.add_pages(parser)
-    add_timeout(parser)
+    options.add_timeout(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 

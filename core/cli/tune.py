@@ -4,7 +4,8 @@ import argparse
 import json
 
 from core.cli import options
-from core.cli.printing import add_timeout, print_blocks, progress_line
+from core.cli.printing import print_blocks
+from core.cli.progress import progress_line
 from core.comparing.tables import differences_table
 from core.extractors import Contender
 from core.store import open_store
@@ -46,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="how many settings to try (default: %(default)s)",
     )
     options.add_pages(parser)
-    add_timeout(parser)
+    options.add_timeout(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from core.exports.blocks import estimate_sentences
 from core.exports.figures import contender_records, figures
 from core.results import Results
 from core.results.details import page_detail
@@ -30,6 +31,7 @@ def json_chunks(store: Store, results: Results) -> Iterator[str]:
         "machine": run.machine,
         "notices": notices_of(store, run.id),
         "contenders": contenders,
+        "estimates": estimate_sentences(store, results) or None,
         "groups": {field: _groups(results, field) for field in GROUPINGS},
     }
     yield json.dumps(head)[:-1] + ', "pages": ['

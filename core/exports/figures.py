@@ -1,8 +1,10 @@
 """A run's figures as plain records, which the JSON and CSV forms share."""
 
 import math
+from dataclasses import astuple
 from typing import Any
 
+from core.estimates import Figure, estimates_for
 from core.results import Results
 from core.scoring.metrics import METRICS, Counts
 from core.store import Store
@@ -30,6 +32,8 @@ def figures(totals: Counts, slot: int) -> dict[str, Any]:
 
 
 def contender_records(store: Store, results: Results) -> list[dict[str, Any]]:
+    estimates = estimates_for(store, results)
+    unlabelled = estimates.unlabelled if estimates else {}
     return [
         {
             "extractor": c.extractor,
@@ -38,7 +42,14 @@ def contender_records(store: Store, results: Results) -> list[dict[str, Any]]:
             "label": c.label,
             "problem": c.problem,
             **figures(results.totals, c.slot),
-            "estimated_word_f1": None,
+            **_estimated(unlabelled.get(c.slot)),
         }
         for c in results.contenders
     ]
+
+
+def _estimated(found: Figure | None) -> dict[str, float | None]:
+    """The model's figures for the unlabelled pages. Each key says that it is an estimate."""
+    values = astuple(found) if found else (None,) * 4
+    names = ("word_f1", "word_f1_low", "word_f1_high", "chance_best")
+    return {f"estimated_{name}": value for name, value in zip(names, values, strict=True)}

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from core.exports.as_csv import contender_rows, csv_chunks, page_rows, unit_rows
 from core.exports.as_json import json_chunks
+from core.exports.blocks import headline_blocks
 from core.results import Results
 from core.store import Store
-from core.tables.headline import headline_table, scope, signature
+from core.tables.headline import signature
 from core.tables.rendering import markdown_text, to_markdown
 
 
@@ -20,7 +21,8 @@ class Format:
 
 
 def markdown_chunks(store: Store, results: Results) -> Iterator[str]:
-    yield f"{to_markdown(headline_table(results))}\n\n{markdown_text(scope(results))}\n\n"
+    for block in headline_blocks(store, results):
+        yield (markdown_text(block) if isinstance(block, str) else to_markdown(block)) + "\n\n"
     yield f"    {' '.join(signature(results).split())}\n"
 
 

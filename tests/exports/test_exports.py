@@ -28,7 +28,7 @@ def test_every_form_has_the_same_counts(study):
         assert recovered == int(headline[slot]["recovered_units"])
         assert recovered == sum(int(r["recovered_units"]) for r in pages if r["contender"] == label)
         assert recovered == sum(row[label].startswith("recovered") for row in units)
-        assert f"{recovered}/74" in export("markdown", *study).splitlines()[slot + 2]
+        assert f"{recovered}/74" in export("markdown", *study).splitlines()[slot + 4]
         assert contender["word_f1"] is contender["estimated_word_f1"] is None
 
 
