@@ -1,0 +1,102 @@
+"""Labels for a whole suite at once: CSS selectors, and rules for the disputed kinds."""
+
+from itertools import islice
+
+import streamlit as st
+
+from core.runs.jobs import Job, find_job, start_job
+from core.store import Store
+from core.store.pages import unit_texts
+from core.suites.catalog import Suite, get_suite, page_counts
+from core.suites.labelling import selected_labels, set_kind_rules, set_selectors
+from core.tables.model import Cell, Column, Table
+from core.vocabulary import ARTICLE, BOILERPLATE, CHOICES, DISPUTED_KINDS
+from pages.widgets.display import show_table
+from pages.widgets.progress import ends_soon, show_job
+
+_PREVIEW_PAGES = 15
+_AS_LABELLED = "as labelled"
+
+
+def show_selectors(store: Store, suite: Suite) -> None:
+    st.caption(
+        "The nearest matching element decides each unit. A page on which the article's selector "
+        "finds nothing is left alone, and clicks always win."
+    )
+    with st.form("selectors", border=False):
+        left, right = st.columns(2)
+        selectors = {
+            "article": left.text_input(
+                "Article", suite.selectors.get("article", ""), placeholder="article, .post-body"
+            ),
+            "boilerplate": right.text_input(
+                "Boilerplate",
+                suite.selectors.get("boilerplate", ""),
+                placeholder="body, .share-bar",
+                help="`body` means all the rest.",
+            ),
+        }
+        with st.container(horizontal=True):
+            preview = st.form_submit_button("Preview")
+            apply = st.form_submit_button("Apply to the suite", type="primary")
+    key = f"selectors {suite.id}"
+    if apply:
+        total = max(page_counts(store).get(suite.id, 0), 1)
+
+        def work(job: Job) -> None:
+            set_selectors(
+                store, suite.id, selectors, lambda n: job.report(f"{n:,} pages", n / total)
+            )
+
+        started = start_job("Applying the selectors", work, key)
+        ends_soon(lambda: started.done)
+        st.session_state["applying"] = key
+    if st.session_state.get("applying") == key and (job := find_job(key)):
+        if show_job(job):
+            st.success("The selectors are applied, also to pages that are added later.")
+        if job.done:
+            del st.session_state["applying"]
+    if preview:
+        st.caption(f"Up to {_PREVIEW_PAGES} pages. Nothing is saved.")
+        show_table(_preview(store, suite, selectors))
+
+
+def _preview(store: Store, suite: Suite, selectors: dict[str, str]) -> Table:
+    rows = []
+    for entry, labels in islice(selected_labels(store, suite.id, selectors), _PREVIEW_PAGES):
+        row = [
+            Cell(entry.name),
+            *(Cell(f"{labels.count(code):,}") for code in (ARTICLE, BOILERPLATE)),
+        ]
+        if ARTICLE in labels:
+            with store.read() as db:
+                texts = unit_texts(db, entry.page_id)
+            row += [
+                Cell(texts[labels.index(ARTICLE)][:120]),
+                Cell(texts[labels.rindex(ARTICLE)][-120:]),
+            ]
+        else:
+            row.append(Cell("No article found", tone="warn", strength=0.6))
+        rows.append(row)
+    titles = ("Page", "Article units", "Boilerplate units", "The article starts", "and ends")
+    return Table([Column(title) for title in titles], rows)
+
+
+def show_kind_rules(store: Store, suite: Suite) -> None:
+    st.caption("Teams disagree on these. A rule applies to every labelled page; clicks still win.")
+
+    def save(kind: str, key: str) -> None:
+        rules = {**get_suite(store, suite.id).kind_rules, kind: st.session_state[key]}
+        set_kind_rules(store, suite.id, {k: rule for k, rule in rules.items() if rule in CHOICES})
+
+    for kind in dict.fromkeys([*DISPUTED_KINDS, *suite.kind_rules]):
+        key = f"rule {suite.id} {kind}"
+        st.session_state[key] = suite.kind_rules.get(kind, _AS_LABELLED)
+        st.segmented_control(
+            f"{kind.capitalize()} units",
+            [_AS_LABELLED, *CHOICES],
+            required=True,
+            key=key,
+            on_change=save,
+            args=(kind, key),
+        )

@@ -1,0 +1,64 @@
+"""The clickable list of a page's units. Each edit is saved as it arrives."""
+
+from functools import lru_cache
+from typing import Any
+
+import streamlit as st
+
+from core.errors import UserError
+from core.inspecting.containers import containers
+from core.store import Store
+from core.store.pages import html_of, unit_texts
+from core.suites.catalog import Suite
+from core.suites.given_labels import NOT_CLICKED
+from core.suites.labelling import compose, get_entry, set_labels
+from core.vocabulary import KINDS
+from pages.widgets.display import asset, component, problem
+
+_KEY, _SAVED, _NEXT, _REFUSED = "labeller", "last edit saved", "next page wanted", "edit refused"
+_SHOWN_CHARS = 500
+
+
+def show_labeller(store: Store, suite: Suite, entry_id: int, suggested: str | None) -> bool:
+    """True just after the reader asks for the next page."""
+    if refusal := st.session_state.pop(_REFUSED, None):
+        problem(refusal)
+    entry = get_entry(store, entry_id)
+    texts, groups = _outline(store, entry.page_id)
+    kinds = [KINDS[code] for code in entry.kinds]
+    clicked = entry.clicked or NOT_CLICKED * len(texts)
+    data = {
+        "entry": entry_id,
+        "units": list(zip(texts, kinds, strict=True)),
+        "containers": groups,
+        "clicked": clicked,
+        "unclicked": compose(entry._mapping, suite.kind_rules, with_clicks=False),
+        "ruled": [suite.kind_rules.get(kind) == "unscored" for kind in kinds],
+        "suggested": suggested,
+        "saved": st.session_state.get(_SAVED, 0),
+    }
+    widget = component("labeller", css=asset("labeller.css"))
+    widget(key=_KEY, data=data, on_edits_change=lambda: _save(store))
+    return st.session_state.pop(_NEXT, False)
+
+
+def _save(store: Store) -> None:
+    for edit in st.session_state[_KEY].get("edits") or ():
+        if edit["id"] <= st.session_state.get(_SAVED, 0):
+            continue
+        try:
+            if changes := {int(unit): code for unit, code in edit.get("changes", {}).items()}:
+                set_labels(store, int(edit["entry"]), changes)
+        except UserError as error:
+            st.session_state[_REFUSED] = str(error)
+        st.session_state[_SAVED] = edit["id"]
+        if edit.get("next"):
+            st.session_state[_NEXT] = True
+
+
+@lru_cache(maxsize=32)
+def _outline(store: Store, page_id: int) -> tuple[list[str], list[tuple[Any, ...]]]:
+    with store.read() as db:
+        html, texts = html_of(db, page_id), unit_texts(db, page_id)
+    short = [text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}…" for text in texts]
+    return short, [(found.name, found.first, found.last) for found in containers(html)]
