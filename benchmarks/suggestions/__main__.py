@@ -70,17 +70,18 @@ def check_unseen(variant: str, pages: list[Example], raw: list[RawScores]) -> No
     figures.estimates(title, evidence)
     figures.unlabelled_sets(title, evidence, pages if variant == WITH_SIX else ())
     if variant == WITH_SIX:
+        figures.shares(title, pages, guesses)
         figures.labelling(title, evidence)
 
 
 def check_outside(store: Store, corpora: Path) -> None:
     """The shipped model, on corpora that play no part in training or in choosing it."""
-    for name in ("snippets", "zyte"):
+    for name, metric in (("snippets", "snippet_f1"), ("zyte", "shingle_f1")):
         everything = examples_of(store, corpus_run(store, corpora, name))
         pages = figures.with_text(everything)
         raw = {v: [scored(load_model(), v, page) for page in pages] for v in VARIANTS}
+        figures.own_metric(metric, everything, raw)
         if name == "snippets":
-            figures.snippets(everything, raw)
             continue
         figures.rebuilt_text("Zyte, never trained on", everything, raw)
         calibration = load_card().variants[WITH_SIX]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example
-from core.scoring.metrics import Floats
+from core.scoring.metrics import Floats, ratio
 from core.scoring.text_counts import word_f1
 from core.suggestions.calibration import Calibration
 from core.suggestions.scores import RawScores
@@ -34,10 +34,19 @@ def calibrate(pages: Sequence[Example], raw: Sequence[RawScores]) -> Calibration
     return Calibration(
         coefficients,
         noise,
+        [_flattery(pages, raw, whole) for whole in (1, 2)],
         round(_correlation(errors[0], [page.site for page in pages]), 3),
         round(max(by_type, LEAST_SHARED_ERROR), 3),
         round(float(np.mean(rebuilt)), 3),
     )
+
+
+def _flattery(pages: Sequence[Example], raw: Sequence[RawScores], whole: int) -> float:
+    """What makes the mean share of the returned (1) or the wanted (2) words come out right."""
+    guessed = np.array([ratio(scores.counts[0], scores.counts[whole]) for scores in raw])
+    measured = np.array([ratio(page.counts[0], page.counts[whole]) for page in pages])
+    unsure = np.array([[scores.unsure] for scores in raw])
+    return round(float(np.nansum(guessed - measured) / np.nansum(guessed * unsure)), 5)
 
 
 def _noise(errors: Floats, doubt: Floats) -> float:

@@ -62,9 +62,13 @@ class Example:
         return vote_features(self.scopes, self.kept)
 
     @cached_property
+    def counts(self) -> Floats:
+        return word_counts(self.outputs, self.reference.text or "")
+
+    @cached_property
     def measured(self) -> Floats:
         """Each output's scores against the reference text, in the shape (BETAS, outputs)."""
-        return f_scores(word_counts(self.outputs, self.reference.text or ""))
+        return f_scores(self.counts)
 
     def text(self, chosen: np.ndarray) -> str:
         return "\n".join(self.outline.texts[unit] for unit in np.flatnonzero(chosen))

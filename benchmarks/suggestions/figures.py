@@ -11,10 +11,12 @@ from benchmarks.suggestions import simulations
 from benchmarks.suggestions.corpus import Example
 from core.estimates.inference import Evidence, infer
 from core.extractors import EXTRACTORS
-from core.scoring.metrics import METRICS
+from core.scoring.metrics import METRICS, derive, ratio
 from core.scoring.text_counts import TEXT_COUNTS, word_f1
+from core.scoring.unit_counts import UNIT_COUNTS
 from core.store import Store
 from core.store.pages import html_of
+from core.suggestions.guesses import Guess
 from core.suggestions.model import WEIGHTS, Model, choose
 from core.suggestions.outline import outline_of
 from core.suggestions.scores import RawScores
@@ -47,15 +49,20 @@ def rebuilt_text(title: str, pages: Sequence[Example], raw: Mapping[str, list[Ra
     show(f"{title}: word F1 of the text rebuilt from the suggestions", rows)
 
 
-def snippets(pages: Sequence[Example], raw: Mapping[str, list[RawScores]]) -> None:
+def own_metric(metric: str, pages: Sequence[Example], raw: Mapping[str, list[RawScores]]) -> None:
+    """By the metric of an outside corpus's publisher."""
     outputs = _texts(pages, raw)
     outputs |= {name: [(p, p.outputs[slot]) for p in pages] for slot, name in enumerate(NAMES)}
     rows = {}
     for name, texts in outputs.items():
         counts = [page.reference.count(text) for page, text in texts]
-        totals = {key: np.array(sum(row[key] for row in counts)) for key in TEXT_COUNTS}
-        rows[name] = {"snippet F1": float(METRICS["snippet_f1"].of(totals))}
-    show(f"Snippets, never trained on: {len(pages)} pages", rows)
+        table = dict.fromkeys(
+            (*UNIT_COUNTS, "answered", "referenced", "letters"), np.ones(len(pages))
+        )
+        table |= {key: np.array([row[key] for row in counts]) for key in TEXT_COUNTS}
+        totals = {key: values.sum() for key, values in derive(table).items()}
+        rows[name] = {METRICS[metric].title: float(METRICS[metric].of(totals))}
+    show(f"Never trained on: {len(pages)} pages", rows)
 
 
 def estimates(title: str, evidence: Evidence) -> None:
@@ -67,6 +74,16 @@ def estimates(title: str, evidence: Evidence) -> None:
     apart = [(a, b) for a, b in permutations(range(len(truth)), 2) if truth[a] - truth[b] > 0.02]
     right = sum(belief.values[a] > belief.values[b] for a, b in apart)
     print(f"In the right order: {right} of the {len(apart)} pairs that differ by more than 0.02")
+
+
+def shares(title: str, pages: Sequence[Example], guesses: Sequence[Guess]) -> None:
+    columns = {}
+    for name, whole in (("lost", 2), ("leaked", 1)):
+        for source, each in (("measured", pages), ("estimated", guesses)):
+            kept = [ratio(one.counts[0], one.counts[whole]) for one in each]
+            columns[f"{name}, {source}"] = 1 - np.nanmean(kept, axis=0)
+    rows = {name: {k: v[slot] for k, v in columns.items()} for slot, name in enumerate(NAMES)}
+    show(f"{title}: shares lost and leaked", rows)
 
 
 def unlabelled_sets(title: str, evidence: Evidence, pages: Sequence[Example] = ()) -> None:

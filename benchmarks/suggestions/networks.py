@@ -1,11 +1,10 @@
 """Train the networks: AdamW on cross-entropy, with heavy dropout, since the labels are noisy."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from core.suggestions.network import Network, sigmoid, squashed
+from core.suggestions.network import Network, Scale, sigmoid, squashed
 from core.suggestions.scopes import Values
 
 MEMBERS, HIDDEN = 3, (96, 48)
@@ -16,15 +15,18 @@ DROPOUT = (0.35, 0.3)
 _MASKS = 8192
 
 
-def fit_network(features: Values, labels: np.ndarray, weights: Values, seed: int) -> Network:
-    """`features` has a column for each unit. Units are drawn in proportion to their weights."""
+def fit_scale(features: Values) -> Scale:
     plain = squashed(features)
-    network = Network(plain.mean(axis=1), plain.std(axis=1) + np.float32(0.05), [])
-    inputs = np.ascontiguousarray(network.inputs(features))
+    return Scale(plain.mean(axis=1), plain.std(axis=1) + np.float32(0.05))
+
+
+def fit_network(inputs: Values, labels: np.ndarray, weights: Values, seed: int) -> Network:
+    """`inputs` has a row for each unit. Units are drawn in proportion to their weights."""
+    inputs = np.ascontiguousarray(inputs)
     random = np.random.default_rng(seed)
     members = [_fit(inputs, labels, weights / weights.sum(), random) for _ in range(MEMBERS)]
     stacked = [np.stack(arrays) for arrays in zip(*members, strict=True)]
-    return replace(network, layers=list(zip(stacked[::2], stacked[1::2], strict=True)))
+    return Network(list(zip(stacked[::2], stacked[1::2], strict=True)))
 
 
 def _fit(

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.suggestions.corpus import Example
 from benchmarks.suggestions.lexicons import fit_lexicons, unit_weights
-from benchmarks.suggestions.networks import fit_network
+from benchmarks.suggestions.networks import fit_network, fit_scale
 from core.suggestions.calibration import PAGE_ONLY, WITH_SIX
 from core.suggestions.lexicon import Lexicon
 from core.suggestions.model import Model, shares_kept
@@ -45,11 +45,13 @@ def fit_model(pages: Sequence[Example], seed: int = 0) -> Model:
             labels.append(page.article[units])
             weights.append(weight)
     features, targets = np.hstack(columns), (np.concatenate(labels), np.concatenate(weights))
+    scale = fit_scale(features)
+    inputs = scale.inputs(features)
     networks = {
-        WITH_SIX: fit_network(features, *targets, seed),
-        PAGE_ONLY: fit_network(features[: -len(pages[0].vote_features)], *targets, seed),
+        WITH_SIX: fit_network(inputs, *targets, seed),
+        PAGE_ONLY: fit_network(inputs[:, : -len(pages[0].vote_features)], *targets, seed),
     }
-    return Model(fit_lexicons(pages), networks)
+    return Model(fit_lexicons(pages), scale, networks)
 
 
 def cross_validate(pages: Sequence[Example]) -> dict[str, list[RawScores]]:

@@ -21,6 +21,8 @@ class Calibration:
     noise: list[float]
     """For each weighting of lost against leaked text: how raw scores are combined, and the factor
     from a page's raw doubt to the variance of its error."""
+    shares: list[float]
+    """By how much raw precision and recall flatter, for each unit of the page's doubt."""
     same_site: float
     any_site: float
     """How errors correlate between pages of one site, and between any pages of one collection."""

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from core.suggestions.features import stack
-from core.suggestions.outline import Keys, Outline, key
+from core.suggestions.outline import Keys, Outline
 from core.suggestions.scopes import Scopes, Values
 
 PHRASE_CHARS = 60
@@ -22,7 +23,7 @@ class Lexicon:
 
     def look_up(self, keys: Keys) -> Values:
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.scores[:, places] * (self.keys[places] == keys)
+        return self.scores.take(places, axis=1) * (self.keys[places] == keys)
 
 
 class Lexicons(NamedTuple):
@@ -38,7 +39,7 @@ class Lexicons(NamedTuple):
 def phrase_keys(outline: Outline) -> Keys:
     """A short unit as a whole, and a long one by its opening."""
     phrases = (text if len(text) < PHRASE_CHARS else text[:12] for text in outline.texts)
-    return np.array([key(phrase.lower()) for phrase in phrases], np.uint32)
+    return np.array([crc32(phrase.lower().encode()) for phrase in phrases], np.uint32)
 
 
 def _name_features(outline: Outline, scopes: Scopes, names: Lexicon) -> Values:
@@ -66,7 +67,7 @@ def _name_features(outline: Outline, scopes: Scopes, names: Lexicon) -> Values:
 
 def _word_features(outline: Outline, scopes: Scopes, words: Lexicon, phrases: Lexicon) -> Values:
     count, owner = scopes.count, outline.word_owner
-    scores = words.look_up(outline.word_keys)[:, outline.words]
+    scores = words.look_up(outline.word_keys).take(outline.words, axis=1)
     length = np.bincount(owner, minlength=count) + 1
     means = np.array([np.bincount(owner, row, count) for row in scores]) / length
     warnings = np.bincount(owner, np.minimum(scores[0], 0) ** 2, count) / np.sqrt(length)

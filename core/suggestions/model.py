@@ -11,7 +11,7 @@ from core.scoring.unit_counts import codes
 from core.suggestions.calibration import PAGE_ONLY, WITH_SIX
 from core.suggestions.features import page_features, vote_features
 from core.suggestions.lexicon import Lexicon, Lexicons
-from core.suggestions.network import Network
+from core.suggestions.network import Network, Scale
 from core.suggestions.outline import Outline
 from core.suggestions.scopes import Scopes, Values
 from core.vocabulary import MOST, NONE, PART, WHOLE
@@ -28,24 +28,25 @@ _SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
 @dataclass(frozen=True)
 class Model:
     lexicons: Lexicons
+    scale: Scale
     networks: dict[str, Network]
 
     def chances(self, outline: Outline, six: Values | None) -> Values:
         """`six` is how much of each unit the six kept; without it, the page alone is judged."""
         scopes = Scopes(outline)
-        seen = np.vstack([page_features(outline, scopes), self.lexicons.features(outline, scopes)])
-        own = self.networks[PAGE_ONLY].chances(seen)
+        blocks = [page_features(outline, scopes), self.lexicons.features(outline, scopes)]
+        blocks += [] if six is None else [vote_features(scopes, six)]
+        inputs = self.scale.inputs(np.vstack(blocks))
+        own = self.networks[PAGE_ONLY].chances(inputs)
         if six is not None:
-            seen = np.vstack([seen, vote_features(scopes, six)])
-            own = (own + self.networks[WITH_SIX].chances(seen)) / 2
+            own = (own + self.networks[WITH_SIX].chances(inputs)) / 2
         return (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
 
     def save(self, path: Path) -> None:
-        arrays: dict[str, np.ndarray] = {}
+        arrays: dict[str, np.ndarray] = dict(vars(self.scale))
         for name, lexicon in self.lexicons._asdict().items():
             arrays |= {f"{name}_keys": lexicon.keys, f"{name}_scores": lexicon.scores}
         for name, network in self.networks.items():
-            arrays |= {f"{name}_centre": network.centre, f"{name}_spread": network.spread}
             for number, (weights, biases) in enumerate(network.layers):
                 arrays |= {f"{name}_weights_{number}": weights, f"{name}_biases_{number}": biases}
         np.savez_compressed(path, allow_pickle=False, **arrays)
@@ -57,13 +58,11 @@ def load_model(path: Path = WEIGHTS) -> Model:
         lexicons = (Lexicon(file[f"{n}_keys"], file[f"{n}_scores"]) for n in Lexicons._fields)
         networks = {
             name: Network(
-                file[f"{name}_centre"],
-                file[f"{name}_spread"],
                 [(file[f"{name}_weights_{n}"], file[f"{name}_biases_{n}"]) for n in range(_LAYERS)],
             )
             for name in (WITH_SIX, PAGE_ONLY)
         }
-        return Model(Lexicons(*lexicons), networks)
+        return Model(Lexicons(*lexicons), Scale(file["centre"], file["spread"]), networks)
 
 
 def shares_kept(amounts: Sequence[str], units: int) -> Values:

@@ -11,28 +11,36 @@ _MOST_DEVIATIONS = 5
 
 
 @dataclass(frozen=True)
-class Network:
+class Scale:
     centre: Values
     spread: Values
-    layers: list[tuple[Values, Values]]
-    """Weights in the shape (members, inputs, outputs), and biases in (members, 1, outputs)."""
 
     def inputs(self, features: Values) -> Values:
         """From a row for each feature to a standardised row for each unit."""
-        standard = (squashed(features.T) - self.centre) / self.spread
+        rows = len(features)
+        standard = (squashed(features.T) - self.centre[:rows]) / self.spread[:rows]
         return standard.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
-    def chances(self, features: Values) -> Values:
-        signal = self.inputs(features)
+
+@dataclass(frozen=True)
+class Network:
+    layers: list[tuple[Values, Values]]
+    """Weights in the shape (members, inputs, outputs), and biases in (members, 1, outputs)."""
+
+    def chances(self, inputs: Values) -> Values:
+        """It reads as many of the first inputs as it was trained on."""
+        signal = inputs[:, : self.layers[0][0].shape[1]]
         for weights, biases in self.layers[:-1]:
-            signal = np.maximum(signal @ weights + biases, 0)
+            signal = signal @ weights
+            signal += biases
+            np.maximum(signal, 0, out=signal)
         weights, biases = self.layers[-1]
         return sigmoid(signal @ weights + biases).mean(axis=0)[:, 0]
 
 
 def squashed(features: Values) -> Values:
     """Shares stay nearly as they are, while counts go onto a logarithmic scale."""
-    return np.copysign(np.log1p(3 * np.abs(features)), features)
+    return np.copysign(np.log(1 + 3 * np.abs(features)), features)
 
 
 def sigmoid(scores: Values) -> Values:

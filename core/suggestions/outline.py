@@ -8,7 +8,6 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from selectolax.lexbor import LexborNode
 
 from core.suggestions.head import Head, read_head
 from core.units.cutting import Unit, cut, parse
@@ -25,7 +24,7 @@ REGIONS = (
 _REGION_BITS = {tag: 1 << bit for bit, tag in enumerate(REGIONS)}
 _REGION_BITS["b"] = _REGION_BITS["strong"]
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_NAMING = ("id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden")
+_NAMING = {"id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden"}
 _MAX_NAME_CHARS = 200
 _name_words = re.compile(r"[A-Z]?[a-z]{2,}").findall
 words_of = re.compile(r"\w+").findall
@@ -70,10 +69,6 @@ class Outline:
         return np.bincount(self.word_owner, minlength=len(self.texts))
 
 
-def key(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
-
-
 def outline_of(html: str) -> Outline:
     tree = parse(html)
     units = cut(tree)
@@ -99,28 +94,34 @@ def outline_of(html: str) -> Outline:
 
 
 def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
+    """This loop is most of the model's time, so it asks the parser for each thing once."""
     place_of: dict[int, int] = {}
     paths: dict[tuple[int, str], int] = {}
     rows = [(0, 0, 0, 0, 0, 0)]
     names: list[tuple[int, ...]] = [(0,)]
     blocks, leaves = [], []
     for position, unit in enumerate(units):
-        node, new = unit.nodes[0].parent, list[LexborNode]()
-        while node is not None and node.mem_id not in place_of and node.tag != "body":
-            new.append(node)
+        node, new, place = unit.nodes[0].parent, [], 0
+        while node is not None and not (place := place_of.get(identity := node.mem_id, 0)):
+            if (tag := node.tag or "") == "body":
+                break
+            new.append((identity, tag, node.attributes))
             node = node.parent
-        place = place_of.get(node.mem_id, 0) if node is not None else 0
-        for node in reversed(new):
-            tag, attributes = node.tag or "", node.attributes
-            style, keys = _names(tag, attributes.get("class"))
-            for name in attributes.keys() & _NAMING:
-                keys += _names(name, attributes[name])[1]
-            _, _, depth, regions, heading, path = rows[place]
+        _, _, depth, regions, heading, path = rows[place]
+        for identity, tag, attributes in reversed(new):
+            style, keys = _names(tag, (attributes.get("class") or "")[:_MAX_NAME_CHARS])
+            for name in attributes:
+                if name in _NAMING:
+                    keys += _names(name, (attributes[name] or "")[:_MAX_NAME_CHARS])[1]
             path = paths.setdefault((path, style), len(paths) + 1)
-            regions |= _REGION_BITS.get(tag, 0)
-            rows.append((place, position, depth + 1, regions, _HEADINGS.get(tag, heading), path))
+            depth += 1
+            if tag in _REGION_BITS:
+                regions |= _REGION_BITS[tag]
+            elif tag in _HEADINGS:
+                heading = _HEADINGS[tag]
+            rows.append((place, position, depth, regions, heading, path))
+            place = place_of[identity] = len(names)
             names.append(keys)
-            place = place_of[node.mem_id] = len(rows) - 1
         leaves.append(place)
         blocks.append(place_of.get(unit.block.mem_id, 0))
 
@@ -130,23 +131,30 @@ def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
     for place in range(len(rows) - 1, 0, -1):
         if end[place] > end[parent := rows[place][0]]:
             end[parent] = end[place]
-    parents, start, *details = np.array(rows, np.intp).T
+    table = np.fromiter(chain.from_iterable(rows), np.intp).reshape(len(rows), -1)
+    parents, start, depths, inside, headings, path_ids = np.ascontiguousarray(table.T)
     flat = np.fromiter(chain.from_iterable(names), np.uint32)
-    found = Elements(parents, start, np.array(end, np.intp), *details, flat, _owners(names))  # type: ignore[call-arg]
+    found = Elements(
+        parents,
+        start,
+        np.array(end, np.intp),
+        depths,
+        inside,
+        headings,
+        path_ids,
+        flat,
+        _owners(names),
+    )
     return found, np.array(blocks, np.intp), np.array(leaves, np.intp)
 
 
-def _names(tag: str, value: str | None) -> tuple[str, tuple[int, ...]]:
-    return _short_names(tag, value[:_MAX_NAME_CHARS] if value else "")
-
-
 @lru_cache(maxsize=16384)
-def _short_names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
+def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
     """What makes siblings alike, and the keys of the tag, its names and the words in them."""
     classes = value.split()
     style = tag + "".join(_name_words(classes[0])) if classes else tag
-    found = {f"<{tag}", *classes[:4], *" ".join(_name_words(value)).lower().split()}
-    return style, tuple(sorted(map(key, found)))
+    found = {f"<{tag}", *classes[:4], *map(str.lower, _name_words(value))}
+    return style, tuple(map(crc32, map(str.encode, found)))
 
 
 def _owners(groups: list[list[str]] | list[tuple[int, ...]]) -> Index:

@@ -62,7 +62,7 @@ class Scopes:
         """For each element, its own and all its ancestors' values combined, by pointer doubling."""
         above = self.elements.parent
         while above.any():
-            values, above = combine(values, values[..., above]), above[above]
+            values, above = combine(values, values.take(above, axis=-1)), above[above]
         return values
 
     def _nearest(self, wanted: NDArray[np.bool_]) -> Index:

@@ -25,10 +25,14 @@ class RawScores:
     doubt: Floats
     """In the shape (BETAS, outputs, outputs): the errors' covariance, up to a factor."""
     counts: Floats
+    unsure: float
+    """One less the F1 that the model expects of its own suggestions."""
 
     def calibrated(self, calibration: Calibration) -> Guess:
         scores = np.einsum("bot,bt->bo", self.terms, calibration.coefficients).clip(0, 1)
-        return Guess(scores, self.doubt * np.reshape(calibration.noise, (-1, 1, 1)), self.counts)
+        precision, recall = 1 - np.clip(calibration.shares, 0, 0.9) * self.unsure
+        counts = self.counts * np.array([[precision], [1], [precision / recall]])
+        return Guess(scores, self.doubt * np.reshape(calibration.noise, (-1, 1, 1)), counts)
 
 
 def raw_scores(
@@ -61,4 +65,4 @@ def raw_scores(
     slopes *= likely[1][:, None] > 0
     variance = (chances * (1 - chances) + _LEAST_DOUBT) * words * expected
     doubt = (slopes * variance) @ slopes.swapaxes(1, 2)
-    return RawScores(chosen, np.stack(terms, axis=-1), doubt, likely)
+    return RawScores(chosen, np.stack(terms, axis=-1), doubt, likely, float(unsure))

@@ -87,7 +87,7 @@ def test_word_counts_give_the_scorers_word_f1(output, reference):
 
 
 def test_training_learns_what_no_single_feature_says():
-    features = np.random.default_rng(0).normal(size=(2, 2000)).astype(np.float32)
-    labels = features[0] * features[1] > 0
-    network = fit_network(features.repeat(6, axis=0), labels, np.ones(2000), seed=0)
-    assert np.mean((network.chances(features.repeat(6, axis=0)) > 0.5) == labels) > 0.9
+    inputs = np.random.default_rng(0).normal(size=(2000, 2)).astype(np.float32).repeat(6, axis=1)
+    labels = inputs[:, 0] * inputs[:, -1] > 0
+    network = fit_network(inputs, labels, np.ones(2000), seed=0)
+    assert np.mean((network.chances(inputs) > 0.5) == labels) > 0.9
