@@ -35,13 +35,17 @@ _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)
 def output(*command: str | Path, cwd: Path | None = None) -> str:
     variables = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     variables["PATH"] = os.pathsep.join([str(find_node().parent), variables["PATH"]])
-    # In a session of its own, like Sixway's processes: Linux shares out the cores by session.
-    done = subprocess.run(
-        command, cwd=cwd, env=variables, capture_output=True, text=True, start_new_session=True
-    )
+    # To a file, as a pipe's reader would interrupt the import at each line. And in a session of
+    # its own, like Sixway's processes, since Linux shares out the cores by session.
+    with tempfile.TemporaryFile("w+") as log:
+        done = subprocess.run(
+            command, cwd=cwd, env=variables, stdout=log, stderr=log, start_new_session=True
+        )
+        log.seek(0)
+        said = log.read()
     if done.returncode:
-        sys.exit(f"{command[0]} failed: {done.stderr}")
-    return done.stdout + done.stderr
+        sys.exit(f"{command[0]} failed: {said}")
+    return said
 
 
 def found_mib(folder: Path) -> float:
