@@ -45,7 +45,9 @@ else:
     found = one_screenful(cases(results, failures[chosen], slot), 20, "part", "cases")
     table = case_table(results, failures[chosen], found)
 
-if not table.rows:
+if chosen in failures and not results.totals[failures[chosen].over].any():
+    st.info("This run has nothing by which to tell.")
+elif not table.rows:
     st.success("No page is on this list.")
 elif position := pick_from_table(table, "cases", "grid" if chosen == WORST else ""):
     go("page", run=results.run.id, page=position)

@@ -15,7 +15,7 @@ def headline_blocks(store: Store, results: Results) -> list[Block]:
     blocks: list[Block] = [scope(results), headline_table(results), interval_note(results)]
     if (estimates := estimates_for(store, results)) and not estimates.reason:
         blocks += ["Estimates, not measurements:", estimates_table(results, estimates)]
-    return [block for block in blocks + [*estimate_sentences(store, results)] if block]
+    return [block for block in blocks + estimate_sentences(store, results) if block]
 
 
 def estimate_sentences(store: Store, results: Results) -> list[str]:

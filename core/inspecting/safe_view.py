@@ -29,15 +29,18 @@ td, th { border: 1px solid #ccd; padding: 0.2rem 0.4rem; } table { border-collap
 """
 
 
-def safe_view(html: str, marks: Sequence[tuple[str, str]], own_styles: bool = False) -> str:
-    """`marks` has a background colour and a tooltip for each unit."""
+def safe_view(
+    html: str, marks: Sequence[tuple[str, str]], own_styles: bool = False, start: int = 0
+) -> str:
+    """`marks` has a background colour and a tooltip for each unit. It opens at unit `start`."""
     body, token = _with_placeholders(html, own_styles)
 
     def span(match: re.Match[str]) -> str:
         if not match[1]:
             return "</span>"
         colour, title = marks[int(match[1])] if int(match[1]) < len(marks) else ("none", "")
-        return f'<span style="background:{colour} !important" title="{escape(title)}">'
+        scroll = ";scroll-initial-target:nearest;scroll-margin:8rem" * (int(match[1]) == start)
+        return f'<span style="background:{colour} !important{scroll}" title="{escape(title)}">'
 
     return (
         f'<!doctype html><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'

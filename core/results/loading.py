@@ -38,6 +38,7 @@ _COUNTS: dict[str, ColumnElement[Any]] = {
     "referenced": _one_if(reference_texts.c.has_text),
     "repeated_calls": _one_if(_E.stable.is_not(None)),
     "stable": _one_if(_E.stable),
+    "prechecked": _one_if(_E.precheck.is_not(None)),
     "precheck_no": _one_if(~_E.precheck),
     "estimated": _one_if(results.c.estimated_word_f1.is_not(None)),
     "estimated_word_f1_sum": func.coalesce(results.c.estimated_word_f1, 0.0),

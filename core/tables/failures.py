@@ -8,8 +8,8 @@ import numpy as np
 from core.results import Results
 from core.scoring.metrics import Counts, ratio
 from core.tables.breakdown import page_cell
-from core.tables.cells import contender_cell
-from core.tables.model import Cell, Column, Table, counted, fraction
+from core.tables.cells import contender_cell, contender_columns
+from core.tables.model import DASH, Cell, Column, Table, counted, fraction
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Failure:
     """For each page and contender: above 0 where it happened, and greater where it is worse."""
     describe: Callable[[Counts], str]
     """From the counts of one page and contender."""
+    over: str = "pages"
+    """The count that is 1 on the pages where it can be told."""
 
 
 def _lost(c: Counts) -> np.ndarray:
@@ -41,12 +43,14 @@ FAILURES = (
             f"Lost {_lost(c):.0%} of the article's text; recovered "
             f"{fraction(c['recovered_units'], c['article_units'])} units."
         ),
+        over="with_article",
     ),
     Failure(
         "Output is mostly boilerplate",
         "At least half of what it returned is labelled boilerplate.",
         _share_of_output("leaked_letters", 0.5),
         lambda c: f"{c['leaked_letters'] / c['letters']:.0%} of the output is boilerplate.",
+        over="with_boilerplate",
     ),
     Failure(
         "Returned no text",
@@ -82,12 +86,14 @@ FAILURES = (
             * (c["answered"] - c["silent_losses"])
         ),
         lambda c: f"parse() returned {counted(float(c['letters']), 'letter')}.",
+        over="prechecked",
     ),
     Failure(
         "Different text on repeat",
         "Repeated calls on the same page did not all give the same text.",
         lambda c: c["repeated_calls"] - c["stable"],
         lambda c: "The texts differed.",
+        over="repeated_calls",
     ),
 )
 
@@ -97,22 +103,17 @@ def failure_counts(results: Results) -> Table:
     rows = []
     for failure in FAILURES:
         times = (failure.severity(results.counts) > 0).sum(axis=0)
-        cells = [
-            Cell("–")
-            if c.problem
-            else Cell(
-                fraction(times[c.slot], len(results.pages)),
-                tone="bad" if times[c.slot] else None,
-                strength=min(1, 0.2 + 3 * times[c.slot] / len(results.pages)),
-            )
-            for c in results.contenders
-        ]
+        cells = list(map(_count_cell, times, results.totals[failure.over]))
         rows.append([Cell(failure.title, note=failure.help), *cells])
-    columns = [
-        Column("Pages on which it…"),
-        *(Column(c.label, "", c.colour) for c in results.contenders),
-    ]
+    columns = [Column("Failure, and the pages that show it"), *contender_columns(results)]
     return Table(columns, rows, [failure.title for failure in FAILURES])
+
+
+def _count_cell(times: int, pages: float) -> Cell:
+    if not pages:
+        return Cell(DASH)
+    strength = min(1, 0.2 + 3 * times / pages)
+    return Cell(fraction(times, pages), tone="bad" if times else None, strength=strength)
 
 
 def cases(results: Results, failure: Failure, slot: int | None) -> list[tuple[int, int]]:

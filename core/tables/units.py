@@ -7,7 +7,7 @@ from core.results import Results
 from core.results.details import PageDetail
 from core.tables.cells import contender_columns
 from core.tables.model import DASH, Cell, Column, Table
-from core.vocabulary import KEPT, KINDS, LABELS, MOST, PART, UNSCORED, outcome
+from core.vocabulary import ARTICLE, KEPT, KINDS, LABELS, MOST, NONE, PART, UNSCORED, outcome
 
 OUTCOME_TONES = {
     "recovered": ("good", 0.8),
@@ -17,7 +17,8 @@ OUTCOME_TONES = {
     "kept": ("neutral", 0.9),
     "left out": ("neutral", 0.0),
 }
-VIEWS = ("All units", "Mistakes", "Disagreements", "Partly kept")
+ALL_UNITS, IN_PLAY = "All units", "Kept or article"
+VIEWS = (ALL_UNITS, IN_PLAY, "Mistakes", "Disagreements", "Partly kept")
 
 _SHOWN_CHARS = 600
 
@@ -37,12 +38,14 @@ def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[i
 
     def shown(unit: int) -> bool:
         amounts = {row.amounts[unit] for row in rows}
+        if view == IN_PLAY:
+            return detail.page.labels[unit] == ARTICLE or amounts != {NONE}
         if view == "Mistakes":
             label = detail.page.labels[unit]
             return any(outcome(label, amount) in ("missed", "leaked") for amount in amounts)
         if view == "Disagreements":
             return len({amount in KEPT for amount in amounts}) > 1
-        return view == "All units" or bool(amounts & {PART, MOST})
+        return view == ALL_UNITS or bool(amounts & {PART, MOST})
 
     return list(filter(shown, range(len(detail.texts))))
 

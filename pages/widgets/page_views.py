@@ -17,7 +17,7 @@ from core.tables.summary import has_poor_reference
 from core.vocabulary import OK, outcome
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
 
-_UNITS_ON_SCREEN = 150
+_FEW_UNITS, _UNITS_ON_SCREEN = 40, 100
 _SHOWN_CHARS = 100_000
 _DISAGREEMENT = "Disagreement among all"
 
@@ -28,8 +28,10 @@ def show_page(store: Store, results: Results, place: int, detail: PageDetail) ->
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row and row.error:
             caption(f"{contender.label}: {row.error}")
+    # On a real page, hundreds of menu items that nobody kept would come first.
+    start = units.IN_PLAY if len(detail.texts) > _FEW_UNITS else units.ALL_UNITS
     views = {
-        "Units": lambda: _grid(results, detail, [c.slot for c in results.contenders], "All units"),
+        "Units": lambda: _grid(results, detail, [c.slot for c in results.contenders], start),
         "The page": lambda: _page_itself(store, results, detail),
         "Outputs": lambda: _outputs(results, detail, [c.slot for c in results.contenders], 3),
         "Compare two": lambda: _compare_two(results, detail),
@@ -69,7 +71,7 @@ def _grid(results: Results, detail: PageDetail, slots: list[int], start: str) ->
         units.VIEWS,
         default=start,
         required=True,
-        key=f"units{len(slots)}",
+        key=start.partition(" ")[0].lower(),
         bind="query-params",
         label_visibility="collapsed",
     )
@@ -109,10 +111,17 @@ def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
     show_key(key.items())
     with store.read() as db:
         html = html_of(db, detail.page.page_id)
-    component("sandbox")(key="page frame", data=safe_view(html, marks, own_styles))
+    component("sandbox")(
+        key="page frame", data=safe_view(html, marks, own_styles, _first_wanted(detail))
+    )
     st.caption(
         "Nothing in this frame runs or loads, so linked images and style sheets are missing."
     )
+
+
+def _first_wanted(detail: PageDetail) -> int:
+    """The first of the units that the most contenders kept."""
+    return max(range(len(detail.texts)), key=lambda n: len(units.keepers(detail, n)), default=0)
 
 
 def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int) -> None:
