@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.errors import UserError
-from core.estimates import estimates_for
+from core.estimates import estimates_for, recommend
 from core.reports import sections
 from core.reports.document import Aside, Block, Option, Report, Text
 from core.reports.privacy import FIGURES, TEXT, as_revealed, cost_censor
 from core.reports.summary import summary
 from core.results import Results
 from core.store import Store
-from core.tables.advice import advice
+from core.tables.advice import Advice, advice
 from core.tables.history import when
-from core.tables.model import counted
+from core.tables.model import counted, listed
 from core.tables.summary import advice_for, cautions
 
 PAGES_IN_A_FILE = 30
@@ -42,8 +42,8 @@ def build_report(store: Store, results: Results, contents: Contents, timed: bool
     """Without `timed`, the advice draws on nothing but the run."""
     shown, censor = as_revealed(results, contents.reveals), cost_censor(store, results)
     picks = advice_for(store, shown) if timed else advice(shown, {})
-    picks = [replace(pick, reason=censor(pick.reason)) for pick in picks]
-    warnings = cautions(store, shown if contents.reveals == TEXT else _without_errors(shown))
+    picks = [replace(pick, reason=censor(pick.reason)) for pick in _overall(store, results) + picks]
+    warnings = _cautions(store, shown)
     parts = [
         Option("Summary", summary(shown, picks, estimates_for(store, results), warnings)),
         Option("Headline", sections.headline(shown)),
@@ -74,7 +74,23 @@ def with_page_text(store: Store, results: Results, report: Report) -> Report:
     return replace(report, sections=[*report.sections, Option("Pages", blocks)])
 
 
-def _without_errors(results: Results) -> Results:
-    """Cautions give errors' messages, which can quote a page. The tables still count them."""
+def _overall(store: Store, results: Results) -> list[Advice]:
+    """The Recommendation screen's pick, before any priority is set."""
+    found = recommend(store, results)
+    if found.pick is None or len(found.candidates) < 2:
+        return []
+    use = "Overall, by estimate" if found.estimated else "Overall"
+    return [Advice(use, found.pick.label, found.pick.colour, found.summary)]
+
+
+def _cautions(store: Store, results: Results) -> list[str]:
+    """The headline's, without errors' messages: those can quote a page or name a folder."""
+    errors = results.totals["errors"]
+    failed = [
+        f"{c.label} on {counted(errors[c.slot], 'page')}"
+        for c in results.contenders
+        if errors[c.slot]
+    ]
     counts = {**results.counts, "errors": np.zeros_like(results.counts["errors"])}
-    return Results(results.run, results.contenders, results.pages, counts)
+    found = cautions(store, Results(results.run, results.contenders, results.pages, counts))
+    return found + [f"Failed with an error: {listed(failed)}."] * bool(failed)

@@ -1,5 +1,6 @@
 """Keep out of a report what its sender did not choose to put in."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
@@ -53,6 +54,13 @@ def without_page_names(table: Table, results: Results) -> Table:
         for row in table.rows
     ]
     return replace(table, rows=rows)
+
+
+def naming_no_page(sentences: list[str], swept: Results) -> list[str]:
+    """Whole sentences go. Replacing a name such as "1" inside one could change a figure."""
+    names = "|".join(re.escape(page.name) for page in swept.pages)
+    named = re.compile(rf"(?<![\w.])(?:{names})(?!\w|\.\d)")
+    return [sentence for sentence in sentences if not named.search(sentence)]
 
 
 def cost_censor(store: Store, results: Results) -> Callable[[str], str]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from core.cost.report import cost_report
 from core.reports.document import Aside, Block, Chart, Choice, Grid, Option, Text
-from core.reports.privacy import without_page_names
-from core.results import Results
+from core.reports.privacy import naming_no_page, without_page_names
+from core.results import Results, load_results
 from core.results.details import page_detail
 from core.results.kinds import UNIT_METRICS
 from core.scoring.metrics import METRICS
@@ -86,9 +86,12 @@ def sweep(store: Store, results: Results, sweep_id: str, name_pages: bool) -> li
         same = found.sweep.suite_id == results.run.suite_id
         where = f"On {pages} of {'the same' if same else 'another'} suite."
     blocks: list[Block] = [Text(found.title, "heading"), Text(where, "caption")]
-    blocks += [*map(Text, found.sentences), *map(Chart.of, found.figures)]
+    sentences, private = found.sentences, not (name_pages or found.sweep.built_in)
+    if private:
+        sentences = naming_no_page(sentences, load_results(store, found.sweep.run_id))
+    blocks += [*map(Text, sentences), *map(Chart.of, found.figures)]
     for title, table in found.tables.items():
-        if not (name_pages or found.sweep.built_in):
+        if private:
             table = without_page_names(table, results)
         blocks.append(Aside(title, [Grid(table)]))
     return blocks
@@ -103,6 +106,7 @@ def page_text(store: Store, results: Results, place: int) -> list[Block]:
     ]
     for slot in slots:
         if row := detail.extractions[slot]:
-            output = Text(row.error or row.text or "No text.", "code")
+            # Only an error's kind: the rest can name the server's folders.
+            output = Text((row.error or "").partition(":")[0] or row.text or "No text.", "code")
             blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
     return blocks

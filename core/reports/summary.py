@@ -2,14 +2,14 @@
 
 from core.charts.tradeoff import tradeoff_chart, tradeoff_frame
 from core.estimates import Estimates
+from core.estimates.tables import estimates_table
 from core.reports.document import Block, Cards, Chart, Grid, Text
 from core.results import Results
 from core.runs.machine import machine_line
 from core.tables.advice import Advice
-from core.tables.cells import contender_cell
 from core.tables.headline import headline_table, interval_note, scope, signature
 from core.tables.history import when
-from core.tables.model import Cell, Column, Table, counted, figure
+from core.tables.model import counted
 
 
 def summary(
@@ -39,15 +39,6 @@ def summary(
 def _estimated(results: Results, estimates: Estimates) -> list[Block]:
     if not estimates.ranking:
         return [Text(estimates.reason, "caption")] if estimates.reason else []
-    columns = [Column("Extractor"), Column("Estimated word F1"), Column("Chance of being best")]
-    rows = [
-        [
-            contender_cell(results.contenders[slot]),
-            Cell(f"≈ {figure(f.value, 2)}", note=f"{figure(f.low, 2)}–{figure(f.high, 2)}"),
-            Cell(figure(f.chance_best, 2)),
-        ]
-        for slot, f in estimates.ranking.items()
-    ]
     unlabelled = f"{estimates.unlabelled_pages:,} of {counted(len(results.pages), 'page')}"
     return [
         Text("Estimated ranking", "heading"),
@@ -56,7 +47,7 @@ def _estimated(results: Results, estimates: Estimates) -> list[Block]:
             "caution",
         ),
         Text(estimates.verdict),
-        Grid(Table(columns, rows), "figures"),
+        Grid(estimates_table(results, estimates), "figures"),
         *(Text(note, "caption") for note in estimates.notes),
     ]
 

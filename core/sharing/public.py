@@ -3,7 +3,8 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from core.cost.report import cost_report
+from core.cost.footprints import latest_footprints
+from core.cost.timings import latest_timing
 from core.extractors import default_contenders
 from core.reports.building import Contents, build_report
 from core.reports.document import Report
@@ -11,7 +12,7 @@ from core.results import load_results
 from core.results.contenders import contenders_of
 from core.runs.background import run_in_background
 from core.runs.creating import BUILT_IN_REPEATS
-from core.runs.records import FINISHED, UNDER_WAY, Run, Settings, list_runs
+from core.runs.records import FINISHED, UNDER_WAY, Run, Settings, get_run, list_runs
 from core.startup import queue_built_in
 from core.store import Store
 from core.suites.catalog import BUILT_IN, entry_ids
@@ -37,16 +38,24 @@ def prepare_public_runs(store: Store) -> None:
             run_in_background(store, queue_built_in(store, name))
 
 
-@lru_cache(maxsize=4)
 def public_report(store: Store, name: str, run_id: str) -> Report:
-    results = load_results(store, run_id)
-    costs = cost_report(store, results)
-    usual = default_contenders()
-    timing = costs.timing
-    timed = [speed.subject for speed in timing.speeds] + timing.untimed if timing else []
-    own = bool(timing and timing.suite.built_in) and all(s.contender in usual for s in timed)
-    title = f"Six article extractors on the built-in {name} suite"
-    report = build_report(store, results, Contents(title, cost=own), timed=own)
+    """With costs only where those, too, are of the default extractors on built-in pages."""
+    usual, timing = default_contenders(), latest_timing(store, get_run(store, run_id).suite_id)
+    own = (
+        timing is not None
+        and timing.suite.built_in
+        and all(
+            s.contender in usual for s in [*(t.subject for t in timing.speeds), *timing.untimed]
+        )
+        and latest_footprints(store).keys() <= {(c.name, c.version) for c in usual}
+    )
+    return _report(store, name, run_id, timing.ids if timing and own else ())
+
+
+@lru_cache(maxsize=4)
+def _report(store: Store, name: str, run_id: str, timings: tuple[int, ...]) -> Report:
+    contents = Contents(f"Six article extractors on the built-in {name} suite", cost=bool(timings))
+    report = build_report(store, load_results(store, run_id), contents, timed=bool(timings))
     return replace(report, byline="")
 
 

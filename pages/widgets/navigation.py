@@ -8,10 +8,10 @@ from streamlit.navigation.page import StreamlitPage
 
 from core.access.sign_ins import Member
 from core.errors import UserError
-from core.paths import APP_ROOT
 from pages.access import screens as outside
 from pages.access.identity import leave
 from pages.access.server import team
+from pages.widgets.address import screen_path
 from pages.widgets.display import add_styles, asset, caption, problem
 
 # A screen's script is pages/NAME.py, and its address is /NAME.
@@ -40,22 +40,26 @@ SCREENS = {
     },
 }
 
+# Streamlit serves the default screen at / alone, so /headline is a screen that leads there.
+_ROOT = "root"
+
 
 def show_member_screen(member: Member) -> None:
     sections = {
         section: [
             st.Page(
-                APP_ROOT / "pages" / f"{name}.py",
+                screen_path(name),
                 title=title,
                 icon=f":material/{icon}:",
+                url_path=_ROOT if name == "headline" else name,
                 default=name == "headline",
             )
             for name, (title, icon) in screens.items()
-            if (APP_ROOT / "pages" / f"{name}.py").exists()
         ]
         for section, screens in SCREENS.items()
     }
-    sections["Results"].append(_shared())
+    alias = st.Page(_to_the_root, url_path="headline", visibility="hidden")
+    sections["Results"] += [alias, _shared()]
     screen = _navigate(sections, expanded=True)
     if member.token:
         with st.sidebar:
@@ -70,12 +74,13 @@ def show_visitor_screen() -> None:
     has_sign_in = team().configured
     show: Callable[[], None] = outside.sign_in if has_sign_in else outside.built_in_results
     title = "Sign in" if has_sign_in else "Built-in results"
-    stand_ins = [
-        st.Page(show, title=title, url_path=name, default=name == "headline")
-        for screens in SCREENS.values()
-        for name in screens
-    ]
+    names = [_ROOT, *(name for screens in SCREENS.values() for name in screens)]
+    stand_ins = [st.Page(show, title=title, url_path=n, default=n == _ROOT) for n in names]
     _show(_navigate([*stand_ins, _shared()], position="hidden"))
+
+
+def _to_the_root() -> None:
+    st.switch_page(screen_path("headline"), query_params=st.query_params.to_dict())
 
 
 def _shared() -> StreamlitPage:

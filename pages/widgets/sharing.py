@@ -19,7 +19,7 @@ from pages.widgets.display import caption, one_screenful, say
 _EXPLAINED = {
     FIGURES: "Pages are only numbered. Their types and shape tags appear as groups.",
     NAMES: "A name is a file's name, and often gives away an address or a headline.",
-    TEXT: "The reader can open every page's text, each output and each error's message. A file "
+    TEXT: "The reader can open every page's text and each extractor's output. A file "
     f"holds those of the {PAGES_IN_A_FILE} hardest pages.",
 }
 

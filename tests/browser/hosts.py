@@ -38,8 +38,8 @@ class Hosted(Server):
 
 
 @contextmanager
-def nginx(folder, server, port=None, tls=False):
-    """The sample configuration, with nothing but its port changed."""
+def nginx(folder, server, port=None, tls=False, more=""):
+    """The sample configuration, with its port changed and any `more` directives added."""
     program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed.")
@@ -54,7 +54,7 @@ def nginx(folder, server, port=None, tls=False):
     (folder / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {folder}/nginx.pid; events {{}}\n"
         f"http {{ access_log off; {temporary} server {{ {listen};\n"
-        f"{sample.replace(':8501;', f':{server.port};')} }} }}"
+        f"{sample.replace(':8501;', f':{server.port}; {more}')} }} }}"
     )
     process = subprocess.Popen([program, "-e", folder / "nginx.log", "-c", folder / "nginx.conf"])
     try:

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from core.store import Store
 from pages.widgets.navigation import SCREENS
 from tests.browser.driving import (
+    Server,
     free_port,
     open_screen,
     press,
@@ -50,6 +51,7 @@ def shows_nothing_private(tab):
     settle(tab)
     assert not [word for word in PRIVATE if word in tab.content()]
     expect(tab.get_by_test_id("stSidebarNav")).to_have_count(0)
+    expect(tab.get_by_text("Page not found")).to_have_count(0)
     expect(tab.locator('input[type="file"]')).to_have_count(0)
 
 
@@ -170,6 +172,25 @@ def test_a_host_without_sign_in_shows_only_the_built_in_results(tab, tmp_path):
         visit(tab, server, "new_run")  # Past nginx, too.
         expect(tab.get_by_text("SIXWAY_PASSPHRASE")).to_be_visible()
         shows_nothing_private(tab)
+
+
+def test_a_host_that_drops_cookies_still_takes_uploads_and_gives_downloads(tab, tmp_path):
+    """As on Community Cloud: `streamlit run`, behind a proxy that passes only Streamlit's own."""
+    (tmp_path / "page.html").write_text(article(marked=True))
+    server = Hosted(tmp_path, SIXWAY_PASSPHRASE=PASSPHRASE, SIXWAY_COOKIES="no")
+    server.command = lambda: [*Server.command(server), "--server.baseUrlPath=sixway"]
+    seed(server.db)
+    dropping = 'proxy_set_header Cookie "_streamlit_xsrf=$cookie__streamlit_xsrf";'
+    with server, nginx(tmp_path, server, more=dropping) as site:
+        visit(tab, site)
+        sign_in(tab)
+        upload_and_run(tab, tmp_path / "page.html")
+        open_screen(tab, "Share")
+        with tab.expect_download() as started:
+            tab.get_by_role("button", name="Download as one HTML file").click()
+        assert "How it was measured" in Path(started.value.path()).read_text()
+        tab.reload()
+        expect(heading(tab, "Sign in")).to_be_visible()
 
 
 def test_oidc_lets_in_only_the_listed(new_tab, tmp_path):

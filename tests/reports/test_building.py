@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import update
 
 from core.cli import main
 from core.errors import UserError
 from core.extractors import Contender
-from core.reading import from_text
+from core.paths import FIXTURES
+from core.reading import from_text, read_paths
 from core.reports.building import Contents
 from core.reports.offline import report_file
 from core.results import load_results
@@ -17,21 +20,21 @@ from core.tables.rendering import to_html, to_markdown
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 
-def test_names_text_and_errors_stay_out_unless_included(store):
+def test_names_and_text_stay_out_unless_included_and_errors_always(store):
     pages = [
         from_text(f"merger-{n}.html", article([*PARAGRAPHS, f"Item {n}."], True)) for n in range(2)
     ]
     suite, _ = suite_of(store, pages, "merger-0.html and 1 more")
-    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high=50,900"]))
+    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high"]))
     run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("goose3")])
     execute(store, run_id)
     with store.write() as db:
-        db.execute(update(extractions).values(status="error", error="Bad tag near 'quoted'"))
+        db.execute(update(extractions).values(status="error", error="Oops: Bad tag near 'quoted'"))
     results = load_results(store, run_id)
     for reveals, present in (
         ("figures", []),
         ("names", ["merger-1"]),
-        ("text", ["merger-1", "harbour board", "Bad tag near"]),
+        ("text", ["merger-1", "harbour board"]),
     ):
         html = report_file(store, results, Contents(reveals=reveals, sweeps=(sweep,)))
         assert [w for w in ("merger-1", "harbour board", "Bad tag near") if w in html] == present
@@ -39,10 +42,22 @@ def test_names_text_and_errors_stay_out_unless_included(store):
         assert "length_high" in html and "2 errors" in html
 
 
+def test_a_sweep_of_another_suite_names_none_of_its_pages(store):
+    pages = [replace(d, name=f"merger-{d.name}") for d in read_paths([FIXTURES / "study"])]
+    swept, _ = suite_of(store, pages, "merger")
+    sweep = run_sweep(store, swept.id, Plan.parse(Contender.of("justext"), ["length_high"]))
+    results = run_pages(store, numbered(1), "resiliparse")
+    assert "merger-" in report_file(store, results, Contents(reveals="names", sweeps=(sweep,)))
+    html = report_file(store, results, Contents(sweeps=(sweep,)))
+    assert "merger" not in html
+    assert "Another page" in html and "length_high=" in html
+
+
 def test_a_run_without_labels_has_a_report_that_claims_no_accuracy(store):
     results = run_pages(store, numbered(3, marked=False), "resiliparse", "justext")
     html = report_file(store, results, Contents())
     assert "no accuracy is measured" in html
+    assert "estimates, not measurements" in html and "Overall, by estimate" in html
     assert to_html(headline_table(results), "figures") in html
 
 
@@ -61,7 +76,8 @@ def test_the_command(study, tmp_path, capsys, monkeypatch):
     assert to_html(headline_table(results), "figures") in html
     assert main([*report, "-o", "table.md", "--title", "*Ours*"]) == 0
     markdown = (tmp_path / "table.md").read_text(encoding="utf-8")
-    assert markdown.startswith("### \\*Ours\\*\n\n" + to_markdown(headline_table(results)))
+    assert markdown.startswith("### \\*Ours\\*\n\n")
+    assert to_markdown(headline_table(results)) in markdown
     assert signature(results) in markdown
     for mistake in (["nosuchrun"], ["--sweep", "none"], ["-o", "no/folder.html"]):
         assert main([*report, *mistake]) == 2
