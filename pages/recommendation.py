@@ -6,7 +6,7 @@ from core.estimates import recommend
 from core.results.live import with_current_labels
 from core.store import open_store
 from pages.widgets.address import link
-from pages.widgets.display import caption, caution, say
+from pages.widgets.display import caption, caution
 from pages.widgets.recommendation import (
     ask_priorities,
     show_candidates,
@@ -28,7 +28,7 @@ with st.container(horizontal=True):
         link("label", "Label a few pages to be sure", "edit_note", run=found.run)
     if any(row.median_ms is None for row in found.candidates):
         link("cost", "Measure latency and size", "speed", suite=str(results.run.suite_id))
-    if found.pick:
+    if found.pick and not found.estimated:
         link("tune", "Try other settings", "auto_fix_high", suite=str(results.run.suite_id))
 if found.candidates:
     show_candidates(found)
@@ -38,6 +38,6 @@ for text in found.notes:
     caption(text)
 if found.pick:
     st.subheader("The call to paste", anchor=False)
-    say("It sets text from html, exactly as this run did.")
+    st.markdown("Given a page in `html`, it sets `text` as this run did.")
     st.code(found.code, language=found.code_language)
     show_weak_spots(store, results, found)

@@ -7,7 +7,10 @@ from core.results import Results
 from core.tables.cells import contender_cell
 from core.tables.model import DASH, Cell, Column, Table, counted, figure
 
-_CHANCE = "The chance that labelling all of these pages would put it first."
+_CHANCE = (
+    "The chance that labelling all of these pages would put it first. The contenders' errors go "
+    "together, so their order is surer than overlapping intervals suggest."
+)
 
 
 def estimates_table(results: Results, estimates: Estimates) -> Table:
@@ -111,7 +114,7 @@ def _loss_cells(row: Candidate | WeakSpot, estimated: bool) -> list[Cell]:
 def share_text(share: float | None, estimated: bool) -> str:
     if share is None:
         return DASH
-    return _about(estimated) + ("<1%" if 0 < share < 0.01 else f"{share:.0%}")
+    return "<1%" if 0 < share < 0.01 else f"{_about(estimated)}{share:.0%}"
 
 
 def _about(estimated: bool) -> str:

@@ -81,7 +81,7 @@ def show_weak_spots(store: Store, results: Results, found: Recommendation) -> No
     if groups.rows:
         show_table(groups, "figures")
     if not pages.rows:
-        st.markdown("Even its worst pages in this run are no such case.")
+        st.markdown("It does not fail even on its worst pages in this run.")
     for table, run_id, key in ((pages, found.run, "pages"), (shapes, found.shapes_run, "shapes")):
         if table.rows and run_id and (position := pick_from_table(table, f"weak {key}", "figures")):
             go("page", run=run_id, page=position)

@@ -31,6 +31,7 @@ def test_unlabelled_pages_are_ranked_and_marked_as_estimated(store):
     assert all("Estimated" in c.title for c in estimates_table(results, found).columns[1:])
 
 
+@pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
 def test_labels_in_order_overrule_the_model_and_a_rescored_run_agrees(store):
     results = run_pages(store, numbered(16, False), *SPECS)
     order = labelling_order(store, results)

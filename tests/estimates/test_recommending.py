@@ -59,7 +59,7 @@ def test_on_unlabelled_pages_it_says_estimated_and_its_call_gives_the_runs_text(
     results = run_pages(store, numbered(5, False), KEEPS_ALL, "trafilatura")
     found = recommend(store, results)
     assert found.estimated and found.pick.label == "trafilatura" and "estimated" in found.summary
-    assert all(cell.text.startswith("≈") for cell in candidates_table(found).rows[0][1:4])
+    assert all("estimated" in c.title.lower() for c in candidates_table(found).columns[1:4])
     scope = {"html": numbered(1, False)[0].html}
     exec(found.code, scope)
     assert PARAGRAPHS[0] in scope["text"] and "Quay Press" not in scope["text"]

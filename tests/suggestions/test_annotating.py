@@ -20,6 +20,8 @@ from core.suites.catalog import delete_suite
 from core.suites.labelling import set_kind_rules, set_labels
 from tests.samples import article, numbered, run_pages, run_suite, suite_of
 
+on_both_databases = pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
+
 
 def count(store, table):
     with store.read() as db:
@@ -63,6 +65,7 @@ def test_the_extractors_are_consulted_only_when_all_six_ran_at_their_defaults(st
     assert "from the page alone" in estimates_for(store, changed).notes[0]
 
 
+@on_both_databases
 def test_running_again_and_rescoring_use_the_stored_work(store, monkeypatch):
     suite, added = suite_of(store, numbered(3, False))
     first = run_suite(store, suite, "resiliparse", "justext")
@@ -102,6 +105,7 @@ def test_empty_and_huge_pages_are_left_out_and_said_to_be(store, monkeypatch):
     assert "Left out: 2 pages" in estimates_for(store, results).notes[-1]
 
 
+@on_both_databases
 def test_suggestions_go_with_their_pages(store):
     run = run_pages(store, numbered(2, False), "resiliparse").run
     delete_run(store, run.id)
@@ -110,6 +114,7 @@ def test_suggestions_go_with_their_pages(store):
     assert count(store, suggestions) == 0
 
 
+@on_both_databases
 def test_a_page_is_measured_by_a_reference_or_by_nearly_full_labels(store):
     comments = f'<div class="comments">{"What a shame. " * 40}</div></body>'
     documents = numbered(4, False)
