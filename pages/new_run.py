@@ -77,7 +77,7 @@ if st.button(
         assert suite
         return request.start(store, suite.id)
 
-    job = start_job("Reading the pages", submit)
-    st.session_state["submitting"] = job.key
-    ends_soon(lambda: job.done)
+    started = start_job("Reading the pages", submit)
+    st.session_state["submitting"] = started.key
+    ends_soon(lambda: started.done)
     st.rerun()

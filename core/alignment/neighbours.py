@@ -21,10 +21,10 @@ Range = tuple[int, int]
 def place(index: UnitIndex, letters: Letters, taken: bytearray, claims: list[Claim]) -> list[Claim]:
     """Give each claim its unit, and add the claims of short units."""
     owners: dict[int, Claim] = {}
-    for claim in claims:
-        units = index.units_with[claim.key]
+    for long in claims:
+        units = index.units_with[long.key]
         if len(units) == 1 and units[0] not in owners:
-            claim.unit, owners[units[0]] = units[0], claim
+            long.unit, owners[units[0]] = units[0], long
     anchors = sorted(owners)
 
     def free_after(unit: int) -> Range:

@@ -13,7 +13,7 @@ _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
 def tradeoff_frame(results: Results) -> pd.DataFrame:
     rows = []
     for contender in results.contenders:
-        row = {"label": contender.label, "colour": contender.colour}
+        row: dict[str, object] = {"label": contender.label, "colour": contender.colour}
         for metric in ("recall", "leak_rate"):
             found = results.estimate(metric)
             value = found.values[contender.slot]

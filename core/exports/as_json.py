@@ -60,7 +60,7 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
             detail.texts, page.labels, suggested, page.kinds, strict=True
         )
     ]
-    answers = []
+    answers: list[dict[str, Any]] = []
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row is None:
             nothing = [False] * len(units)

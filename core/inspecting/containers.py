@@ -1,5 +1,6 @@
 """The elements that hold several units, so that a whole one can be labelled at once."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
@@ -26,10 +27,8 @@ def containers(html: str) -> list[Container]:
             parent = node.parent if node.tag != "body" else None
             parents[node.mem_id], node = parent.mem_id if parent else None, parent
         found[unit.block.mem_id].last = number
-    children = dict.fromkeys(found, 0)
-    for parent_id in filter(None, parents.values()):
-        children[parent_id] += 1
-    ready = [key for key, waiting in children.items() if not waiting]
+    children = Counter(parents.values())
+    ready = [key for key in found if not children[key]]
     for key in ready:  # From the leaves up, so that each element is visited once.
         if parent_id := parents[key]:
             found[parent_id].last = max(found[parent_id].last, found[key].last)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
@@ -17,9 +16,9 @@ from core.store.schema import extractions, pages
 
 @dataclass(frozen=True)
 class PageDetail:
-    page: Row[Any]
+    page: Row
     texts: Sequence[str]
-    extractions: list[Row[Any] | None]
+    extractions: list[Row | None]
     """Rows of `extractions` in the order of the contenders; None for one that could not run."""
 
 

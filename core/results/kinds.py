@@ -6,7 +6,7 @@ import numpy as np
 
 from core.results.details import outcomes_of
 from core.results.loading import Results, load_results
-from core.scoring.metrics import Floats, derive
+from core.scoring.metrics import derive
 from core.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
 from core.store import Store
 from core.suites.catalog import chunks
@@ -27,6 +27,7 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
     """The results on units of this kind alone, on the pages that have any."""
     positions = [page.position for page in results.pages]
     table = _by_kind(store, results.run.id)[list(KIND_CODES).index(kind)][:, positions]
+    table = table.astype(np.float64)
     counts = derive({**results.counts, **dict(zip(UNIT_COUNTS, table, strict=True))})
     # Which pages are mixed, and how long each output is, are facts about the whole page.
     for name in ("mixed", "mixed_answered", "scored_letters"):
@@ -38,7 +39,7 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
 
 
 @lru_cache(maxsize=4)
-def _by_kind(store: Store, run_id: str) -> Floats:
+def _by_kind(store: Store, run_id: str) -> np.ndarray:
     """In the shape (kinds, UNIT_COUNTS, pages, contenders)."""
     results = load_results(store, run_id)
     ids = results.counts["extraction_id"].astype(np.int64)

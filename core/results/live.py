@@ -1,7 +1,8 @@
 """A run's figures under today's labels, worked out without storing anything."""
 
-from collections import namedtuple
 from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
@@ -18,11 +19,10 @@ def with_current_labels(store: Store, results: Results) -> Results:
     changes = relabelled_pages(store, results.run)
     if not changes:
         return results
-    pages = list(results.pages)
-    relabelled = namedtuple("relabelled", pages[0]._fields)  # type: ignore[misc]
+    pages: list[Any] = list(results.pages)
     table = np.stack([results.counts[name] for name in UNIT_COUNTS], axis=-1)
     for position, labels in changes:
-        pages[position] = relabelled(*pages[position])._replace(labels=labels)  # type: ignore[call-overload]
+        pages[position] = SimpleNamespace(**{**pages[position]._mapping, "labels": labels})
         ids = results.counts["extraction_id"][position]
         table[position, ids > 0] = _recount(store, pages[position].page_id, labels, *ids[ids > 0])
     counts = {**results.counts, **dict(zip(UNIT_COUNTS, np.moveaxis(table, -1, 0), strict=True))}

@@ -50,7 +50,7 @@ _COUNTS: dict[str, ColumnElement[Any]] = {
 class Results:
     run: Run
     contenders: list[RunContender]
-    pages: Sequence[Row[Any]]
+    pages: Sequence[Row]
     """Rows of `run_pages`, with the page's `language`, `size` and `cut_short`."""
     counts: Counts
     """Each in the shape (pages, contenders). All are 0 for a contender that could not run."""

@@ -32,7 +32,9 @@ _GATHER_SECONDS = 0.25
 class Executor(Protocol):
     """Local workers, or a cluster."""
 
-    size: int
+    @property
+    def size(self) -> int:
+        """How many tasks it can work on at once."""
 
     def submit(self, task: Task) -> Future[Extracted]: ...
 
@@ -95,7 +97,7 @@ class Extracting:
             while self._window_is_full():
                 self._gather()
 
-    def _stored(self, chunk: Sequence[Page]) -> tuple[set[Any], dict[tuple[int, int], Row[Any]]]:
+    def _stored(self, chunk: Sequence[Page]) -> tuple[set[Any], dict[tuple[int, int], Row]]:
         e, r = extractions.c, results.c
         scored = select(r.position, r.slot).where(
             r.run_id == self._run.id, r.position.between(chunk[0].position, chunk[-1].position)
@@ -109,7 +111,7 @@ class Extracting:
             latest = {(row.page_id, row.contender_id): row for row in rows}
             return set(map(tuple, db.execute(scored))), latest
 
-    def _will_do(self, stored: Row[Any], page: Page) -> bool:
+    def _will_do(self, stored: Row, page: Page) -> bool:
         if stored.status in (OK, EMPTY):
             return stored.repeats >= self._settings.repeats
         had_less_time = stored.seconds < self._settings.limits.seconds_for(page.size)

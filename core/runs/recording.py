@@ -16,7 +16,7 @@ _PAGES_AT_ONCE = 100
 
 OUTCOME_COLUMNS = tuple(extractions.c[name] for name in Outcome.__dataclass_fields__)
 
-Page = Row[Any]
+Page = Row
 """A page of a run, with the columns that `pages_of` selects."""
 Attempt = tuple[int, int]
 """Which of a page's extractions is meant: the contender's id, and the attempt's number."""
@@ -36,7 +36,7 @@ def pages_of(store: Store, run_id: str) -> Iterator[Sequence[Page]]:
         last = chunk[-1].position
 
 
-def outcome_of(row: Row[Any]) -> Outcome:
+def outcome_of(row: Row) -> Outcome:
     return Outcome(row.amounts, row.parts, row.letters, row.stray_letters, row.repeated_letters)
 
 
@@ -76,7 +76,7 @@ def record_results(store: Store, done: Sequence[tuple[Page, Mapping[int, Attempt
 
 def _stored(
     db: Connection, done: Sequence[tuple[Page, Mapping[int, Attempt]]]
-) -> tuple[dict[tuple[int, ...], Row[Any]], set[tuple[int, int]]]:
+) -> tuple[dict[tuple[int, ...], Row], set[tuple[int, int]]]:
     """These pages' extractions, and the references with which each has been compared."""
     e = extractions.c
     query = (

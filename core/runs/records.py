@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import Select, delete, select, update
 
 from core.errors import UserError
 from core.store import Store
@@ -61,7 +61,7 @@ class Run:
         return Settings(**{**self.settings, "limits": Limits(**self.settings["limits"])})
 
 
-_RUNS = select(
+_RUNS: Select = select(
     *(column for column in runs.c if column is not runs.c.notices), suites.c.name, suites.c.origin
 ).join_from(runs, suites)
 

@@ -1,7 +1,6 @@
 """Score a finished run's stored texts against its suite's labels as they are now."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sqlalchemy import Row, insert, literal, select
 
@@ -14,7 +13,7 @@ from core.store.schema import entries, extractions, results, run_contenders, run
 from core.suggestions import annotate
 
 
-def relabelled_pages(store: Store, run: Run) -> Sequence[Row[Any]]:
+def relabelled_pages(store: Store, run: Run) -> Sequence[Row]:
     """The positions and new labels of the run's pages whose labels have changed since."""
     p, e = run_pages.c, entries.c
     changed = (e.labels != p.labels) | e.reference_id.is_distinct_from(p.reference_id)

@@ -26,7 +26,7 @@ def derive(counts: Counts) -> dict[str, Floats]:
     has_article, has_boilerplate = c["article_units"] > 0, c["boilerplate_units"] > 0
     mixed = has_article & has_boilerplate
     words = c["reference_words"] + c["output_words"]
-    derived = {
+    derived: dict[str, np.ndarray] = {
         "labelled": has_article | has_boilerplate,
         "with_article": has_article,
         "with_article_answered": has_article * c["answered"],
@@ -40,7 +40,7 @@ def derive(counts: Counts) -> dict[str, Floats]:
         "scored_letters": has_boilerplate * (c["letters"] - c["unscored_letters"]),
         "silent_losses": c["answered"] * (2 * c["recovered_letters"] < c["article_letters"]),
         "referenced_answered": c["referenced"] * c["answered"],
-        "word_f1_sum": c["referenced"] * np.where(words, ratio(2 * c["shared_words"], words), 1),
+        "word_f1_sum": np.where(words, ratio(2 * c["shared_words"], words), c["referenced"]),
         "shingle_precision_sum": np.nan_to_num(ratio(c["shared_shingles"], c["output_shingles"])),
         "shingle_precision_pages": c["output_shingles"] > 0,
         "shingle_recall_sum": np.nan_to_num(ratio(c["shared_shingles"], c["reference_shingles"])),

@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
@@ -77,9 +77,11 @@ def create_suite(store: Store, name: str, origin: str | None = None) -> Suite:
             return Suite(*row)
         taken = set(db.scalars(select(suites.c.name)))
         names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
-        values = {"origin": origin, "created": time.time(), "selectors": {}, "kind_rules": {}}
-        adding = insert(suites).values(name=next(n for n in names if n not in taken), **values)
-        return Suite(*db.execute(adding.returning(suites)).one())
+        free = next(candidate for candidate in names if candidate not in taken)
+        adding = insert(suites).values(
+            name=free, origin=origin, created=time.time(), selectors={}, kind_rules={}
+        )
+        return suite_in(db, db.execute(adding.returning(suites.c.id)).scalar_one())
 
 
 def rename_suite(store: Store, suite_id: int, name: str) -> None:
@@ -98,7 +100,7 @@ def checked_name(name: str) -> str:
     return name
 
 
-def suite_entries(store: Store, suite_id: int) -> Sequence[Row[Any]]:
+def suite_entries(store: Store, suite_id: int) -> Sequence[Row]:
     """The suite's pages with their tags and current labels, in the order in which they came."""
     query = select(entries, pages.c.language, pages.c.cut_short, pages.c.size).join(pages)
     with store.read() as db:

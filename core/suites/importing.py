@@ -139,7 +139,7 @@ class _Importer:
             "selected": labels_from_selectors(document.html, selectors) if selectors else None,
         }
 
-    def _entries(self, db: Connection, page_id: int) -> list[Row[Any]]:
+    def _entries(self, db: Connection, page_id: int) -> list[Row]:
         mine = (entries.c.suite_id == self.suite.id) & (entries.c.page_id == page_id)
         return list(db.execute(select(entries).where(mine)))
 

@@ -33,7 +33,7 @@ def is_labelled(labels: str | None) -> bool:
     return bool(labels and labels.strip(UNSCORED + NOT_CLICKED))
 
 
-def get_entry(store: Store, entry_id: int) -> Row[Any]:
+def get_entry(store: Store, entry_id: int) -> Row:
     with store.read() as db:
         return _entry_in(db, entry_id)
 
@@ -73,7 +73,7 @@ def set_kind_rules(store: Store, suite_id: int, rules: Mapping[str, str]) -> Non
 
 def selected_labels(
     store: Store, suite_id: int, selectors: Mapping[str, str]
-) -> Iterator[tuple[Row[Any], str]]:
+) -> Iterator[tuple[Row, str]]:
     """What these selectors would label on each page of the suite. Nothing is saved."""
     check_selectors(selectors)
     for entry in suite_entries(store, suite_id):
@@ -114,7 +114,7 @@ def _recompose(
         db.execute(update(entries).where(entries.c.id == bindparam("entry")), changes)
 
 
-def _entry_in(db: Connection, entry_id: int) -> Row[Any]:
+def _entry_in(db: Connection, entry_id: int) -> Row:
     row = db.execute(select(entries).where(entries.c.id == entry_id)).first()
     if row is None:
         raise UserError("That page has been removed from its suite.")

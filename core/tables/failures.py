@@ -1,7 +1,8 @@
 """Lists of the pages that deserve a look."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ class Failure:
     help: str
     severity: Callable[[Counts], np.ndarray]
     """For each page and contender: above 0 where it happened, and greater where it is worse."""
-    describe: Callable[[Counts], str]
+    describe: Callable[[Mapping[str, Any]], str]
     """From the counts of one page and contender."""
     over: str = "pages"
     """The count that is 1 on the pages where it can be told."""

@@ -32,7 +32,7 @@ def check_selectors(selectors: Mapping[str, str]) -> None:
 
 
 def _matches(tree: LexborHTMLParser, selectors: Mapping[str, str]) -> dict[int, str]:
-    found = {}
+    found: dict[int, str] = {}
     for label in ("article", "boilerplate"):  # Where both match one element, boilerplate wins.
         if selector := selectors.get(label):
             try:

@@ -135,7 +135,7 @@ def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int
             if row is None or found is None:
                 caption(f"Did not run. {contender.problem}")
                 continue
-            facts = [
+            facts: list = [
                 counted(len(row.text), "character") if row.status == OK else row.error or "No text",
                 row.language and f"language given: {row.language}",
                 row.precheck is not None and f"pre-check: {'yes' if row.precheck else 'no'}",

@@ -33,7 +33,8 @@ def test_a_hostile_page_and_name_stay_inert_everywhere(tab, server, trap, tmp_pa
     name = (
         f'=1+1 <img src={trap.url}/n onerror="{run}"> ![m]({trap.url}/m) **bold** [l]({trap.url})'
     )
-    head = f'<script>{run}</script><link rel="stylesheet" href="{trap.url}/c"><style>p{{background:url({trap.url}/b)}}</style>'
+    head = f'<script>{run}</script><link rel="stylesheet" href="{trap.url}/c">'
+    head += f"<style>p{{background:url({trap.url}/b)}}</style>"
     texts = [
         *PARAGRAPHS,
         name.replace("<", "&lt;"),
