@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.suggestions.corpus import Example
 from core.scoring.metrics import Floats, ratio
-from core.scoring.text_counts import word_f1
 from core.suggestions.calibration import Calibration
 from core.suggestions.scores import RawScores
 
@@ -27,17 +26,12 @@ def calibrate(pages: Sequence[Example], raw: Sequence[RawScores]) -> Calibration
         coefficients.append(fitted.round(5).tolist())
         noise.append(round(_noise(errors[-1], covariance), 5))
     by_type = _correlation(errors[0], [page.page_type for page in pages])
-    rebuilt = [
-        word_f1(page.text(scores.chosen), page.reference.text or "")
-        for page, scores in zip(pages, raw, strict=True)
-    ]
     return Calibration(
         coefficients,
         noise,
         [_flattery(pages, raw, whole) for whole in (1, 2)],
         round(_correlation(errors[0], [page.site for page in pages]), 3),
         round(max(by_type, LEAST_SHARED_ERROR), 3),
-        round(float(np.mean(rebuilt)), 3),
     )
 
 

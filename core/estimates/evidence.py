@@ -49,15 +49,14 @@ class _Stored:
 
 
 def gather(store: Store, results: Results) -> Gathered | None:
-    """None where no page has suggestions."""
+    """None where no page needs an estimate and has one."""
     if (stored := _stored(store, results.run.id)) is None:
         return None
     places = [place for place, page in enumerate(results.pages) if page.position in stored.row_at]
-    if not places:
-        return None
     pages, slots = [results.pages[place] for place in places], _able(results)
+    if (measured := measured_mask(store, pages)).all():
+        return None
     rows = [stored.row_at[page.position] for page in pages]
-    measured = measured_mask(store, pages)
     referenced = results.counts["referenced"][places].any(axis=1)
     counts, accepted = stored.guess.counts[rows], np.zeros(len(pages), bool)
     given = np.stack([results.counts[name][np.ix_(places, slots)] for name in WORD_COUNTS], axis=1)

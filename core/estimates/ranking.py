@@ -15,7 +15,7 @@ from core.tables.model import counted, listed
 def estimates_for(store: Store, results: Results) -> Estimates | None:
     """None where every page is measured, so that there is nothing to estimate."""
     gathered = gather(store, results)
-    if gathered is None or gathered.by_beta[0].measured.all():
+    if gathered is None:
         reason = why_none(store, results)
         return Estimates(reason=reason) if reason else None
     evidence = gathered.by_beta[0]
@@ -74,16 +74,14 @@ def percent(chance: float) -> str:
 
 
 def _source(gathered: Gathered) -> str:
-    card = load_card()
-    own = "and it draws on the output of the six extractors that it judges."
     if gathered.variant == WITH_SIX:
+        own = "and it draws on the output of the six extractors that it judges."
         extra = " It saw none of the other contenders, which may put them at a disadvantage."
-        return own + extra * (len(gathered.slots) > len(card.six))
+        return own + extra * (len(gathered.slots) > len(load_card().six))
     return (
         "and here it judges from the page alone, because this run lacks some of the six at their "
-        "usual versions and settings. That variant has its own measured error: its suggestions "
-        f"score {card.variants[gathered.variant].word_f1:.3f} on WCXB, against "
-        f"{card.variants[WITH_SIX].word_f1:.3f} with the six."
+        "usual versions and settings. That makes its suggestions somewhat worse, and the intervals "
+        "use the error measured for this case. Add the six to the run for better ones."
     )
 
 

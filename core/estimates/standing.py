@@ -55,7 +55,7 @@ class Standing:
 def standing_of(store: Store, results: Results, lean: str) -> Standing | None:
     """None where there are neither labels nor estimates."""
     gathered, beta = gather(store, results), list(LEANS).index(lean)
-    if gathered is None or gathered.by_beta[beta].measured.all():
+    if gathered is None:
         return measured_standing(results, lean)
     evidence = gathered.by_beta[beta]
     belief = infer(evidence)

@@ -26,8 +26,6 @@ class Calibration:
     same_site: float
     any_site: float
     """How errors correlate between pages of one site, and between any pages of one collection."""
-    word_f1: float
-    """What the suggestions scored."""
 
 
 @dataclass(frozen=True)
