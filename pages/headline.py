@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from core.advice import advice_for
 from core.runs.machine import machine_line
 from core.runs.records import notices_of
 from core.store import open_store
+from core.tables.cautions import cautions
 from core.tables.headline import scope, signature
-from core.tables.summary import advice_for, cautions
 from pages.widgets.address import link
 from pages.widgets.display import caption, caution, say
 from pages.widgets.downloads import download_menu

@@ -5,6 +5,7 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+from core.advice import advice_for
 from core.cli import options
 from core.cli.printing import print_blocks
 from core.cli.progress import progress_line, say
@@ -22,8 +23,8 @@ from core.store import Store, open_store
 from core.suites.importing import Added
 from core.suites.labelling import set_kind_rules, set_selectors
 from core.tables.breakdown import GROUPINGS, group_table, groupings_of
+from core.tables.cautions import cautions
 from core.tables.headline import signature
-from core.tables.summary import advice_for, cautions
 from core.workers import Limits, shared_pool
 from core.workers.tasks import DEFAULT_MEMORY_MB
 

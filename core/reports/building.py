@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.advice import Advice, advice, advice_for
 from core.errors import UserError
 from core.estimates import estimates_for, recommend
 from core.reports import sections
@@ -13,10 +14,9 @@ from core.reports.privacy import FIGURES, TEXT, as_revealed, cost_censor
 from core.reports.summary import summary
 from core.results import Results
 from core.store import Store
-from core.tables.advice import Advice, advice
+from core.tables.cautions import cautions
 from core.tables.history import when
 from core.tables.model import counted, listed
-from core.tables.summary import advice_for, cautions
 
 PAGES_IN_A_FILE = 30
 """A file holds the text of this many pages, the hardest. A link can open them all."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import zstandard
 
-from core.tables.advice import Advice
+from core.advice import Advice
 from core.tables.model import Cell, Column, Table
 
 if TYPE_CHECKING:

@@ -1,12 +1,12 @@
 """A report's first section, to be read in a minute."""
 
+from core.advice import Advice
 from core.charts.tradeoff import tradeoff_chart, tradeoff_frame
 from core.estimates import Estimates
 from core.estimates.tables import estimates_table
 from core.reports.document import Block, Cards, Chart, Grid, Text
 from core.results import Results
 from core.runs.machine import machine_line
-from core.tables.advice import Advice
 from core.tables.headline import headline_table, interval_note, scope, signature
 from core.tables.history import when
 from core.tables.model import counted

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from core.advice import Advice
 from core.charts.tradeoff import tradeoff_chart, tradeoff_frame
 from core.results import Results
-from core.tables.advice import Advice
 from core.tables.headline import headline_table, interval_note
 from pages.widgets.display import caption, show_cards, show_chart, show_table
 

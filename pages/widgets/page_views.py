@@ -11,9 +11,9 @@ from core.store import Store
 from core.store.pages import html_of, reference_of
 from core.tables import units
 from core.tables.breakdown import page_figure, page_table
+from core.tables.cautions import has_poor_reference
 from core.tables.model import counted, listed
 from core.tables.rendering import dot, tint
-from core.tables.summary import has_poor_reference
 from core.vocabulary import OK, outcome
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
 

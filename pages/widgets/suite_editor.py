@@ -14,8 +14,8 @@ from core.suites import catalog
 from core.suites.catalog import Suite
 from core.suites.exporting import copy_suite, export_suite
 from core.suites.importing import Added, add_pages
+from core.tables.cautions import has_poor_reference
 from core.tables.model import counted
-from core.tables.summary import has_poor_reference
 from core.vocabulary import ARTICLE, BOILERPLATE
 from pages.widgets.address import go, link
 from pages.widgets.bringing import WAYS, bring_pages

@@ -3,9 +3,9 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from core.advice import advice
 from core.charts.tradeoff import tradeoff_chart, tradeoff_frame
 from core.reading import Predictions, from_text
-from core.tables.advice import advice
 from core.tables.breakdown import MISTAKES, group_table, page_table, worst_first
 from core.tables.failures import FAILURES, case_table, cases
 from core.tables.headline import headline_table, scope, signature

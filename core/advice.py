@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.cost import Cost
+from core.cost import Cost, latest_costs
+from core.extractors import Contender
 from core.results import Results
 from core.scoring.bootstrap import MIN_PAGES
+from core.store import Store
 from core.tables.model import counted, fraction, listed
 
 USABLE_RECALL = 0.75
@@ -20,6 +22,18 @@ class Advice:
     pick: str
     colour: str | None
     reason: str
+
+
+def advice_for(store: Store, results: Results) -> list[Advice]:
+    costs = latest_costs(store, results.run.suite_id)
+    timed = {
+        row.slot: cost
+        for row in results.contenders
+        if not row.predictions
+        and row.contender == Contender.of(row.extractor, row.version)
+        and (cost := costs.get((row.extractor, row.version)))
+    }
+    return advice(results, timed)
 
 
 def advice(results: Results, costs: Mapping[int, Cost]) -> list[Advice]:

@@ -1,35 +1,20 @@
-"""What is said beside the headline table, wherever it is shown."""
+"""What could make a run's figures mislead."""
 
 from collections import Counter
 from typing import Any
 
 from sqlalchemy import select
 
-from core.cost import latest_costs
-from core.extractors import Contender
 from core.results import Results
 from core.store import Store
 from core.store.schema import extractions
 from core.suites.catalog import chunks
 from core.suites.given_labels import POOR_FIT
-from core.tables.advice import Advice, advice
 from core.tables.model import counted
 
 
-def advice_for(store: Store, results: Results) -> list[Advice]:
-    costs = latest_costs(store, results.run.suite_id)
-    timed = {
-        row.slot: cost
-        for row in results.contenders
-        if not row.predictions
-        and row.contender == Contender.of(row.extractor, row.version)
-        and (cost := costs.get((row.extractor, row.version)))
-    }
-    return advice(results, timed)
-
-
 def cautions(store: Store, results: Results) -> list[str]:
-    """What could make the figures mislead. An error's message may quote a page."""
+    """Sentences for the headline. An error's message may quote a page."""
     found = []
     if cut_short := sum(page.cut_short for page in results.pages):
         found.append(
