@@ -10,6 +10,7 @@ from core.extractors import EXTRACTORS, Contender
 from core.extractors import goose3 as goose3_call
 from core.extractors import justext as justext_call
 from core.extractors import newspaper4k as newspaper_call
+from core.extractors.__main__ import PAGE, page_text
 
 
 def test_a_spec_reads_back():
@@ -56,3 +57,7 @@ def test_declared_defaults_are_justext_s_own():
     real = inspect.signature(justext.justext).parameters
     for param in EXTRACTORS["justext"].params:
         assert param.name == "language" or real[param.name].default == param.default
+
+
+def test_the_docs_list_what_is_declared():
+    assert PAGE.read_text(encoding="utf-8") == page_text()
