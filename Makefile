@@ -28,7 +28,7 @@ benchmark: install .venv/.dev
 
 # After a change to the dependencies in pyproject.toml.
 requirements: $(BIN)/uv
-	$(COMPILE) -o requirements.txt
+	$(COMPILE) --extra postgres -o requirements.txt
 	$(COMPILE) --extra dev --extra postgres --extra cluster -c requirements.txt -o requirements-dev.txt
 
 $(BIN)/uv:

@@ -10,7 +10,7 @@ from core.extractors import EXTRACTORS, Contender, default_contenders
 from core.reading import Item, read_paths, sample
 from core.runs.records import FINISHED, Run, get_run, list_runs
 from core.store import Store
-from core.suites.catalog import Suite, entry_ids, list_suites
+from core.suites.catalog import Suite, delete_suite, entry_ids, list_suites
 from core.suites.importing import Added
 from core.suites.mirroring import BUILT_IN_SUITES, built_in_suite, mirror, suite_for_paths
 from core.workers.tasks import DEFAULT_SECONDS
@@ -120,6 +120,8 @@ def chosen_pages(
             on_page(added)
 
         added = mirror(store, suite, items, report)
+    if not entry_ids(store, suite.id) and not list_runs(store, None, suite_id=suite.id):
+        delete_suite(store, suite.id)
     added.require_pages()
     tell_notices(added)
     return suite, added

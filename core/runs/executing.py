@@ -4,11 +4,10 @@ from collections.abc import Callable
 
 from sqlalchemy import Update, delete, select, update
 
-from core.errors import UserError
 from core.extractors import Contender, own_version
 from core.runs.extracting import Executor, Extracting
-from core.runs.ownership import Lease, Progress, Stopped
-from core.runs.records import CANCELLED, COMPARISON, FAILED, FINISHED, Run, get_run
+from core.runs.ownership import Lease, Progress
+from core.runs.records import COMPARISON, FINISHED, Run, get_run
 from core.store import Store, digest, id_by_hash
 from core.store.schema import contenders, results, run_contenders
 from core.suggestions import annotate
@@ -25,26 +24,11 @@ def execute(
     run = get_run(store, run_id)
     if run.status == FINISHED:
         return
-    lease = Lease(store, run, on_progress)
-    try:
-        roster = _Roster(store, run)
-        Extracting(
-            store, run, roster.slots, executor or shared_pool(), lease, roster.excuse
-        ).finish()
+    with Lease(store, run, on_progress) as lease:
+        roster, executor = _Roster(store, run), executor or shared_pool()
+        Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
         if run.purpose == COMPARISON:
             annotate(store, run.id, lease.check)
-    except (KeyboardInterrupt, Stopped):
-        lease.end(CANCELLED)
-        raise
-    except Exception as error:
-        problem = (
-            str(error) if isinstance(error, UserError) else f"{type(error).__name__} in Sixway."
-        )
-        if not lease.end(FAILED, problem):
-            raise Stopped from None  # Writing to a run that has just been deleted fails.
-        raise
-    if not lease.end(FINISHED):
-        raise Stopped
 
 
 class _Roster:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import psutil
 from sqlalchemy import update
 
-from core.runs.records import FINISHED, RUNNING, UNDER_WAY, Run
+from core.errors import UserError
+from core.runs.records import CANCELLED, FAILED, FINISHED, RUNNING, UNDER_WAY, Run
 from core.store import Store
 from core.store.schema import runs
 
@@ -78,11 +79,23 @@ class Lease:
         if self._over.is_set():
             raise Stopped
 
-    def end(self, status: str, problem: str | None = None) -> bool:
-        """False if the run was no longer ours to end."""
+    def __enter__(self) -> "Lease":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """How the work ends decides the run's status."""
         self._over.set()
-        finished = time.time() if status == FINISHED else None
-        return self._publish(status=status, problem=problem, owner=None, finished=finished)
+        if error is None:
+            ours = self._publish(owner=None, status=FINISHED, finished=time.time())
+        elif isinstance(error, KeyboardInterrupt | Stopped):
+            self._publish(owner=None, status=CANCELLED)
+            return
+        else:
+            unexpected = f"{type(error).__name__} inside Sixway; its log has the details."
+            problem = str(error) if isinstance(error, UserError) else unexpected
+            ours = self._publish(owner=None, status=FAILED, problem=problem)
+        if not ours:  # Which also explains an error: writing to a run that was deleted fails.
+            raise Stopped from None
 
     def _beat(self) -> None:
         try:

@@ -6,9 +6,10 @@ from core.errors import UserError
 from core.reading import Notice, Predictions
 from core.runs.recording import extraction_row, pages_of, record_results
 from core.scoring.outcomes import PageText
-from core.store import Store, digest, id_by_hash, insert_new
+from core.store import Store, id_by_hash, insert_new
 from core.store.pages import unit_texts
 from core.store.schema import contenders, extractions, run_contenders
+from core.suites.catalog import READY_MADE
 from core.vocabulary import EMPTY, ERROR, OK
 from core.workers import Extracted
 
@@ -18,7 +19,7 @@ def record_predictions(store: Store, run_id: str, slot: int, given: Predictions)
     # Which text a page gets depends on its name in this run, so no other run may reuse these.
     row = {"extractor": given.name, "version": given.version or "", "params": {}, "setup": {}}
     with store.write() as db:
-        contender_id = id_by_hash(db, contenders, {**row, "hash": digest(run_id, slot)})
+        contender_id = id_by_hash(db, contenders, {**row, "hash": f"{READY_MADE}{run_id} {slot}"})
         mine = (run_contenders.c.run_id == run_id) & (run_contenders.c.slot == slot)
         db.execute(update(run_contenders).where(mine).values(contender_id=contender_id))
     missing, total, example = 0, 0, ""

@@ -7,7 +7,7 @@ from sqlalchemy import Row, insert, literal, select
 from core.runs.creating import begin_run, queue_run
 from core.runs.ownership import Lease
 from core.runs.recording import Attempt, pages_of, record_results
-from core.runs.records import FINISHED, Run, get_run
+from core.runs.records import Run, get_run
 from core.store import Store
 from core.store.schema import entries, extractions, results, run_contenders, run_pages
 from core.suggestions import annotate
@@ -44,8 +44,7 @@ def rescore(store: Store, run: Run) -> str:
     for chunk in pages_of(store, new_id):
         record_results(store, [(page, attempts[page.entry_id]) for page in chunk])
     queue_run(store, new_id, run.total // run.pages, machine=run.machine)
-    lease = Lease(store, get_run(store, new_id), lambda progress: None)
-    lease.progress.done = lease.progress.total
-    annotate(store, new_id, lease.check)
-    lease.end(FINISHED)
+    with Lease(store, get_run(store, new_id), lambda progress: None) as lease:
+        lease.progress.done = lease.progress.total
+        annotate(store, new_id, lease.check)
     return new_id

@@ -153,6 +153,7 @@ extractions = Table(
     required("amounts", Text),
     required("text", Text),
     UniqueConstraint("page_id", "contender_id", "attempt"),
+    sqlite_autoincrement=True,
 )
 
 text_counts = Table(

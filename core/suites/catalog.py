@@ -11,9 +11,21 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from core.errors import UserError
 from core.reading import clean
 from core.store import Store
-from core.store.schema import entries, pages, reference_texts, run_pages, runs, suites
+from core.store.schema import (
+    contenders,
+    entries,
+    extractions,
+    pages,
+    reference_texts,
+    run_contenders,
+    run_pages,
+    runs,
+    suites,
+)
 
 BUILT_IN = "built-in:"
+READY_MADE = "file:"
+"""Starts the hash of a contender whose texts were uploaded."""
 MAX_NAME = 200
 
 _T = TypeVar("_T")
@@ -147,6 +159,14 @@ def delete_suite(store: Store, suite_id: int) -> None:
 
 
 def delete_unused(db: Connection) -> None:
+    """Pages, references and uploaded outputs that no suite or run has any more."""
+    in_a_run = select(run_contenders).where(run_contenders.c.contender_id == contenders.c.id)
+    uploaded = select(contenders.c.id).where(
+        contenders.c.hash.startswith(READY_MADE), ~in_a_run.exists()
+    )
+    if unused := db.scalars(uploaded).all():
+        db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
+        db.execute(delete(contenders).where(contenders.c.id.in_(unused)))
     for table, column in ((pages, "page_id"), (reference_texts, "reference_id")):
         users = (select(t).where(t.c[column] == table.c.id).exists() for t in (entries, run_pages))
         db.execute(delete(table).where(*(~used for used in users)))

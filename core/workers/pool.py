@@ -15,6 +15,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
 
+from core.errors import UserError
 from core.extractors import Contender
 from core.workers.process import Worker
 from core.workers.tasks import Extracted, Task
@@ -49,7 +50,9 @@ class _Line:
 
 def core_count() -> int:
     if named := os.environ.get("SIXWAY_WORKERS", "").strip():
-        return max(1, int(named))
+        if not named.isdecimal() or not 0 < int(named) <= 1024:
+            raise UserError(f"SIXWAY_WORKERS must be a number from 1 to 1024, not {named!r}.")
+        return int(named)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -89,7 +92,7 @@ class Pool:
                 for *_, future in line.waiting:
                     future.cancel()
                 for worker in line.busy:
-                    worker.kill()
+                    worker.abandon()
         for thread in self._threads:
             thread.join(timeout=2)
         for line in self._lines.values():

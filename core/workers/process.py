@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import time
+from dataclasses import dataclass
 from typing import Any
 
 import psutil
@@ -18,13 +19,17 @@ from core.workers.installing import Unavailable
 from core.workers.tasks import Extracted, Limits, Task
 
 _START_LIMITS = Limits(seconds=180)
+_ENDED_BY_SIGNAL = (-1, -2, -9, -15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM.
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+@dataclass
 class _Died(Exception):
-    def __init__(self, status: str, message: str) -> None:
-        self.status, self.message = status, message
+    status: str
+    message: str
+    from_outside: bool = False
+    """Someone else ended it, as a shutdown does. That says nothing about the extractor."""
 
 
 class Worker:
@@ -35,6 +40,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._watched: tuple[float, float, int] | None = None
         self._verdict: _Died | None = None
+        self._abandoned = False
 
     def start(self) -> None:
         if self._process is not None and self._process.poll() is None:
@@ -60,7 +66,7 @@ class Worker:
             name = f"{extractor.title} {self._contender.version}"
             raise Unavailable(f"{name} could not be loaded: {_plain(reply['error'])}")
 
-    def run(self, task: Task) -> Extracted:
+    def run(self, task: Task, second_chance: bool = True) -> Extracted:
         self.start()
         language, options = task.contender.arguments(task.page_language)
         request = {"language": language, "options": options, "repeats": task.repeats}
@@ -70,8 +76,12 @@ class Worker:
             reply = self._ask(request, task.html, allowed, task.limits)
         except _Died as death:
             self.stop()
+            if death.from_outside and second_chance:
+                return self.run(task, second_chance=False)
             seconds = (time.monotonic() - started) / task.repeats
             return Extracted(death.status, "", seconds, death.message, language)
+        if time.monotonic() - started > 1 and self._resident_mb() > task.limits.memory_mb / 2:
+            self.stop()  # What a huge page left behind must not count against the next.
         if "error" in reply:
             seconds = time.monotonic() - started
             return Extracted(ERROR, "", seconds, _plain(reply["error"]), language)
@@ -87,20 +97,24 @@ class Worker:
 
     def enforce_limits(self) -> None:
         """Called from another thread, since the one that asked is waiting for the answer."""
-        watched, process = self._watched, self._process
-        if watched is None or process is None:
+        if (watched := self._watched) is None:
             return
         started, allowed, memory_mb = watched
         verdict = None
         if time.monotonic() - started > allowed:
             verdict = _Died(TIMEOUT, f"No answer within {allowed:g} seconds.")
-        elif _resident_mb(process.pid) > memory_mb:
+        elif self._resident_mb() > memory_mb:
             verdict = _Died(ERROR, f"It used more than {memory_mb:,} MB of memory.")
         if verdict and self._watched is watched:
             self._verdict = verdict
-            self.kill()
+            self._kill()
 
-    def kill(self) -> None:
+    def abandon(self) -> None:
+        """End it for good, in the middle of a task."""
+        self._abandoned = True
+        self._kill()
+
+    def _kill(self) -> None:
         if process := self._process:
             if os.name == "nt":  # There, an environment's python.exe only launches the real one.
                 with contextlib.suppress(psutil.Error):
@@ -109,11 +123,17 @@ class Worker:
             process.kill()
 
     def stop(self) -> None:
-        self.kill()
+        self._kill()
         process, self._process = self._process, None
         if process is not None:
             with contextlib.suppress(OSError), process:  # Closes its pipes, and waits.
                 pass
+
+    def _resident_mb(self) -> float:
+        with contextlib.suppress(psutil.Error):
+            if process := self._process:
+                return psutil.Process(process.pid).memory_info().rss / 2**20
+        return 0
 
     def _ask(self, request: dict[str, Any], body: bytes, allowed: float, limits: Limits) -> Any:
         process = self._process
@@ -125,7 +145,9 @@ class Worker:
             process.stdin.flush()
             return json.loads(process.stdout.readline())
         except (OSError, ValueError):
-            crash = _Died(ERROR, f"Its process crashed (exit code {process.wait()}).")
+            code = process.wait()
+            ended = code in _ENDED_BY_SIGNAL and not self._abandoned
+            crash = _Died(ERROR, f"Its process crashed (exit code {code}).", ended)
             raise self._verdict or crash from None
         finally:
             self._watched = None
@@ -137,13 +159,6 @@ def worker_variables() -> dict[str, str]:
     scratch.mkdir(exist_ok=True)
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
     return {**inherited, "TMPDIR": str(scratch), "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
-
-
-def _resident_mb(pid: int) -> float:
-    try:
-        return psutil.Process(pid).memory_info().rss / 2**20
-    except psutil.Error:
-        return 0
 
 
 def _plain(message: str) -> str:

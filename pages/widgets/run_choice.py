@@ -37,9 +37,15 @@ def titled_results(store: Store, title: str) -> Results:
         if st.button("Show the latest run"):
             go("headline", run=next(iter(runs)))
         st.stop()
+    usable = (run.id for run in runs.values() if run.status in (FINISHED, *UNDER_WAY))
     with right:
         chosen = choose(
-            "Run", list(runs), "run", lambda i: describe_run(runs[i]), label_visibility="collapsed"
+            "Run",
+            list(runs),
+            "run",
+            lambda i: describe_run(runs[i]),
+            next(usable, None),
+            label_visibility="collapsed",
         )
     return finished_results(store, runs[chosen])
 

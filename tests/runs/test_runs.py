@@ -13,7 +13,7 @@ from core.results.live import with_current_labels
 from core.runs.creating import create_run
 from core.runs.executing import execute
 from core.runs.ownership import Stopped
-from core.runs.records import Settings, cancel_run, get_run, notices_of, rename_run
+from core.runs.records import Settings, cancel_run, delete_run, get_run, notices_of, rename_run
 from core.runs.rescoring import rescore
 from core.store.schema import extractions
 from core.suites.catalog import entry_ids
@@ -138,3 +138,5 @@ def test_pages_left_out_of_predictions_count_against_them(store):
     assert "1 of 2" in notices_of(store, results.run.id)[0]["message"]
     with pytest.raises(UserError, match="none of these pages"):
         run_pages(store, numbered(2), predictions=[Predictions("tool", None, {"x": "y"})])
+    delete_run(store, results.run.id)
+    assert extracted(store) == 0

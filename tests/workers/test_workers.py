@@ -127,6 +127,18 @@ def test_a_hang_is_a_timeout_and_the_worker_is_replaced():
     assert extract("readability").status == OK
 
 
+def test_a_worker_ended_from_outside_is_not_the_extractor_s_fault():
+    slow = article([f"{text} Part {n}." for n in range(1500) for text in PARAGRAPHS]).encode()
+    before = set(psutil.Process().children())
+    with Pool(1) as pool:
+        pool.submit(Task(Contender.of("goose3"), PAGE)).result()
+        (worker,) = set(psutil.Process().children()) - before
+        answer = pool.submit(Task(Contender.of("goose3"), slow))
+        time.sleep(0.1)
+        worker.terminate()
+        assert answer.result().status == OK
+
+
 def test_a_hung_worker_dies_with_sixway():
     script = (
         "from tests.workers.test_workers import *\n"

@@ -171,6 +171,7 @@ def upgrade() -> None:
             "attempt",
             name=op.f("uq_extractions_page_id_contender_id_attempt"),
         ),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "runs",
