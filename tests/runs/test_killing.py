@@ -69,7 +69,8 @@ def test_twenty_kills_give_the_run_that_no_kill_gives(tmp_path):
         server.kill()
         assert get_run(store, run_id).status != FINISHED
         assert not still_running(workers)
-        assert finished <= before <= (finished := stored(store))
+        earlier, finished = finished, stored(store)
+        assert earlier <= before <= finished
         assert suite_entries(store, suite.id) == entries
 
     with server:
