@@ -150,7 +150,7 @@ def _cautions(
         if budget is not None and unknown:
             found.append(
                 f"Your {name} budget was not applied to {listed(unknown)}, whose {name} has not "
-                "been measured. Measure it on the Cost screen, or with `sixway cost`."
+                "been measured. The Cost screen and the cost command measure it."
             )
     timed = [(row, cost) for row, cost in allowed if cost.median_ms is not None]
     if wanted.max_ms is not None and timed:

@@ -90,7 +90,7 @@ def measured_standing(results: Results, lean: str) -> Standing | None:
     else:
         used = c["labelled"] + c["referenced"]
         by = "Word" if (c["referenced"] >= np.sign(used)).all() else "Text"
-        returned = c["letters"] - c["unscored_letters"]
+        returned = c["recovered_letters"] + c["leaked_letters"]
         letters = c["recovered_letters"], returned, c["article_letters"]
         pairs = zip(WORD_COUNTS, letters, strict=True)
         counts = [np.where(c["referenced"], c[name], own) for name, own in pairs]

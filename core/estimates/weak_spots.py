@@ -19,19 +19,23 @@ from core.tables.model import figure
 POOR, BEHIND = 0.75, 0.1
 """The pick fails where it scores below POOR, or where another is BEHIND or more ahead of it."""
 
-_WORST_PAGES = 5
+_WORST_PAGES, _WORST_GROUPS = 5, 12
 
 
 def weak_groups(results: Results, standing: Standing, column: int) -> list[WeakSpot]:
+    """Those that cost the most come first."""
     spots = []
     for field, title in GROUPINGS.items():
         groups = defaultdict(list)
         for row, place in enumerate(standing.places):
             groups[getattr(results.pages[place], field)].append(row)
         for name, rows in groups.items():
-            if name and len(groups) > 1:
+            # A language is detected, not given, so a page or two of one may be a slip.
+            if name and len(groups) > 1 and (field != "language" or len(rows) > 2):
                 spots.append(_spot(results, standing, column, rows, name, title))
-    return sorted(filter(None, spots), key=lambda spot: spot.score)
+    return sorted(filter(None, spots), key=lambda spot: spot.pages * (spot.score - 1))[
+        :_WORST_GROUPS
+    ]
 
 
 def weak_pages(results: Results, standing: Standing, column: int) -> list[WeakSpot]:
