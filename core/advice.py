@@ -10,10 +10,11 @@ from core.extractors import Contender
 from core.results import Results
 from core.scoring.bootstrap import MIN_PAGES
 from core.store import Store
-from core.tables.model import counted, fraction, listed
+from core.tables.model import counted, figure, fraction, listed
 
-USABLE_RECALL = 0.75
-"""Saying nothing leaks nothing and takes no time, so a pick needs this share of the best recall."""
+USABLE_SHARE = 0.75
+"""Saying nothing leaks nothing and takes no time. So a pick must recover at least this share of
+the article text that the most complete contender does."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,26 @@ def advice(results: Results, costs: Mapping[int, Cost]) -> list[Advice]:
     """`costs` has the slots whose cost was measured."""
     if sum(not c.problem for c in results.contenders) < 2 or not results.has("recall"):
         return []
-    recall = results.value("recall")
-    if not np.nanmax(recall):
+    if not results.totals["recovered_units"].any():
         return []
-    usable = np.flatnonzero(recall >= USABLE_RECALL * np.nanmax(recall)).tolist()
-    found = [_for_a_model(results, usable), _for_archiving(results)]
+    recovered = results.totals["recovered_letters"]
+    usable = np.flatnonzero(recovered >= USABLE_SHARE * recovered.max()).tolist()
+    found = [_overall(results), _for_a_model(results, usable), _for_archiving(results)]
     return [a for a in [*found, _for_latency(results, usable, costs)] if a]
+
+
+def _overall(results: Results) -> Advice | None:
+    """Only references give one figure that weighs loss against leakage on every page."""
+    if results.lead_metric not in ("word_f1", "shingle_f1", "snippet_f1"):
+        return None
+    found = results.estimate(results.lead_metric)
+    if not found.leaders:
+        return None
+    pick, *tied = found.leaders
+    reason = f"It has the highest {found.metric.title[0].lower()}{found.metric.title[1:]}, {figure(found.values[pick])}."
+    if tied:
+        reason += f" That is a tie with {_names(results, tied)}."
+    return _advice(results, "Closest to the references", pick, reason + _caution(found.pages))
 
 
 def _for_a_model(results: Results, usable: list[int]) -> Advice | None:

@@ -21,6 +21,9 @@ STORED = "A stored suite"
 
 store = open_store()
 st.title("New run", anchor=False)
+st.markdown(
+    "Compare the extractors on your own pages. Nothing in a page runs, and nothing is fetched."
+)
 if job := find_job(st.session_state.get("submitting")):
     if not job.done:
         show_job(job)

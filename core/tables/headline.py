@@ -69,9 +69,9 @@ def scope(results: Results) -> str:
         f"boilerplate units; {counted(total['mixed'], 'page')} with both kinds."
     )
     if total["referenced"]:
-        text += f" {total['referenced']:,.0f} with a reference text."
+        text += f" {counted(total['referenced'], 'page')} with a reference text."
     if unlabelled := len(results.pages) - total["labelled"]:
-        text += f" {unlabelled:,.0f} without labelled units."
+        text += f" {counted(unlabelled, 'page')} with no labelled unit."
     return text
 
 

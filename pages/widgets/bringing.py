@@ -27,7 +27,10 @@ def bring_pages(way: str, key: str = "") -> Brought | None:
         return Brought("Pasted page", lambda: [from_text("pasted.html", html)]) if html else None
     is_folder = way == "Upload a folder"
     files = st.file_uploader(
-        "Pages", accept_multiple_files="directory" if is_folder else True, key=f"{way} {key}"
+        "Pages",
+        accept_multiple_files="directory" if is_folder else True,
+        key=f"{way} {key}",
+        label_visibility="collapsed",
     )
     st.caption(_HELP)
     if not files:
