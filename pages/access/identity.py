@@ -1,6 +1,6 @@
 """Who is behind this Streamlit session."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -22,6 +22,7 @@ class Admission:
     """A session has been shown members' screens, so it holds their buttons and fragments."""
 
     member: Member
+    keys: set[str] = field(default_factory=set)
 
     def still_holds(self) -> bool:
         token = self.member.token
@@ -53,6 +54,7 @@ def admit() -> Member | None:
         for key in (context and context.session_id, st.context.headers.get(CONNECTION_HEADER)):
             if key:
                 admissions[key] = admission
+                admission.keys.add(key)
     return member
 
 
@@ -64,8 +66,8 @@ def hold(member: Member) -> None:
 def turn_away() -> None:
     """After a visitor's screen has replaced a former member's, the gate need watch no longer."""
     if admission := st.session_state.pop("admission", None):
-        for key in [key for key, held in admissions.items() if held is admission]:
-            del admissions[key]
+        for key in admission.keys:
+            admissions.pop(key, None)
 
 
 def current_name() -> str:

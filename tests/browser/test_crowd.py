@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from core.access.sign_ins import sign_out
 from core.reports.building import Contents
 from core.runs.records import FINISHED, UNDER_WAY, list_runs
 from core.sharing.links import create_share
@@ -44,6 +45,11 @@ def test_two_members_run_at_once_and_ten_visitors_read_during_a_run(new_tab, tmp
         settle(members[0])
         start(members[0])
         expect(members[0].get_by_role("button", name="Cancel run")).to_be_visible()
+        # The progress bar is a fragment, which `main` never sees. Signing out ends it too.
+        cookies = {cookie["name"]: cookie["value"] for cookie in members[0].context.cookies()}
+        sign_out(store, cookies["sixway_member"])
+        expect(members[0].get_by_role("heading", name="Sign in")).to_be_visible()
+
         for tab in visitors:
             tab.goto(f"{site.url}/shared?link={token}&section=Breakdown", wait_until="commit")
         for tab in visitors:

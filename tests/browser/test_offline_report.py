@@ -2,6 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from core.estimates import recommend
 from core.reading import from_text
 from core.reports.building import Contents
 from core.reports.offline import report_file
@@ -37,7 +38,9 @@ def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, 
     noticed = open_from_disk(offline, file)
     assert len(figures) > 30
     assert offline.locator(".sw-table.figures td").all_text_contents() == figures
-    assert offline.locator(".cards div").all_text_contents() == advice
+    overall, *by_use = offline.locator(".cards div").all_text_contents()
+    assert overall.endswith(recommend(*study).summary)
+    assert by_use == advice
     expect(offline.locator(".chart .scatterlayer .point")).to_have_count(6)
     offline.emulate_media(media="print")
     overflowing = "tables => tables.filter(t => t.scrollWidth > t.clientWidth + 1).length"

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import select
 
+from core.cli import main
 from core.errors import UserError
 from core.reports.building import Contents, build_report
 from core.runs.records import delete_run, rename_run
@@ -13,10 +14,11 @@ from core.sharing.links import (
     shared_in_full,
     shared_pages,
 )
+from core.store import Store
 from core.store.schema_sharing import shares
 from core.suites.labelling import set_labels
 from core.vocabulary import BOILERPLATE
-from tests.samples import numbered, run_pages
+from tests.samples import numbered, run_pages, suite_of
 
 
 @pytest.fixture
@@ -63,3 +65,20 @@ def test_pages_open_only_where_included(store, results, reveals):
     everything = repr(shared_in_full(store, token))
     assert ("harbour board" in everything) == (reveals == "text")
     assert ("2.html" in everything) == (reveals != "figures")
+
+
+@pytest.mark.registry
+def test_costs_are_frozen_and_do_not_name_the_suite_that_was_timed(store, store_location, results):
+    suite_of(store, numbered(4), "merger-plan")
+    measure = ["cost", "--suite", "merger-plan", "--only", "timing", "--db", store_location]
+    measure += ["-e", "resiliparse", "-e", "justext", "--repeats", "1", "--wait", "0.01"]
+    assert main(measure) == 0
+    token = create_share(store, results.run.id, Contents(cost=True))
+    _, report = open_share(store, token)
+    assert "4 pages of another suite" in repr(report)
+    assert "merger-plan" not in repr(report)
+    assert main(measure) == 0
+    assert build_report(store, results, Contents(cost=True)).sections[-1] != report.sections[-1]
+    reopened = Store(store_location)  # With nothing cached.
+    assert open_share(reopened, token)[1] == report
+    reopened.engine.dispose()
