@@ -57,7 +57,7 @@ def _overall(results: Results) -> Advice | None:
     if not found.leaders:
         return None
     pick, *tied = found.leaders
-    reason = f"It has the highest {found.metric.title[0].lower()}{found.metric.title[1:]}, {figure(found.values[pick])}."
+    reason = f"{found.metric.title} is highest for it, at {figure(found.values[pick])}."
     if tied:
         reason += f" That is a tie with {_names(results, tied)}."
     return _advice(results, "Closest to the references", pick, reason + _caution(found.pages))

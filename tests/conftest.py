@@ -12,7 +12,7 @@ from core.suites.mirroring import built_in_suite
 from tests.databases import fresh_postgres
 
 ROOT = Path(__file__).parent.parent
-ON_BOTH_DATABASES = ("store", "suites", "runs", "access", "sharing")
+ON_BOTH_DATABASES = ("store", "suites", "runs", "sweeps", "comparing", "access", "sharing")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

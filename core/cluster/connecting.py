@@ -10,18 +10,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+import zstandard
+
 from core.cluster.dispatching import Dispatcher
 from core.cluster.remote import Setup, setup_of
 from core.errors import UserError
 from core.extractors import Contender
-from core.store.pages import pack_html
 from core.workers import Extracted, Task, Unavailable
 
 PATIENCE_SECONDS = 30.0
 _CONNECT_SECONDS, _CLOSE_SECONDS = 10, 5
 
 _log = logging.getLogger("sixway")
-_packed = lru_cache(maxsize=1)(pack_html)  # A page's tasks come one after another.
+_packed = lru_cache(maxsize=1)(zstandard.compress)  # A page's tasks come one after another.
 
 
 class Cluster:

@@ -1,5 +1,6 @@
 """A contender: an extractor at one version with one set of parameters."""
 
+import inspect
 import json
 import re
 from dataclasses import dataclass
@@ -61,6 +62,14 @@ class Contender:
         """The form that `parse` reads."""
         settings = ",".join(f"{key}={value}" for key, value in self.settings)
         return f"{self.name}=={self.version}" + (f":{settings}" if settings else "")
+
+    @property
+    def worker_source(self) -> str:
+        extractor = self.extractor
+        if extractor.shortcut is None or self.version != own_version(extractor):
+            return extractor.source
+        name = extractor.shortcut.__name__
+        return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}\nextract = {name}\n"
 
     def with_params(self, params: Params) -> "Contender":
         return Contender.of(self.name, self.version, {**self.params, **params})

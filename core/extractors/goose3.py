@@ -11,11 +11,11 @@ LANGUAGES = frozenset(
 )
 
 
-def extract(html: str, language: str = "en", **options: Any) -> str:
+def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     import re
     from importlib.util import find_spec
 
-    from goose3 import Goose, text
+    from goose3 import text
 
     # Without a language's extra, goose3 returns no text and no error.
     segmenters = {
@@ -30,8 +30,24 @@ def extract(html: str, language: str = "en", **options: Any) -> str:
     # It encodes the text in the charset that the page declares, which garbles what doesn't fit.
     declaration = r"""(?i)(<meta.*?charset=["']*\W*|^<\?xml[^>]*?encoding=["']*)[\w-]+"""
     html = re.sub(declaration, r"\1utf-8", html, count=2 if html.startswith("<?xml") else 1)
-    with Goose({"use_meta_language": False, "target_language": language, **options}) as goose:
+    return html, {"use_meta_language": False, "target_language": language, **options}
+
+
+def extract(html: str, language: str = "en", **options: Any) -> str:
+    from goose3 import Goose
+
+    html, config = prepare(html, language, options)
+    with Goose(config) as goose:
         return goose.extract(raw_html=html).cleaned_text
+
+
+def shortcut(html: str, language: str = "en", **options: Any) -> str:
+    """`Goose.extract` spends a third of its time hashing the page, only to name image files."""
+    from goose3 import Crawler, Goose
+
+    html, config = prepare(html, language, options)
+    with Goose(config) as goose:
+        return Crawler(goose.config, goose.fetcher).process(html, None, "").cleaned_text
 
 
 EXTRACTOR = Extractor(
@@ -41,6 +57,8 @@ EXTRACTOR = Extractor(
     module="goose3",
     colour="#C9A100",
     call=extract,
+    helpers=(prepare,),
+    shortcut=shortcut,
     language=lambda code: code if code in LANGUAGES else "en",
     extras=("arabic", "chinese"),
     depends_on=("lxml", "jieba", "nltk", "fugashi"),

@@ -15,6 +15,13 @@ LANGUAGES = frozenset(
 def extract(html: str, language: str = "en", max_text: int = 1_000_000_000, **options: Any) -> str:
     from newspaper import Article
 
+    if language == "ko":
+        import nltk
+
+        try:
+            nltk.data.find("tokenizers/punkt_tab")
+        except LookupError:
+            raise ImportError("Korean needs data: python -m nltk.downloader punkt_tab") from None
     # Without fetch_images=False, parse() requests the page's images.
     article = Article("", language=language, fetch_images=False, max_text=max_text, **options)
     article.download(input_html=html)

@@ -85,6 +85,10 @@ class Extractor:
     Workers run this very source, and it is what users are given to paste.
     """
     params: tuple[Param, ...]
+    helpers: tuple[Callable[..., object], ...] = ()
+    """Functions that `call` needs, and that go with its source."""
+    shortcut: Callable[..., str] | None = None
+    """A faster way to the same text in the pinned version, which workers take."""
     preset: Params = field(default_factory=dict)
     """What Sixway passes although it is not the library's default."""
     language: Callable[[str], str | None] = lambda code: None
@@ -105,7 +109,8 @@ class Extractor:
     def source(self) -> str:
         if isinstance(self.call, Path):
             return self.call.read_text(encoding="utf-8")
-        return "from typing import Any\n\n\n" + inspect.getsource(self.call)
+        functions = map(inspect.getsource, (*self.helpers, self.call))
+        return "\n\n".join(["from typing import Any\n", *functions])
 
     def param(self, name: str) -> Param:
         for param in self.params:

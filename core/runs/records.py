@@ -116,7 +116,7 @@ def delete_run(store: Store, run_id: str) -> None:
 def progress_text(done: int, total: int, rate: float | None) -> str:
     text = f"{done:,} of {total:,} extractions"
     if done == total:
-        return f"{text}; finishing"
+        return f"{text}; finishing, and suggesting labels for any page without them"
     if not rate:
         return f"{text}; starting the extractors"
     left = (total - done) / rate

@@ -3,19 +3,12 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-import zstandard
 from sqlalchemy import Connection, select
 
 from core.scoring.text_counts import Reference
 from core.scoring.unit_counts import Ints
 from core.store.database import digest, id_by_hash
 from core.store.schema import pages, reference_texts, units
-
-_LEVEL = 3
-
-
-def pack_html(html: bytes) -> bytes:
-    return zstandard.compress(html, _LEVEL)
 
 
 def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
@@ -27,13 +20,12 @@ def unpack_sizes(packed: bytes) -> Ints:
     return np.frombuffer(packed, "<u4").astype(np.int64).reshape(2, len(packed) // 8)
 
 
-def html_bytes(db: Connection, page_id: int) -> bytes:
-    packed = db.execute(select(pages.c.html).where(pages.c.id == page_id)).scalar_one()
-    return zstandard.decompress(packed)
-
-
 def html_of(db: Connection, page_id: int) -> str:
-    return html_bytes(db, page_id).decode()
+    return db.execute(select(pages.c.html).where(pages.c.id == page_id)).scalar_one()
+
+
+def html_bytes(db: Connection, page_id: int) -> bytes:
+    return html_of(db, page_id).encode()
 
 
 def unit_texts(db: Connection, page_id: int) -> Sequence[str]:

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import zstandard
 from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Dialect,
     Double,
     ForeignKey,
     Index,
@@ -14,6 +16,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    TypeDecorator,
     UniqueConstraint,
 )
 
@@ -28,6 +31,19 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+
+class CompressedText(TypeDecorator[str]):
+    """UTF-8 under zstd. Six plain outputs would outweigh the page that they came from."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zstandard.compress(value.encode())
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else zstandard.decompress(value).decode()
 
 
 def required(name: str, *details: Any, **options: Any) -> Column[Any]:
@@ -55,7 +71,7 @@ pages = Table(
     required("cut_short", Boolean),
     required("kinds", Text),
     required("unit_sizes", LargeBinary),
-    required("html", LargeBinary),
+    required("html", CompressedText),
     sqlite_autoincrement=True,
 )
 
@@ -76,7 +92,7 @@ reference_texts = Table(
     required("has_text", Boolean),
     required("wanted", JSON),
     required("unwanted", JSON),
-    Column("text", Text),
+    Column("text", CompressedText),
 )
 
 suites = Table(
@@ -151,7 +167,7 @@ extractions = Table(
     Column("error", Text),
     required("parts", JSON),
     required("amounts", Text),
-    required("text", Text),
+    required("text", CompressedText),
     UniqueConstraint("page_id", "contender_id", "attempt"),
     sqlite_autoincrement=True,
 )

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, insert
 from core.reading import Document
 from core.scoring.outcomes import PageText
 from core.store import insert_new
-from core.store.pages import pack_html, pack_sizes, page_ids
+from core.store.pages import pack_sizes, page_ids
 from core.store.schema import pages, units
 from core.units.cutting import cut, parse
 from core.units.depth import check_size
@@ -43,15 +43,14 @@ def prepare(document: Document) -> PreparedPage:
     found = cut(tree)
     text = PageText([unit.text for unit in found])
     language, declared = language_of(tree, text.index.texts)
-    html = document.html.encode()
     row = {
         "hash": document.hash,
-        "size": len(html),
+        "size": len(document.html.encode()),
         "language": language,
         "language_declared": declared,
         "cut_short": cut_short,
         "kinds": "".join(KIND_CODES[unit.kind] for unit in found),
         "unit_sizes": pack_sizes(text.sizes),
-        "html": pack_html(html),
+        "html": document.html,
     }
     return PreparedPage(row, text)

@@ -57,8 +57,8 @@ class Worker:
             start_new_session=True,  # Ctrl-C is for Sixway, and must not look like a crash.
         )
         try:
-            load = {"module": extractor.module}
-            reply = self._ask(load, extractor.source.encode(), _START_LIMITS.seconds, _START_LIMITS)
+            load, source = {"module": extractor.module}, self._contender.worker_source
+            reply = self._ask(load, source.encode(), _START_LIMITS.seconds, _START_LIMITS)
         except _Died as death:
             reply = {"error": death.message}
         if "error" in reply:

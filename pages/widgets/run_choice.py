@@ -4,13 +4,13 @@ import streamlit as st
 
 from core.results import Results, load_results
 from core.runs.background import run_in_background
-from core.runs.records import FINISHED, UNDER_WAY, Run, get_run, list_runs
+from core.runs.records import FINISHED, UNDER_WAY, Run, find_run, get_run, list_runs
 from core.startup import queue_built_in
 from core.store import Store
 from core.suites.catalog import Suite, list_suites, page_counts
 from core.tables.history import when
 from core.tables.model import counted
-from pages.widgets.address import choose, go, link
+from pages.widgets.address import asked_for, choose, go, link
 from pages.widgets.progress import ends_soon, show_unfinished
 
 EXPERIMENT_SUITES = "built-in:experiment"
@@ -92,4 +92,7 @@ def choose_suite(store: Store, label: str = "Suite", key: str = "suite") -> Suit
         origin = " · built in" * suites[number].built_in
         return f"{suites[number].name} · {counted(sizes.get(int(number), 0), 'page')}{origin}"
 
-    return suites[choose(label, list(suites), key, describe)]
+    # Start from the suite of the run that the reader is looking at, or of the latest run.
+    run = find_run(store, asked_for("run") or "") or next(iter(list_runs(store)), None)
+    start = str(run.suite_id) if run and str(run.suite_id) in suites else None
+    return suites[choose(label, list(suites), key, describe, start)]

@@ -11,6 +11,8 @@ from core.extractors import goose3 as goose3_call
 from core.extractors import justext as justext_call
 from core.extractors import newspaper4k as newspaper_call
 from core.extractors.__main__ import PAGE, page_text
+from core.paths import FIXTURES
+from core.reading import read_paths
 
 
 def test_a_spec_reads_back():
@@ -57,6 +59,14 @@ def test_declared_defaults_are_justext_s_own():
     real = inspect.signature(justext.justext).parameters
     for param in EXTRACTORS["justext"].params:
         assert param.name == "language" or real[param.name].default == param.default
+
+
+@pytest.mark.parametrize("options", [{}, {"parser_class": "soup", "parse_lists": False}])
+def test_goose3_s_shortcut_gives_the_documented_call_s_text(options):
+    pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
+    documented = [goose3_call.extract(html, **options) for html in pages]
+    assert [goose3_call.shortcut(html, **options) for html in pages] == documented
+    assert sum(map(bool, documented)) > 40
 
 
 def test_the_docs_list_what_is_declared():

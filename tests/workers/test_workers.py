@@ -52,10 +52,18 @@ def test_the_language_is_given_and_recorded(name, told):
     assert GERMAN[0] in found.text
 
 
-def test_a_missing_extra_is_an_error_that_names_it():
-    found = extract("goose3", page_language="ja")
+@pytest.mark.parametrize(
+    ("name", "language", "extra"),
+    [
+        ("goose3", "ja", "goose3[japanese]"),
+        ("newspaper4k", "th", "newspaper4k[th]"),
+        ("newspaper4k", "ko", "punkt_tab"),
+    ],
+)
+def test_a_missing_extra_is_an_error_that_names_it(name, language, extra):
+    found = extract(name, page_language=language)
     assert found.status == ERROR
-    assert "goose3[japanese]" in found.error
+    assert extra in found.error
 
 
 @pytest.mark.parametrize("charset", ["iso-8859-1", "no-such-charset"])

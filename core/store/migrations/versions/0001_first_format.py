@@ -77,7 +77,7 @@ def upgrade() -> None:
         sa.Column("has_text", sa.Boolean(), nullable=False),
         sa.Column("wanted", sa.JSON(), nullable=False),
         sa.Column("unwanted", sa.JSON(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("text", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_reference_texts")),
         sa.UniqueConstraint("hash", name=op.f("uq_reference_texts_hash")),
     )
@@ -157,7 +157,7 @@ def upgrade() -> None:
         sa.Column("error", sa.Text(), nullable=True),
         sa.Column("parts", sa.JSON(), nullable=False),
         sa.Column("amounts", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("text", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["contender_id"], ["contenders.id"], name=op.f("fk_extractions_contender_id")
         ),
