@@ -61,6 +61,12 @@ class Letters:
         """For each position from 0 to the length, 1 if a word begins or ends there."""
         return b"\1" + (np.diff(self.offsets) > 1).tobytes() + b"\1"
 
+    def lines_of_words(self) -> list[str]:
+        """Each line, with a space in place of all that is no letter."""
+        spaced = np.where(self._all == ord("\n"), self._all, np.uint32(ord(" ")))
+        spaced[self.offsets] = self._codes
+        return spaced.tobytes().decode("utf-32-le").split("\n")
+
     def piece_hashes(self) -> NDArray[np.uint64]:
         """A hash of the PIECE letters that start at each position."""
         if len(self._codes) < PIECE:

@@ -26,7 +26,7 @@ from core.workers import Extracted, Task, Unavailable
 
 _PAGES_PER_CORE, _WINDOW_BYTES = 12, 256_000_000
 # Results are gathered for this long and stored together: a transaction costs more than a row.
-_GATHER_SECONDS = 0.25
+_GATHER_SECONDS = 0.5
 
 
 class Executor(Protocol):

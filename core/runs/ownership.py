@@ -15,7 +15,7 @@ from core.runs.records import CANCELLED, FAILED, FINISHED, RUNNING, UNDER_WAY, R
 from core.store import Store
 from core.store.schema import runs
 
-_BEAT_SECONDS = 0.4
+_BEAT_SECONDS = 0.5
 _SILENT_SECONDS = 120
 
 

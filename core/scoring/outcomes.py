@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
-from core.alignment import UnitIndex, align, fold
+from core.alignment import UnitIndex, align
 from core.units.function_words import FUNCTION_WORDS
 from core.vocabulary import WHOLE
 
@@ -33,9 +34,9 @@ class PageText:
     @cached_property
     def content_tokens(self) -> list[set[str]]:
         """For each unit, its words that no other unit has, less the function words."""
-        lines = self.index.letters.folded.split("\n")[: len(self.index.keys)]
-        words = [set(_words(line)) for line in lines]
-        units_with = Counter(word for unit in words for word in unit)
+        words = [set(line.split()) for line in self.index.letters.lines_of_words()]
+        del words[len(self.index.keys) :]  # No units make one empty line.
+        units_with = Counter(chain.from_iterable(words))
         scored = {word for word, units in units_with.items() if units == 1} - FUNCTION_WORDS
         return [unit & scored for unit in words]
 
@@ -50,7 +51,7 @@ class PageText:
         parts = []
         for claim in alignment.claims:
             if claim.unit is not None and amounts[claim.unit] != WHOLE:
-                kept = self.content_tokens[claim.unit] & {*_words(fold(alignment.kept_text(claim)))}
+                kept = self.content_tokens[claim.unit] & {*_words(alignment.kept_text(claim))}
                 parts.append([claim.unit, letters[claim.unit], len(kept)])
         return Outcome(
             amounts,

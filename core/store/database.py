@@ -9,7 +9,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, inspect, make_url, text
+from sqlalchemy import (
+    URL,
+    Connection,
+    Insert,
+    Table,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    select,
+    text,
+)
 
 from core.errors import UserError
 from core.paths import default_store
@@ -82,15 +94,26 @@ _open = cache(Store)
 def insert_new(db: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
     """Insert rows, passing over those that another writer has already stored."""
     if rows:
-        dialect = import_module(f"sqlalchemy.dialects.{db.dialect.name}")
-        db.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+        db.execute(_inserting_new(db.dialect.name, table), rows)
+
+
+def insert_if_new(db: Connection, table: Table, row: Mapping[str, Any]) -> int | None:
+    """The new row's id, or None if it was there already."""
+    return db.scalar(_inserting_new(db.dialect.name, table, returning=True), row)
 
 
 def id_by_hash(db: Connection, table: Table, row: Mapping[str, Any]) -> int:
     """The id of the row with this `hash`, which is inserted if it is new."""
-    insert_new(db, table, [row])
-    query = table.select().with_only_columns(table.c.id).where(table.c.hash == row["hash"])
-    return db.execute(query).scalar_one()
+    if new_id := insert_if_new(db, table, row):
+        return new_id
+    return db.execute(select(table.c.id).where(table.c.hash == row["hash"])).scalar_one()
+
+
+@cache
+def _inserting_new(dialect: str, table: Table, returning: bool = False) -> Insert:
+    inserting = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    inserting = inserting.on_conflict_do_nothing()
+    return inserting.returning(table.c.id) if returning else inserting
 
 
 def digest(*parts: object) -> str:

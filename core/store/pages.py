@@ -1,14 +1,20 @@
 """Pages, their units and their references, in and out of the store."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from core.scoring.text_counts import Reference
 from core.scoring.unit_counts import Ints
 from core.store.database import digest, id_by_hash
 from core.store.schema import pages, reference_texts, units
+
+# These run for every page, and building a statement costs more than running it.
+_PAGE = select(pages.c.id, pages.c.kinds).where(pages.c.hash == bindparam("hash"))
+_HTML = select(pages.c.html).where(pages.c.id == bindparam("page"))
+_TEXTS = select(units.c.text).where(units.c.page_id == bindparam("page")).order_by(units.c.position)
+_REFERENCE = select(reference_texts).where(reference_texts.c.id == bindparam("id"))
 
 
 def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
@@ -21,7 +27,7 @@ def unpack_sizes(packed: bytes) -> Ints:
 
 
 def html_of(db: Connection, page_id: int) -> str:
-    return db.execute(select(pages.c.html).where(pages.c.id == page_id)).scalar_one()
+    return db.execute(_HTML, {"page": page_id}).scalar_one()
 
 
 def html_bytes(db: Connection, page_id: int) -> bytes:
@@ -29,13 +35,12 @@ def html_bytes(db: Connection, page_id: int) -> bytes:
 
 
 def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
-    query = select(units.c.text).where(units.c.page_id == page_id).order_by(units.c.position)
-    return db.scalars(query).all()
+    return db.scalars(_TEXTS, {"page": page_id}).all()
 
 
-def page_ids(db: Connection, hashes: Collection[str]) -> dict[str, int]:
-    found = db.execute(select(pages.c.hash, pages.c.id).where(pages.c.hash.in_(hashes)))
-    return {row.hash: row.id for row in found}
+def find_page(db: Connection, page_hash: str) -> Row | None:
+    """Its `id` and `kinds`."""
+    return db.execute(_PAGE, {"hash": page_hash}).first()
 
 
 def save_reference(db: Connection, reference: Reference) -> int:
@@ -47,5 +52,5 @@ def save_reference(db: Connection, reference: Reference) -> int:
 def reference_of(db: Connection, reference_id: int | None) -> Reference | None:
     if reference_id is None:
         return None
-    row = db.execute(select(reference_texts).where(reference_texts.c.id == reference_id)).one()
+    row = db.execute(_REFERENCE, {"id": reference_id}).one()
     return Reference(row.text, tuple(row.wanted), tuple(row.unwanted))

@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from core.alignment import UnitIndex
 from core.errors import UserError
 from core.reading import Document, Item, Notice, SuiteSettings
 from core.scoring.text_counts import Reference
 from core.store import Store, digest
-from core.store.pages import save_reference, unit_texts
-from core.store.schema import entries, pages
+from core.store.pages import find_page, save_reference, unit_texts
+from core.store.schema import entries
 from core.suites.catalog import Suite, get_suite, suite_in
 from core.suites.given_labels import NOT_CLICKED, given_labels, overlay
 from core.suites.labelling import compose, set_kind_rules, set_selectors
@@ -25,6 +25,10 @@ MAX_NOTICES = 1000
 
 _BATCH_PAGES, _BATCH_CHARS = 16, 8_000_000
 _TAGS = ("url", "page_type", "family", "shape", "note", "corpus")
+_ENTRIES = select(entries).where(
+    entries.c.suite_id == bindparam("suite"), entries.c.page_id == bindparam("page")
+)
+_NEW_ENTRY = insert(entries).returning(entries.c.id)
 
 
 @dataclass
@@ -98,8 +102,7 @@ class _Importer:
     def receive(self, document: Document) -> None:
         given_hash = _given_hash(document)
         with self.store.read() as db:
-            stored = select(pages.c.id, pages.c.kinds).where(pages.c.hash == document.hash)
-            page = db.execute(stored).first()
+            page = find_page(db, document.hash)
             known = page and any(e.given_hash == given_hash for e in self._entries(db, page.id))
             texts = unit_texts(db, page.id) if page and not known else ()
         if page:
@@ -140,8 +143,7 @@ class _Importer:
         }
 
     def _entries(self, db: Connection, page_id: int) -> list[Row]:
-        mine = (entries.c.suite_id == self.suite.id) & (entries.c.page_id == page_id)
-        return list(db.execute(select(entries).where(mine)))
+        return list(db.execute(_ENTRIES, {"suite": self.suite.id, "page": page_id}))
 
     def _save(self, db: Connection, arrival: _Arrival) -> int:
         document, page = arrival.document, arrival.page
@@ -183,7 +185,7 @@ class _Importer:
             )
             self.added.tell(Notice(document.name, message, "duplicate"))
         row |= {"suite_id": self.suite.id, "page_id": page_id, "name": document.name}
-        return db.execute(insert(entries).returning(entries.c.id), row).scalar_one()
+        return db.execute(_NEW_ENTRY, row).scalar_one()
 
 
 def _label_sources(document: Document) -> tuple[object, ...]:

@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection
 
 from core.reading import Document
 from core.scoring.outcomes import PageText
-from core.store import insert_new
-from core.store.pages import pack_sizes, page_ids
+from core.store.database import id_by_hash, insert_if_new, insert_new
+from core.store.pages import pack_sizes
 from core.store.schema import pages, units
 from core.units.cutting import cut, parse
 from core.units.depth import check_size
 from core.units.language import language_of
 from core.vocabulary import KIND_CODES
+
+_UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text) VALUES (?, ?, ?)"
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,11 @@ class PreparedPage:
 
     def save(self, db: Connection) -> int:
         """The page's id. A page that is already stored is left as it is."""
-        page_hash = self.row["hash"]
-        if found := page_ids(db, [page_hash]):
-            return found[page_hash]
-        insert_new(db, pages, [self.row])
-        page_id = page_ids(db, [page_hash])[page_hash]
+        if (page_id := insert_if_new(db, pages, self.row)) is None:
+            return id_by_hash(db, pages, self.row)
         rows = [(page_id, position, text) for position, text in enumerate(self.text.index.texts)]
         if db.dialect.name == "sqlite" and rows:  # Three times as fast as rows given by name.
-            db.exec_driver_sql(str(insert(units).compile(db)), rows)
+            db.exec_driver_sql(_UNITS_BY_PLACE, rows)
         else:
             insert_new(db, units, [dict(zip(units.c.keys(), row, strict=True)) for row in rows])
         return page_id

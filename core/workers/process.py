@@ -19,6 +19,7 @@ from core.workers.installing import Unavailable
 from core.workers.tasks import Extracted, Limits, Task
 
 _START_LIMITS = Limits(seconds=180)
+_BLINK_SECONDS = 0.2  # Most calls end sooner, and looking at their memory would be a waste.
 _ENDED_BY_SIGNAL = (-1, -2, -9, -15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM.
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -103,7 +104,7 @@ class Worker:
         verdict = None
         if time.monotonic() - started > allowed:
             verdict = _Died(TIMEOUT, f"No answer within {allowed:g} seconds.")
-        elif self._resident_mb() > memory_mb:
+        elif time.monotonic() - started > _BLINK_SECONDS and self._resident_mb() > memory_mb:
             verdict = _Died(ERROR, f"It used more than {memory_mb:,} MB of memory.")
         if verdict and self._watched is watched:
             self._verdict = verdict

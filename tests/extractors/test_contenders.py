@@ -13,6 +13,7 @@ from core.extractors import newspaper4k as newspaper_call
 from core.extractors.__main__ import PAGE, page_text
 from core.paths import FIXTURES
 from core.reading import read_paths
+from tests.samples import article
 
 
 def test_a_spec_reads_back():
@@ -61,12 +62,30 @@ def test_declared_defaults_are_justext_s_own():
         assert param.name == "language" or real[param.name].default == param.default
 
 
-@pytest.mark.parametrize("options", [{}, {"parser_class": "soup", "parse_lists": False}])
-def test_goose3_s_shortcut_gives_the_documented_call_s_text(options):
-    pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
-    documented = [goose3_call.extract(html, **options) for html in pages]
-    assert [goose3_call.shortcut(html, **options) for html in pages] == documented
+@pytest.mark.parametrize(
+    ("call", "options"),
+    [
+        (goose3_call, {}),
+        (goose3_call, {"parser_class": "soup", "parse_lists": False}),
+        (newspaper_call, {}),
+        (newspaper_call, {"max_text": 300}),
+    ],
+)
+def test_a_shortcut_gives_the_documented_call_s_text(call, options):
+    # Where two blocks tie, newspaper4k differs even from itself.
+    pages = [
+        page.html for page in read_paths([FIXTURES / "shapes"]) if "two-dense" not in page.name
+    ]
+    documented = [call.extract(html, **options) for html in pages]
+    assert [call.shortcut(html, **options) for html in pages] == documented
     assert sum(map(bool, documented)) > 40
+
+
+def test_a_shortcut_fails_where_the_documented_call_fails():
+    linked_data = '<script type="application/ld+json">{"author": {"name": [{}, {"a": 1}]}}</script>'
+    for call in (newspaper_call.extract, newspaper_call.shortcut):
+        with pytest.raises(TypeError):
+            call(article(head=linked_data))
 
 
 def test_the_docs_list_what_is_declared():
