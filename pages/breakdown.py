@@ -1,5 +1,6 @@
 """Breakdown: a run's figures by page, page type, shape, language and unit kind."""
 
+from core.results.kinds import prepare_kinds
 from core.store import open_store
 from pages.widgets.address import go
 from pages.widgets.breakdown import show_breakdown
@@ -11,3 +12,4 @@ results = titled_results(store, "Breakdown")
 offer_rescoring(store, results.run, "breakdown")
 if position := show_breakdown(store, results):
     go("page", run=results.run.id, page=position)
+prepare_kinds(store, results)

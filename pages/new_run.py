@@ -11,7 +11,7 @@ from core.store import open_store
 from core.suites.mirroring import ensure_built_in
 from core.workers import Limits, shared_pool
 from core.workers.tasks import DEFAULT_SECONDS
-from pages.widgets.address import go
+from pages.widgets.address import choose_view, go
 from pages.widgets.bringing import WAYS, bring_pages
 from pages.widgets.contender_form import choose_contenders
 from pages.widgets.progress import ends_soon, show_job
@@ -30,15 +30,15 @@ if job := find_job(st.session_state.get("submitting")):
         st.stop()
     del st.session_state["submitting"]
     if show_job(job):
-        go("page" if get_run(store, job.result).pages == 1 else "headline", run=job.result)
+        if get_run(store, job.result).pages == 1:
+            go("page", run=job.result, view="Units")
+        go("headline", run=job.result)
 if not st.session_state.setdefault("warmed", False):  # They start while the reader picks files.
     st.session_state["warmed"] = True
     for contender in default_contenders():
         shared_pool().warm(contender)
 
-way = st.segmented_control(
-    "Pages", [*WAYS, STORED], default=WAYS[0], required=True, key="from", bind="query-params"
-)
+way = choose_view("Pages", [*WAYS, STORED], "from")
 suite = brought = None
 if way == STORED:
     ensure_built_in(store)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.results.details import outcomes_of
 from core.results.loading import Results, load_results
+from core.runs.jobs import start_job
 from core.scoring.metrics import derive
 from core.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
 from core.store import Store
@@ -36,6 +37,13 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
     counts["mixed_recovered_tokens"] = counts["mixed"] * counts["recovered_tokens"]
     counts["contaminating_tokens"] = counts["mixed"] * counts["leaked_tokens"]
     return Results(results.run, results.contenders, results.pages, counts)
+
+
+def prepare_kinds(store: Store, results: Results) -> None:
+    """Start the counting now, while the reader looks at something else."""
+    if results.totals["labelled"].any():
+        run_id = results.run.id
+        start_job("Counting by kind", lambda job: _by_kind(store, run_id).shape, f"kinds {run_id}")
 
 
 @lru_cache(maxsize=4)

@@ -1,8 +1,11 @@
 """Intervals and ties, by resampling pages. Every contender gets the same resamples."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.scoring.metrics import Counts, Floats, Metric
 
@@ -11,7 +14,7 @@ SEED = 0
 MIN_PAGES = 5
 """On fewer pages a bootstrap interval is far too narrow, so none is given."""
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE, _REMEMBERED_PAGES = 60_000, 3000
 
 
 @dataclass(frozen=True)
@@ -72,16 +75,29 @@ def estimate(metric: Metric, counts: Counts) -> Estimate:
 def resampled_totals(stacked: Floats) -> Floats:
     """From (counts, pages, contenders) to sums in the shape (counts, RESAMPLES, contenders)."""
     pages = stacked.shape[1]
+    weights = _remembered_weights(pages) if pages <= _REMEMBERED_PAGES else _weights(pages)
+    flat = stacked.transpose(1, 0, 2).reshape(pages, -1)
+    totals = np.concatenate([block.astype(np.float64) @ flat for block in weights])
+    return totals.reshape(RESAMPLES, len(stacked), -1).transpose(1, 0, 2)
+
+
+def _weights(pages: int) -> Iterator[NDArray[np.uint8]]:
+    """How often each resample draws each page, a few resamples at a time."""
     random = np.random.default_rng(SEED)
     step = max(1, _CELLS_AT_ONCE // pages)
-    totals = []
     for done in range(0, RESAMPLES, step):
         size = min(step, RESAMPLES - done)
         drawn = random.integers(pages, size=(size, pages), dtype=np.int32)
         drawn += np.arange(size, dtype=np.int32)[:, None] * pages
-        weights = np.bincount(drawn.ravel(), minlength=size * pages).reshape(size, pages)
-        totals.append(weights.astype(np.float64) @ stacked)
-    return np.concatenate(totals, axis=1)
+        yield (
+            np.bincount(drawn.ravel(), minlength=size * pages).astype(np.uint8).reshape(size, pages)
+        )
+
+
+@lru_cache(maxsize=6)
+def _remembered_weights(pages: int) -> list[NDArray[np.uint8]]:
+    """Several metrics are taken over the same number of pages."""
+    return list(_weights(pages))
 
 
 def _middle(samples: Floats) -> tuple[float, float] | None:

@@ -29,23 +29,30 @@ def choose(
     key: str,
     describe: Callable[[str], str] = str,
     default: str | None = None,
+    widget: Callable[..., Any] = st.selectbox,
     **select_options: Any,
 ) -> str:
     """A select box over ids. `describe` must tell them all apart."""
     asked = asked_for(key)
     value = asked if asked is not None and asked in options else default or options[0]
     remember(key, value)
-    widget = f"choice of {key}"
-    st.session_state[widget] = value
-    st.selectbox(
+    state = f"choice of {key}"
+    st.session_state[state] = value
+    widget(
         label,
         options,
         format_func=describe,
-        key=widget,
-        on_change=lambda: remember(key, st.session_state[widget]),
+        key=state,
+        on_change=lambda: remember(key, st.session_state[state]),
         **select_options,
     )
     return value
+
+
+def choose_view(label: str, options: Sequence[str], key: str) -> str:
+    """A row of choices that a link from another screen can set. A bound widget would ignore it."""
+    shape = {"required": True, "label_visibility": "collapsed"}
+    return choose(label, options, key, str, None, st.segmented_control, **shape)
 
 
 def screen_path(name: str) -> str:

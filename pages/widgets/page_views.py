@@ -15,6 +15,7 @@ from core.tables.cautions import has_poor_reference
 from core.tables.model import counted, listed
 from core.tables.rendering import dot, tint
 from core.vocabulary import OK, outcome
+from pages.widgets.address import choose_view
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
 
 _FEW_UNITS, _UNITS_ON_SCREEN = 40, 100
@@ -37,16 +38,7 @@ def show_page(store: Store, results: Results, place: int, detail: PageDetail) ->
         "Compare two": lambda: _compare_two(results, detail),
         "Source": lambda: _source(store, detail),
     }
-    view = st.segmented_control(
-        "View",
-        list(views),
-        default="Units",
-        required=True,
-        key="view",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
-    views[view]()
+    views[choose_view("View", list(views), "view")]()
 
 
 def _show_facts(detail: PageDetail) -> None:

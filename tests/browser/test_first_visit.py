@@ -22,6 +22,7 @@ def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, server, tmp_path):
     expect(tab.locator("tr[data-pick]")).to_have_count(1)
     tab.locator("tr[data-pick]").click()
     expect(tab.get_by_role("cell", name="missed")).to_have_count(18)
+    press(tab, "Source")  # An upload opens at its units, whichever view was open last.
 
     (tmp_path / "crane.html").write_text(article(marked=True))
     upload_and_run(tab, tmp_path / "crane.html")

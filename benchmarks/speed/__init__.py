@@ -1,0 +1,1 @@
+"""Sixway's speed, each figure beside a baseline from the same run."""

@@ -1,0 +1,54 @@
+"""Time a `sixway` command, and print a figure beside its baseline."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+# The command as installed, reporting as it ends on its own process, apart from its workers.
+_INSTRUMENTED = """
+import json, resource, sys, time
+import core.cli.run
+imports = time.process_time()
+code = core.cli.main(sys.argv[1:])
+own = [time.process_time(), imports, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]
+print(json.dumps(own))
+sys.exit(code)
+"""
+
+
+@dataclass(frozen=True)
+class Bench:
+    corpora: Path
+    scratch: Path
+    stored: Path | None
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    cpu: float
+    """Of Sixway and all its workers."""
+    own_cpu: float
+    import_cpu: float
+    own_peak_mb: float
+
+
+def sixway(*words: object) -> Usage:
+    command = [sys.executable, "-c", _INSTRUMENTED, *map(str, words)]
+    variables = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    before, started = os.times(), time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, env=variables)
+    seconds, after = time.perf_counter() - started, os.times()
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    cpu = sum(after[2:4]) - sum(before[2:4])
+    return Usage(seconds, cpu, *json.loads(done.stdout.splitlines()[-1]))
+
+
+def report(what: str, ours: str, baseline: str, figure: str, met: bool | None = None) -> None:
+    verdict = {True: "met", False: "MISSED", None: ""}[met]
+    print(f"{what:<54} {ours:>10}  against {baseline:<22} {figure:<30} {verdict}", flush=True)
