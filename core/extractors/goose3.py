@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.extractors.spec import Extractor, Param
+from core.extractors.spec import Extractor, Param, language_param
 
 # The languages for which it has stop words. It finds no text in any other, so those get English.
 LANGUAGES = frozenset(
@@ -69,14 +69,6 @@ EXTRACTOR = Extractor(
         Param("parse_headers", bool, True, "Keep headings."),
         Param("keep_footnotes", bool, True, "Keep footnote marks."),
         Param("parser_class", str, "lxml", "The HTML parser.", choices=("lxml", "soup")),
-        Param(
-            "language",
-            str,
-            None,
-            "Use this language's stop words on every page, whatever its own.",
-            choices=tuple(sorted(LANGUAGES)),
-            sweep=("en", "de", "fr", "es"),
-            tunable=False,
-        ),
+        language_param(LANGUAGES, "en", "de", "fr", "es"),
     ),
 )

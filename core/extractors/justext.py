@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.extractors.spec import Extractor, Param
+from core.extractors.spec import Extractor, Param, language_param
 
 NO_STOPLIST = "no stoplist"
 STOPLISTS = dict(
@@ -105,14 +105,6 @@ EXTRACTOR = Extractor(
             sweep=(None, 2, 5),
             tunable=False,
         ),
-        Param(
-            "language",
-            str,
-            None,
-            "Use this stoplist on every page, whatever its own language.",
-            choices=(NO_STOPLIST, *sorted(set(STOPLISTS.values()))),
-            sweep=("English", "German", NO_STOPLIST),
-            tunable=False,
-        ),
+        language_param([NO_STOPLIST, *STOPLISTS.values()], "English", "German", NO_STOPLIST),
     ),
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.extractors.spec import Extractor, Param
+from core.extractors.spec import Extractor, Param, language_param
 
 # The languages for which it has stop words. It refuses any other, so those pages get English.
 LANGUAGES = frozenset(
@@ -88,14 +88,6 @@ EXTRACTOR = Extractor(
             bounds=(1, 1_000_000_000),
             sweep=(1000, 5000, 20_000, 100_000),
         ),
-        Param(
-            "language",
-            str,
-            None,
-            "Use this language's stop words on every page, whatever its own.",
-            choices=tuple(sorted(LANGUAGES)),
-            sweep=("en", "de", "fr", "es"),
-            tunable=False,
-        ),
+        language_param(LANGUAGES, "en", "de", "fr", "es"),
     ),
 )

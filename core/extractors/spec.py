@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -68,6 +68,12 @@ class Param:
         if self.type is int and not number.is_integer():
             raise ValueError
         return int(number) if self.type is int else number
+
+
+def language_param(choices: Iterable[str], *sweep: str) -> Param:
+    """For a library that is told each page's language: the parameter that overrides it."""
+    help = "Use this language's stop words on every page, whatever its own."
+    return Param("language", str, None, help, None, tuple(sorted(set(choices))), sweep, False)
 
 
 @dataclass(frozen=True, eq=False)
