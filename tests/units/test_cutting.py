@@ -69,8 +69,26 @@ def test_units_cover_a_page_that_libxml2_cuts_short():
 
 def test_nesting_past_the_limit_is_refused():
     assert check_size("<div>" * (MAX_DEPTH - 1) + "</div>" * MAX_DEPTH + "<div></div>" * MAX_DEPTH)
-    with pytest.raises(UserError, match="deep"):
-        check_size("<div>" * 500_000)
+    for tag in ("<div>", "<div/>", "<table><tr><td>"):
+        with pytest.raises(UserError, match="deep"):
+            check_size(tag * 200_000)
+    with pytest.raises(UserError, match="unclosed"):
+        check_size("".join(f"<p><b id={n}>x" for n in range(3000)))
+
+
+@pytest.mark.parametrize(
+    "sloppy",
+    [
+        "<table>" + "".join(f"<tr><td><font id={n}>x" for n in range(12_000)),
+        "<ul>" + "<li><span><a href=x>x" * 12_000,
+        "<svg>" + "<path/>" * 30_000 + "</svg>",
+        "<script>" + "if (a<b) c('<div>');" * 30_000 + "</script>",
+    ],
+    ids=["cells", "items", "drawing", "script"],
+)
+def test_large_and_sloppy_pages_are_not_refused(sloppy):
+    check_size(sloppy)
+    assert len(texts(sloppy + "<p>end")) in (1, 12_001)
 
 
 @pytest.mark.parametrize(
