@@ -40,10 +40,11 @@ def measured_mask(store: Store, run_page_rows: Sequence[Any]) -> NDArray[np.bool
             found = db.execute(query.where(pages.c.id.in_({page.page_id for _, page in rows})))
             sizes = {row.id: unpack_sizes(row.unit_sizes)[0] for row in found}
             for place, page in rows:
-                letters = sizes[page.page_id]
-                if ignored:
-                    letters = letters * ~np.isin(codes(page.kinds), ignored)
-                labelled = letters @ (codes(page.labels) != ord(UNSCORED))
+                has_label = codes(page.labels) != ord(UNSCORED)
+                # Many people leave the title without a label on purpose, as the study does.
+                spare_title = ~has_label & (codes(page.kinds) == ord(KIND_CODES["title"]))
+                letters = sizes[page.page_id] * ~(spare_title | np.isin(codes(page.kinds), ignored))
+                labelled = letters @ has_label
                 enough = labelled >= NEARLY_ALL * letters.sum()
                 mask[place] = enough or page.reference_id in with_text
     return mask
