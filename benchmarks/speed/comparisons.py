@@ -18,6 +18,7 @@ from core.store import Store
 from core.store.pages import html_of
 
 _SAMPLE, _SAMPLE_SEED = 300, 2027
+_RETRIES = 60
 
 
 def start_up(bench: Bench) -> None:
@@ -72,13 +73,17 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
         pairs = [(ours[row.slot], text) for ours, text in zip(texts, plain, strict=True)]
         equal = sum(ours == (text or "") for ours, text in pairs)
         raised = sum(text is None and bool(ours) for ours, text in pairs)
-        plain_seconds, same, compared = (
-            plain_seconds + seconds,
-            same + equal,
-            compared + len(pairs) - raised,
+        differing = [n for n, (ours, text) in enumerate(pairs) if text not in (None, ours)]
+        # newspaper4k breaks ties by chance, so see whether the plain call can give our text too.
+        tied = sum(
+            pairs[n][0] in plain_loop(row.contender, [pages[n]] * _RETRIES, bench.scratch)[1]
+            for n in differing
         )
+        plain_seconds += seconds
+        same, compared = same + equal + tied, compared + len(pairs) - raised
         in_run = f"{results.totals['seconds'][row.slot]:.1f} s"
         note = f"{equal}/{len(pairs)} same" + f", {raised} threw" * bool(raised)
+        note += f", {tied} on a retry" * bool(tied)
         report(f"  {row.label}", in_run, f"{seconds:.1f} s, plain", note)
 
     ratio = plain_seconds / first.seconds

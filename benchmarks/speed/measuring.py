@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # The command as installed, reporting as it ends on its own process, apart from its workers.
+# The peak is Linux's VmHWM, since `ru_maxrss` starts from that of the process that launched it.
 _INSTRUMENTED = """
-import json, resource, sys, time
+import json, sys, time
 import core.cli.run
 imports = time.process_time()
 code = core.cli.main(sys.argv[1:])
-own = [time.process_time(), imports, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]
+peak_kb = int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
+own = [time.process_time(), imports, peak_kb / 1024]
 print(json.dumps(own))
 sys.exit(code)
 """

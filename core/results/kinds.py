@@ -1,12 +1,13 @@
 """A run's counts, split by the kind of unit."""
 
+import time
 from functools import lru_cache
 
 import numpy as np
 
 from core.results.details import outcomes_of
 from core.results.loading import Results, load_results
-from core.runs.jobs import start_job
+from core.runs.jobs import Job, start_job
 from core.scoring.metrics import derive
 from core.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
 from core.store import Store
@@ -16,6 +17,7 @@ from core.vocabulary import KIND_CODES
 UNIT_METRICS = ("recall", "leak_rate", "leak_share", "token_precision", "token_f1")
 """The figures that can be split by kind. The others compare whole texts."""
 
+_SENDING_SECONDS = 0.2  # Until then, the interpreter is needed to send the screen.
 _CODES = codes("".join(KIND_CODES.values()))
 
 
@@ -41,9 +43,13 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
 
 def prepare_kinds(store: Store, results: Results) -> None:
     """Start the counting now, while the reader looks at something else."""
+
+    def count(job: Job) -> None:
+        time.sleep(_SENDING_SECONDS)
+        _by_kind(store, results.run.id)
+
     if results.totals["labelled"].any():
-        run_id = results.run.id
-        start_job("Counting by kind", lambda job: _by_kind(store, run_id).shape, f"kinds {run_id}")
+        start_job("Counting by kind", count, f"kinds {results.run.id}")
 
 
 @lru_cache(maxsize=4)
