@@ -24,7 +24,7 @@ from core.store.schema import extractions, results
 from core.vocabulary import EMPTY, OK, TIMEOUT
 from core.workers import Extracted, Task, Unavailable
 
-_PAGES_PER_CORE, _WINDOW_BYTES = 12, 256_000_000
+_PAGES_PER_CORE, _BYTES_PER_CORE = 12, 6_000_000
 # Results are gathered for this long and stored together: a transaction costs more than a row.
 _GATHER_SECONDS = 0.5
 
@@ -134,10 +134,9 @@ class Extracting:
         return lambda _: self._answers.put((work, slot))
 
     def _window_is_full(self) -> bool:
-        return (
-            len(self._in_hand) >= _PAGES_PER_CORE * self._executor.size
-            or sum(work.page.size for work in self._in_hand) > _WINDOW_BYTES
-        )
+        cores, pages = self._executor.size, len(self._in_hand)
+        heavy = sum(work.page.size for work in self._in_hand) > _BYTES_PER_CORE * cores
+        return pages >= _PAGES_PER_CORE * cores or (heavy and pages > cores)
 
     def _gather(self) -> None:
         """Store what arrives within a moment, or until the workers may run short of tasks."""
