@@ -29,6 +29,8 @@ def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, 
     dashboard, offline = new_tab(), new_tab(offline=True)
     with Server(tmp_path / "results.db") as server:
         visit(dashboard, server)
+        expect(dashboard.locator(".sw-table.figures tbody tr")).to_have_count(6)
+        expect(dashboard.locator(".sw-card")).to_have_count(3)
         figures = dashboard.locator(".sw-table.figures td").all_text_contents()
         advice = dashboard.locator(".sw-card").all_text_contents()
         dashboard.get_by_role("button", name="Download").first.click()

@@ -3,6 +3,7 @@ import inspect
 import justext
 import pytest
 from goose3.utils import FileHelper
+from lxml.html import HtmlElement
 from newspaper.languages import get_available_languages
 
 from core.errors import UserError
@@ -71,11 +72,10 @@ def test_declared_defaults_are_justext_s_own():
         (newspaper_call, {"max_text": 300}),
     ],
 )
-def test_a_shortcut_gives_the_documented_call_s_text(call, options):
-    # Where two blocks tie, newspaper4k differs even from itself.
-    pages = [
-        page.html for page in read_paths([FIXTURES / "shapes"]) if "two-dense" not in page.name
-    ]
+def test_a_shortcut_gives_the_documented_call_s_text(call, options, monkeypatch):
+    # newspaper4k breaks ties by the order of a set of elements, which follows their addresses.
+    monkeypatch.setattr(HtmlElement, "__hash__", lambda e: hash(e.getroottree().getpath(e)))
+    pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
     documented = [call.extract(html, **options) for html in pages]
     assert [call.shortcut(html, **options) for html in pages] == documented
     assert sum(map(bool, documented)) > 40
