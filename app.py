@@ -1,22 +1,28 @@
 """Sixway's dashboard: `streamlit run app.py`."""
 
 import os
+import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
 
-from core.sharing.public import prepare_public_runs
-from core.startup import on_start
-from core.store import open_store
-from pages.access.gate import Gate
-from pages.access.identity import admit, keep_signed_in, turn_away
-from pages.access.routes import routes
-from pages.access.server import listening, never_look_up_own_address, team
+# In a checkout, `streamlit run app.py` needs the requirements only, not Sixway itself installed.
+if (_SOURCE := Path(__file__).parent / "core").is_dir() and str(_SOURCE) not in sys.path:
+    sys.path.insert(0, str(_SOURCE))
+
+from pages.server.gate import Gate
+from pages.server.identity import admit, keep_signed_in, turn_away
+from pages.server.routes import routes
+from pages.server.settings import listening, never_look_up_own_address, team
 from pages.widgets.navigation import show_member_screen, show_visitor_screen
+from sixway.startup import on_start
+from sixway.store import open_store
+from sixway.team.public import prepare_public_runs
 
 
 def main() -> None:

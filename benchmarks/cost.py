@@ -19,14 +19,14 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from core.cost import Plan, measure
-from core.cost.exporting import cost_json
-from core.extractors import Contender, default_contenders
-from core.extractors.contender import NODE_PROJECT
-from core.runs.machine import describe_machine, machine_line
-from core.store import Store
-from core.suites.mirroring import built_in_suite
-from core.workers.node import find_node
+from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost.exporting import cost_json
+from sixway.extractors import Contender, default_contenders
+from sixway.extractors.contender import NODE_PROJECT
+from sixway.runtimes.machine import describe_machine, machine_line
+from sixway.runtimes.node import find_node
+from sixway.store import Store
+from sixway.suites.mirrors import built_in_suite
 
 SIZE_TOLERANCE, IMPORT_TOLERANCE = 0.05, 0.25
 _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)

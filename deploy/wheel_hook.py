@@ -1,4 +1,4 @@
-"""Puts the dashboard and the fixtures inside the wheel's one package; see core/paths.py."""
+"""Puts the dashboard and the fixtures inside the wheel's one package; see core/sixway/paths.py."""
 
 from typing import Any
 
@@ -11,4 +11,4 @@ CARRIED = ("app.py", "pages", "fixtures", ".streamlit/config.toml")
 class CarryTheApp(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version != "editable":  # That uses the checkout's own.
-            build_data["force_include"] |= {name: f"core/_app/{name}" for name in CARRIED}
+            build_data["force_include"] |= {name: f"sixway/_app/{name}" for name in CARRIED}

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.comparing import compare
-from core.runs.records import FINISHED, list_runs
-from core.store import open_store
 from pages.widgets.address import remember
 from pages.widgets.compare_choice import choose_sides, version_form
 from pages.widgets.comparison import show_comparison
 from pages.widgets.setting_up import just_finished
+from sixway.analysis.compare import compare
+from sixway.store import open_store
+from sixway.store.runs import FINISHED, list_runs
 
 store = open_store()
 st.title("Compare", anchor=False)

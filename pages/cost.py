@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.cost.report import cost_report
-from core.runs.jobs import find_job
-from core.store import open_store
 from pages.widgets.cost import JOB, download_costs, offer_measuring, show_quality, show_section
 from pages.widgets.display import say
 from pages.widgets.progress import show_job
 from pages.widgets.run_choice import choose_suite
+from sixway.analysis.cost.report import cost_report
+from sixway.runs.jobs import find_job
+from sixway.store import open_store
 
 store = open_store()
 left, right = st.columns([2, 3], vertical_alignment="center")

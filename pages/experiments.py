@@ -2,16 +2,21 @@
 
 import streamlit as st
 
-from core.extractors import EXTRACTORS
-from core.store import open_store
-from core.sweeps import load_findings
-from core.sweeps.experiments import EXPERIMENTS, Experiment, latest_results, run_experiment
-from core.tables.history import when
-from core.tables.model import counted, listed
 from pages.widgets.address import asked_for, remember
 from pages.widgets.display import caption, say
 from pages.widgets.setting_up import is_busy, just_finished, launch
 from pages.widgets.sweep_view import show_sweep
+from sixway.analysis.sweeps import load_findings
+from sixway.analysis.sweeps.experiments import (
+    EXPERIMENTS,
+    Experiment,
+    latest_results,
+    run_experiment,
+)
+from sixway.extractors import EXTRACTORS
+from sixway.phrases import counted, listed
+from sixway.store import open_store
+from sixway.views.history import when
 
 store = open_store()
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.store import open_store
-from core.tables.breakdown import page_cell, page_figure, page_table, worst_first
-from core.tables.cautions import has_poor_reference
-from core.tables.failures import FAILURES, case_table, cases, failure_counts
-from core.tables.model import Cell, Column, Table
 from pages.widgets.address import choose, go, remember
 from pages.widgets.display import one_screenful, pick_from_table
 from pages.widgets.run_choice import titled_results
+from sixway.store import open_store
+from sixway.views.breakdown import page_cell, page_figure, page_table, worst_first
+from sixway.views.cautions import has_poor_reference
+from sixway.views.failures import FAILURES, case_table, cases, failure_counts
+from sixway.views.table import Cell, Column, Table
 
 WORST, DOUBTFUL = "Worst pages", "Doubtful references and pages cut short"
 

@@ -2,12 +2,6 @@
 
 import streamlit as st
 
-from core.advice import advice_for
-from core.runs.machine import machine_line
-from core.runs.records import notices_of
-from core.store import open_store
-from core.tables.cautions import cautions
-from core.tables.headline import scope, signature
 from pages.widgets.address import link
 from pages.widgets.display import caption, caution, say
 from pages.widgets.downloads import download_menu
@@ -17,6 +11,12 @@ from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
 from pages.widgets.rescoring import offer_rescoring
 from pages.widgets.run_choice import titled_results
+from sixway.analysis.advice import advice_for
+from sixway.runtimes.machine import machine_line
+from sixway.store import open_store
+from sixway.store.runs import notices_of
+from sixway.views.cautions import cautions
+from sixway.views.headline import scope, signature
 
 store = open_store()
 results = titled_results(store, "Headline")

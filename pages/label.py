@@ -2,16 +2,6 @@
 
 import streamlit as st
 
-from core.estimates import labelling_order
-from core.results import Results
-from core.results.live import with_current_labels
-from core.runs.records import Settings
-from core.runs.requests import Request
-from core.store import open_store
-from core.suggestions import measured_mask
-from core.suites.catalog import get_suite
-from core.suites.exporting import copy_suite
-from core.tables.headline import brief_table
 from pages.widgets.address import go, remember
 from pages.widgets.display import show_table
 from pages.widgets.estimates import show_estimates
@@ -19,6 +9,16 @@ from pages.widgets.label_rules import show_kind_rules, show_selectors
 from pages.widgets.labeller import show_labeller
 from pages.widgets.rescoring import rescore_button
 from pages.widgets.run_choice import choose_page, titled_results
+from sixway.analysis.estimates import labelling_order
+from sixway.model import measured_mask
+from sixway.runs.requests import Request
+from sixway.runs.results import Results
+from sixway.runs.results.live import with_current_labels
+from sixway.store import open_store
+from sixway.store.runs import Settings
+from sixway.store.suites import get_suite
+from sixway.suites.export import copy_suite
+from sixway.views.headline import brief_table
 
 WAYS = ("By clicking", "By CSS selector", "Disputed kinds")
 

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from core.extractors import default_contenders
-from core.reading import read_predictions
-from core.runs.jobs import Job, find_job, start_job
-from core.runs.records import Settings, get_run
-from core.runs.requests import Request
-from core.store import open_store
-from core.suites.mirroring import ensure_built_in
-from core.workers import Limits, shared_pool
-from core.workers.tasks import DEFAULT_SECONDS
 from pages.widgets.address import choose_view, go
 from pages.widgets.bringing import WAYS, bring_pages
 from pages.widgets.contender_form import choose_contenders
 from pages.widgets.progress import ends_soon, show_job
 from pages.widgets.run_choice import choose_suite
+from sixway.extractors import default_contenders
+from sixway.inputs import read_predictions
+from sixway.runs.jobs import Job, find_job, start_job
+from sixway.runs.requests import Request
+from sixway.runtimes import Limits, shared_pool
+from sixway.runtimes.tasks import DEFAULT_SECONDS
+from sixway.store import open_store
+from sixway.store.runs import Settings, get_run
+from sixway.suites.mirrors import ensure_built_in
 
 STORED = "A stored suite"
 

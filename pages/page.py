@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from core.results.details import page_detail
-from core.runs.records import notices_of
-from core.store import open_store
 from pages.widgets.address import link
 from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
 from pages.widgets.page_views import show_page
 from pages.widgets.rescoring import offer_rescoring
 from pages.widgets.run_choice import choose_page, titled_results
+from sixway.runs.results.details import page_detail
+from sixway.store import open_store
+from sixway.store.runs import notices_of
 
 store = open_store()
 results = titled_results(store, "Page")

@@ -2,9 +2,6 @@
 
 import streamlit as st
 
-from core.estimates import recommend
-from core.results.live import with_current_labels
-from core.store import open_store
 from pages.widgets.address import link
 from pages.widgets.display import caption, caution
 from pages.widgets.recommendation import (
@@ -14,6 +11,9 @@ from pages.widgets.recommendation import (
     show_weak_spots,
 )
 from pages.widgets.run_choice import titled_results
+from sixway.analysis.estimates import recommend
+from sixway.runs.results.live import with_current_labels
+from sixway.store import open_store
 
 store = open_store()
 stored = titled_results(store, "Recommendation")

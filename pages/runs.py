@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from core.runs.machine import machine_line
-from core.runs.records import FINISHED, delete_run, list_runs, rename_run
-from core.store import open_store
-from core.tables.history import history_table
 from pages.widgets.address import choose, link, remember
 from pages.widgets.display import caption, one_screenful, pick_from_table
 from pages.widgets.downloads import download_menu
 from pages.widgets.progress import show_unfinished
 from pages.widgets.run_choice import describe_run
+from sixway.runtimes.machine import machine_line
+from sixway.store import open_store
+from sixway.store.runs import FINISHED, delete_run, list_runs, rename_run
+from sixway.views.history import history_table
 
 store = open_store()
 st.title("Runs", anchor=False)

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.runs.records import list_runs
-from core.store import open_store
-from core.suites.catalog import BUILT_IN
-from core.tables.breakdown import groups, shape_map
-from core.tables.rendering import tint
 from pages.widgets.address import go
 from pages.widgets.display import pick_from_table, show_key
 from pages.widgets.run_choice import finished_results, start_built_in
+from sixway.store import open_store
+from sixway.store.runs import list_runs
+from sixway.store.suites import BUILT_IN
+from sixway.views.breakdown import groups, shape_map
+from sixway.views.markup import tint
 
 store = open_store()
 st.title("Shapes", anchor=False)

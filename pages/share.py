@@ -4,15 +4,15 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from core.access.local import is_loopback
-from core.access.tokens import token_hash
-from core.exports.formats import markdown_chunks
-from core.reports.offline import report_file
-from core.sharing.links import create_share, list_shares
-from core.store import open_store
-from pages.access.server import root_url
+from pages.server.settings import root_url
 from pages.widgets.run_choice import titled_results
 from pages.widgets.sharing import choose_contents, show_links
+from sixway.store import open_store
+from sixway.team.links import create_share, list_shares
+from sixway.team.local import is_loopback
+from sixway.team.tokens import token_hash
+from sixway.views.exports.formats import markdown_chunks
+from sixway.views.offline import report_file
 
 DAYS = {"No expiry": None, **{f"Expires in {n} day{'s' * (n > 1)}": n for n in (1, 7, 30, 90)}}
 

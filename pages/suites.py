@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.store import open_store
-from core.suites.catalog import create_suite
-from core.suites.mirroring import ensure_built_in
 from pages.widgets.address import go
 from pages.widgets.run_choice import choose_suite
 from pages.widgets.suite_editor import show_actions, show_adding, show_pages
+from sixway.store import open_store
+from sixway.store.suites import create_suite
+from sixway.suites.mirrors import ensure_built_in
 
 store = open_store()
 st.title("Suites", anchor=False)

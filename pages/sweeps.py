@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.store import open_store
-from core.sweeps import list_sweeps
-from core.sweeps.records import SWEEP, delete_sweeps
 from pages.widgets.address import link, remember
 from pages.widgets.setting_up import choose_stored, forget, just_finished
 from pages.widgets.sweep_form import sweep_form
 from pages.widgets.sweep_view import show_sweep
+from sixway.analysis.sweeps import list_sweeps
+from sixway.analysis.sweeps.records import SWEEP, delete_sweeps
+from sixway.store import open_store
 
 store = open_store()
 st.title("Sweeps", anchor=False)

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.store import open_store
-from core.sweeps import list_sweeps
-from core.sweeps.records import TUNING
-from core.tuning.outcome import load_tuning
 from pages.widgets.address import remember
 from pages.widgets.setting_up import choose_stored, just_finished
 from pages.widgets.tuning import show_tuning, tuning_form
+from sixway.analysis.sweeps import list_sweeps
+from sixway.analysis.sweeps.records import TUNING
+from sixway.analysis.tune.outcome import load_tuning
+from sixway.store import open_store
 
 store = open_store()
 st.title("Tune", anchor=False)

@@ -3,16 +3,16 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from core.extractors import default_contenders
-from core.results import load_results
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.store import Store
-from core.suites.mirroring import built_in_suite
+from sixway.extractors import default_contenders
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.runs.results import load_results
+from sixway.store import Store
+from sixway.suites.mirrors import built_in_suite
 from tests.databases import fresh_postgres
 
 ROOT = Path(__file__).parent.parent
-ON_BOTH_DATABASES = ("store", "suites", "runs", "sweeps", "comparing", "access", "sharing")
+ON_BOTH_DATABASES = ("store", "suites", "runs", "sweeps", "compare", "team")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -5,13 +5,13 @@ import time
 
 import psutil
 
-from core.extractors import Contender
-from core.reading import from_text
-from core.results import load_results
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.suites.catalog import create_suite
-from core.suites.importing import add_pages
+from sixway.extractors import Contender
+from sixway.inputs import from_text
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.runs.results import load_results
+from sixway.store.suites import create_suite
+from sixway.suites.importer import add_pages
 
 PARAGRAPHS = [
     "The harbour board met on the quay this morning, and it agreed that the old crane would be "

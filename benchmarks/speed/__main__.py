@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.speed import comparisons, growth, screens
 from benchmarks.speed.measuring import Bench
-from core.paths import APP_ROOT
-from core.runs.machine import describe_machine, machine_line
+from sixway.paths import APP_ROOT
+from sixway.runtimes.machine import describe_machine, machine_line
 
 PARTS = {
     "start": comparisons.start_up,

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from benchmarks.speed.measuring import Bench, report, sixway
 from benchmarks.speed.plain_loop import plain_loop
-from core.reading import Document, SuiteSettings, read_paths, write_suite
-from core.results import load_results
-from core.results.details import page_detail
-from core.runs.records import list_runs
-from core.store import Store
-from core.store.pages import html_of
+from sixway.inputs import Document, SuiteSettings, read_paths, write_suite
+from sixway.runs.results import load_results
+from sixway.runs.results.details import page_detail
+from sixway.store import Store
+from sixway.store.pages import html_of
+from sixway.store.runs import list_runs
 
 _SAMPLE, _SAMPLE_SEED = 300, 2027
 _RETRIES = 60
@@ -54,7 +54,7 @@ def wcxb_sample(bench: Bench) -> None:
 def _compare(name: str, source: Path, bench: Bench) -> None:
     db = bench.scratch / "results.db"
     subprocess.run(
-        [sys.executable, "-m", "core.cli", "setup", "--strict"], check=True, capture_output=True
+        [sys.executable, "-m", "sixway.cli", "setup", "--strict"], check=True, capture_output=True
     )
     first = sixway("run", source, "--db", db)
     stored_bytes = sum(file.stat().st_size for file in bench.scratch.glob("results.db*"))

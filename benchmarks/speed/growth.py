@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 
 from benchmarks.speed.measuring import Bench, report, sixway
-from core.reading import Document, read_paths
+from sixway.inputs import Document, read_paths
 
 _BLOCKS = 3000
 _WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in "aeiou" for c in ("nd", "ck", "rry", "x")]

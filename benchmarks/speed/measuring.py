@@ -12,9 +12,9 @@ from pathlib import Path
 # The peak is Linux's VmHWM, since `ru_maxrss` starts from that of the process that launched it.
 _INSTRUMENTED = """
 import json, sys, time
-import core.cli.run
+import sixway.cli.run
 imports = time.process_time()
-code = core.cli.main(sys.argv[1:])
+code = sixway.cli.main(sys.argv[1:])
 peak_kb = int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
 own = [time.process_time(), imports, peak_kb / 1024]
 print(json.dumps(own))

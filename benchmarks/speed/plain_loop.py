@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.extractors import Contender
-from core.workers import environment
+from sixway.extractors import Contender
+from sixway.runtimes import environment
 
 _PYTHON = """
 import json, sys, time

@@ -9,10 +9,10 @@ from functools import partial
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
 from benchmarks.speed.measuring import Bench, report, sixway
-from core.runs.records import Run, list_runs
-from core.store import Store
-from core.store.backup import back_up
 from pages.widgets.navigation import SCREENS
+from sixway.store import Store
+from sixway.store.backup import back_up
+from sixway.store.runs import Run, list_runs
 from tests.browser.driving import Server, open_screen, visit
 
 _WATCH = """() => {

@@ -18,11 +18,11 @@ from benchmarks.suggestions.training import (
     folds_of,
     scored,
 )
-from core.extractors import default_contenders
-from core.store import Store, digest, open_store
-from core.suggestions.calibration import CARD, WITH_SIX, load_card
-from core.suggestions.model import WEIGHTS, load_model
-from core.suggestions.scores import RawScores
+from sixway.extractors import default_contenders
+from sixway.model.calibration import CARD, WITH_SIX, load_card
+from sixway.model.classifier import WEIGHTS, load_model
+from sixway.model.scores import RawScores
+from sixway.store import Store, digest, open_store
 
 
 def main() -> None:

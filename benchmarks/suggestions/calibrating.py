@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example
-from core.scoring.metrics import Floats, ratio
-from core.suggestions.calibration import Calibration
-from core.suggestions.scores import RawScores
+from sixway.model.calibration import Calibration
+from sixway.model.scores import RawScores
+from sixway.scoring.metrics import Floats, ratio
 
 LEAST_SHARED_ERROR = 0.05
 """A judgement, not a measurement: no one's idea of main content is exactly WCXB's, and that part

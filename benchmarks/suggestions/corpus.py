@@ -8,23 +8,23 @@ import numpy as np
 import tldextract
 from sqlalchemy import select
 
-from core.extractors import default_contenders
-from core.reading import read_paths
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.scoring.metrics import Floats
-from core.scoring.text_counts import Reference
-from core.scoring.unit_counts import codes
-from core.store import Store
-from core.store.pages import html_of, reference_of
-from core.store.schema import extractions, results, run_pages
-from core.suggestions.features import page_features, vote_features
-from core.suggestions.guesses import f_scores, word_counts
-from core.suggestions.model import shares_kept
-from core.suggestions.outline import Outline, outline_of
-from core.suggestions.scopes import Scopes, Values
-from core.suites.mirroring import mirror, suite_for_paths
-from core.vocabulary import ARTICLE
+from sixway.extractors import default_contenders
+from sixway.inputs import read_paths
+from sixway.model.classifier import shares_kept
+from sixway.model.features import page_features, vote_features
+from sixway.model.guesses import f_scores, word_counts
+from sixway.model.outline import Outline, outline_of
+from sixway.model.scopes import Scopes, Values
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.scoring.metrics import Floats
+from sixway.scoring.text_counts import Reference
+from sixway.scoring.unit_counts import codes
+from sixway.store import Store
+from sixway.store.pages import html_of, reference_of
+from sixway.store.schema import extractions, results, run_pages
+from sixway.suites.mirrors import mirror, suite_for_paths
+from sixway.vocabulary import ARTICLE
 
 FILES = {"wcxb": "wcxb.zip", "zyte": "zyte", "snippets": "snippets.zip"}
 _split_host = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)

@@ -9,17 +9,17 @@ import numpy as np
 
 from benchmarks.suggestions import simulations
 from benchmarks.suggestions.corpus import Example
-from core.estimates.inference import Evidence, infer
-from core.extractors import EXTRACTORS
-from core.scoring.metrics import METRICS, derive, ratio
-from core.scoring.text_counts import TEXT_COUNTS, word_f1
-from core.scoring.unit_counts import UNIT_COUNTS
-from core.store import Store
-from core.store.pages import html_of
-from core.suggestions.guesses import Guess
-from core.suggestions.model import WEIGHTS, Model, choose
-from core.suggestions.outline import outline_of
-from core.suggestions.scores import RawScores
+from sixway.extractors import EXTRACTORS
+from sixway.model.classifier import WEIGHTS, Model, choose
+from sixway.model.guesses import Guess
+from sixway.model.inference import Evidence, infer
+from sixway.model.outline import outline_of
+from sixway.model.scores import RawScores
+from sixway.scoring.metrics import METRICS, derive, ratio
+from sixway.scoring.text_counts import TEXT_COUNTS, word_f1
+from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.store import Store
+from sixway.store.pages import html_of
 
 NAMES = [extractor.title for extractor in EXTRACTORS.values()]
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.suggestions.network import Network, Scale, sigmoid, squashed
-from core.suggestions.scopes import Values
+from sixway.model.network import Network, Scale, sigmoid, squashed
+from sixway.model.scopes import Values
 
 MEMBERS, HIDDEN = 3, (96, 48)
 STEPS, BATCH, RATE, DECAY = 1500, 256, 0.003, 0.8

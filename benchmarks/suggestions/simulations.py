@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example
-from core.estimates.inference import MARGIN, Evidence, draw_rates, infer
-from core.scoring.metrics import Floats
-from core.suggestions.calibration import Calibration
-from core.suggestions.guesses import Guess
+from sixway.model.calibration import Calibration
+from sixway.model.guesses import Guess
+from sixway.model.inference import MARGIN, Evidence, draw_rates, infer
+from sixway.scoring.metrics import Floats
 
 LABEL_COUNTS = (10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320, 450)
 

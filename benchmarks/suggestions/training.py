@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.suggestions.corpus import Example
 from benchmarks.suggestions.lexicons import fit_lexicons, unit_weights
 from benchmarks.suggestions.networks import fit_network, fit_scale
-from core.suggestions.calibration import PAGE_ONLY, WITH_SIX
-from core.suggestions.lexicon import Lexicon
-from core.suggestions.model import Model, shares_kept
-from core.suggestions.scopes import Values
-from core.suggestions.scores import RawScores, raw_scores
+from sixway.model.calibration import PAGE_ONLY, WITH_SIX
+from sixway.model.classifier import Model, shares_kept
+from sixway.model.lexicon import Lexicon
+from sixway.model.scopes import Values
+from sixway.model.scores import RawScores, raw_scores
 
 FOLDS = 5
 VARIANTS = (WITH_SIX, PAGE_ONLY)

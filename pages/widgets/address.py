@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from core.paths import APP_ROOT
+from sixway.paths import APP_ROOT
 
 
 def asked_for(key: str) -> str | None:

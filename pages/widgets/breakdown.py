@@ -3,16 +3,16 @@
 import numpy as np
 import streamlit as st
 
-from core.results import Results
-from core.results.kinds import UNIT_METRICS, kinds_in, of_kind
-from core.scoring.metrics import METRICS
-from core.store import Store
-from core.tables import breakdown
-from core.tables.breakdown import GROUPINGS, KEPT, MISTAKES, PAGE_FIGURES
-from core.tables.headline import headline_metrics
-from core.tables.model import counted
-from core.vocabulary import KIND_CODES, STATUSES
 from pages.widgets.display import caption, one_screenful, pick_from_table, show_table
+from sixway.phrases import counted
+from sixway.runs.results import Results
+from sixway.runs.results.kinds import UNIT_METRICS, kinds_in, of_kind
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store
+from sixway.views import breakdown
+from sixway.views.breakdown import GROUPINGS, KEPT, MISTAKES, PAGE_FIGURES
+from sixway.views.headline import headline_metrics
+from sixway.vocabulary import KIND_CODES, STATUSES
 
 _PAGES_ON_SCREEN = 40
 _BY_PAGE, _BY_KIND = "Page", "Unit kind"

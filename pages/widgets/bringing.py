@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.reading import Item, from_text, read_uploads
+from sixway.inputs import Item, from_text, read_uploads
 
 WAYS = ("Upload files", "Upload a folder", "Paste HTML")
 _HELP = (

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from core.comparing import Side
-from core.comparing.running import run_both
-from core.errors import UserError
-from core.extractors import EXTRACTORS, Contender, own_version
-from core.results import load_results
-from core.runs.records import Run
-from core.store import Store
 from pages.widgets.address import asked_for, choose
 from pages.widgets.display import problem
 from pages.widgets.run_choice import describe_run
 from pages.widgets.setting_up import extractor_input, is_busy, launch, suite_input
+from sixway.analysis.compare import Side
+from sixway.analysis.compare.versions import run_both
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender, own_version
+from sixway.runs.results import load_results
+from sixway.store import Store
+from sixway.store.runs import Run
 
 
 def version_form(store: Store) -> None:

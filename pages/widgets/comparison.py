@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.comparing import Comparison, Difference, UnitChanges, unit_changes
-from core.comparing.tables import differences_table, pages_table, units_table
-from core.store import Store
 from pages.widgets.address import choose
 from pages.widgets.display import caption, caution, one_screenful, say, show_table
+from sixway.analysis.compare import Comparison, Difference, UnitChanges, unit_changes
+from sixway.store import Store
+from sixway.views.compare import differences_table, pages_table, units_table
 
 _SCREENFUL, _TEXT_LENGTH = 25, 280
 

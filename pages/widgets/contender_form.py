@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.extractors import EXTRACTORS, Contender, Extractor, Param, Value, own_version
+from sixway.extractors import EXTRACTORS, Contender, Extractor, Param, Value, own_version
 
 
 def param_input(param: Param, start: Value, key: str) -> Value:

@@ -5,23 +5,23 @@ from typing import Any
 
 import streamlit as st
 
-from core.cost import Plan, measure
-from core.cost.exporting import cost_json
-from core.cost.records import MAX_PAGES, MAX_REPEATS
-from core.cost.report import QUALITY, Section, quality_section
-from core.cost.timings import Timing
-from core.extractors import default_contenders
-from core.results import load_results
-from core.runs.jobs import Job, start_job
-from core.runs.records import FINISHED, list_runs
-from core.scoring.metrics import METRICS
-from core.store import Store
-from core.suites.catalog import Suite
-from core.suites.mirroring import built_in_suite
-from core.tables.rendering import markdown_text
 from pages.widgets.address import choose
 from pages.widgets.display import caption, say, show_chart, show_table
 from pages.widgets.run_choice import describe_run
+from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost.exporting import cost_json
+from sixway.analysis.cost.records import MAX_PAGES, MAX_REPEATS
+from sixway.analysis.cost.report import QUALITY, Section, quality_section
+from sixway.analysis.cost.timings import Timing
+from sixway.extractors import default_contenders
+from sixway.runs.jobs import Job, start_job
+from sixway.runs.results import load_results
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store
+from sixway.store.runs import FINISHED, list_runs
+from sixway.store.suites import Suite
+from sixway.suites.mirrors import built_in_suite
+from sixway.views.markup import markdown_text
 
 JOB = "cost"
 _QUALITIES = ("word_f1", "shingle_f1", "snippet_f1", "token_f1", "recall", "leak_rate")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from core.tables.model import Table
-from core.tables.rendering import CSS, dot, markdown_text, to_html
+from sixway.views.markup import CSS, dot, markdown_text, to_html
+from sixway.views.table import Table
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -59,7 +59,7 @@ def pick_from_table(table: Table, key: str, style: str = "") -> str | None:
 
 
 def show_chart(figure: "go.Figure", **options: Any) -> Any:
-    from core.charts.style import PLOTLY_CONFIG
+    from sixway.views.charts.style import PLOTLY_CONFIG
 
     return st.plotly_chart(figure, config=PLOTLY_CONFIG, **options)
 

@@ -5,14 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from core.exports.formats import FORMATS, Format
-from core.results import Results, load_results
-from core.store import Store
+from sixway.runs.results import Results, load_results
+from sixway.store import Store
+from sixway.views.exports.formats import FORMATS, Format
 
 
 def _report_chunks(store: Store, results: Results) -> Iterator[str]:
-    from core.reports.building import Contents
-    from core.reports.offline import report_file
+    from sixway.views.offline import report_file
+    from sixway.views.report import Contents
 
     yield report_file(store, results, Contents())
 

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.estimates import estimates_for
-from core.estimates.tables import estimates_table
-from core.results import Results
-from core.store import Store
-from core.tables.rendering import markdown_text
 from pages.widgets.display import caption, say, show_table
+from sixway.analysis.estimates import estimates_for
+from sixway.runs.results import Results
+from sixway.store import Store
+from sixway.views.estimates import estimates_table
+from sixway.views.markup import markdown_text
 
 
 def show_estimates(store: Store, results: Results) -> None:

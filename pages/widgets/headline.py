@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.advice import Advice
-from core.charts.tradeoff import tradeoff_chart, tradeoff_frame
-from core.results import Results
-from core.tables.headline import headline_table, interval_note
 from pages.widgets.display import caption, show_cards, show_chart, show_table
+from sixway.analysis.advice import Advice
+from sixway.runs.results import Results
+from sixway.views.charts.tradeoff import tradeoff_chart, tradeoff_frame
+from sixway.views.headline import headline_table, interval_note
 
 
 def show_advice(advice: list[Advice]) -> None:

@@ -4,15 +4,15 @@ from itertools import islice
 
 import streamlit as st
 
-from core.runs.jobs import Job, find_job, start_job
-from core.store import Store
-from core.store.pages import unit_texts
-from core.suites.catalog import Suite, get_suite, page_counts
-from core.suites.labelling import selected_labels, set_kind_rules, set_selectors
-from core.tables.model import Cell, Column, Table
-from core.vocabulary import ARTICLE, BOILERPLATE, CHOICES, DISPUTED_KINDS
 from pages.widgets.display import show_table
 from pages.widgets.progress import ends_soon, show_job
+from sixway.runs.jobs import Job, find_job, start_job
+from sixway.store import Store
+from sixway.store.pages import unit_texts
+from sixway.store.suites import Suite, get_suite, page_counts
+from sixway.suites.labels import selected_labels, set_kind_rules, set_selectors
+from sixway.views.table import Cell, Column, Table
+from sixway.vocabulary import ARTICLE, BOILERPLATE, CHOICES, DISPUTED_KINDS
 
 _PREVIEW_PAGES = 15
 _AS_LABELLED = "as labelled"

@@ -5,15 +5,15 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import UserError
-from core.inspecting.containers import containers
-from core.store import Store
-from core.store.pages import html_of, unit_texts
-from core.suites.catalog import Suite
-from core.suites.given_labels import NOT_CLICKED
-from core.suites.labelling import compose, get_entry, set_labels
-from core.vocabulary import KINDS
 from pages.widgets.display import asset, component, problem
+from sixway.content.containers import containers
+from sixway.errors import UserError
+from sixway.store import Store
+from sixway.store.pages import html_of, unit_texts
+from sixway.store.suites import Suite
+from sixway.suites.given_labels import NOT_CLICKED
+from sixway.suites.labels import compose, get_entry, set_labels
+from sixway.vocabulary import KINDS
 
 _KEY, _SAVED, _NEXT, _REFUSED = "labeller", "last edit saved", "next page wanted", "edit refused"
 _SHOWN_CHARS = 500

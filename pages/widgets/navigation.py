@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from core.access.sign_ins import Member
-from core.errors import UserError
-from pages.access import screens as outside
-from pages.access.identity import leave
-from pages.access.server import team
+from pages.server.identity import leave
+from pages.server.settings import team
+from pages.widgets import outside
 from pages.widgets.address import screen_path
 from pages.widgets.display import add_styles, asset, caption, problem
+from sixway.errors import UserError
+from sixway.team.sign_ins import Member
 
 # A screen's script is pages/NAME.py, and its address is /NAME.
 SCREENS = {

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from core.runs.records import Run
-from core.sharing.notes import MAX_NOTE, add_note, delete_note, notes_on
-from core.store import Store
-from core.tables.history import when
-from pages.access.identity import current_name
+from pages.server.identity import current_name
 from pages.widgets.display import caption
+from sixway.store import Store
+from sixway.store.notes import MAX_NOTE, add_note, delete_note, notes_on
+from sixway.store.runs import Run
+from sixway.views.history import when
 
 
 def show_notes(store: Store, run: Run, page: Any = None) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from core.tables.model import Cell, Column, Table, counted
 from pages.widgets.display import show_table
+from sixway.phrases import counted
+from sixway.views.table import Cell, Column, Table
 
 _WORDS = {"refused": "refused file", "duplicate": "duplicate", "warning": "warning"}
 

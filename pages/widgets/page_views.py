@@ -4,19 +4,19 @@ from html import escape
 
 import streamlit as st
 
-from core.inspecting.safe_view import safe_view
-from core.results import Results
-from core.results.details import PageDetail
-from core.store import Store
-from core.store.pages import html_of, reference_of
-from core.tables import units
-from core.tables.breakdown import page_figure, page_table
-from core.tables.cautions import has_poor_reference
-from core.tables.model import counted, listed
-from core.tables.rendering import dot, tint
-from core.vocabulary import OK, outcome
 from pages.widgets.address import choose_view
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
+from sixway.content.safe_view import safe_view
+from sixway.phrases import counted, listed
+from sixway.runs.results import Results
+from sixway.runs.results.details import PageDetail
+from sixway.store import Store
+from sixway.store.pages import html_of, reference_of
+from sixway.views import units
+from sixway.views.breakdown import page_figure, page_table
+from sixway.views.cautions import has_poor_reference
+from sixway.views.markup import dot, tint
+from sixway.vocabulary import OK, outcome
 
 _FEW_UNITS, _UNITS_ON_SCREEN = 40, 100
 _SHOWN_CHARS = 100_000

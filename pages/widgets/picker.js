@@ -1,4 +1,4 @@
-// A table whose rows can be clicked. The markup comes from core.tables.rendering, which escapes it.
+// A table whose rows can be clicked. The markup comes from sixway.views.markup, which escapes it.
 export default function ({ data, parentElement, setTriggerValue }) {
   let box = parentElement.querySelector(".sw-picker");
   if (!box) {

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.runs.background import resume_abandoned, run_in_background
-from core.runs.jobs import Job
-from core.runs.records import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, progress_text
-from core.store import Store
-from core.tables.model import fraction
-from core.tables.rendering import markdown_text
 from pages.widgets.display import problem
+from sixway.phrases import fraction
+from sixway.runs.background import resume_abandoned, run_in_background
+from sixway.runs.jobs import Job
+from sixway.store import Store
+from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, progress_text
+from sixway.views.markup import markdown_text
 
 _POLL_SECONDS = 0.5
 # Small work is over sooner than a progress bar could be drawn and taken away.

@@ -2,20 +2,20 @@
 
 import streamlit as st
 
-from core.charts.estimates import intervals_chart, intervals_frame
-from core.estimates import LEANS, Candidate, Priorities, Recommendation
-from core.estimates.tables import candidates_table, share_text, weak_spot_tables
-from core.estimates.weak_spots import BEHIND, POOR, queue_shapes
-from core.results import Results
-from core.runs.executing import execute
-from core.runs.jobs import Job, find_job, start_job
-from core.store import Store
-from core.tables.model import DASH
-from core.tables.rendering import markdown_text
 from pages.widgets.address import go
 from pages.widgets.display import pick_from_table, say, show_cards, show_chart, show_table
 from pages.widgets.estimates import estimate_badge
 from pages.widgets.progress import show_job
+from sixway.analysis.estimates import LEANS, Candidate, Priorities, Recommendation
+from sixway.analysis.estimates.weak_spots import BEHIND, POOR, queue_shapes
+from sixway.phrases import DASH
+from sixway.runs.execution import execute
+from sixway.runs.jobs import Job, find_job, start_job
+from sixway.runs.results import Results
+from sixway.store import Store
+from sixway.views.charts.estimates import intervals_chart, intervals_frame
+from sixway.views.estimates import candidates_table, share_text, weak_spot_tables
+from sixway.views.markup import markdown_text
 
 
 def ask_priorities() -> Priorities:

@@ -1,11 +1,15 @@
-"""Show a report in the dashboard. core/reports/offline.py writes the same one as a file."""
+"""Show a report in the dashboard. core/sixway/views/offline.py writes the same one as a file."""
 
 from dataclasses import replace
 from html import escape
 
 import streamlit as st
 
-from core.reports.document import (
+from pages.widgets import display
+from pages.widgets.run_choice import choose_page
+from sixway.runs.results import Results
+from sixway.store import open_store
+from sixway.views.document import (
     ROWS_AT_ONCE,
     Aside,
     Block,
@@ -16,12 +20,8 @@ from core.reports.document import (
     Report,
     Text,
 )
-from core.reports.sections import page_text, worst_first
-from core.results import Results
-from core.store import open_store
-from core.tables.rendering import markdown_text
-from pages.widgets import display
-from pages.widgets.run_choice import choose_page
+from sixway.views.markup import markdown_text
+from sixway.views.report_sections import page_text, worst_first
 
 _PAGES = "Pages"
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.runs.records import Run
-from core.runs.rescoring import relabelled_pages, rescore
-from core.store import Store
-from core.tables.model import counted
 from pages.widgets.address import go
+from sixway.phrases import counted
+from sixway.runs.rescore import relabelled_pages, rescore
+from sixway.store import Store
+from sixway.store.runs import Run
 
 
 def rescore_button(store: Store, run: Run, label: str, screen: str = "headline") -> None:

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from core.results import Results, load_results
-from core.runs.background import run_in_background
-from core.runs.records import FINISHED, UNDER_WAY, Run, find_run, get_run, list_runs
-from core.startup import queue_built_in
-from core.store import Store
-from core.suites.catalog import Suite, list_suites, page_counts
-from core.tables.history import when
-from core.tables.model import counted
 from pages.widgets.address import asked_for, choose, go, link
 from pages.widgets.progress import ends_soon, show_unfinished
+from sixway.phrases import counted
+from sixway.runs.background import run_in_background
+from sixway.runs.results import Results, load_results
+from sixway.startup import queue_built_in
+from sixway.store import Store
+from sixway.store.runs import FINISHED, UNDER_WAY, Run, find_run, get_run, list_runs
+from sixway.store.suites import Suite, list_suites, page_counts
+from sixway.views.history import when
 
 EXPERIMENT_SUITES = "built-in:experiment"
 

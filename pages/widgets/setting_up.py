@@ -5,18 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from core.extractors import EXTRACTORS, Contender
-from core.runs.jobs import Job, find_job, start_job
-from core.store import Store
-from core.suites.catalog import Suite
-from core.suites.mirroring import built_in_suite
-from core.sweeps import Sweep
-from core.tables.history import when
-from core.tables.model import counted
 from pages.widgets.address import asked_for, choose, remember
 from pages.widgets.contender_form import contender_input
 from pages.widgets.progress import ends_soon, show_job
 from pages.widgets.run_choice import choose_suite, visible_suites
+from sixway.analysis.sweeps import Sweep
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.phrases import counted
+from sixway.runs.jobs import Job, find_job, start_job
+from sixway.store import Store
+from sixway.store.suites import Suite
+from sixway.suites.mirrors import built_in_suite
+from sixway.views.history import when
 
 
 def suite_input(store: Store) -> Suite:

@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from core.cost.footprints import latest_footprints
-from core.cost.timings import latest_timing
-from core.reports.building import PAGES_IN_A_FILE, Contents, default_title
-from core.reports.privacy import FIGURES, NAMES, REVEALS, TEXT
-from core.results import Results
-from core.sharing.links import Share, list_shares, revoke_share
-from core.sharing.notes import MAX_NOTE
-from core.store import Store
-from core.suites.catalog import MAX_NAME
-from core.sweeps import list_sweeps
-from core.tables.history import when
-from pages.access.identity import current_name
+from pages.server.identity import current_name
 from pages.widgets.display import caption, one_screenful, say
+from sixway.analysis.cost.footprints import latest_footprints
+from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.sweeps import list_sweeps
+from sixway.runs.results import Results
+from sixway.store import Store
+from sixway.store.notes import MAX_NOTE
+from sixway.store.suites import MAX_NAME
+from sixway.team.links import Share, list_shares, revoke_share
+from sixway.views.history import when
+from sixway.views.privacy import FIGURES, NAMES, REVEALS, TEXT
+from sixway.views.report import PAGES_IN_A_FILE, Contents, default_title
 
 _EXPLAINED = {
     FIGURES: "Pages are only numbered. Their types and shape tags appear as groups.",

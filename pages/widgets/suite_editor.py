@@ -7,20 +7,20 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.exports.as_csv import inert
-from core.runs.jobs import Job, find_job, start_job
-from core.store import Store
-from core.suites import catalog
-from core.suites.catalog import Suite
-from core.suites.exporting import copy_suite, export_suite
-from core.suites.importing import Added, add_pages
-from core.tables.cautions import has_poor_reference
-from core.tables.model import counted
-from core.vocabulary import ARTICLE, BOILERPLATE
 from pages.widgets.address import go, link
 from pages.widgets.bringing import WAYS, bring_pages
 from pages.widgets.notices import show_notices
 from pages.widgets.progress import ends_soon, show_job
+from sixway.phrases import counted
+from sixway.runs.jobs import Job, find_job, start_job
+from sixway.store import Store
+from sixway.store import suites as catalog
+from sixway.store.suites import Suite
+from sixway.suites.export import copy_suite, export_suite
+from sixway.suites.importer import Added, add_pages
+from sixway.views.cautions import has_poor_reference
+from sixway.views.exports.as_csv import inert
+from sixway.vocabulary import ARTICLE, BOILERPLATE
 
 
 def show_actions(store: Store, suite: Suite) -> None:

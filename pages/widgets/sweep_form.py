@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from core.errors import UserError
-from core.extractors import Contender, Param
-from core.store import Store
-from core.suites.catalog import page_counts
-from core.sweeps import Plan, run_sweep
-from core.tables.model import counted
 from pages.widgets.display import caption, problem
 from pages.widgets.setting_up import base_input, extractor_input, is_busy, launch, suite_input
+from sixway.analysis.sweeps import Plan, run_sweep
+from sixway.errors import UserError
+from sixway.extractors import Contender, Param
+from sixway.phrases import counted
+from sixway.store import Store
+from sixway.store.suites import page_counts
 
 _AXES = {"One parameter": 1, "A grid of two": 2, "Every parameter in turn": 0}
 _USUAL_SAMPLE = 200

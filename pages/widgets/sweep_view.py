@@ -5,15 +5,15 @@ from functools import lru_cache, partial
 
 import streamlit as st
 
-from core.comparing import Side, compare
-from core.results import load_results
-from core.store import Store
-from core.sweeps.points import Point, page_table, points_of
-from core.sweeps.reports import SweepReport, sweep_report
-from core.tables.rendering import markdown_text
 from pages.widgets.address import choose, remember
 from pages.widgets.comparison import show_comparison
 from pages.widgets.display import one_screenful, show_chart, show_table
+from sixway.analysis.compare import Side, compare
+from sixway.analysis.sweeps.points import Point, page_table, points_of
+from sixway.analysis.sweeps.reports import SweepReport, sweep_report
+from sixway.runs.results import load_results
+from sixway.store import Store
+from sixway.views.markup import markdown_text
 
 _SCREENFUL = 25
 _NO_POINT = "none"

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.errors import UserError
-from core.extractors import EXTRACTORS
-from core.store import Store
-from core.sweeps.tables import findings_table
-from core.tables.rendering import markdown_text
-from core.tuning.goals import Goal
-from core.tuning.outcome import Tuned
-from core.tuning.tuning import DEFAULT_TRIALS, MAX_TRIALS, Request, tune
 from pages.widgets.comparison import show_comparison
 from pages.widgets.display import caption, caution, one_screenful, problem, say, show_table
 from pages.widgets.setting_up import base_input, extractor_input, is_busy, launch, suite_input
+from sixway.analysis.sweeps.tables import findings_table
+from sixway.analysis.tune.goals import Goal
+from sixway.analysis.tune.outcome import Tuned
+from sixway.analysis.tune.tuner import DEFAULT_TRIALS, MAX_TRIALS, Request, tune
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS
+from sixway.store import Store
+from sixway.views.markup import markdown_text
 
 _GOALS = ("Best F1", "Most recall under a leak limit", "Least leak above a recall floor")
 

@@ -34,7 +34,7 @@ class Hosted(Server):
 
     def command(self):
         options = ["--port", str(self.port), "--base-path", "/sixway"]
-        return [sys.executable, "-m", "core.cli", "serve", *options]
+        return [sys.executable, "-m", "sixway.cli", "serve", *options]
 
 
 @contextmanager

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from core.extractors import EXTRACTORS
+from sixway.extractors import EXTRACTORS
 from tests.browser.driving import Server, press, select, settle, upload_and_run, visit
 
 A_LONG_TIME = 600_000

@@ -2,11 +2,11 @@
 
 from playwright.sync_api import expect
 
-from core.access.sign_ins import sign_out
-from core.reports.building import Contents
-from core.runs.records import FINISHED, UNDER_WAY, list_runs
-from core.sharing.links import create_share
-from core.store import Store
+from sixway.store import Store
+from sixway.store.runs import FINISHED, UNDER_WAY, list_runs
+from sixway.team.links import create_share
+from sixway.team.sign_ins import sign_out
+from sixway.views.report import Contents
 from tests.browser.driving import press, settle, visit
 from tests.browser.hosts import PASSPHRASE, Hosted, nginx, sign_in
 from tests.samples import numbered, run_pages, suite_of

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from core.store import Store
 from pages.widgets.navigation import SCREENS
+from sixway.store import Store
 from tests.browser.driving import (
     Server,
     free_port,

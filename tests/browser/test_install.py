@@ -10,8 +10,8 @@ import pytest
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
-from core.extractors import EXTRACTORS
-from core.paths import cache_dir
+from sixway.extractors import EXTRACTORS
+from sixway.paths import cache_dir
 from tests.browser.driving import ROOT, Server, open_screen, visit
 
 pytestmark = pytest.mark.registry
@@ -35,15 +35,15 @@ def files_in(folder):
 
 def test_the_wheel_has_one_package_and_no_secret(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"core"}
-    assert [n for n in names if ".streamlit" in n] == ["core/_app/.streamlit/config.toml"]
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"sixway"}
+    assert [n for n in names if ".streamlit" in n] == ["sixway/_app/.streamlit/config.toml"]
     assert not [name for name in names if "__pycache__" in name or "results.db" in name]
 
 
 def test_an_editable_install_copies_nothing(tmp_path):
     uv("pip", "install", "--python", sys.executable, "--target", tmp_path, "--no-deps", "-e", ROOT)
     assert list(tmp_path.glob("*.pth"))
-    assert not (tmp_path / "core").exists()
+    assert not (tmp_path / "sixway").exists()
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])

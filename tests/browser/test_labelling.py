@@ -2,8 +2,8 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from core.store import Store
-from core.suites.catalog import list_suites, suite_entries
+from sixway.store import Store
+from sixway.store.suites import list_suites, suite_entries
 from tests.browser.driving import open_screen, press, settle, upload_and_run, visit
 from tests.samples import numbered
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from core.estimates import recommend
-from core.reading import from_text
-from core.reports.building import Contents
-from core.reports.offline import report_file
-from core.store.backup import back_up
+from sixway.analysis.estimates import recommend
+from sixway.inputs import from_text
+from sixway.store.backup import back_up
+from sixway.views.offline import report_file
+from sixway.views.report import Contents
 from tests.browser.driving import Server, visit
 from tests.samples import PARAGRAPHS, article, run_pages
 

@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from core.alignment import UnitIndex, align
-from core.cli import main
-from core.reading import read_paths
-from core.scoring.text_counts import word_f1
-from core.units.cutting import cut, parse
-from core.vocabulary import KEPT
+from sixway.cli import main
+from sixway.content.alignment import UnitIndex, align
+from sixway.content.units import cut, parse
+from sixway.inputs import read_paths
+from sixway.scoring.text_counts import word_f1
+from sixway.vocabulary import KEPT
 
 pytestmark = pytest.mark.corpus
 

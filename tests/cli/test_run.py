@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from core.cli import COMMANDS, main
+from sixway.cli import COMMANDS, main
 from tests.samples import PARAGRAPHS, article
 
 JAPANESE = [
@@ -128,7 +128,7 @@ def test_every_command_has_help(command, capsys):
 )
 def test_heavy_libraries_stay_unimported(tmp_path, monkeypatch, words, also):
     monkeypatch.setenv("SIXWAY_DB", str(tmp_path / "results.db"))
-    command = [sys.executable, "-X", "importtime", "-m", "core.cli", *words.split()]
+    command = [sys.executable, "-X", "importtime", "-m", "sixway.cli", *words.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     heavy = {"pandas", "streamlit", "plotly", "trafilatura", "newspaper", "goose3", "resiliparse"}

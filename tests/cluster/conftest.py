@@ -31,7 +31,7 @@ class Loopback:
         self.address = json.loads(notice.read_text())["address"]
 
     def _start(self, role, *arguments, path=()):
-        variables = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [*path, ROOT]))}
+        variables = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, [*path, ROOT / "core"]))}
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *QUIET, *arguments]
         log = self.folder / f"{len(self.processes)}.log"
         with log.open("w") as file:

@@ -6,16 +6,16 @@ import psutil
 import pytest
 from sqlalchemy import func, select
 
-from core.cluster import connect
-from core.errors import UserError
-from core.extractors import Contender, default_contenders
-from core.results import load_results
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.runs.records import FAILED, get_run
-from core.store.schema import extractions
-from core.suites.mirroring import built_in_suite
-from core.workers import Limits, Task
+from sixway.errors import UserError
+from sixway.extractors import Contender, default_contenders
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.runs.results import load_results
+from sixway.runtimes import Limits, Task
+from sixway.runtimes.cluster import connect
+from sixway.store.runs import FAILED, get_run
+from sixway.store.schema import extractions
+from sixway.suites.mirrors import built_in_suite
 
 QUICK = [Contender.of(name) for name in ("trafilatura", "resiliparse", "justext")]
 PAGE = b"<html><body><main><p>The river rose over the bridge in the night.</p></main></body></html>"

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from core.cost.records import Repeat, Sample, Subject
-from core.cost.sampling import Selection, TimedPage
-from core.cost.timings import save_timing
-from core.extractors import EXTRACTORS, Contender
-from core.reading import Document
-from core.suites.catalog import create_suite
-from core.suites.importing import add_pages
+from sixway.analysis.cost.records import Repeat, Sample, Subject
+from sixway.analysis.cost.sampling import Selection, TimedPage
+from sixway.analysis.cost.timings import save_timing
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.inputs import Document
+from sixway.store.suites import create_suite
+from sixway.suites.importer import add_pages
 
 
 def extract(html, language=None, **options):

@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.cost import latest_costs
-from core.cost.figures import front_rows
-from core.cost.installs import python_licence
-from core.cost.records import Repeat, Sample, Subject
-from core.cost.report import cost_report
-from core.cost.speed import Speed
-from core.cost.tables import number
-from core.cost.timings import latest_timing
-from core.extractors import Contender
-from core.suites.mirroring import built_in_suite
-from core.tables.rendering import to_terminal
+from sixway.analysis.cost import latest_costs
+from sixway.analysis.cost.figures import front_rows
+from sixway.analysis.cost.installs import python_licence
+from sixway.analysis.cost.records import Repeat, Sample, Subject
+from sixway.analysis.cost.report import cost_report
+from sixway.analysis.cost.speed import Speed
+from sixway.analysis.cost.tables import number
+from sixway.analysis.cost.timings import latest_timing
+from sixway.extractors import Contender
+from sixway.suites.mirrors import built_in_suite
+from sixway.views.markup import to_terminal
 
 
 def speed_of(subject):

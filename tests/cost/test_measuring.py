@@ -9,22 +9,22 @@ import psutil
 import pytest
 from sqlalchemy import func, select
 
-from core.cli import main
-from core.cost import Plan, latest_costs, load, measure, measure_if_missing, timing
-from core.cost.exporting import cost_json
-from core.cost.footprints import latest_footprints
-from core.cost.report import cost_report
-from core.cost.sampling import select_pages
-from core.cost.timings import latest_timing
-from core.errors import UserError
-from core.extractors import Contender
-from core.reading import Document
-from core.runs.ownership import Stopped
-from core.store.schema_cost import timing_samples
-from core.suites.catalog import create_suite, delete_suite
-from core.suites.importing import add_pages
-from core.workers import Limits
-from core.workers.environments import make_venv
+from sixway.analysis.cost import Plan, latest_costs, load, measure, measure_if_missing, timing
+from sixway.analysis.cost.exporting import cost_json
+from sixway.analysis.cost.footprints import latest_footprints
+from sixway.analysis.cost.report import cost_report
+from sixway.analysis.cost.sampling import select_pages
+from sixway.analysis.cost.timings import latest_timing
+from sixway.cli import main
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.inputs import Document
+from sixway.runs.lease import Stopped
+from sixway.runtimes import Limits
+from sixway.runtimes.environments import make_venv
+from sixway.store.schema_cost import timing_samples
+from sixway.store.suites import create_suite, delete_suite
+from sixway.suites.importer import add_pages
 
 QUICK = Plan(repeats=2, patience=0)
 JUSTEXT = Contender.of("justext")
@@ -161,8 +161,8 @@ def test_language_extras_are_installed_only_for_pages_that_need_them(store):
 
 
 def test_the_first_measurement_does_only_what_is_missing(store, no_registry, monkeypatch):
-    monkeypatch.setattr("core.cost.measuring.default_contenders", lambda: [JUSTEXT])
-    monkeypatch.setattr("core.cost.measuring.FIRST_PLAN", QUICK)
+    monkeypatch.setattr("sixway.analysis.cost.measuring.default_contenders", lambda: [JUSTEXT])
+    monkeypatch.setattr("sixway.analysis.cost.measuring.FIRST_PLAN", QUICK)
     assert measure_if_missing(store)
     first = latest_timing(store).ids
     (cost,) = latest_costs(store).values()
@@ -197,5 +197,6 @@ def test_the_command(tmp_path, capsys, no_registry):
 
 
 def test_reading_costs_imports_nothing_heavy():
-    script = "import sys, core.cost; print({'pandas', 'plotly', 'streamlit'} & {*sys.modules})"
+    heavy = "{'pandas', 'plotly', 'streamlit'}"
+    script = f"import sys, sixway.analysis.cost; print({heavy} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", script], env=os.environ) == b"set()\n"

@@ -9,11 +9,11 @@ from time import monotonic, sleep
 import psutil
 import pytest
 
-from core.cost.probe import Launch, Probe, warden
-from core.cost.records import DOCUMENTED, WORKERS_ROUTE
-from core.cost.sampling import TimedPage
-from core.extractors import EXTRACTORS, Contender
-from core.workers import Limits, Unavailable, environment
+from sixway.analysis.cost.probe import Launch, Probe, warden
+from sixway.analysis.cost.records import DOCUMENTED, WORKERS_ROUTE
+from sixway.analysis.cost.sampling import TimedPage
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.runtimes import Limits, Unavailable, environment
 
 ROOT = Path(__file__).parents[2]
 
@@ -75,7 +75,7 @@ def test_nothing_is_loaded_ahead_of_the_library(seventh, monkeypatch, tmp_path):
     (tmp_path / "spy.py").write_text(
         f"import sys\nopen({str(listing)!r}, 'w').write(' '.join(sys.modules))"
     )
-    script = ROOT / "core" / "cost" / "python_probe.py"
+    script = ROOT / "core" / "sixway" / "analysis" / "cost" / "python_probe.py"
     loaded = []
     for arguments in (["-c", "import spy"], [script, "spy"]):
         variables = {"PYTHONPATH": str(tmp_path)}
@@ -118,8 +118,8 @@ def test_no_process_outlives_a_killed_sixway(tmp_path):
     note = tmp_path / "pid"
     script = f"""
 import sys, pathlib, dataclasses
-from core.cost.probe import *
-from core.extractors import EXTRACTORS
+from sixway.analysis.cost.probe import *
+from sixway.extractors import EXTRACTORS
 from tests.cost.conftest import extract
 EXTRACTORS["justext"] = dataclasses.replace(EXTRACTORS["justext"], call=extract)
 with warden() as watch:

@@ -6,14 +6,14 @@ from goose3.utils import FileHelper
 from lxml.html import HtmlElement
 from newspaper.languages import get_available_languages
 
-from core.errors import UserError
-from core.extractors import EXTRACTORS, Contender
-from core.extractors import goose3 as goose3_call
-from core.extractors import justext as justext_call
-from core.extractors import newspaper4k as newspaper_call
-from core.extractors.__main__ import PAGE, page_text
-from core.paths import FIXTURES
-from core.reading import read_paths
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.extractors import goose3 as goose3_call
+from sixway.extractors import justext as justext_call
+from sixway.extractors import newspaper4k as newspaper_call
+from sixway.extractors.__main__ import PAGE, page_text
+from sixway.inputs import read_paths
+from sixway.paths import FIXTURES
 from tests.samples import article
 
 

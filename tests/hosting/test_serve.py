@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from tests.browser.driving import ROOT, Server
 from tests.samples import numbered, run_pages
 
-SERVE = [sys.executable, "-m", "core.cli", "serve"]
+SERVE = [sys.executable, "-m", "sixway.cli", "serve"]
 # Refuses, and writes down, any attempt by the server to reach or look up another machine.
 WATCHER = """
 import sys

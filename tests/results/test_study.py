@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.extractors import EXTRACTORS
-from core.results.kinds import kinds_in, of_kind
-from core.suites.mirroring import built_in_suite
+from sixway.extractors import EXTRACTORS
+from sixway.runs.results.kinds import kinds_in, of_kind
+from sixway.suites.mirrors import built_in_suite
 from tests.samples import run_suite
 
 

@@ -6,17 +6,17 @@ import time
 import psutil
 from sqlalchemy import select
 
-from core.extractors import default_contenders
-from core.reading import from_text
-from core.results import load_results
-from core.results.details import page_detail
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.runs.records import FINISHED, get_run
-from core.store import Store
-from core.store.schema import extractions, runs
-from core.suites.catalog import suite_entries
-from core.suites.labelling import set_labels
+from sixway.extractors import default_contenders
+from sixway.inputs import from_text
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.runs.results import load_results
+from sixway.runs.results.details import page_detail
+from sixway.store import Store
+from sixway.store.runs import FINISHED, get_run
+from sixway.store.schema import extractions, runs
+from sixway.store.suites import suite_entries
+from sixway.suites.labels import set_labels
 from tests.browser.driving import Server
 from tests.samples import PARAGRAPHS, article, still_running, suite_of
 

@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 from sqlalchemy import func, select
 
-from core.errors import UserError
-from core.extractors import EXTRACTORS, Contender
-from core.reading import Predictions, from_text
-from core.results import load_results
-from core.results.details import page_detail
-from core.results.live import with_current_labels
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.runs.ownership import Stopped
-from core.runs.records import Settings, cancel_run, delete_run, get_run, notices_of, rename_run
-from core.runs.rescoring import rescore
-from core.store.schema import extractions
-from core.suites.catalog import entry_ids
-from core.suites.labelling import set_labels
-from core.workers import Limits, shared_pool
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.inputs import Predictions, from_text
+from sixway.runs.execution import execute
+from sixway.runs.lease import Stopped
+from sixway.runs.new_run import create_run
+from sixway.runs.rescore import rescore
+from sixway.runs.results import load_results
+from sixway.runs.results.details import page_detail
+from sixway.runs.results.live import with_current_labels
+from sixway.runtimes import Limits, shared_pool
+from sixway.store.runs import Settings, cancel_run, delete_run, get_run, notices_of, rename_run
+from sixway.store.schema import extractions
+from sixway.store.suites import entry_ids
+from sixway.suites.labels import set_labels
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 FAST = [Contender.of("resiliparse"), Contender.of("justext")]

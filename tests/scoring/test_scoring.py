@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.reading import DeclaredUnit, Document, Predictions
-from core.scoring.bootstrap import estimate
-from core.scoring.metrics import METRICS
-from core.scoring.outcomes import PageText
-from core.scoring.text_counts import Reference, word_f1
-from core.scoring.unit_counts import UNIT_COUNTS, count_units
+from sixway.inputs import DeclaredUnit, Document, Predictions
+from sixway.scoring.bootstrap import estimate
+from sixway.scoring.metrics import METRICS
+from sixway.scoring.outcomes import PageText
+from sixway.scoring.text_counts import Reference, word_f1
+from sixway.scoring.unit_counts import UNIT_COUNTS, count_units
 from tests.samples import run_pages
 
 TITLE, STORY = "Crane goes", "The rusty crane will leave the harbour before winter."

@@ -2,10 +2,10 @@ import sqlite3
 import threading
 from contextlib import closing
 
-from core.cli import main
-from core.store import Store
-from core.store.backup import back_up
-from core.suites.catalog import list_suites
+from sixway.cli import main
+from sixway.store import Store
+from sixway.store.backup import back_up
+from sixway.store.suites import list_suites
 from tests.databases import fresh_postgres
 from tests.samples import numbered, suite_of
 

@@ -6,16 +6,16 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-import core.store
-from core.errors import UserError
-from core.store import Store
-from core.store.schema import metadata
+import sixway.store
+from sixway.errors import UserError
+from sixway.store import Store
+from sixway.store.schema import metadata
 from tests.samples import numbered, run_pages
 
 
 def test_the_migrations_give_the_schema(store):
-    for module in Path(core.store.__file__).parent.glob("schema*.py"):
-        import_module(f"core.store.{module.stem}")
+    for module in Path(sixway.store.__file__).parent.glob("schema*.py"):
+        import_module(f"sixway.store.{module.stem}")
     with store.read() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
 

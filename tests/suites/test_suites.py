@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 from sqlalchemy import func, select
 
-from core.errors import UserError
-from core.reading import Notice, from_text, read_uploads
-from core.runs.records import list_runs
-from core.store.schema import extractions, pages, reference_texts, units
-from core.suites import catalog
-from core.suites.exporting import copy_suite, export_suite
-from core.suites.importing import add_pages
-from core.suites.labelling import set_kind_rules, set_labels, set_selectors
-from core.suites.mirroring import built_in_suite, mirror
+from sixway.errors import UserError
+from sixway.inputs import Notice, from_text, read_uploads
+from sixway.store import suites as catalog
+from sixway.store.runs import list_runs
+from sixway.store.schema import extractions, pages, reference_texts, units
+from sixway.suites.export import copy_suite, export_suite
+from sixway.suites.importer import add_pages
+from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
+from sixway.suites.mirrors import built_in_suite, mirror
 from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
 
 PLAIN = from_text("a.html", article())

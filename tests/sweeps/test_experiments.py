@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from core.fixtures import one_paragraph
-from core.runs.records import list_runs
-from core.store import Store
-from core.sweeps import load_findings, sweep_report
-from core.sweeps.experiments import EXPERIMENTS, latest_results, run_experiment
-from core.sweeps.points import points_of
+from sixway.analysis.sweeps import load_findings, sweep_report
+from sixway.analysis.sweeps.experiments import EXPERIMENTS, latest_results, run_experiment
+from sixway.analysis.sweeps.points import points_of
+from sixway.store import Store
+from sixway.store.runs import list_runs
+from sixway.suites.fixtures import one_paragraph
 
 
 @pytest.fixture(scope="module")

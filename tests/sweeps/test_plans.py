@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import UserError
-from core.extractors import EXTRACTORS, Contender
-from core.sweeps import Plan
+from sixway.analysis.sweeps import Plan
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender
 
 JUSTEXT = Contender.of("justext")
 

@@ -4,25 +4,32 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select
 
-from core.cli import main
-from core.errors import UserError
-from core.extractors import Contender
-from core.fixtures import clean_article, one_paragraph
-from core.reading import Document
-from core.results import load_results
-from core.runs.creating import create_run
-from core.runs.executing import execute
-from core.runs.records import list_runs
-from core.scoring.unit_counts import UNIT_COUNTS
-from core.store.schema import extractions
-from core.suites.catalog import create_suite, delete_suite
-from core.suites.importing import add_pages
-from core.suites.labelling import set_kind_rules
-from core.suites.mirroring import built_in_suite
-from core.sweeps import Plan, list_sweeps, load_findings, records, run_sweep, sweep_report
-from core.sweeps.bench import Bench
-from core.sweeps.remedies import HOPELESS, NOT_HERE, TABLE
-from core.workers import Limits, Pool
+from sixway.analysis.sweeps import (
+    Plan,
+    list_sweeps,
+    load_findings,
+    records,
+    run_sweep,
+    sweep_report,
+)
+from sixway.analysis.sweeps.bench import Bench
+from sixway.analysis.sweeps.remedies import HOPELESS, NOT_HERE, TABLE
+from sixway.cli import main
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.inputs import Document
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run
+from sixway.runs.results import load_results
+from sixway.runtimes import Limits, Pool
+from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.store.runs import list_runs
+from sixway.store.schema import extractions
+from sixway.store.suites import create_suite, delete_suite
+from sixway.suites.fixtures import clean_article, one_paragraph
+from sixway.suites.importer import add_pages
+from sixway.suites.labels import set_kind_rules
+from sixway.suites.mirrors import built_in_suite
 
 JUSTEXT = Contender.of("justext")
 

@@ -1,1 +1,0 @@
-"""Everything in Sixway except the screens. Imports no Streamlit."""

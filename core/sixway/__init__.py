@@ -1,0 +1,1 @@
+"""Compare HTML article extractors on your own pages. This package imports no Streamlit."""

@@ -1,0 +1,74 @@
+"""One figure before and after, with the interval of their paired difference."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sixway.scoring.bootstrap import estimate
+from sixway.scoring.metrics import Counts, Floats, Metric
+
+# Sums of the same fractions in another order differ by less than this.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Difference:
+    metric: Metric
+    before: float
+    after: float
+    interval: tuple[float, float] | None
+    """Of `change`, at 95%. None on too few pages."""
+    pages: int
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def gain(self) -> float:
+        """The change, signed so that more is better."""
+        return self.change if self.metric.higher_is_better else -self.change
+
+    @property
+    def beyond_noise(self) -> bool | None:
+        if self.interval is None:
+            return None
+        return not self.interval[0] - ROUNDING <= 0 <= self.interval[1] + ROUNDING
+
+    @property
+    def verdict(self) -> str:
+        if math.isnan(self.change):
+            return "undefined"
+        if abs(self.change) < ROUNDING:
+            return "the same"
+        direction = "better" if self.gain > 0 else "worse"
+        if self.beyond_noise is None:
+            return f"{direction}, on too few pages to be sure"
+        return direction if self.beyond_noise else f"{direction}, within the noise"
+
+    @property
+    def sentence(self) -> str:
+        figures = f"{self.metric.title} goes from {self.before:.3f} to {self.after:.3f}"
+        interval = self.interval and "; 95% interval {:+.3f} to {:+.3f}".format(*self.interval)
+        return f"{figures} ({self.change:+.3f}{interval or ''}): {self.verdict}."
+
+
+def difference(
+    metric: Metric, counts: Counts, groups: Sequence[Hashable] | None = None
+) -> Difference:
+    """From counts in the shape (pages, 2). Pages of one group are resampled together."""
+    pages = int(counts[metric.over].any(axis=1).sum())
+    if groups is not None:
+        counts = {name: _by_group(counts[name], groups) for name in (*metric.inputs, metric.over)}
+    found = estimate(metric, counts)
+    before, after = map(float, found.values)
+    return Difference(metric, before, after, found.difference(1, 0), pages)
+
+
+def _by_group(values: Floats, groups: Sequence[Hashable]) -> Floats:
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    sums = np.zeros((len(numbers), values.shape[1]))
+    np.add.at(sums, [numbers[group] for group in groups], values)
+    return sums

@@ -1,0 +1,86 @@
+"""Whether a comparison is a regression, for a team's CI."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sixway.analysis.compare.changes import LEAKED, LOST, UnitChanges
+from sixway.analysis.compare.differences import ROUNDING, Difference
+from sixway.errors import UserError
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store
+
+DEFAULT_DROP = 0.01
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    max_drop: float = DEFAULT_DROP
+    """By how much a figure may get worse."""
+    metrics: tuple[str, ...] = ()
+    """The figures that are held to it. By default, all that a comparison shows."""
+    significant: bool = False
+    """Let a drop pass whose interval includes zero."""
+    max_lost: int | None = None
+    max_leaked: int | None = None
+    same_pages: bool = False
+    """Fail where a page had to be left out."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.max_drop <= 1:
+            raise UserError(f"The greatest drop must be from 0 to 1, not {self.max_drop}.")
+        if any(limit is not None and limit < 0 for limit in (self.max_lost, self.max_leaked)):
+            raise UserError("A limit on units cannot be negative.")
+        for name in self.metrics:
+            if name not in METRICS:
+                raise UserError(f"There is no metric {name!r}. Choose from: {', '.join(METRICS)}.")
+
+
+def judged(changes: UnitChanges, thresholds: Thresholds) -> list[Difference]:
+    comparison = changes.comparison
+    return [comparison.difference(name) for name in thresholds.metrics] or comparison.differences
+
+
+def regressions(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
+    """One sentence for each threshold that was passed."""
+    found = []
+    for figure in judged(changes, thresholds):
+        title, allowed = figure.metric.title, thresholds.max_drop
+        excused = thresholds.significant and figure.beyond_noise is False
+        if math.isnan(figure.after) and not math.isnan(figure.before):
+            found.append(f"{title} was {figure.before:.3f}, and is now undefined.")
+        elif -figure.gain > allowed + ROUNDING and not excused:
+            found.append(f"{title} is worse by {-figure.gain:.4f}; {allowed:g} is allowed.")
+    for change, limit in ((LOST, thresholds.max_lost), (LEAKED, thresholds.max_leaked)):
+        if limit is not None and (count := changes.totals[change]) > limit:
+            found.append(f"Units {change}: {count:,}; {limit:,} allowed.")
+    if thresholds.same_pages:
+        for reason, names in changes.comparison.left_out.items():
+            found.append(f"Pages {reason}: {len(names):,}.")
+    return found
+
+
+def as_json(store: Store, changes: UnitChanges, thresholds: Thresholds) -> dict[str, Any]:
+    comparison = changes.comparison
+    figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, thresholds))}
+    sides = zip((comparison.before, comparison.after), comparison.names, strict=True)
+    before, after = ({"run": side.results.run.id, "contender": name} for side, name in sides)
+    return {
+        "before": before,
+        "after": after,
+        "pages": len(comparison.paired.pages),
+        "only_before": comparison.only_before,
+        "only_after": comparison.only_after,
+        "relabelled": comparison.relabelled,
+        "newly_failing": changes.newly_failing,
+        "figures": {name: figure_as_json(figure) for name, figure in figures.items()},
+        "unit_totals": changes.totals,
+        "units": [asdict(unit) for unit in changes.units(store)],
+        "regressions": regressions(changes, thresholds),
+    }
+
+
+def figure_as_json(figure: Difference) -> dict[str, Any]:
+    numbers = {"before": figure.before, "after": figure.after, "change": figure.change}
+    defined = {name: None if math.isnan(value) else value for name, value in numbers.items()}
+    return {**defined, "interval": figure.interval, "pages": figure.pages}

@@ -1,0 +1,67 @@
+"""From what a user names, runs or contenders, to the pairs of sides to compare."""
+
+from collections.abc import Callable, Hashable
+
+from sixway.analysis.compare.comparison import Side
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.runs.results import Results, RunContender, load_results
+from sixway.store import Store
+from sixway.store.runs import find_run
+
+_LIKENESS: tuple[Callable[[RunContender], Hashable], ...] = (
+    lambda c: (c.extractor, c.predictions, c.version, tuple(sorted(c.params.items()))),
+    lambda c: (c.extractor, c.predictions, tuple(sorted(c.params.items()))),
+    lambda c: (c.extractor, c.predictions),
+)
+
+
+def sides_named(store: Store, name: str) -> list[Side] | None:
+    """All contenders of RUN, or the one of RUN/SPEC or RUN/NUMBER. None if it names no run."""
+    run_id, _, wanted = name.partition("/")
+    if find_run(store, run_id) is None:
+        return None
+    results = load_results(store, run_id)
+    return [_side_named(results, wanted)] if wanted else sides_of(results)
+
+
+def sides_of(results: Results) -> list[Side]:
+    return [Side(results, contender.slot) for contender in results.contenders]
+
+
+def pair_up(before: list[Side], after: list[Side]) -> tuple[list[tuple[Side, Side]], list[Side]]:
+    """Each contender with its counterpart, and those that have none.
+
+    A counterpart is the same contender, else another version of it, else the same extractor.
+    """
+    if len(before) == len(after) == 1:
+        return [(before[0], after[0])], []
+    before, after, pairs = list(before), list(after), []
+    for likeness in _LIKENESS:
+        for old in list(before):
+            olds, news = (
+                [side for side in sides if likeness(side.contender) == likeness(old.contender)]
+                for sides in (before, after)
+            )
+            if len(olds) == len(news) == 1:
+                pairs.append((old, news[0]))
+                before.remove(old)
+                after.remove(news[0])
+    if not pairs:
+        raise UserError(
+            "No contender of the first run has one counterpart in the second. Name one on each "
+            "side, as RUN/SPEC or RUN/NUMBER."
+        )
+    return sorted(pairs, key=lambda pair: pair[0].slot), before + after
+
+
+def _side_named(results: Results, wanted: str) -> Side:
+    contenders = results.contenders
+    found = [c for c in contenders if wanted in (str(c.slot + 1), c.extractor, c.label)]
+    if len(found) != 1 and any(wanted.startswith(c.extractor) for c in contenders):
+        exact = Contender.parse(wanted)
+        found = [c for c in contenders if c.contender == exact]
+    if len(found) != 1:
+        listed = "; ".join(f"{c.slot + 1} {c.label}" for c in contenders)
+        raise UserError(f"{wanted!r} is not one contender of run {results.run.id}: {listed}.")
+    return Side(results, found[0].slot)

@@ -1,0 +1,162 @@
+"""Install a library alone in an empty environment, and count what arrives."""
+
+import contextlib
+import json
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from sixway.extractors import Contender
+from sixway.paths import cache_dir
+from sixway.runtimes import node
+from sixway.runtimes.environments import make_venv, site_packages
+from sixway.runtimes.installs import run_installer
+
+UNSTATED = "not stated"
+_LONGEST_LICENCE_NAME = 60
+_STALE_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    size: int
+    licence: str
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Sizes are in bytes, and are the lengths of files, so no file system's block size counts."""
+
+    size: int
+    """All that the install added, except bytecode."""
+    licence: str
+    packages: list[Package]
+    """Largest first."""
+    allocated_size: int | None = None
+    """The same in this file system's blocks, as `du` counts it."""
+    bytecode_size: int | None = None
+    extras_size: int | None = None
+    """What the language extras that Sixway installs would add."""
+    runtime: str | None = None
+    """What it needs besides Python."""
+    runtime_size: int | None = None
+
+
+def install_and_count(contender: Contender) -> Contents:
+    """Raises Unavailable if the install fails."""
+    with _scratch() as folder:
+        if contender.extractor.runtime == "node":
+            return _node_contents(contender, folder)
+        return _python_contents(contender, folder)
+
+
+@contextlib.contextmanager
+def _scratch() -> Iterator[Path]:
+    parent = cache_dir() / "footprints"
+    parent.mkdir(exist_ok=True)
+    for left in parent.iterdir():  # By a process that was killed.
+        with contextlib.suppress(OSError):
+            if time.time() - left.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(left)
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def _python_contents(contender: Contender, folder: Path) -> Contents:
+    def install(name: str, requirements: list[str], bytecode: bool) -> tuple[int, int]:
+        make_venv(folder / name, requirements, bytecode)
+        files = dict(_files(folder / name))
+        compiled = sum(size for path, size in files.items() if _is_bytecode(path))
+        return sum(files.values()) - compiled, compiled
+
+    empty, _ = install("empty", [], False)
+    size, compiled = install("alone", contender.requirements(with_extras=False), True)
+    extras = None
+    if contender.extractor.extras:
+        extras = install("extra", contender.requirements(), False)[0] - size
+    found = metadata.distributions(path=[str(site_packages(folder / "alone"))])
+    packages = _largest_first([_python_package(distribution) for distribution in found])
+    allocated = _allocated(folder / "alone") - _allocated(folder / "empty")
+    licence = _own_licence(contender, packages)
+    return Contents(size - empty, licence, packages, allocated or None, compiled, extras)
+
+
+def _python_package(distribution: metadata.Distribution) -> Package:
+    paths = {Path(file.locate()).resolve() for file in distribution.files or ()}
+    size = sum(path.stat().st_size for path in paths if path.is_file() and not _is_bytecode(path))
+    return Package(distribution.name, distribution.version, size, python_licence(distribution))
+
+
+def python_licence(distribution: metadata.Distribution) -> str:
+    """`License` may hold a name or a licence's whole text, and only a name is of use."""
+    fields = distribution.metadata
+    for key in ("License-Expression", "License"):
+        stated = " ".join((fields.get_all(key) or [""])[0].split())
+        is_name = key != "License" or len(stated) <= _LONGEST_LICENCE_NAME
+        if stated and stated != "UNKNOWN" and is_name:
+            return stated
+    classifiers = [line.split(" :: ") for line in fields.get_all("Classifier") or ()]
+    return ", ".join(parts[-1] for parts in classifiers if parts[0] == "License") or UNSTATED
+
+
+def _node_contents(contender: Contender, folder: Path) -> Contents:
+    node.install_packages(contender, folder)
+    packages = []
+    for place in json.loads((folder / "package-lock.json").read_bytes())["packages"]:
+        root = folder / place
+        if place and root.is_dir():
+            about = json.loads((root / "package.json").read_bytes())
+            nested = root / "node_modules"
+            size = sum(size for path, size in _files(root) if not path.is_relative_to(nested))
+            licence = about["license"] if isinstance(about.get("license"), str) else UNSTATED
+            packages.append(Package(about["name"], about["version"], size, licence))
+    return Contents(
+        size=sum(size for _, size in _files(folder / "node_modules")),
+        licence=_own_licence(contender, packages),
+        packages=_largest_first(packages),
+        allocated_size=_allocated(folder / "node_modules") or None,
+        runtime=f"Node {node.node_version(node.find_node()).lstrip('v')}",
+        runtime_size=_node_size(),
+    )
+
+
+def _node_size() -> int:
+    """With the libraries that it loads, since some builds are a tiny program around libnode."""
+    listing = "JSON.stringify([process.execPath, ...process.report.getReport().sharedObjects])"
+    names = json.loads(run_installer([node.find_node(), "-p", listing], "ask Node for its files"))
+    return sum(path.stat().st_size for path in {Path(n).resolve() for n in names} if path.is_file())
+
+
+def _files(folder: Path) -> Iterator[tuple[Path, int]]:
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent, name) for name in names):
+            if not path.is_symlink():
+                yield path, path.stat().st_size
+
+
+def _allocated(folder: Path) -> int:
+    """Windows does not tell, and gives 0."""
+    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sum(getattr(path.lstat(), "st_blocks", 0) * 512 for path in paths)
+
+
+def _is_bytecode(path: Path) -> bool:
+    return path.parent.name == "__pycache__"
+
+
+def _largest_first(packages: list[Package]) -> list[Package]:
+    return sorted(packages, key=lambda package: (-package.size, package.name))
+
+
+def _own_licence(contender: Contender, packages: list[Package]) -> str:
+    own = canonicalize_name(contender.extractor.package)
+    return next((p.licence for p in packages if canonicalize_name(p.name) == own), UNSTATED)

@@ -1,0 +1,40 @@
+"""resiliparse with and without `main_content`."""
+
+from sixway.analysis.sweeps.experiments.experiment import Experiment, Lab, study_pages
+from sixway.analysis.sweeps.findings import Chart, Findings
+from sixway.analysis.sweeps.measures import Measured, counts_column
+from sixway.extractors import Contender
+
+_VALUES = (True, False)
+
+
+def _analyse(lab: Lab, found: Findings) -> None:
+    measured = Measured.of(lab.results)
+    rows = [{"main_content": value, **measured.row(slot)} for slot, value in enumerate(_VALUES)]
+    found.tables["Points"] = rows
+    found.facts = {"leaked": {str(row["main_content"]): row["Leaked"] for row in rows}}
+    found.sentences = [
+        f"With main_content={row['main_content']}, resiliparse keeps {row['Leaked']} boilerplate "
+        f"units and recovers {row['Recovered']} article units."
+        for row in rows
+    ]
+    lost = lab.results.counts["recovered_units"] @ (-1, 1)
+    found.sentences += [
+        f"main_content=True costs {lost[place]:.0f} of the article units of {page.name}."
+        for place, page in enumerate(lab.results.pages)
+        if lost[place] > 0
+    ]
+    found.charts = [
+        Chart("bars", m.title, "Points", "main_content", m.title, counts=counts_column(m))
+        for m in measured.metrics[:2]
+    ]
+
+
+EXPERIMENT = Experiment(
+    "main-content",
+    "resiliparse's main_content",
+    "What does resiliparse return at its own default, which is not to look for the main content?",
+    study_pages,
+    lambda: [Contender.of("resiliparse", params={"main_content": value}) for value in _VALUES],
+    _analyse,
+)

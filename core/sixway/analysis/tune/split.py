@@ -1,0 +1,62 @@
+"""Split pages into those that the search sees, and those that judge it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from sqlalchemy import Row
+
+from sixway.errors import UserError
+from sixway.inputs.sites import site_of
+from sixway.phrases import counted
+from sixway.scoring.bootstrap import MIN_PAGES
+from sixway.store import digest
+
+Page = Row[Any]
+
+
+@dataclass(frozen=True)
+class Split:
+    search: list[Page]
+    """One page of each site, then a second of each, and so on: any first part is a fair sample."""
+    held_out: list[Page]
+    by_site: bool
+
+
+def group_of(page: Page) -> str:
+    """Its site. A page with no URL is a group of its own."""
+    return site_of(page.url) or f"page {page.page_id}"
+
+
+def split(pages: Sequence[Page], seed: int = 0) -> Split:
+    """Into halves, with each site on one side wherever that leaves both sides enough pages."""
+    drawn = sorted(pages, key=lambda page: digest(seed, page.name))
+    for by_site in (True, False) if any(site_of(page.url) for page in pages) else (False,):
+        groups: dict[object, list[Page]] = defaultdict(list)
+        # The same content can be in a suite twice, even under two sites. It stays on one side.
+        homes: dict[int, object] = {}
+        for page in drawn:
+            home = homes.setdefault(page.page_id, group_of(page) if by_site else page.page_id)
+            groups[home].append(page)
+        search, held_out = _halves(list(groups.values()))
+        if min(len(search), len(held_out)) >= MIN_PAGES:
+            return Split(search, held_out, by_site)
+    raise UserError(
+        f"Too few pages to tune on: {counted(len(pages), 'page')} can be scored for this goal. It "
+        f"takes {2 * MIN_PAGES} to search on some and check on others, and 60 to trust a gain."
+    )
+
+
+def _halves(groups: list[list[Page]]) -> tuple[list[Page], list[Page]]:
+    """The largest groups go first, each to the side that has less so far."""
+    sides: tuple[list[int], list[int]] = ([], [])
+    sizes = [0, 0]
+    for number in sorted(range(len(groups)), key=lambda number: -len(groups[number])):
+        side = int(sizes[1] < sizes[0])
+        sides[side].append(number)
+        sizes[side] += len(groups[number])
+    turns = (zip_longest(*(groups[number] for number in sorted(side))) for side in sides)
+    search, held_out = ([p for turn in side for p in turn if p is not None] for side in turns)
+    return search, held_out

@@ -1,0 +1,115 @@
+"""Tune an extractor: split the pages, search on one half, and run the winner on the other."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+
+from sixway.analysis.compare.versions import OnProgress, unreported
+from sixway.analysis.sweeps import records
+from sixway.analysis.sweeps.bench import Bench
+from sixway.analysis.sweeps.plans import described
+from sixway.analysis.sweeps.sweep import chosen_pages
+from sixway.analysis.tune.goals import Goal, settle
+from sixway.analysis.tune.split import split
+from sixway.errors import UserError
+from sixway.extractors import Contender, Param
+from sixway.runtimes import Limits
+from sixway.store import Store
+
+DEFAULT_TRIALS, MAX_TRIALS = 60, 2000
+
+
+@dataclass(frozen=True)
+class Request:
+    base: Contender
+    goal: Goal
+    only: tuple[str, ...] = ()
+    """The parameters to search. By default, all that can change the text."""
+    trials: int = DEFAULT_TRIALS
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.trials <= MAX_TRIALS:
+            raise UserError(f"A search has from 1 to {MAX_TRIALS:,} trials, not {self.trials:,}.")
+        if not 0 <= self.seed < 2**32:
+            raise UserError(f"A seed is a whole number from 0 to {2**32 - 1}, not {self.seed}.")
+        for param in self.params:
+            if not param.suggested:
+                raise UserError(f"{param.name} takes free text, so it cannot be searched.")
+
+    @property
+    def params(self) -> Sequence[Param]:
+        extractor = self.base.extractor
+        named = [extractor.param(name) for name in dict.fromkeys(self.only)]
+        return named or [param for param in extractor.params if param.tunable]
+
+
+def tune(
+    store: Store,
+    suite_id: int,
+    request: Request,
+    *,
+    entry_ids: Collection[int] | None = None,
+    limits: Limits | None = None,
+    report: OnProgress = unreported,
+) -> str:
+    """The tuning's id, which is that of its run on the held-out pages."""
+    from sixway.analysis.tune.search import (
+        Search,  # Optuna is slow to import, and only this needs it.
+    )
+
+    base, limits = request.base, limits or Limits()
+    offered = chosen_pages(store, suite_id, entry_ids)
+    goal, pages = settle(store, request.goal, offered)
+    halves = split(pages, request.seed)
+    asked = {
+        "contender": base.spec,
+        "goal": asdict(goal),
+        "params": [param.name for param in request.params],
+        "trials": request.trials,
+        "seed": request.seed,
+        "limits": asdict(limits),
+    }
+    stage = (f"Preparing {base.extractor.title} {base.version}", 0.0)
+    report(*stage)
+    key = records.key_of(asked, offered, [base])
+    if earlier := records.done_before(store, key):
+        return earlier
+
+    def on_stage(doing: str, fraction: float) -> None:
+        nonlocal stage
+        stage = (doing, fraction)
+
+    bench = Bench(store, halves.search, limits, goal.needs_units, lambda: report(*stage))
+    search = Search(
+        bench,
+        len(halves.search),
+        base,
+        request.params,
+        goal,
+        request.trials,
+        request.seed,
+        on_stage,
+    )
+    best = search.best()
+    run_id = records.run_points(
+        store,
+        records.TUNING,
+        f"{described(base)} for {goal.title}",
+        halves.held_out,
+        [base, best],
+        limits,
+        lambda doing, fraction: report(f"Held-out pages: {doing}", fraction),
+    )
+    found = {
+        "changes": search.changes(best),
+        "by_site": halves.by_site,
+        "search_pages": len(halves.search),
+        "unscorable_pages": len(offered) - len(pages),
+        "method": "grid" if search.is_grid else "Optuna",
+        "extracted": bench.extracted,
+        "start": asdict(search.tried[base]),
+        "best": asdict(search.tried[best]),
+        "trials": [asdict(trial) for trial in search.tried.values()],
+    }
+    records.save(store, run_id, key, asked, found)
+    return run_id

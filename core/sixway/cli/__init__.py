@@ -1,0 +1,81 @@
+"""The `sixway` command. Each subcommand is a module here, imported only when it is chosen."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+from sixway.errors import UserError
+
+# In the order in which they are likely to be needed.
+COMMANDS = {
+    "serve": "start the dashboard (the default)",
+    "run": "compare extractors on the built-in pages or on your own",
+    "runs": "list stored runs",
+    "recommend": "pick an extractor from a run, by what matters to you",
+    "cost": "measure each extractor's size, import time, speed and memory",
+    "sweep": "try a range of one or two parameters, or one of the study's experiments",
+    "tune": "search an extractor's parameters on your pages",
+    "diff": "compare two runs or contenders, and fail on a regression",
+    "report": "write a run as one HTML file that works offline",
+    "export": "write a run as CSV, JSON or Markdown, or a suite as a zip",
+    "backup": "copy a SQLite store, even while it is in use",
+    "setup": "install what Readability needs now, not on first use",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words = ["serve", *words]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # Our arrays are small, and idle BLAS threads would spin on the cores that the workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        if words[0] not in COMMANDS:
+            _overview().parse_args(words)  # Prints the help, the version or the mistake, and exits.
+        # Imports and pages make many objects and little garbage, so collecting often is a waste.
+        gc.set_threshold(50_000, 20, 20)
+        module = import_module(f"sixway.cli.{words[0]}")
+        summary = COMMANDS[words[0]]
+        parser = argparse.ArgumentParser(
+            prog=f"sixway {words[0]}", description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        module.add_arguments(parser)
+        return module.run(parser.parse_intermixed_args(words[1:]))
+    except UserError as error:
+        print(
+            f"sixway: {''.join(c if c.isprintable() else ' ' for c in str(error))}", file=sys.stderr
+        )
+        return 2
+    except KeyboardInterrupt:
+        print("sixway: Stopped. Finished work is kept for the next time.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # As in `sixway run --json | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sixway",
+        description="Which article extractor should you use? What will it lose, leak and cost?",
+        epilog="`sixway COMMAND --help` lists a command's options.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND", title="commands", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *arguments: object, **_: object) -> None:
+        from importlib.metadata import version
+
+        print(f"sixway {version('sixway')}")
+        parser.exit()

@@ -1,0 +1,5 @@
+import sys
+
+from sixway.cli import main
+
+sys.exit(main())

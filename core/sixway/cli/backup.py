@@ -1,0 +1,36 @@
+"""`sixway backup`."""
+
+import argparse
+import time
+from pathlib import Path
+
+from sixway.cli import options
+from sixway.errors import UserError
+from sixway.paths import default_store
+from sixway.store import open_store
+from sixway.store.backup import back_up
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "target",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        metavar="FILE_OR_FOLDER",
+        help="a folder gets sixway-DATE-TIME.db (default: this folder)",
+    )
+    parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+    options.add_store(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    location = args.db or default_store()
+    if "://" not in location and not Path(location).expanduser().is_file():
+        raise UserError(f"There is no store at {location}.")  # Opening would make an empty one.
+    target = args.target
+    if target.is_dir():
+        target /= time.strftime("sixway-%Y%m%d-%H%M%S.db")
+    back_up(open_store(location), target, args.force)
+    print(target)
+    return 0

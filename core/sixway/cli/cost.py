@@ -1,0 +1,96 @@
+"""`sixway cost`."""
+
+import argparse
+import json
+from collections.abc import Iterator
+
+from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost.exporting import cost_json
+from sixway.analysis.cost.report import cost_report
+from sixway.cli import options
+from sixway.cli.output import print_blocks
+from sixway.cli.progress import progress_line, say
+from sixway.errors import UserError
+from sixway.runs.results import load_results
+from sixway.runtimes import Limits
+from sixway.store import Store, open_store
+from sixway.store.runs import FINISHED, list_runs
+from sixway.views.table import Table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_pages(parser)
+    options.add_contenders(parser)
+    options.add_store(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON, with every raw sample")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--only", choices=("footprint", "timing"), help="measure just this")
+    what.add_argument("--stored", action="store_true", help="measure nothing; print what is stored")
+    timing = parser.add_argument_group("timing")
+    timing.add_argument(
+        "--pages",
+        type=int,
+        metavar="N",
+        help=f"time N pages, drawn at random (default: those of --sample, else {Plan.pages})",
+    )
+    timing.add_argument(
+        "--repeats",
+        type=int,
+        default=Plan.repeats,
+        metavar="N",
+        help="fresh processes for each extractor (default: %(default)s)",
+    )
+    timing.add_argument(
+        "--timeout",
+        type=options.positive(float),
+        default=Limits.seconds,
+        metavar="SECONDS",
+        help="for one call, and again for each further 2 MB of page (default: %(default)g)",
+    )
+    timing.add_argument(
+        "--wait",
+        type=options.positive(float),
+        default=Plan.patience,
+        metavar="SECONDS",
+        help="how long to wait, in all, for a busy machine (default: %(default)g)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    contenders = options.chosen_contenders(args)
+    pages = args.pages if args.pages is not None else args.sample or Plan.pages
+    plan = Plan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
+    store = open_store(args.db)
+    to_time = not args.stored and args.only != "footprint"
+    named = args.paths or args.suite
+    suite_id = options.chosen_pages(store, args)[0].id if to_time or named else None
+    if not args.stored:
+        with progress_line() as progress:
+            measure(
+                store,
+                suite_id if to_time else None,
+                contenders,
+                plan,
+                footprint=args.only != "timing",
+                progress=progress,
+            )
+    found = cost_json(store, suite_id)
+    if not (found["footprints"] or found["timing"]):
+        raise UserError("No cost is stored yet. Measure it with `sixway cost`.")
+    if args.json:
+        print(json.dumps(found))
+    else:
+        print_blocks(_blocks(store, suite_id))
+    if found["timing"] is None and not any(row["packages"] for row in found["footprints"]):
+        say("Nothing could be measured.")
+        return 1
+    return 0
+
+
+def _blocks(store: Store, suite_id: int | None) -> Iterator[str | Table]:
+    runs = [run for run in list_runs(store, status=FINISHED) if suite_id in (None, run.suite_id)]
+    results = load_results(store, runs[0].id) if runs else None
+    for section in cost_report(store, results, suite_id, name_pages=True).sections:
+        yield section.title.upper()
+        yield from filter(None, [section.table, *section.sentences])
+        yield from (f"Note: {text}" for text in section.cautions)

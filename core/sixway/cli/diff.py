@@ -1,0 +1,138 @@
+"""`sixway diff`."""
+
+import argparse
+import json
+
+from sixway.analysis.compare import Side, UnitChanges, compare, unit_changes
+from sixway.analysis.compare.regressions import (
+    DEFAULT_DROP,
+    Thresholds,
+    as_json,
+    judged,
+    regressions,
+)
+from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
+from sixway.analysis.compare.versions import run_both
+from sixway.cli import options
+from sixway.cli.output import print_blocks
+from sixway.cli.progress import progress_line
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.phrases import counted
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store, open_store
+from sixway.views.compare import differences_table, units_table
+from sixway.views.table import Table
+
+_TEXT_LENGTH = 70
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "It exits with 0 if all is well, 1 on a regression, and 2 on a mistake."
+    parser.add_argument(
+        "before",
+        metavar="BEFORE",
+        help="a run's id, RUN/SPEC or RUN/NUMBER for one of its contenders, or a SPEC to run now",
+    )
+    parser.add_argument("after", metavar="AFTER", help="the same, for the other side")
+    options.add_pages(parser)
+    options.add_store(parser)
+    parser.add_argument("--json", action="store_true", help="print it, with every unit, as JSON")
+    parser.add_argument(
+        "--units", type=int, default=20, metavar="N", help="list N changed units (default: 20)"
+    )
+
+    gate = parser.add_argument_group("what counts as a regression")
+    gate.add_argument(
+        "--max-drop",
+        type=float,
+        default=DEFAULT_DROP,
+        metavar="AMOUNT",
+        help="a figure that gets worse by more than this (default: %(default)s)",
+    )
+    gate.add_argument(
+        "--metric",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="judge only this figure; repeatable (default: the lead F1, recall, leak_rate and "
+        f"answered). One of: {', '.join(METRICS)}",
+    )
+    gate.add_argument(
+        "--significant", action="store_true", help="let a drop pass if it is within the noise"
+    )
+    gate.add_argument("--max-lost", type=int, metavar="N", help="over N article units newly lost")
+    gate.add_argument("--max-leaked", type=int, metavar="N", help="over N units newly leaked")
+    gate.add_argument(
+        "--same-pages", action="store_true", help="a page that is unmatched or relabelled"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    thresholds = Thresholds(
+        args.max_drop,
+        tuple(args.metric),
+        args.significant,
+        args.max_lost,
+        args.max_leaked,
+        args.same_pages,
+    )
+    store = open_store(args.db)
+    pairs, alone = _pairs(store, args)
+    changes = [unit_changes(store, compare(*pair)) for pair in pairs]
+    failures = sum(bool(regressions(each, thresholds)) for each in changes)
+    unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
+    if args.json:
+        comparisons = [as_json(store, each, thresholds) for each in changes]
+        verdict = {"regression": bool(failures), "unpaired": unpaired}
+        print(json.dumps({"format": 1, **verdict, "comparisons": comparisons}))
+    else:
+        blocks = [
+            block for each in changes for block in _blocks(store, each, thresholds, args.units)
+        ]
+        blocks += [f"Not compared, as it has no counterpart: {name}." for name in unpaired]
+        total = counted(len(changes), "comparison")
+        print_blocks(
+            [*blocks, f"Regression in {failures} of {total}." if failures else "No regression."]
+        )
+    return int(bool(failures))
+
+
+def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Side]], list[Side]]:
+    before, after = (sides_named(store, name) for name in (args.before, args.after))
+    if before and after:
+        if args.paths or args.suite or args.sample:
+            raise UserError("Runs bring their own pages. Name pages only with two SPECs.")
+        return pair_up(before, after)
+    specs = [
+        _spec(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
+    ]
+    if len(specs) < 2:
+        raise UserError("Name two runs or two SPECs, not one of each.")
+    suite, added = options.chosen_pages(store, args)
+    with progress_line() as report:
+        sides = sides_of(run_both(store, suite.id, specs[0], specs[1], added.entry_ids, report))
+    return [(sides[0], sides[-1])], []
+
+
+def _spec(name: str) -> Contender:
+    try:
+        return Contender.parse(name)
+    except UserError as error:
+        raise UserError(f"{name!r} is neither a stored run nor a contender. {error}") from None
+
+
+def _blocks(
+    store: Store, changes: UnitChanges, limits: Thresholds, units: int
+) -> list[str | Table]:
+    comparison = changes.comparison
+    figures = {d.metric.name: d for d in (*judged(changes, limits), *comparison.differences)}
+    blocks: list[str | Table] = [
+        "From {} to {}".format(*comparison.names),
+        differences_table(comparison, list(figures.values())),
+        *comparison.cautions,
+        changes.sentence,
+    ]
+    if listed := changes.units(store, max(units, 0)):
+        blocks.append(units_table(listed, _TEXT_LENGTH))
+    return [*blocks, *(f"Regression: {reason}" for reason in regressions(changes, limits))]

@@ -1,0 +1,40 @@
+"""`sixway export`."""
+
+import argparse
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from sixway.cli import options
+from sixway.errors import UserError
+from sixway.runs.results import load_results
+from sixway.store import open_store
+from sixway.suites.export import export_suite
+from sixway.views.exports.formats import FORMATS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_run(parser)
+    forms = "; ".join(f"{name}: {form.title}" for name, form in FORMATS.items())
+    parser.add_argument("--format", choices=FORMATS, default="csv", help=f"{forms} (default: csv)")
+    parser.add_argument("--suite", metavar="NAME", help="write this suite as a zip, not a run")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
+    options.add_store(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    store = open_store(args.db)
+    if args.suite and not args.output:
+        raise UserError("Name the zip to write with -o.")
+    suite = options.suite_named(store, args.suite) if args.suite else None
+    results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
+    try:
+        target = args.output.open("wb") if args.output else nullcontext(sys.stdout.buffer)
+    except OSError as error:
+        raise UserError(f"Could not write {args.output}: {error.strerror}.") from None
+    with target as file:
+        if suite:
+            export_suite(store, suite.id, file)
+        elif results:
+            file.writelines(chunk.encode() for chunk in FORMATS[args.format].chunks(store, results))
+    return 0

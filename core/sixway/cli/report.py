@@ -1,0 +1,75 @@
+"""`sixway report`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from sixway.cli import options
+from sixway.errors import UserError
+from sixway.runs.results import load_results
+from sixway.store import open_store
+from sixway.store.notes import checked_note
+from sixway.store.suites import checked_name
+from sixway.views.exports.formats import markdown_chunks
+from sixway.views.markup import markdown_text
+from sixway.views.offline import report_file
+from sixway.views.privacy import FIGURES, REVEALS
+from sixway.views.report import Contents
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_run(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="- is stdout (default: sixway-RUN.html, and stdout for Markdown)",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("html", "markdown"),
+        help="markdown is the headline table, for a pull request (default: by the file's ending)",
+    )
+    parser.add_argument("--title", default="")
+    parser.add_argument("--note", default="", help="a few words to the reader")
+    parser.add_argument(
+        "--pages",
+        choices=REVEALS,
+        default=FIGURES,
+        help="what to show of your pages: figures, their names too, or their text too "
+        "(default: figures)",
+    )
+    parser.add_argument("--cost", action="store_true", help="add the latest cost measurements")
+    parser.add_argument(
+        "--sweep", action="append", default=[], metavar="ID", help="add this sweep; repeatable"
+    )
+    options.add_store(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    store = open_store(args.db)
+    results = load_results(store, options.chosen_run(store, args.run).id)
+    title, note = args.title.strip() and checked_name(args.title), checked_note(args.note)
+    is_md = args.output is not None and args.output.suffix.lower() == ".md"
+    if args.format == "markdown" or (is_md and not args.format):
+        if args.cost or args.sweep or args.pages != FIGURES:
+            raise UserError(
+                "Markdown holds the headline only. --cost, --sweep and --pages need HTML."
+            )
+        lead = [title and f"### {markdown_text(title)}", markdown_text(note)]
+        text = "\n\n".join([*filter(None, lead), "".join(markdown_chunks(store, results))])
+        target = args.output or Path("-")
+    else:
+        contents = Contents(title, note, "", args.pages, args.cost, tuple(args.sweep))
+        text = report_file(store, results, contents)
+        target = args.output or Path(f"sixway-{results.run.id}.html")
+    if target == Path("-"):
+        sys.stdout.buffer.write(text.encode())
+        return 0
+    try:
+        target.write_bytes(text.encode())
+    except OSError as error:
+        raise UserError(f"Could not write {target}: {error.strerror}.") from None
+    print(target)
+    return 0

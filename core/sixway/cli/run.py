@@ -1,0 +1,143 @@
+"""`sixway run`."""
+
+import argparse
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+from sixway.analysis.advice import advice_for
+from sixway.cli import options
+from sixway.cli.output import print_blocks
+from sixway.cli.progress import progress_line, say
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.inputs import Predictions, read_predictions
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run, default_settings
+from sixway.runs.results import Results, load_results
+from sixway.runtimes import Limits, shared_pool
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store, open_store
+from sixway.store.runs import Settings, notices_of, progress_text
+from sixway.suites.importer import Added
+from sixway.suites.labels import set_kind_rules, set_selectors
+from sixway.views.breakdown import GROUPINGS, group_table, groupings_of
+from sixway.views.cautions import cautions
+from sixway.views.exports.as_json import json_chunks
+from sixway.views.exports.blocks import Block, headline_blocks
+from sixway.views.headline import signature
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_pages(parser)
+    options.add_contenders(parser)
+    parser.add_argument(
+        "--predictions",
+        action="append",
+        type=Path,
+        default=[],
+        metavar="FILE",
+        help="score ready-made output as a contender; repeatable. Given alone, no extractor runs",
+    )
+    options.add_store(parser)
+    parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
+    parser.add_argument("--name", help="the run's name (default: its suite's)")
+
+    labels = parser.add_argument_group("labels, which the suite keeps for later runs")
+    labels.add_argument("--article", metavar="CSS", help="label what this selects as article")
+    labels.add_argument("--boilerplate", metavar="CSS", help="likewise; `body` means all the rest")
+    labels.add_argument(
+        "--kind",
+        action="append",
+        metavar="KIND=LABEL",
+        help="count a kind of unit as article, boilerplate or unscored, such as caption=unscored",
+    )
+
+    work = parser.add_argument_group("extraction")
+    work.add_argument(
+        "--repeats",
+        type=options.positive(int),
+        metavar="N",
+        help="call N times and compare the texts (default: 3 on built-in suites, else 1)",
+    )
+    options.add_timeout(work)
+    work.add_argument(
+        "--memory",
+        type=options.positive(int),
+        default=DEFAULT_MEMORY_MB,
+        metavar="MB",
+        help="for one worker (default: %(default)s)",
+    )
+    work.add_argument(
+        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+    )
+    work.add_argument("--cluster", metavar="ADDRESS", help="extract on this Dask scheduler")
+
+
+def run(args: argparse.Namespace) -> int:
+    contenders = options.chosen_contenders(args) if args.extractor or not args.predictions else []
+    predictions = [_predictions(path) for path in args.predictions]
+    store = open_store(args.db)
+    cold = [] if args.cluster else list(contenders)
+
+    def warm_up(added: Added) -> None:  # Workers start on the spare cores while pages are read.
+        while cold and added.new_pages:
+            shared_pool().warm(cold.pop(0))
+
+    suite, added = options.chosen_pages(store, args, warm_up)
+    if args.article is not None or args.boilerplate is not None:
+        selectors = {"article": args.article or "", "boilerplate": args.boilerplate or ""}
+        set_selectors(store, suite.id, selectors)
+    if args.kind:
+        set_kind_rules(store, suite.id, dict(rule.partition("=")[::2] for rule in args.kind))
+    repeats = args.repeats or default_settings(suite).repeats
+    run_id = create_run(
+        store,
+        suite.id,
+        contenders,
+        Settings(repeats, Limits(args.timeout, args.memory), args.retry_failed),
+        entry_ids=added.entry_ids,
+        predictions=predictions,
+        name=args.name,
+        notices=added.notices,
+    )
+    for notice in notices_of(store, run_id)[len(added.notices) :]:
+        say(f"Warning: {notice['name']}: {notice['message']}")
+    _extract(store, run_id, contenders, args.cluster)
+    results = load_results(store, run_id)
+    if args.json:
+        sys.stdout.writelines(json_chunks(store, results))
+    else:
+        print_blocks(_blocks(store, results))
+    return 0
+
+
+def _predictions(path: Path) -> Predictions:
+    try:
+        with path.open("rb") as file:
+            return read_predictions(path.name, file)
+    except OSError as error:
+        raise UserError(f"Could not read {path}: {error.strerror}.") from None
+
+
+def _extract(store: Store, run_id: str, contenders: list[Contender], cluster: str | None) -> None:
+    if cluster:
+        from sixway.runtimes.cluster import connect
+    with (
+        connect(cluster, contenders) if cluster else nullcontext() as executor,
+        progress_line() as show,
+    ):
+        execute(
+            store, run_id, executor, lambda p: show(progress_text(p.done, p.total, p.rate), None)
+        )
+
+
+def _blocks(store: Store, results: Results) -> list[Block]:
+    found = headline_blocks(store, results)
+    if metric := results.lead_metric:
+        for field in sorted({"page_type", "language"} & {*groupings_of(results)}, reverse=True):
+            title = f"{METRICS[metric].title} by {GROUPINGS[field].lower()}:"
+            found += [title, group_table(results, field, metric)]
+    found += [f"{item.use}: {item.pick}. {item.reason}" for item in advice_for(store, results)]
+    return [*found, *cautions(store, results), f"Run {results.run.id}", signature(results)]

@@ -1,0 +1,7 @@
+"""Find a page's units in a text: an extractor's output, or a reference."""
+
+from sixway.content.alignment.aligner import Alignment, align
+from sixway.content.alignment.index import UnitIndex
+from sixway.content.alignment.letters import Letters, fold
+
+__all__ = ["Alignment", "Letters", "UnitIndex", "align", "fold"]

@@ -1,0 +1,17 @@
+"""The extractors, their parameters, and contenders made from them. No library is imported here."""
+
+from sixway.extractors.contender import Contender, default_contenders, own_version
+from sixway.extractors.registry import EXTRACTORS, extractor_named
+from sixway.extractors.spec import Extractor, Param, Params, Value
+
+__all__ = [
+    "EXTRACTORS",
+    "Contender",
+    "Extractor",
+    "Param",
+    "Params",
+    "Value",
+    "default_contenders",
+    "extractor_named",
+    "own_version",
+]

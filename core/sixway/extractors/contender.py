@@ -1,0 +1,120 @@
+"""A contender: an extractor at one version with one set of parameters."""
+
+import inspect
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from sixway.errors import UserError
+from sixway.extractors.registry import EXTRACTORS, extractor_named
+from sixway.extractors.spec import Extractor, Params, Value
+
+NODE_PROJECT = Path(__file__).parent / "node"
+# Only a plain release number can reach an installer: no range, tag, path or address.
+_RELEASE = re.compile(r"[0-9]+(\.[0-9]+){1,3}((a|b|rc|\.post)[0-9]+)?")
+_NEXT_SETTING = re.compile(r",(?=\s*[A-Za-z_]\w*\s*=)")
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    version: str
+    settings: tuple[tuple[str, Value], ...] = ()
+
+    @classmethod
+    def of(cls, name: str, version: str | None = None, params: Params | None = None) -> "Contender":
+        """A checked contender. Two libraries ignore unknown options, so they are refused here."""
+        extractor = extractor_named(name)
+        if version is not None and not _RELEASE.fullmatch(version):
+            example = own_version(extractor)
+            raise UserError(f"{version!r} is not a version of {name}. Write one like {example}.")
+        given = {key: extractor.param(key).parse(value) for key, value in (params or {}).items()}
+        merged = {**extractor.preset, **given}
+        settings = sorted((key, value) for key, value in merged.items() if value is not None)
+        return cls(extractor.name, version or own_version(extractor), tuple(settings))
+
+    @classmethod
+    def parse(cls, spec: str) -> "Contender":
+        """From NAME[==VERSION][:PARAM=VALUE,...]."""
+        head, _, tail = spec.partition(":")
+        name, pinned, version = head.partition("==")
+        params: dict[str, Value] = {}
+        for setting in _NEXT_SETTING.split(tail) if tail.strip() else ():
+            key, equals, value = (part.strip() for part in setting.partition("="))
+            if not equals or key in params:
+                raise UserError(f"In {spec!r}, give {key!r} once, in the form PARAM=VALUE.")
+            params[key] = value
+        return cls.of(name, version.strip() if pinned else None, params)
+
+    @property
+    def extractor(self) -> Extractor:
+        return EXTRACTORS[self.name]
+
+    @property
+    def params(self) -> dict[str, Value]:
+        return dict(self.settings)
+
+    @property
+    def spec(self) -> str:
+        """The form that `parse` reads."""
+        settings = ",".join(f"{key}={value}" for key, value in self.settings)
+        return f"{self.name}=={self.version}" + (f":{settings}" if settings else "")
+
+    @property
+    def worker_source(self) -> str:
+        extractor = self.extractor
+        if extractor.shortcut is None or self.version != own_version(extractor):
+            return extractor.source
+        name = extractor.shortcut.__name__
+        return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}\nextract = {name}\n"
+
+    def with_params(self, params: Params) -> "Contender":
+        return Contender.of(self.name, self.version, {**self.params, **params})
+
+    def arguments(self, page_language: str) -> tuple[str | None, dict[str, Value]]:
+        """The language and the options that its call gets for a page."""
+        options = self.params
+        forced = options.pop("language", None)
+        return str(forced) if forced else self.extractor.language(page_language), options
+
+    def pasteable(self, page_language: str = "en") -> str:
+        """Code that sets `text` from `html` exactly as a run does."""
+        extractor = self.extractor
+        language, options = self.arguments(page_language)
+        if extractor.runtime == "node":
+            code = extractor.source.partition("module.exports")[0]
+            install = f"// npm install {extractor.package}@{self.version} " + " ".join(
+                f"{name}@{node_pins()[name]}" for name in extractor.depends_on
+            )
+            return f"{install}\n{code}const text = extract(html, {json.dumps(options)});\n"
+        keywords = {"language": language, **options} if language else options
+        arguments = "".join(f", {key}={value!r}" for key, value in keywords.items())
+        install = "# pip install " + " ".join(f'"{line}"' for line in self.requirements())
+        return f"{install}\n{extractor.source}\n\ntext = extract(html{arguments})\n"
+
+    def requirements(self, with_extras: bool = True) -> list[str]:
+        """What pip must install for a Python contender."""
+        extractor = self.extractor
+        extras = f"[{','.join(extractor.extras)}]" if with_extras and extractor.extras else ""
+        companions = extractor.companions.get(self.version, ())
+        return [f"{extractor.package}{extras}=={self.version}", *companions]
+
+
+@cache
+def node_pins() -> dict[str, str]:
+    return json.loads((NODE_PROJECT / "package.json").read_bytes())["dependencies"]
+
+
+@cache
+def own_version(extractor: Extractor) -> str:
+    """The version that is installed with Sixway."""
+    if extractor.runtime == "node":
+        return node_pins()[extractor.package]
+    return metadata.version(extractor.package)
+
+
+def default_contenders() -> list[Contender]:
+    return [Contender.of(name) for name in EXTRACTORS]

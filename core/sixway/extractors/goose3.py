@@ -1,0 +1,74 @@
+"""goose3."""
+
+from typing import Any
+
+from sixway.extractors.spec import Extractor, Param, language_param
+
+# The languages for which it has stop words. It finds no text in any other, so those get English.
+LANGUAGES = frozenset(
+    """ar be bg da de el en es et fa fi fr he hi hr hu hy id it ja ko ku lt mk nb nl no pl pt ro ru
+    sl sr sv sw ta te th tr uk ur vi zh""".split()  # noqa: SIM905
+)
+
+
+def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    import re
+    from importlib.util import find_spec
+
+    from goose3 import text
+
+    # Without a language's extra, goose3 returns no text and no error.
+    segmenters = {
+        "zh": (text.StopWordsChinese, "jieba", "chinese"),
+        "ja": (getattr(text, "StopWordsJapanese", text.StopWords), "fugashi", "japanese"),
+        "ar": (text.StopWordsArabic, "nltk", "arabic"),
+    }
+    if language in segmenters:
+        options["stopwords_class"], module, extra = segmenters[language]
+        if not find_spec(module):
+            raise ImportError(f"This language needs an extra: pip install 'goose3[{extra}]'")
+    # It encodes the text in the charset that the page declares, which garbles what doesn't fit.
+    declaration = r"""(?i)(<meta.*?charset=["']*\W*|^<\?xml[^>]*?encoding=["']*)[\w-]+"""
+    html = re.sub(declaration, r"\1utf-8", html, count=2 if html.startswith("<?xml") else 1)
+    return html, {"use_meta_language": False, "target_language": language, **options}
+
+
+def extract(html: str, language: str = "en", **options: Any) -> str:
+    from goose3 import Goose
+
+    html, config = prepare(html, language, options)
+    with Goose(config) as goose:
+        return goose.extract(raw_html=html).cleaned_text
+
+
+def shortcut(html: str, language: str = "en", **options: Any) -> str:
+    """`Goose.extract` spends a third of its time hashing the page, only to name image files."""
+    from goose3 import Crawler, Goose
+
+    html, config = prepare(html, language, options)
+    with Goose(config) as goose:
+        return Crawler(goose.config, goose.fetcher).process(html, None, "").cleaned_text
+
+
+EXTRACTOR = Extractor(
+    name="goose3",
+    title="goose3",
+    package="goose3",
+    module="goose3",
+    colour="#C9A100",
+    call=extract,
+    helpers=(prepare,),
+    shortcut=shortcut,
+    language=lambda code: code if code in LANGUAGES else "en",
+    extras=("arabic", "chinese"),
+    depends_on=("lxml", "jieba", "nltk", "fugashi"),
+    note="The page's charset declaration is rewritten to UTF-8, or goose3 would garble the text.",
+    params=(
+        Param("parse_lists", bool, True, "Keep lists."),
+        Param("pretty_lists", bool, True, "Write a bullet before each list item."),
+        Param("parse_headers", bool, True, "Keep headings."),
+        Param("keep_footnotes", bool, True, "Keep footnote marks."),
+        Param("parser_class", str, "lxml", "The HTML parser.", choices=("lxml", "soup")),
+        language_param(LANGUAGES, "en", "de", "fr", "es"),
+    ),
+)

@@ -1,0 +1,93 @@
+"""newspaper4k."""
+
+from typing import Any
+
+from sixway.extractors.spec import Extractor, Param, language_param
+
+# The languages for which it has stop words. It refuses any other, so those pages get English.
+LANGUAGES = frozenset(
+    """af ar as be bg bn br ca cs cy da de el en eo es et eu fa fi fr ga gl gu ha he hi hr hu hy id
+    is it ja ka kn ko ku lb lt lv mk mn mr ms my nb ne nl no pa pl ps pt rn ro ru rw si sk sl so sr
+    st sv sw ta te th tl tr tt uk ur uz vi yo zh zu""".split()  # noqa: SIM905
+)
+
+
+def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
+    from newspaper import Article
+
+    if language == "ko":
+        import nltk
+
+        try:
+            nltk.data.find("tokenizers/punkt_tab")
+        except LookupError:
+            raise ImportError("Korean needs data: python -m nltk.downloader punkt_tab") from None
+    # Without fetch_images=False, parse() requests the page's images.
+    article = Article("", language=language, fetch_images=False, max_text=max_text)
+    article.download(input_html=html)
+    return article
+
+
+def extract(html: str, language: str = "en", **options: Any) -> str:
+    article = prepare(html, language, **options)
+    article.parse()
+    return article.text
+
+
+def shortcut(html: str, language: str = "en", **options: Any) -> str:
+    """The steps of `parse()`, less its search for bylines, which takes a third of its time.
+
+    That search neither changes the page nor fails. Reading authors from JSON-LD can fail, as can
+    the other metadata, and a user would then get no text; so all of that still runs.
+    """
+    from copy import deepcopy
+
+    from newspaper import parsers
+    from newspaper.cleaners import DocumentCleaner
+    from newspaper.outputformatters import OutputFormatter
+
+    article = prepare(html, language, **options)
+    article.throw_if_not_downloaded_verbose()
+    if (doc := parsers.fromstring(article.html)) is None:
+        return ""
+    steps, scripts = article.extractor, doc.makeelement("div")
+    scripts.extend(map(deepcopy, doc.iterfind(".//script[@type]")))
+    title = steps.get_title(doc)
+    steps.get_authors(scripts)
+    steps.get_metadata(article.url, doc)
+    steps.get_publishing_date(article.url, doc)
+    top, with_siblings = steps.calculate_best_node(doc), steps.top_node_complemented
+    steps.get_videos(doc, top)
+    steps.parse_images(article.url, doc, top)
+    if top is not None:
+        cleaned = DocumentCleaner(article.config).clean(with_siblings)
+        article.text = OutputFormatter(article.config).get_formatted(cleaned, title)[0]
+    return article.text
+
+
+EXTRACTOR = Extractor(
+    name="newspaper4k",
+    title="newspaper4k",
+    package="newspaper4k",
+    module="newspaper",
+    colour="#A065D6",
+    call=extract,
+    helpers=(prepare,),
+    shortcut=shortcut,
+    language=lambda code: code if code in LANGUAGES else "en",
+    extras=("ja", "nlp", "zh"),
+    depends_on=("lxml", "jieba", "tinysegmenter", "nltk", "pythainlp", "indic-nlp-library"),
+    note="Its silent cut at 100,000 characters (`max_text`) is lifted. When two blocks tie, its "
+    "choice can differ from call to call.",
+    params=(
+        Param(
+            "max_text",
+            int,
+            1_000_000_000,
+            "Cut the text at this length. The library's own default is 100,000.",
+            bounds=(1, 1_000_000_000),
+            sweep=(1000, 5000, 20_000, 100_000),
+        ),
+        language_param(LANGUAGES, "en", "de", "fr", "es"),
+    ),
+)

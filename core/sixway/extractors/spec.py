@@ -1,0 +1,126 @@
+"""How an extractor describes itself. Forms, validation, sweeps and docs are derived from this."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from sixway.errors import UserError
+
+Value = bool | int | float | str | None
+Params = Mapping[str, Value]
+
+_BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    type: type
+    default: Value
+    help: str
+    bounds: tuple[float, float] | None = None
+    """The least and greatest value that a number may have."""
+    choices: tuple[str, ...] = ()
+    sweep: tuple[Value, ...] = ()
+    """Values worth trying. Tuning searches between the least and the greatest."""
+    tunable: bool = True
+    """False where the parameter adds markup, or cannot change the text."""
+
+    @property
+    def suggested(self) -> tuple[Value, ...]:
+        return (False, True) if self.type is bool else self.sweep or self.choices
+
+    def parse(self, value: Value) -> Value:
+        """The value in this parameter's type, from text or a number."""
+        text = str(value).strip()
+        if self.default is None and text.lower() in ("none", "null", ""):
+            return None
+        try:
+            return self._convert(text)
+        except (ValueError, KeyError, OverflowError):
+            raise UserError(f"{self.name} must be {self.expects}, not {text!r}.") from None
+
+    @property
+    def expects(self) -> str:
+        if self.type is bool:
+            return "true or false"
+        if self.choices:
+            return "one of " + ", ".join(self.choices)
+        if self.bounds is None:
+            return "text"
+        noun = "a whole number" if self.type is int else "a number"
+        return f"{noun} from {self.bounds[0]:,} to {self.bounds[1]:,}"
+
+    def _convert(self, text: str) -> Value:
+        if self.type is bool:
+            return _BOOLEANS[text.lower()]
+        if self.bounds is None:
+            if self.choices and text not in self.choices:
+                raise ValueError
+            return text
+        number = float(text)
+        if not math.isfinite(number) or not self.bounds[0] <= number <= self.bounds[1]:
+            raise ValueError
+        if self.type is int and not number.is_integer():
+            raise ValueError
+        return int(number) if self.type is int else number
+
+
+def language_param(choices: Iterable[str], *sweep: str) -> Param:
+    """For a library that is told each page's language: the parameter that overrides it."""
+    help = "Use this language's stop words on every page, whatever its own."
+    return Param("language", str, None, help, None, tuple(sorted(set(choices))), sweep, False)
+
+
+@dataclass(frozen=True, eq=False)
+class Extractor:
+    name: str
+    title: str
+    package: str
+    """Its name on PyPI or npm."""
+    module: str
+    """What a program imports."""
+    colour: str
+    call: Callable[..., str] | Path
+    """A self-contained `extract(html, language, **options)`, or a JavaScript file that has one.
+
+    Workers run this very source, and it is what users are given to paste.
+    """
+    params: tuple[Param, ...]
+    helpers: tuple[Callable[..., object], ...] = ()
+    """Functions that `call` needs, and that go with its source."""
+    shortcut: Callable[..., str] | None = None
+    """A faster way to the same text in the pinned version, which workers take."""
+    preset: Params = field(default_factory=dict)
+    """What Sixway passes although it is not the library's default."""
+    language: Callable[[str], str | None] = lambda code: None
+    """From a page's ISO 639-1 code to what the library is told; None if it takes no language."""
+    extras: tuple[str, ...] = ()
+    """The light language extras, which are installed with it."""
+    depends_on: tuple[str, ...] = ()
+    """Other packages whose presence or version can change its text."""
+    companions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Further requirements that particular versions need."""
+    note: str = ""
+
+    @property
+    def runtime(self) -> Literal["python", "node"]:
+        return "node" if isinstance(self.call, Path) else "python"
+
+    @cached_property
+    def source(self) -> str:
+        if isinstance(self.call, Path):
+            return self.call.read_text(encoding="utf-8")
+        functions = map(inspect.getsource, (*self.helpers, self.call))
+        return "\n\n".join(["from typing import Any\n", *functions])
+
+    def param(self, name: str) -> Param:
+        for param in self.params:
+            if param.name == name:
+                return param
+        known = ", ".join(param.name for param in self.params)
+        raise UserError(f"{self.name} has no parameter {name!r}. It has: {known}.")

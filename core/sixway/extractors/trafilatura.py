@@ -1,0 +1,48 @@
+"""trafilatura."""
+
+from typing import Any
+
+from sixway.extractors.spec import Extractor, Param
+
+
+def extract(html: str, language: str | None = None, **options: Any) -> str:
+    import trafilatura
+
+    if "min_extracted_size" in options:
+        import copy
+
+        config = options["config"] = copy.deepcopy(trafilatura.settings.DEFAULT_CONFIG)
+        config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = str(options.pop("min_extracted_size"))
+    return trafilatura.extract(html, **options) or ""
+
+
+# `deduplicate` is left out: its cache outlives the call, so one page would change another's text.
+EXTRACTOR = Extractor(
+    name="trafilatura",
+    title="trafilatura",
+    package="trafilatura",
+    module="trafilatura",
+    colour="#3B82D9",
+    call=extract,
+    depends_on=("lxml", "justext"),
+    companions={"2.2.0": ("justext==3.0.2",)},
+    params=(
+        Param("favor_precision", bool, False, "Prefer less text that is surely the article."),
+        Param("favor_recall", bool, False, "Prefer more text. Wins if both preferences are set."),
+        Param("fast", bool, False, "Skip the fallback extractors."),
+        Param("include_comments", bool, True, "Keep readers' comments."),
+        Param("include_tables", bool, True, "Keep tables."),
+        Param("include_links", bool, False, "Write links as Markdown.", tunable=False),
+        Param("include_images", bool, False, "Write images as Markdown.", tunable=False),
+        Param("include_formatting", bool, False, "Write emphasis as Markdown.", tunable=False),
+        Param(
+            "min_extracted_size",
+            int,
+            250,
+            "A shorter result triggers the fallbacks (MIN_EXTRACTED_SIZE in its config).",
+            bounds=(0, 1_000_000),
+            sweep=(50, 100, 250, 500, 1000),
+        ),
+        Param("prune_xpath", str, None, "XPath of elements to remove first.", tunable=False),
+    ),
+)

@@ -1,0 +1,26 @@
+"""Step one: files, folders, archives and uploads become Documents."""
+
+from sixway.inputs.document import DeclaredUnit, Document, Item, Notice, SuiteSettings
+from sixway.inputs.export import write_suite
+from sixway.inputs.pages import from_text
+from sixway.inputs.predictions import Predictions, read_predictions
+from sixway.inputs.sites import sample, site_of
+from sixway.inputs.sources import read_paths, read_uploads
+from sixway.inputs.text import clean
+
+__all__ = [
+    "DeclaredUnit",
+    "Document",
+    "Item",
+    "Notice",
+    "Predictions",
+    "SuiteSettings",
+    "clean",
+    "from_text",
+    "read_paths",
+    "read_predictions",
+    "read_uploads",
+    "sample",
+    "site_of",
+    "write_suite",
+]

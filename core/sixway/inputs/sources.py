@@ -1,0 +1,171 @@
+"""Reading a tree of files: which reader each file goes to, and which files belong together."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import BinaryIO
+
+from sixway.errors import UserError
+from sixway.inputs import limits, names, trees
+from sixway.inputs.corpora import find_corpora
+from sixway.inputs.document import Document, Item, Notice, SuiteSettings
+from sixway.inputs.jsonl import looks_like_records, read_jsonl
+from sixway.inputs.mhtml import read_mhtml
+from sixway.inputs.pages import looks_like_html, page_from_bytes, refuse_other_formats
+from sixway.inputs.problems import READ_ERRORS, cause, guarded
+from sixway.inputs.sidecars import read_settings, read_sidecars
+from sixway.inputs.streams import ExpansionError, File
+from sixway.inputs.warc import read_warc
+
+
+def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
+    """Every page in these files and folders. A missing path raises UserError at once."""
+    tree = trees.from_paths(paths)
+    return _or_else(_Reader(tree).read(), tree.roots, "The folder holds no pages.")
+
+
+def read_uploads(files: Iterable[tuple[str, BinaryIO]]) -> Iterator[Item]:
+    """Every page in these named streams, which are read from their start and left open."""
+    with ExitStack() as cleanup:
+        yield from _Reader(trees.from_uploads(files, cleanup)).read()
+
+
+def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
+    """The items, or this message about each place if there is neither a page nor a notice."""
+    nothing = True
+    for item in items:
+        nothing = nothing and isinstance(item, SuiteSettings)
+        yield item
+    if nothing:
+        yield from (Notice(place, message) for place in places)
+
+
+class _Reader:
+    """Reads one tree. `prefix` goes before every name; `alone` says that nothing else is read."""
+
+    def __init__(
+        self, tree: trees.Tree, prefix: str = "", depth: int = 0, alone: bool = True
+    ) -> None:
+        self.tree, self.prefix, self.depth, self.alone = tree, prefix, depth, alone
+        stems = {names.split(path)[0] for path in tree.files if names.is_page(path)}
+        self.files = {
+            path: file for path, file in tree.files.items() if not names.is_saved_asset(path, stems)
+        }
+        self.corpora = find_corpora(self.files, prefix)
+        self.sidecars = {
+            stem + suffix: path
+            for path in self.files
+            for suffix in (names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)
+            if path.lower().endswith(suffix) and (stem := path[: -len(suffix)])
+        }
+        paths = self.files.keys() - self.corpora.own_files - set(self.sidecars.values())
+        self.paths = sorted((p for p in paths if not names.is_clutter(p)), key=names.natural_key)
+        self.used: set[str] = set()
+
+    def read(self) -> Iterator[Item]:
+        yield from self._settings()
+        yield from self.tree.notices
+        yield from self.corpora.notices
+        for path in self.paths:
+            yield from self._guarded(path)
+        # Only now is it known which text files were no page's sidecar.
+        for path in sorted(set(self.sidecars.values()) - self.used, key=names.natural_key):
+            if not names.is_clutter(path):
+                yield from self._guarded(path)
+
+    def _settings(self) -> Iterator[Item]:
+        found = [path for path in self.paths if names.base(path) == names.SUITE_FILE]
+        self.paths = [path for path in self.paths if names.base(path) != names.SUITE_FILE]
+        whole = self.alone
+        for path in sorted(found, key=len):
+            root = names.folder(path)
+            if not whole or not all(other.startswith(root) for other in self.paths):
+                message = "Its settings are not applied, since other pages came with this suite."
+                yield Notice(self.prefix + path, message, "warning")
+                continue
+            whole = False
+            try:
+                default_name = names.base(root.rstrip("/")) or "Imported suite"
+                settings, order = read_settings(self.files[path], default_name)
+            except READ_ERRORS as error:
+                yield Notice(self.prefix + path, f"{cause(error)} Its settings are not applied.")
+                continue
+            places = {root + page: place for place, page in enumerate(order)}
+            self.paths.sort(key=lambda page: places.get(page, len(places)))
+            yield settings
+
+    def _guarded(self, path: str) -> Iterator[Item]:
+        try:
+            yield from guarded(self.prefix + path, self._file(path))
+        except ExpansionError as error:
+            if self.depth:
+                raise
+            yield Notice(path, str(error))
+
+    def _file(self, path: str) -> Iterator[Item]:
+        name, file, suffix = self.prefix + path, self.files[path], names.split(path)[1]
+        if names.is_page(path) or path in self.corpora.labellers:
+            yield from self._page(path)
+        elif suffix == ".zip":
+            yield from self._zip(path)
+        elif suffix == ".warc":
+            yield from read_warc(name, file)
+        elif suffix in names.LINES_SUFFIXES:
+            yield from read_jsonl(name, file)
+        elif file.chosen or not names.is_support(path):
+            yield from self._by_content(path)
+
+    def _by_content(self, path: str) -> Iterator[Item]:
+        name, file = self.prefix + path, self.files[path]
+        head = file.head(1 << 16)
+        if head.startswith(b"WARC/"):
+            yield from read_warc(name, file)
+        elif looks_like_html(head):
+            yield from self._page(path)
+        elif looks_like_records(head):
+            yield from read_jsonl(name, file)
+        elif path.lower().endswith((names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)):
+            raise UserError("It labels nothing: no page beside it has the same name.")
+        elif not head.strip():
+            raise UserError("The file is empty.")
+        else:
+            refuse_other_formats(head)
+            raise UserError("This is not HTML, MHTML, zip, WARC or JSON Lines.")
+
+    def _zip(self, path: str) -> Iterator[Item]:
+        if self.depth == limits.ARCHIVE_DEPTH:
+            raise UserError(f"Zips inside zips are read only {limits.ARCHIVE_DEPTH} deep.")
+        file, only = self.files[path], self.paths == [path]
+        prefix = self.prefix if only else f"{self.prefix}{path}/"
+        with trees.from_zip(file, file.budget()) as tree:
+            items = _Reader(tree, prefix, self.depth + 1, self.alone and only).read()
+            yield from _or_else(items, [self.prefix + path], "The zip holds no pages.")
+
+    def _page(self, path: str) -> Iterator[Document | Notice]:
+        labels, charset = yield from self._labels(path)
+        file = self.files[path]
+        if names.split(path)[1] in names.MHTML_SUFFIXES:
+            yield from read_mhtml(labels, file, charset)
+        else:
+            charset = charset or self.corpora.charsets.get(path)
+            yield from page_from_bytes(labels, file.read(limits.PAGE_BYTES), charset)
+
+    def _labels(self, path: str) -> Generator[Notice, None, tuple[Document, str | None]]:
+        name = self.prefix + path
+        if labeller := self.corpora.labellers.get(path):
+            try:
+                labels = labeller(name)
+                return labels, None if labels.corpus == "snippets" else "utf-8"
+            except READ_ERRORS as error:
+                yield Notice(name, f"It is read without its labels. {cause(error)}", "warning")
+        labels_file = self._sidecar(path, names.LABELS_SUFFIX)
+        reference_file = self._sidecar(path, names.REFERENCE_SUFFIX)
+        return (yield from read_sidecars(name, labels_file, reference_file))
+
+    def _sidecar(self, page: str, suffix: str) -> tuple[str, File] | None:
+        # NAME.html.txt is what Windows makes of a name typed in full.
+        for stem in (page, names.split(page)[0]):
+            if (path := self.sidecars.get(stem + suffix)) and path != page:
+                self.used.add(path)
+                return self.prefix + path, self.files[path]
+        return None

@@ -1,0 +1,100 @@
+"""Opening a file as a stream: gunzipped where it is gzip, and stopped where it is a bomb."""
+
+import gzip
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import IO, Any
+
+from sixway.errors import UserError
+from sixway.inputs import limits
+from sixway.inputs.text import decode_plain, parse_json
+
+GZIP_SIGNATURE = b"\x1f\x8b"
+
+
+class ExpansionError(Exception):
+    """Ends the reading of the outermost file, however deep inside it the excess was found."""
+
+
+class Budget:
+    """How many bytes one file may still unpack to, counting every layer inside it."""
+
+    def __init__(self, size: int) -> None:
+        self.left = max(limits.EXPANSION_ALLOWANCE, size * limits.EXPANSION)
+
+    def require(self, size: int) -> None:
+        if size > self.left:
+            raise ExpansionError(
+                f"It unpacks to over {limits.EXPANSION} times its size and over "
+                f"{limits.in_words(limits.EXPANSION_ALLOWANCE)}, which is the limit."
+            )
+
+    def spend(self, size: int) -> None:
+        self.require(size)
+        self.left -= size
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A file on disk, in a zip or in an upload."""
+
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    """Gives a seekable stream at its start."""
+    size: int = 0
+    chosen: bool = False
+    """The user picked this very file, and not just its folder."""
+    shared_budget: Budget | None = None
+
+    def budget(self) -> Budget:
+        return self.shared_budget or Budget(self.size)
+
+    @contextmanager
+    def stream(self, budget: Budget | None = None) -> Iterator[io.BufferedReader]:
+        with self.open() as raw:
+            gzipped = raw.read(2) == GZIP_SIGNATURE
+            raw.seek(0)
+            source = gzip.GzipFile(fileobj=raw, mode="rb") if gzipped else raw
+            yield io.BufferedReader(_Metered(source, budget or self.budget()), 1 << 16)
+
+    def head(self, size: int) -> bytes:
+        """At most `size` bytes."""
+        with self.stream() as stream:
+            return stream.read(size)
+
+    def read(self, limit: int) -> bytes:
+        """All of the file, if it is within the limit."""
+        data = b"" if self.size > limit else self.head(limit + 1)
+        if max(self.size, len(data)) > limit:
+            raise UserError(f"The file is over the limit of {limits.in_words(limit)}.")
+        return data
+
+    def json_object(self, limit: int | None = None) -> dict[str, Any]:
+        value = parse_json(decode_plain(self.read(limit or limits.RECORD_BYTES)))
+        if not isinstance(value, dict):
+            raise UserError("Expected a JSON object, in { }.")
+        return value
+
+
+class _Metered(io.RawIOBase):
+    """Charges what is read to a budget. Closing it leaves the source open for its owner."""
+
+    def __init__(self, source: Any, budget: Budget) -> None:
+        # `read1` hands over what precedes the damage in a gzip stream; `read` would lose it.
+        self._read = getattr(source, "read1", source.read)
+        self._budget = budget
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(min(len(buffer), limits.MB))
+        self._budget.spend(len(data))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,0 +1,77 @@
+"""From a page to each unit's chance of being article, and the file that holds the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from sixway.model.calibration import PAGE_ONLY, WITH_SIX
+from sixway.model.features import page_features, vote_features
+from sixway.model.lexicon import Lexicon, Lexicons
+from sixway.model.network import Network, Scale
+from sixway.model.outline import Outline
+from sixway.model.scopes import Scopes, Values
+from sixway.scoring.unit_counts import codes
+from sixway.vocabulary import MOST, NONE, PART, WHOLE
+
+WEIGHTS = Path(__file__).parent / "weights.npz"
+SMOOTHING = 0.25
+"""How far each unit is drawn towards the units that are built like it."""
+
+_LAYERS = 3
+_SHARE_KEPT = np.zeros(128)
+_SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
+
+
+@dataclass(frozen=True)
+class Model:
+    lexicons: Lexicons
+    scale: Scale
+    networks: dict[str, Network]
+
+    def chances(self, outline: Outline, six: Values | None) -> Values:
+        """`six` is how much of each unit the six kept; without it, the page alone is judged."""
+        scopes = Scopes(outline)
+        blocks = [page_features(outline, scopes), self.lexicons.features(outline, scopes)]
+        blocks += [] if six is None else [vote_features(scopes, six)]
+        inputs = self.scale.inputs(np.vstack(blocks))
+        own = self.networks[PAGE_ONLY].chances(inputs)
+        if six is not None:
+            own = (own + self.networks[WITH_SIX].chances(inputs)) / 2
+        return (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, np.ndarray] = dict(vars(self.scale))
+        for name, lexicon in self.lexicons._asdict().items():
+            arrays |= {f"{name}_keys": lexicon.keys, f"{name}_scores": lexicon.scores}
+        for name, network in self.networks.items():
+            for number, (weights, biases) in enumerate(network.layers):
+                arrays |= {f"{name}_weights_{number}": weights, f"{name}_biases_{number}": biases}
+        np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+@cache
+def load_model(path: Path = WEIGHTS) -> Model:
+    with np.load(path, allow_pickle=False) as file:
+        lexicons = (Lexicon(file[f"{n}_keys"], file[f"{n}_scores"]) for n in Lexicons._fields)
+        networks = {
+            name: Network(
+                [(file[f"{name}_weights_{n}"], file[f"{name}_biases_{n}"]) for n in range(_LAYERS)],
+            )
+            for name in (WITH_SIX, PAGE_ONLY)
+        }
+        return Model(Lexicons(*lexicons), Scale(file["centre"], file["spread"]), networks)
+
+
+def shares_kept(amounts: Sequence[str], units: int) -> Values:
+    return _SHARE_KEPT[codes("".join(amounts))].reshape(len(amounts), units)
+
+
+def choose(chances: Values, words: np.ndarray) -> np.ndarray:
+    """The likeliest units, down to the cut-off that gives this page the highest expected F1."""
+    order = np.argsort(-chances, stable=True)
+    hits = np.cumsum((chances * words)[order])
+    expected = hits / (np.cumsum(words[order]) + hits[-1] + 1e-9)
+    return chances >= chances[order[expected.argmax()]]

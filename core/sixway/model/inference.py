@@ -1,0 +1,168 @@
+"""The mean score of each contender, from the model's guesses and whatever labels there are.
+
+Nothing here touches the store, so the benchmarks simulate with the very code that users get.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.scoring.metrics import Floats
+
+Mask = NDArray[np.bool_]
+
+MIN_DRAWN = 10
+"""With fewer drawn pages, a label replaces its own page's estimate and corrects no other."""
+MOST_SKIPPED = 0.2
+"""The share of the drawn pages that may be left unlabelled before the draw counts as abandoned."""
+MARGIN, RISK = 0.01, 0.01
+"""A choice is settled when the chance that a rival is MARGIN better is below RISK."""
+
+_DRAWS = 4000
+# Errors have long tails, which a few labelled pages tend to miss. So their variance is blended
+# with what the model expects, which counts as this many pages.
+_PRIOR_PAGES = 10
+_MODEL_FREEDOM = 8
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """About each page, along the first axis."""
+
+    guessed: Floats
+    errors: Floats
+    """Each contender's estimated score, and the covariance of these estimates' errors."""
+    sites: NDArray[np.intp]
+    same_site: float
+    any_site: float
+    """How errors correlate within a site, and between sites."""
+    measured: Mask
+    actual: Floats
+    """The measured scores. They mean nothing where a page is not measured."""
+    came_labelled: Mask
+    """Measured pages that no draw chose. They speak for themselves only."""
+    accepted: Mask
+    """Measured pages whose labels are the suggestions, unchanged."""
+    rates: Floats
+    keys: Floats
+    """Pages are labelled in the order of their keys, which are exponential with these rates."""
+
+    def where(self, chosen: np.ndarray) -> "Evidence":
+        arrays: dict[str, Any] = {
+            k: v[chosen] for k, v in vars(self).items() if isinstance(v, np.ndarray)
+        }
+        return replace(self, **arrays)
+
+
+@dataclass(frozen=True)
+class Belief:
+    values: Floats
+    draws: Floats
+    """In the shape (draws, contenders): what labelling every page might measure."""
+    open_pages: int
+    drawn: int
+    corrected: bool = False
+    """Whether the drawn pages have corrected the estimates of the others."""
+    checked: bool = False
+    """Whether labels carry enough of the weight for a choice to count as settled."""
+
+    def among(self, columns: np.ndarray) -> "Belief":
+        return replace(self, values=self.values[columns], draws=self.draws[:, columns])
+
+    @property
+    def leader(self) -> int:
+        return int(self.values.argmax())
+
+    @property
+    def intervals(self) -> Floats:
+        return np.quantile(self.draws, [0.025, 0.975], axis=0).T.clip(0, 1)
+
+    @property
+    def chances(self) -> Floats:
+        """Contenders with the same output share their chance."""
+        best = self.draws >= self.draws.max(axis=1, keepdims=True) - 1e-5
+        return (best / best.sum(axis=1, keepdims=True)).mean(axis=0)
+
+    @property
+    def settled(self) -> bool:
+        beaten = self.draws.max(axis=1) - self.draws[:, self.leader] > MARGIN
+        return self.checked and bool(beaten.mean() < RISK)
+
+
+def infer(evidence: Evidence) -> Belief:
+    """Prediction-powered inference: the estimates, corrected by their errors on a random draw."""
+    e, count = evidence, len(evidence.measured)
+    total = np.where(e.measured[:, None], e.actual, e.guessed).sum(axis=0)
+    drawn, rest, threshold = _draw_so_far(e)
+    labelled, open_rest = int((drawn & e.measured).sum()), rest & ~e.measured
+    open_pages = int((~e.measured).sum())
+    # Where people have mostly picked their own pages, the draw says little about what is left.
+    if labelled < MIN_DRAWN or not rest.any() or 2 * open_rest.sum() < rest.sum():
+        draws = _draws(total / count, _model_error(e, ~e.measured) / count**2, _MODEL_FREEDOM)
+        mostly = (e.measured.sum() - e.accepted.sum() / 2) / count >= 1 - MOST_SKIPPED
+        return Belief(total / count, draws, open_pages, labelled, checked=bool(mostly))
+
+    misses = np.where(e.measured[:, None], e.actual - e.guessed, 0)
+    inclusion = -np.expm1(-e.rates[drawn] * threshold)
+    stands_for = 1 / inclusion - 1 + 1e-12
+    scale = rest.sum() / stands_for.sum()
+    bias = stands_for @ misses[drawn] / stands_for.sum()
+    total += rest.sum() * bias - misses[rest].sum(axis=0)
+
+    weights, deviations = scale**2 * stands_for / inclusion, misses[drawn] - bias
+    seen = (weights * deviations.T) @ deviations * labelled / (labelled - 1)
+    expected = np.tensordot(weights, e.errors[drawn], 1)
+    # A skipped page checks nothing, and a suggestion accepted as it stood may not have been read.
+    # For their share of the draw, the model's own error stays.
+    unchecked = stands_for @ (e.accepted | ~e.measured)[drawn] / stands_for.sum()
+    trust = labelled * (1 - unchecked) / (labelled + _PRIOR_PAGES)
+    variance = labelled / (labelled + _PRIOR_PAGES) * seen + (1 - trust) * expected
+    variance += unchecked**2 * _model_error(e, open_rest) + _model_error(e, drawn & ~e.measured)
+    values = (total / count).clip(0, 1)
+    draws = _draws(values, variance / count**2, labelled + _PRIOR_PAGES - 1)
+    checked = labelled - (drawn & e.accepted).sum() / 2 >= MIN_DRAWN
+    return Belief(values, draws, open_pages, labelled, True, bool(checked))
+
+
+def draw_rates(guessed: Floats, errors: Floats) -> Floats:
+    """High for pages on which the model is unsure of the gaps between the likely winners."""
+    means = guessed.mean(axis=0)
+    rivalry = np.exp((means - means.max()) / 0.05)
+    rivalry /= rivalry.sum()
+    gaps = np.diag(rivalry) - np.outer(rivalry, rivalry)
+    spread = np.sqrt(np.tensordot(errors, gaps + 0.2 * np.diag(rivalry)).clip(0))
+    # Every page keeps a fair chance, since the model is sometimes wrong where it is sure.
+    return 0.3 + 0.7 * spread / (spread.mean() + 1e-12)
+
+
+def _draw_so_far(e: Evidence) -> tuple[Mask, Mask, float]:
+    """The pages that the order has reached, those beyond them, and the first key beyond."""
+    pool = np.flatnonzero(~e.came_labelled)
+    order = pool[np.argsort(e.keys[pool])]
+    done = e.measured[order]
+    kept_up = done & (np.cumsum(~done) <= MOST_SKIPPED * np.arange(1, len(done) + 1))
+    reached = np.flatnonzero(kept_up).max(initial=-1) + 1
+    drawn = np.zeros(len(e.keys), bool)
+    drawn[order[:reached]] = True
+    threshold = e.keys[order[reached]] if reached < len(order) else np.inf
+    return drawn, ~drawn & ~e.came_labelled, float(threshold)
+
+
+def _model_error(e: Evidence, pages: Mask) -> Floats:
+    """The covariance of the error in these pages' total. It does not average out within a site."""
+    sites = e.sites[pages]
+    site_mates, others = np.bincount(sites)[sites] - 1, len(sites) - 1
+    factors = 1 + max(e.same_site - e.any_site, 0) * site_mates + e.any_site * others
+    return np.tensordot(factors, e.errors[pages], 1)
+
+
+def _draws(values: Floats, covariance: Floats, freedom: int) -> Floats:
+    """From Student's t distribution, the same every time."""
+    random = np.random.default_rng(0)
+    normal = random.standard_normal((_DRAWS // 2, len(values)))
+    normal *= np.sqrt(freedom / random.chisquare(freedom, (_DRAWS // 2, 1)))
+    sizes, directions = np.linalg.eigh(covariance)
+    errors = normal @ (directions * np.sqrt(sizes.clip(0))) @ directions.T
+    return values + np.vstack([errors, -errors])

@@ -1,0 +1,161 @@
+"""One pass over a page's markup and text, leaving only arrays for the model to work on."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.content.units import Unit, cut, parse
+from sixway.model.head import Head, read_head
+from sixway.vocabulary import KIND_CODES
+
+Index = NDArray[np.intp]
+Keys = NDArray[np.uint32]
+
+# The elements that a unit is known to lie in, however far above it they are.
+REGIONS = (
+    *("main", "article", "nav", "header", "footer", "aside", "form", "li", "table", "figure"),
+    *("a", "button", "blockquote", "details", "section", "strong"),
+)
+_REGION_BITS = {tag: 1 << bit for bit, tag in enumerate(REGIONS)}
+_REGION_BITS["b"] = _REGION_BITS["strong"]
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_NAMING = {"id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden"}
+_MAX_NAME_CHARS = 200
+_name_words = re.compile(r"[A-Z]?[a-z]{2,}").findall
+words_of = re.compile(r"\w+").findall
+
+
+@dataclass(frozen=True)
+class Elements:
+    """The elements that hold units, parents first. Element 0 stands for the whole page."""
+
+    parent: Index
+    start: Index
+    end: Index
+    """An element holds the units from its start up to its end."""
+    depth: Index
+    regions: Index
+    heading: Index
+    path: Index
+    """Equal for elements that are reached through the same tags and classes."""
+    names: Keys
+    name_owner: Index
+
+
+@dataclass(frozen=True)
+class Outline:
+    texts: list[str]
+    kinds: str
+    link_chars: Index
+    pieces: Index
+    block: Index
+    leaf: Index
+    """For each unit, its block element, and the element that holds its first words."""
+    elements: Elements
+    vocabulary: dict[str, int]
+    word_keys: Keys
+    words: Index
+    word_owner: Index
+    """Every word of the page as its place in the vocabulary, and the unit that it is in."""
+    head: Head
+
+    @property
+    def unit_words(self) -> Index:
+        return np.bincount(self.word_owner, minlength=len(self.texts))
+
+
+def outline_of(html: str) -> Outline:
+    tree = parse(html)
+    units = cut(tree)
+    texts = [unit.text for unit in units]
+    elements, block, leaf = _elements(units)
+    by_unit = [words_of(text.lower()) for text in texts]
+    words = list(chain.from_iterable(by_unit))
+    vocabulary = {word: place for place, word in enumerate(dict.fromkeys(words))}
+    return Outline(
+        texts,
+        "".join(KIND_CODES[unit.kind] for unit in units),
+        np.array([unit.link_chars for unit in units], np.intp),
+        np.array([len(unit.nodes) for unit in units], np.intp),
+        block,
+        leaf,
+        elements,
+        vocabulary,
+        np.fromiter(map(crc32, map(str.encode, vocabulary)), np.uint32, len(vocabulary)),
+        np.fromiter(map(vocabulary.__getitem__, words), np.intp, len(words)),
+        _owners(by_unit),
+        read_head(tree),
+    )
+
+
+def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
+    """This loop is most of the model's time, so it asks the parser for each thing once."""
+    place_of: dict[int, int] = {}
+    paths: dict[tuple[int, str], int] = {}
+    rows = [(0, 0, 0, 0, 0, 0)]
+    names: list[tuple[int, ...]] = [(0,)]
+    blocks, leaves = [], []
+    for position, unit in enumerate(units):
+        node, new, place = unit.nodes[0].parent, [], 0
+        while node is not None and not (place := place_of.get(identity := node.mem_id, 0)):
+            if (tag := node.tag or "") == "body":
+                break
+            new.append((identity, tag, node.attributes))
+            node = node.parent
+        _, _, depth, regions, heading, path = rows[place]
+        for identity, tag, attributes in reversed(new):
+            style, keys = _names(tag, (attributes.get("class") or "")[:_MAX_NAME_CHARS])
+            for name in attributes:
+                if name in _NAMING:
+                    keys += _names(name, (attributes[name] or "")[:_MAX_NAME_CHARS])[1]
+            path = paths.setdefault((path, style), len(paths) + 1)
+            depth += 1
+            if tag in _REGION_BITS:
+                regions |= _REGION_BITS[tag]
+            elif tag in _HEADINGS:
+                heading = _HEADINGS[tag]
+            rows.append((place, position, depth, regions, heading, path))
+            place = place_of[identity] = len(names)
+            names.append(keys)
+        leaves.append(place)
+        blocks.append(place_of.get(unit.block.mem_id, 0))
+
+    end = [0] * len(rows)
+    for position, place in enumerate(leaves):
+        end[place] = position + 1
+    for place in range(len(rows) - 1, 0, -1):
+        if end[place] > end[parent := rows[place][0]]:
+            end[parent] = end[place]
+    table = np.fromiter(chain.from_iterable(rows), np.intp).reshape(len(rows), -1)
+    parents, start, depths, inside, headings, path_ids = np.ascontiguousarray(table.T)
+    flat = np.fromiter(chain.from_iterable(names), np.uint32)
+    found = Elements(
+        parents,
+        start,
+        np.array(end, np.intp),
+        depths,
+        inside,
+        headings,
+        path_ids,
+        flat,
+        _owners(names),
+    )
+    return found, np.array(blocks, np.intp), np.array(leaves, np.intp)
+
+
+@lru_cache(maxsize=16384)
+def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
+    """What makes siblings alike, and the keys of the tag, its names and the words in them."""
+    classes = value.split()
+    style = tag + "".join(_name_words(classes[0])) if classes else tag
+    found = {f"<{tag}", *classes[:4], *map(str.lower, _name_words(value))}
+    return style, tuple(map(crc32, map(str.encode, found)))
+
+
+def _owners(groups: list[list[str]] | list[tuple[int, ...]]) -> Index:
+    return np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp, len(groups)))

@@ -1,0 +1,68 @@
+"""Long work on a background thread, so that it outlives the browser tab that asked for it."""
+
+import logging
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sixway.errors import UserError
+from sixway.runs.lease import Stopped
+
+_REMEMBERED = 200
+_log = logging.getLogger("sixway")
+
+
+@dataclass
+class Job:
+    key: str
+    title: str
+    message: str = ""
+    fraction: float | None = None
+    result: Any = None
+    error: str | None = None
+    """Fit to show to a user."""
+    cancelled: bool = False
+    done: bool = False
+
+    def report(self, message: str, fraction: float | None = None) -> None:
+        """For the work to call often. It raises Stopped once the job is cancelled."""
+        self.message, self.fraction = message, fraction
+        if self.cancelled:
+            raise Stopped
+
+
+_jobs: dict[str, Job] = {}
+_lock = threading.Lock()
+
+
+def start_job(title: str, work: Callable[[Job], Any], key: str | None = None) -> Job:
+    """If a job with this key is still going, that one is returned and nothing starts."""
+    with _lock:
+        if key in _jobs and not _jobs[key].done:
+            return _jobs[key]
+        for old in [job for job in _jobs.values() if job.done][:-_REMEMBERED]:
+            del _jobs[old.key]
+        job = Job(key or secrets.token_hex(8), title)
+        _jobs[job.key] = job
+    threading.Thread(target=_perform, args=(job, work), daemon=True, name="sixway-job").start()
+    return job
+
+
+def find_job(key: str | None) -> Job | None:
+    return _jobs.get(key or "")
+
+
+def _perform(job: Job, work: Callable[[Job], Any]) -> None:
+    try:
+        job.result = work(job)
+    except Stopped:
+        job.cancelled = True
+    except UserError as error:
+        job.error = str(error)
+    except Exception:
+        _log.exception("A background job failed")
+        job.error = "Something went wrong inside Sixway. The server's log has the details."
+    finally:
+        job.done = True

@@ -1,0 +1,57 @@
+"""From the browser's form to a run that is under way."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.inputs import Item, Predictions, SuiteSettings
+from sixway.runs.background import run_in_background
+from sixway.runs.new_run import create_run
+from sixway.store import Store
+from sixway.store.runs import Settings
+from sixway.store.suites import create_suite, delete_suite
+from sixway.suites.importer import Added, add_pages
+
+
+@dataclass(frozen=True)
+class Request:
+    contenders: Sequence[Contender]
+    settings: Settings
+    predictions: Sequence[Predictions] = ()
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (self.contenders or self.predictions):
+            raise UserError("Choose at least one extractor.")
+
+    def start(self, store: Store, suite_id: int, added: Added | None = None) -> str:
+        run_id = create_run(
+            store,
+            suite_id,
+            self.contenders,
+            self.settings,
+            predictions=self.predictions,
+            name=self.name,
+            notices=added.notices if added else (),
+        )
+        run_in_background(store, run_id)
+        return run_id
+
+    def start_on_new_pages(
+        self, store: Store, name: str, items: Iterable[Item], report: Callable[[str], object]
+    ) -> str:
+        """The pages become a new suite. An exported suite keeps its own name."""
+        rest = iter(items)
+        first = list(islice(rest, 1))
+        if first and isinstance(first[0], SuiteSettings):
+            name = first[0].name
+        suite = create_suite(store, self.name or name)
+        try:
+            added = add_pages(store, suite.id, chain(first, rest), lambda a: report(a.progress))
+            added.require_pages()
+        except Exception:
+            delete_suite(store, suite.id)
+            raise
+        return self.start(store, suite.id, added)

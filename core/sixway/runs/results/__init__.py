@@ -1,0 +1,6 @@
+"""A run as it is read back: its contenders, its pages and their counts."""
+
+from sixway.runs.results.contenders import RunContender
+from sixway.runs.results.counts import Results, load_results
+
+__all__ = ["Results", "RunContender", "load_results"]

@@ -1,0 +1,71 @@
+"""A run's contenders, with the names and colours under which they are shown everywhere."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from sixway.extractors import EXTRACTORS, Contender, Value
+from sixway.store.schema import contenders, run_contenders
+
+PREDICTIONS_COLOUR = "#7C8696"
+
+
+@dataclass(frozen=True)
+class RunContender:
+    slot: int
+    extractor: str
+    version: str
+    params: dict[str, Value]
+    predictions: bool
+    problem: str | None
+    """Why it could not run. It then has no figures."""
+    setup: dict[str, str]
+    label: str
+    """Its name, and whatever tells it apart. Unique in the run. May hold a user's text."""
+
+    @property
+    def contender(self) -> Contender | None:
+        """None for ready-made output."""
+        if self.predictions:
+            return None
+        return Contender(self.extractor, self.version, tuple(sorted(self.params.items())))
+
+    @property
+    def colour(self) -> str:
+        return PREDICTIONS_COLOUR if self.predictions else EXTRACTORS[self.extractor].colour
+
+    @property
+    def settings_note(self) -> str:
+        if self.predictions:
+            return "ready-made output"
+        extractor = EXTRACTORS[self.extractor]
+        changed = {k: v for k, v in self.params.items() if v != extractor.param(k).default}
+        return f"{_written(changed)} (not its default)" if changed else "defaults"
+
+
+def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
+    query = select(run_contenders, contenders.c.setup).outerjoin(contenders)
+    query = query.where(run_contenders.c.run_id == run_id).order_by(run_contenders.c.slot)
+    rows = db.execute(query).all()
+    versions = Counter(
+        name for name, _ in {(r.extractor, r.version) for r in rows if not r.predictions}
+    )
+    found, used = [], Counter[str]()
+    for row in rows:
+        if row.predictions:
+            label = f"{row.extractor} (file)"
+        else:
+            extractor = EXTRACTORS[row.extractor]
+            own = {k: v for k, v in row.params.items() if (k, v) not in extractor.preset.items()}
+            label = extractor.title + (f" {row.version}" if versions[row.extractor] > 1 else "")
+            label += f" ({_written(own)})" if own else ""
+        used[label] += 1
+        label += f" {used[label]}" if used[label] > 1 else ""
+        fields = (row.extractor, row.version, row.params, row.predictions, row.problem)
+        found.append(RunContender(row.slot, *fields, row.setup or {}, label))
+    return found
+
+
+def _written(params: dict[str, Value]) -> str:
+    return ", ".join(f"{name}={value}" for name, value in params.items())

@@ -1,0 +1,78 @@
+"""Where a contender runs: Sixway's own interpreter, or an environment made on demand."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from sixway.extractors import Contender, own_version
+from sixway.extractors.contender import node_pins
+from sixway.runtimes import node
+from sixway.runtimes.installs import made_once, run_installer
+
+_HERE = Path(__file__).parent
+# A larger young generation lets most of a page's DOM die before it is ever copied.
+_NODE_FLAGS = ("--max-semi-space-size=64", "--max-old-space-size=4096")
+
+
+@dataclass(frozen=True)
+class Environment:
+    executable: Path
+    """Python or Node."""
+    folder: Path | None
+    """Where a Node contender's packages are."""
+    setup: dict[str, str]
+    """Everything besides the contender that can change its text: its call, and other packages."""
+
+    @property
+    def worker_command(self) -> list[str]:
+        if self.folder is not None:
+            return [str(self.executable), *_NODE_FLAGS, str(_HERE / "node_worker.js")]
+        return [str(self.executable), "-P", "-W", "ignore", str(_HERE / "python_worker.py")]
+
+
+def environment(contender: Contender) -> Environment:
+    """Install the contender if need be. Raises Unavailable when that cannot be done."""
+    return _environment(Contender(contender.name, contender.version))
+
+
+@cache
+def _environment(contender: Contender) -> Environment:
+    extractor = contender.extractor
+    setup = {"call": hashlib.sha256(extractor.source.encode()).hexdigest()[:12]}
+    if extractor.runtime == "node":
+        setup |= {name: node_pins()[name] for name in extractor.depends_on}
+        return Environment(node.find_node(), node.packages_folder(contender), setup)
+    python, search_path = Path(sys.executable), sys.path
+    if contender.version != own_version(extractor):
+        name = f"{contender.name}-{contender.version}-{sys.implementation.cache_tag}"
+        folder = made_once(name, lambda empty: make_venv(empty, contender.requirements()))
+        python, search_path = venv_python(folder), [str(site_packages(folder))]
+    for package in extractor.depends_on:
+        for found in metadata.distributions(name=package, path=search_path):
+            setup.setdefault(package, found.version)
+    return Environment(python, None, setup)
+
+
+def venv_python(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def site_packages(folder: Path) -> Path:
+    return next(folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
+
+
+def make_venv(folder: Path, requirements: Sequence[str], bytecode: bool = True) -> None:
+    """Make an environment in an empty folder, holding the requirements and nothing else."""
+    from uv import find_uv_bin
+
+    uv = find_uv_bin()
+    run_installer([uv, "venv", "--python", sys.executable, folder], "make an environment")
+    if requirements:
+        options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
+        doing = f"install {requirements[0]}"
+        run_installer([uv, "pip", "install", *options, *requirements], doing, cwd=folder)

@@ -1,0 +1,44 @@
+"""What is asked of a worker, and what comes back."""
+
+import math
+from dataclasses import dataclass
+
+from sixway.extractors import Contender
+
+DEFAULT_SECONDS = 30.0
+DEFAULT_MEMORY_MB = 4096
+_BYTES_PER_ALLOWANCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = DEFAULT_SECONDS
+    """For one call, and again for each further 2 MB of the page."""
+    memory_mb: int = DEFAULT_MEMORY_MB
+
+    def seconds_for(self, size: int) -> float:
+        return self.seconds * max(1, math.ceil(size / _BYTES_PER_ALLOWANCE))
+
+
+@dataclass(frozen=True)
+class Task:
+    contender: Contender
+    html: bytes
+    """The cleaned page as UTF-8."""
+    page_language: str = "en"
+    repeats: int = 1
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Extracted:
+    status: str
+    text: str = ""
+    seconds: float = 0.0
+    error: str | None = None
+    language: str | None = None
+    """What the library was told."""
+    stable: bool | None = None
+    """Whether repeats gave the same text; None where there was one call."""
+    precheck: bool | None = None
+    """Readability's `isProbablyReaderable`."""

@@ -1,0 +1,54 @@
+"""Members' notes. They are never part of a share link or a report."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import delete, exc, insert, select
+
+from sixway.errors import UserError
+from sixway.inputs import clean
+from sixway.store import Store
+from sixway.store.schema_sharing import notes
+
+MAX_NOTE = 5000
+
+
+@dataclass(frozen=True)
+class Note:
+    id: int
+    author: str
+    created: float
+    text: str
+
+
+def checked_note(text: str) -> str:
+    if len(text := clean(text).strip()) > MAX_NOTE:
+        raise UserError(f"A note can have at most {MAX_NOTE:,} characters.")
+    return text
+
+
+def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: str) -> None:
+    """With a page, the note is that page's, in every run that has it."""
+    if not (text := checked_note(text)):
+        raise UserError("Write the note first.")
+    subject = {"run_id": run_id} if page_id is None else {"page_id": page_id}
+    adding = insert(notes).values(**subject, author=author, created=time.time(), text=text)
+    try:
+        with store.write() as db:
+            db.execute(adding)
+    except exc.IntegrityError:
+        raise UserError("What this note is about has been deleted.") from None
+
+
+def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note]:
+    """Oldest first."""
+    subject = notes.c.run_id == run_id if page_id is None else notes.c.page_id == page_id
+    query = select(notes.c.id, notes.c.author, notes.c.created, notes.c.text).where(subject)
+    with store.read() as db:
+        return [Note(*row) for row in db.execute(query.order_by(notes.c.id))]
+
+
+def delete_note(store: Store, note_id: int) -> None:
+    with store.write() as db:
+        db.execute(delete(notes).where(notes.c.id == note_id))
+    store.erase_deleted()

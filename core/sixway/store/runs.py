@@ -1,0 +1,130 @@
+"""A run's own record: find, list, rename, cancel and delete it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Select, delete, select, update
+
+from sixway.errors import UserError
+from sixway.runtimes import Limits
+from sixway.store import Store
+from sixway.store.schema import runs, suites
+from sixway.store.suites import BUILT_IN, checked_name, delete_unused
+
+PREPARING, QUEUED, RUNNING = "preparing", "queued", "running"
+FINISHED, CANCELLED, FAILED = "finished", "cancelled", "failed"
+UNDER_WAY = (PREPARING, QUEUED, RUNNING)
+
+COMPARISON = "comparison"
+"""The purpose of the runs that the history lists. Sweeps and tuning name their own."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    repeats: int = 1
+    limits: Limits = field(default_factory=Limits)
+    retry_failed: bool = False
+    """Extract again where the stored extraction is an error or a timeout."""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    name: str
+    suite_id: int
+    purpose: str
+    status: str
+    created: float
+    finished: float | None
+    pages: int
+    done: int
+    total: int
+    rate: float | None
+    """Extractions a second, not counting those that were already stored."""
+    owner: str | None
+    heartbeat: float | None
+    problem: str | None
+    suite_hash: str
+    request_hash: str
+    scorer_version: int
+    settings: dict[str, Any]
+    machine: dict[str, Any]
+    suite_name: str
+    suite_origin: str | None
+
+    @property
+    def built_in(self) -> bool:
+        return (self.suite_origin or "").startswith(BUILT_IN)
+
+    @property
+    def options(self) -> Settings:
+        return Settings(**{**self.settings, "limits": Limits(**self.settings["limits"])})
+
+
+_RUNS: Select = select(
+    *(column for column in runs.c if column is not runs.c.notices), suites.c.name, suites.c.origin
+).join_from(runs, suites)
+
+
+def find_run(store: Store, run_id: str) -> Run | None:
+    if not run_id.isalnum():
+        return None
+    with store.read() as db:
+        row = db.execute(_RUNS.where(runs.c.id == run_id)).first()
+    return Run(*row) if row else None
+
+
+def get_run(store: Store, run_id: str) -> Run:
+    if run := find_run(store, run_id):
+        return run
+    raise UserError(f"There is no run {run_id!r}. `sixway runs` lists them.")
+
+
+def list_runs(store: Store, purpose: str | None = COMPARISON, **equal: object) -> list[Run]:
+    """Newest first. Keywords filter by columns of the run, such as `status` or `suite_id`."""
+    if purpose:
+        equal["purpose"] = purpose
+    query = _RUNS.where(*(runs.c[name] == value for name, value in equal.items()))
+    with store.read() as db:
+        return [Run(*row) for row in db.execute(query.order_by(runs.c.created.desc()))]
+
+
+def notices_of(store: Store, run_id: str) -> list[dict[str, str]]:
+    with store.read() as db:
+        return db.scalar(select(runs.c.notices).where(runs.c.id == run_id)) or []
+
+
+def rename_run(store: Store, run_id: str, name: str) -> None:
+    with store.write() as db:
+        db.execute(update(runs).where(runs.c.id == run_id).values(name=checked_name(name)))
+
+
+def cancel_run(store: Store, run_id: str) -> None:
+    """Whichever process has the run notices within a second. Finished work is kept."""
+    with store.write() as db:
+        going = update(runs).where(runs.c.id == run_id, runs.c.status.in_((QUEUED, RUNNING)))
+        db.execute(going.values(status=CANCELLED, owner=None))
+
+
+def delete_run(store: Store, run_id: str) -> None:
+    with store.write() as db:
+        db.execute(delete(runs).where(runs.c.id == run_id))
+        delete_unused(db)
+    store.erase_deleted()
+
+
+def progress_text(done: int, total: int, rate: float | None) -> str:
+    text = f"{done:,} of {total:,} extractions"
+    if done == total:
+        return f"{text}; finishing, and suggesting labels for any page without them"
+    if not rate:
+        return f"{text}; starting the extractors"
+    left = (total - done) / rate
+    amount = (
+        f"{left / 3600:.1f} h"
+        if left > 5400
+        else f"{left / 60:.0f} min"
+        if left > 90
+        else f"{left:.0f} s"
+    )
+    return f"{text}, {rate:,.1f} a second, about {amount} left"

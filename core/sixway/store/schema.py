@@ -1,0 +1,242 @@
+"""The tables of pages, suites and runs. docs/store.md describes them for people who query them."""
+
+from typing import Any
+
+import zstandard
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+from sixway.scoring.text_counts import TEXT_COUNTS
+from sixway.scoring.unit_counts import UNIT_COUNTS
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+class CompressedText(TypeDecorator[str]):
+    """UTF-8 under zstd. Six plain outputs would outweigh the page that they came from."""
+
+    impl = LargeBinary
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        return None if value is None else zstandard.compress(value.encode())
+
+    def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else zstandard.decompress(value).decode()
+
+
+def required(name: str, *details: Any, **options: Any) -> Column[Any]:
+    return Column(name, *details, nullable=False, **options)
+
+
+def owned_by(name: str, target: str, **options: Any) -> Column[Any]:
+    """A reference to the row with which this one is deleted."""
+    return required(name, ForeignKey(target, ondelete="CASCADE"), **options)
+
+
+def _serial() -> Column[int]:
+    return Column("id", Integer, primary_key=True)
+
+
+# Long columns come last: SQLite reads a row from the front.
+pages = Table(
+    "pages",
+    metadata,
+    _serial(),
+    required("hash", Text, unique=True),
+    required("size", Integer),
+    required("language", Text),
+    required("language_declared", Boolean),
+    required("cut_short", Boolean),
+    required("kinds", Text),
+    required("unit_sizes", LargeBinary),
+    required("html", CompressedText),
+    sqlite_autoincrement=True,
+)
+
+units = Table(
+    "units",
+    metadata,
+    owned_by("page_id", "pages.id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    required("text", Text),
+    sqlite_with_rowid=False,
+)
+
+reference_texts = Table(
+    "reference_texts",
+    metadata,
+    _serial(),
+    required("hash", Text, unique=True),
+    required("has_text", Boolean),
+    required("wanted", JSON),
+    required("unwanted", JSON),
+    Column("text", CompressedText),
+)
+
+suites = Table(
+    "suites",
+    metadata,
+    _serial(),
+    required("name", Text, unique=True),
+    Column("origin", Text, unique=True),
+    required("created", Double),
+    required("selectors", JSON),
+    required("kind_rules", JSON),
+    sqlite_autoincrement=True,
+)
+
+
+def _page_as_labelled() -> list[Column[Any]]:
+    """What a suite says about a page, and a run keeps as it stood."""
+    return [
+        required("page_id", ForeignKey("pages.id"), index=True),
+        required("name", Text),
+        *(Column(name, Text) for name in ("url", "page_type", "family", "shape", "note", "corpus")),
+        Column("reference_id", ForeignKey("reference_texts.id"), index=True),
+        Column("reference_fit", Double),
+        required("kinds", Text),
+        required("labels", Text),
+    ]
+
+
+PAGE_AS_LABELLED = tuple(column.name for column in _page_as_labelled())
+
+entries = Table(
+    "entries",
+    metadata,
+    _serial(),
+    owned_by("suite_id", "suites.id"),
+    required("given_hash", Text),
+    *_page_as_labelled(),
+    required("given", Text),
+    Column("selected", Text),
+    Column("clicked", Text),
+    Index(None, "suite_id", "page_id"),
+    sqlite_autoincrement=True,
+)
+
+contenders = Table(
+    "contenders",
+    metadata,
+    _serial(),
+    required("hash", Text, unique=True),
+    required("extractor", Text),
+    required("version", Text),
+    required("params", JSON),
+    required("setup", JSON),
+)
+
+extractions = Table(
+    "extractions",
+    metadata,
+    _serial(),
+    owned_by("page_id", "pages.id"),
+    required("contender_id", ForeignKey("contenders.id")),
+    required("attempt", Integer),
+    required("status", Text),
+    required("seconds", Double),
+    Column("language", Text),
+    required("repeats", Integer),
+    Column("stable", Boolean),
+    Column("precheck", Boolean),
+    required("letters", Integer),
+    required("stray_letters", Integer),
+    required("repeated_letters", Integer),
+    Column("error", Text),
+    required("parts", JSON),
+    required("amounts", Text),
+    required("text", CompressedText),
+    UniqueConstraint("page_id", "contender_id", "attempt"),
+    sqlite_autoincrement=True,
+)
+
+text_counts = Table(
+    "text_counts",
+    metadata,
+    owned_by("extraction_id", "extractions.id", primary_key=True),
+    owned_by("reference_id", "reference_texts.id", primary_key=True, index=True),
+    *(required(name, Integer) for name in TEXT_COUNTS),
+    sqlite_with_rowid=False,
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    required("name", Text),
+    owned_by("suite_id", "suites.id"),
+    required("purpose", Text),
+    required("status", Text),
+    required("created", Double),
+    Column("finished", Double),
+    required("pages", Integer),
+    required("done", Integer),
+    required("total", Integer),
+    Column("rate", Double),
+    Column("owner", Text),
+    Column("heartbeat", Double),
+    Column("problem", Text),
+    required("suite_hash", Text),
+    required("request_hash", Text),
+    required("scorer_version", Integer),
+    required("settings", JSON),
+    required("machine", JSON),
+    required("notices", JSON),
+)
+
+run_contenders = Table(
+    "run_contenders",
+    metadata,
+    owned_by("run_id", "runs.id", primary_key=True),
+    Column("slot", Integer, primary_key=True),
+    required("extractor", Text),
+    required("version", Text),
+    required("params", JSON),
+    required("predictions", Boolean),
+    Column("contender_id", ForeignKey("contenders.id")),
+    Column("problem", Text),
+)
+
+run_pages = Table(
+    "run_pages",
+    metadata,
+    owned_by("run_id", "runs.id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    required("entry_id", Integer),
+    *_page_as_labelled(),
+    Column("suggested", Text),
+)
+
+results = Table(
+    "results",
+    metadata,
+    owned_by("run_id", "runs.id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("slot", Integer, primary_key=True),
+    required("extraction_id", ForeignKey("extractions.id"), index=True),
+    *(required(name, Integer) for name in UNIT_COUNTS),
+    Column("estimated_word_f1", Double),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,178 @@
+"""Create, list, rename and delete suites, and tag or remove their pages."""
+
+import itertools
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from sixway.errors import UserError
+from sixway.inputs import clean
+from sixway.store import Store
+from sixway.store.schema import (
+    contenders,
+    entries,
+    extractions,
+    pages,
+    reference_texts,
+    run_contenders,
+    run_pages,
+    runs,
+    suites,
+)
+
+BUILT_IN = "built-in:"
+READY_MADE = "file:"
+"""Starts the hash of a contender whose texts were uploaded."""
+MAX_NAME = 200
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Suite:
+    id: int
+    name: str
+    origin: str | None
+    """The built-in suite or the command line's paths that it mirrors, if any."""
+    created: float
+    selectors: dict[str, str]
+    kind_rules: dict[str, str]
+
+    @property
+    def built_in(self) -> bool:
+        return (self.origin or "").startswith(BUILT_IN)
+
+
+def list_suites(store: Store) -> list[Suite]:
+    """Newest first."""
+    with store.read() as db:
+        return [Suite(*row) for row in db.execute(select(suites).order_by(suites.c.id.desc()))]
+
+
+def page_counts(store: Store) -> dict[int, int]:
+    with store.read() as db:
+        query = select(entries.c.suite_id, func.count()).group_by(entries.c.suite_id)
+        return {row[0]: row[1] for row in db.execute(query)}
+
+
+def get_suite(store: Store, suite_id: int) -> Suite:
+    with store.read() as db:
+        return suite_in(db, suite_id)
+
+
+def suite_in(db: Connection, suite_id: int, to_change: bool = False) -> Suite:
+    """With `to_change`, other writers to this suite wait until the transaction ends."""
+    query = select(suites).where(suites.c.id == suite_id)
+    row = db.execute(query.with_for_update(key_share=True) if to_change else query).first()
+    if row is None:
+        raise UserError("That suite has been deleted.")
+    return Suite(*row)
+
+
+def own_suite_in(db: Connection, suite_id: int) -> Suite:
+    suite = suite_in(db, suite_id, to_change=True)
+    if suite.built_in:
+        raise UserError("A built-in suite cannot be changed. Make a copy of it, and change that.")
+    return suite
+
+
+def create_suite(store: Store, name: str, origin: str | None = None) -> Suite:
+    """A name that is taken gets a number. A suite with the same origin is used again."""
+    name = checked_name(name)
+    with store.write() as db:
+        if not store.is_sqlite:
+            db.exec_driver_sql("LOCK TABLE suites IN SHARE ROW EXCLUSIVE MODE")
+        if origin and (row := db.execute(select(suites).where(suites.c.origin == origin)).first()):
+            return Suite(*row)
+        taken = set(db.scalars(select(suites.c.name)))
+        names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
+        free = next(candidate for candidate in names if candidate not in taken)
+        adding = insert(suites).values(
+            name=free, origin=origin, created=time.time(), selectors={}, kind_rules={}
+        )
+        return suite_in(db, db.execute(adding.returning(suites.c.id)).scalar_one())
+
+
+def rename_suite(store: Store, suite_id: int, name: str) -> None:
+    name = checked_name(name)
+    with store.write() as db:
+        own_suite_in(db, suite_id)
+        if db.scalar(select(suites.c.id).where(suites.c.name == name, suites.c.id != suite_id)):
+            raise UserError(f"There is already a suite called {name!r}.")
+        db.execute(update(suites).where(suites.c.id == suite_id).values(name=name))
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(clean(name).split())[:MAX_NAME]
+    if not name:
+        raise UserError("A name cannot be empty.")
+    return name
+
+
+def suite_entries(store: Store, suite_id: int) -> Sequence[Row]:
+    """The suite's pages with their tags and current labels, in the order in which they came."""
+    query = select(entries, pages.c.language, pages.c.cut_short, pages.c.size).join(pages)
+    with store.read() as db:
+        return db.execute(query.where(entries.c.suite_id == suite_id).order_by(entries.c.id)).all()
+
+
+def entry_ids(store: Store, suite_id: int) -> Sequence[int]:
+    query = select(entries.c.id).where(entries.c.suite_id == suite_id).order_by(entries.c.id)
+    with store.read() as db:
+        return db.scalars(query).all()
+
+
+def tag_pages(store: Store, suite_id: int, ids: Collection[int], shape: str) -> None:
+    """An empty shape removes the tag."""
+    with store.write() as db:
+        own_suite_in(db, suite_id)
+        for chunk in chunks(ids):
+            chosen = update(entries).where(entries.c.suite_id == suite_id, entries.c.id.in_(chunk))
+            db.execute(chosen.values(shape=checked_name(shape) if shape.strip() else None))
+
+
+def remove_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bool = False) -> None:
+    """Past runs keep a removed page. `for_good` deletes the suite's runs that have it, too."""
+    with store.write() as db:
+        own_suite_in(db, suite_id)
+        for chunk in chunks(ids):
+            chosen = (entries.c.suite_id == suite_id) & entries.c.id.in_(chunk)
+            if for_good:
+                their_pages = run_pages.c.page_id.in_(select(entries.c.page_id).where(chosen))
+                having = runs.c.id.in_(select(run_pages.c.run_id).where(their_pages))
+                db.execute(delete(runs).where(runs.c.suite_id == suite_id, having))
+            db.execute(delete(entries).where(chosen))
+        delete_unused(db)
+    store.erase_deleted()
+
+
+def delete_suite(store: Store, suite_id: int) -> None:
+    """For good: its runs go too, and every page and output that no other suite has."""
+    with store.write() as db:
+        own_suite_in(db, suite_id)
+        db.execute(delete(suites).where(suites.c.id == suite_id))
+        delete_unused(db)
+    store.erase_deleted()
+
+
+def delete_unused(db: Connection) -> None:
+    """Pages, references and uploaded outputs that no suite or run has any more."""
+    in_a_run = select(run_contenders).where(run_contenders.c.contender_id == contenders.c.id)
+    uploaded = select(contenders.c.id).where(
+        contenders.c.hash.startswith(READY_MADE), ~in_a_run.exists()
+    )
+    if unused := db.scalars(uploaded).all():
+        db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
+        db.execute(delete(contenders).where(contenders.c.id.in_(unused)))
+    for table, column in ((pages, "page_id"), (reference_texts, "reference_id")):
+        users = (select(t).where(t.c[column] == table.c.id).exists() for t in (entries, run_pages))
+        db.execute(delete(table).where(*(~used for used in users)))
+
+
+def chunks(items: Iterable[_T], size: int = 200) -> Iterator[list[_T]]:
+    iterator = iter(items)
+    while chunk := list(itertools.islice(iterator, size)):
+        yield chunk

@@ -1,0 +1,172 @@
+"""A sweep's charts. Each point carries its row's index, so that a click leads back to the row."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from sixway.phrases import DASH
+from sixway.phrases import figure as figure_text
+from sixway.views.charts.style import MUTED, literal, new_figure
+
+_HEIGHT = 300
+_LABELLED_CELLS = 64
+_NARROWEST_RANGE = 0.1
+_FILLED = ("kept", "yes", "right")
+
+
+def curve_chart(
+    frame: pd.DataFrame, x: str, y: str, counts: str, colour: str, marks: Sequence[float] = ()
+) -> go.Figure:
+    figure = new_figure(literal(x), height=_HEIGHT)
+    figure.add_scatter(
+        x=frame[x],
+        y=frame[y],
+        mode="lines+markers",
+        line={"color": colour, "width": 2},
+        marker={"size": 9},
+        cliponaxis=False,
+        **_pointing(frame, [x, y, counts]),
+    )
+    figure.update_yaxes(range=_share_range(frame[y]), tickformat="~%")
+    return _marked(figure, marks)
+
+
+def bars_chart(frame: pd.DataFrame, x: str, y: str, counts: str, colour: str) -> go.Figure:
+    figure = new_figure(height=max(200, 60 + 24 * len(frame)))
+    figure.add_bar(
+        y=_names(frame[x]),
+        x=frame[y],
+        orientation="h",
+        marker={"color": colour},
+        text=[_share(value) for value in frame[y]],
+        textposition="outside",
+        cliponaxis=False,
+        **_pointing(frame, [x, y, counts]),
+    )
+    figure.update_xaxes(range=[0, 1.15], tickformat="~%", tickvals=[0, 0.25, 0.5, 0.75, 1])
+    title = "" if x == "Setting" else literal(x)
+    return figure.update_yaxes(type="category", autorange="reversed", title_text=title, dtick=1)
+
+
+def heat_chart(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour: str) -> go.Figure:
+    columns, rows = _names(frame[x]), _names(frame[by])
+    figure = new_figure(literal(x), literal(by), max(_HEIGHT, 100 + 18 * len(set(rows))))
+    low, high = _share_range(frame[y])
+    red, green, blue = bytes.fromhex(colour[1:])
+    tints = [f"rgba({red},{green},{blue},{alpha})" for alpha in (0.06, 0.6)]
+    figure.add_heatmap(
+        x=columns,
+        y=rows,
+        z=frame[y],
+        zmin=low,
+        zmax=high,
+        colorscale=tints,
+        colorbar={"tickformat": "~%", "thickness": 10, "outlinewidth": 0},
+        xgap=2,
+        ygap=2,
+        hoverinfo="skip",
+    )
+    # Plotly cannot select a heat map's cells, so unseen markers take the clicks.
+    figure.add_scatter(
+        x=columns,
+        y=rows,
+        mode="markers+text" if len(frame) <= _LABELLED_CELLS else "markers",
+        text=[_share(value) for value in frame[y]],
+        marker={"symbol": "square", "size": 24, "color": "rgba(0,0,0,0)"},
+        **_pointing(frame, [x, by, y, counts]),
+    )
+    for update, names in ((figure.update_xaxes, columns), (figure.update_yaxes, rows)):
+        update(type="category", showgrid=False, range=[-0.5, len(set(names)) - 0.5])
+    return figure.update_layout(showlegend=False)
+
+
+def dots_chart(
+    frame: pd.DataFrame,
+    x: str,
+    by: str,
+    outcome: str,
+    colours: pd.Series,
+    marks: Sequence[float] = (),
+) -> go.Figure:
+    """A filled or a hollow dot for each of two outcomes."""
+    titles = [literal(name) if frame[name].dtype.kind in "if" else "" for name in (x, by)]
+    figure = new_figure(titles[0], titles[1], height=_HEIGHT + 40)
+    for word, group in frame.groupby(outcome, sort=True):
+        marker = {
+            "symbol": "circle" if word in _FILLED else "circle-open",
+            "size": 13,
+            "line": {"width": 2 * (word not in _FILLED)},
+        }
+        figure.add_scatter(
+            x=group[x],
+            y=group[by],
+            mode="markers",
+            marker={**marker, "color": colours[group.index].tolist()},
+            showlegend=False,
+            cliponaxis=False,
+            **_pointing(group, [x, by, outcome]),
+        )
+        figure.add_scatter(
+            x=[None],
+            y=[None],
+            name=f"{outcome}: {word}",
+            mode="markers",
+            marker={**marker, "color": MUTED},
+        )
+    for update, name, title in zip(
+        (figure.update_xaxes, figure.update_yaxes), (x, by), titles, strict=True
+    ):
+        if not title:
+            update(type="category", categoryarray=frame[name].unique().tolist())
+    if not titles[1]:
+        figure.update_yaxes(autorange="reversed")
+    return _marked(figure, marks).update_layout(showlegend=True, legend={"itemclick": False})
+
+
+def _pointing(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, object]:
+    rows = frame[list(dict.fromkeys(columns))].to_dict("records")
+    lines = ([literal(f"{name}: {_written(value)}") for name, value in row.items()] for row in rows)
+    return {
+        "customdata": [[index] for index in frame.index.tolist()],
+        "hovertext": ["<br>".join(line) for line in lines],
+        "hoverinfo": "text",
+    }
+
+
+def _marked(figure: go.Figure, marks: Sequence[float]) -> go.Figure:
+    for mark in marks:
+        figure.add_vline(mark, line={"color": MUTED, "dash": "dot", "width": 1.5})
+        figure.add_annotation(
+            x=mark, y=1, yref="paper", yanchor="bottom", text=f"{mark:g}", showarrow=False
+        )
+    return figure
+
+
+def _share_range(values: pd.Series) -> list[float]:
+    """Never so narrow that a trifle looks like a cliff."""
+    low, high = (values.min(), values.max()) if values.notna().any() else (0, 1)
+    if low == high:
+        return [0, 1]
+    margin = max(0.05 * (high - low), (_NARROWEST_RANGE - (high - low)) / 2)
+    return [max(0, low - margin), min(1, high + margin)]
+
+
+def _names(values: pd.Series) -> list[str]:
+    return [literal(_written(value)) for value in values.tolist()]
+
+
+def _written(value: object) -> str:
+    if isinstance(value, float):
+        return (
+            "none"
+            if pd.isna(value)
+            else f"{value:g}"
+            if value == round(value, 6)
+            else f"{value:.4f}"
+        )
+    return "none" if value is None else str(value)
+
+
+def _share(value: float | None) -> str:
+    return DASH if value is None else figure_text(value)

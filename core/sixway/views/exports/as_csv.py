@@ -1,0 +1,83 @@
+"""A run as CSV, by contender, by page or by unit."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sixway.runs.results import Results
+from sixway.runs.results.details import page_detail
+from sixway.store import Store
+from sixway.views.exports.figures import contender_records, figures
+from sixway.views.headline import signature
+from sixway.vocabulary import KINDS, LABELS, MOST, PART, UNSCORED, outcome
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """Starts with a byte order mark, without which Excel misreads UTF-8."""
+    yield "\ufeff"
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    for row in rows:
+        writer.writerow(map(inert, row))
+        if buffer.tell() > 65_536:
+            yield buffer.getvalue()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue()
+
+
+def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    records = contender_records(store, results)
+    yield [*records[0], "signature"]
+    for record in records:
+        yield [*{**record, "params": json.dumps(record["params"])}.values(), signature(results)]
+
+
+def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    tags = ("name", "url", "page_type", "family", "shape", "language")
+    yield [*tags, "contender", "status", *figures(results.totals, 0)]
+    for place, page in enumerate(results.pages):
+        counts = {name: values[place] for name, values in results.counts.items()}
+        for c in results.contenders:
+            found = figures(counts, c.slot).values()
+            yield [
+                *(getattr(page, t) for t in tags),
+                c.label,
+                results.statuses[place, c.slot],
+                *found,
+            ]
+
+
+def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    head = ["page", "unit", "kind", "label", "suggested (model-labelled)", "text"]
+    yield [*head, *(c.label for c in results.contenders)]
+    for place in range(len(results.pages)):
+        detail = page_detail(store, results, place)
+        page = detail.page
+        for unit, text in enumerate(detail.texts):
+            label, guess = page.labels[unit], page.suggested[unit] if page.suggested else UNSCORED
+            words = [
+                row
+                and outcome(label, row.amounts[unit])
+                + " (partly kept)" * (row.amounts[unit] in (PART, MOST))
+                for row in detail.extractions
+            ]
+            yield [
+                page.name,
+                unit,
+                KINDS[page.kinds[unit]],
+                LABELS[label],
+                LABELS[guess],
+                text,
+                *words,
+            ]
+
+
+def inert(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else value

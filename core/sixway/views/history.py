@@ -1,0 +1,29 @@
+"""The list of runs."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from sixway.phrases import fraction
+from sixway.store.runs import FINISHED, Run
+from sixway.views.table import Cell, Column, Table
+
+
+def when(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def history_table(runs: Sequence[Run]) -> Table:
+    titles = ("Name", "Run", "Suite", "Pages", "Contenders", "Started", "Status")
+    rows = [
+        [
+            Cell(run.name),
+            Cell(run.id),
+            Cell(run.suite_name),
+            Cell(f"{run.pages:,}"),
+            Cell(str(run.total // run.pages)),
+            Cell(when(run.created)),
+            Cell(run.status, "" if run.status == FINISHED else fraction(run.done, run.total)),
+        ]
+        for run in runs
+    ]
+    return Table([Column(title) for title in titles], rows, [run.id for run in runs])

@@ -1,0 +1,87 @@
+"""One page's units against the contenders, and what to notice in each output."""
+
+from collections.abc import Sequence
+
+from sixway.content.alignment import Alignment, UnitIndex, align
+from sixway.phrases import DASH
+from sixway.runs.results import Results
+from sixway.runs.results.details import PageDetail
+from sixway.views.cells import contender_columns
+from sixway.views.table import Cell, Column, Table
+from sixway.vocabulary import ARTICLE, KEPT, KINDS, LABELS, MOST, NONE, PART, UNSCORED, outcome
+
+OUTCOME_TONES = {
+    "recovered": ("good", 0.8),
+    "missed": ("warn", 1.2),
+    "leaked": ("bad", 1.0),
+    "dropped": ("neutral", 0.0),
+    "kept": ("neutral", 0.9),
+    "left out": ("neutral", 0.0),
+}
+ALL_UNITS, IN_PLAY = "All units", "Kept or article"
+VIEWS = (ALL_UNITS, IN_PLAY, "Mistakes", "Disagreements", "Partly kept")
+
+_SHOWN_CHARS = 600
+
+
+def alignments(detail: PageDetail) -> list[Alignment | None]:
+    index = UnitIndex(detail.texts)
+    return [align(index, row.text) if row else None for row in detail.extractions]
+
+
+def keepers(detail: PageDetail, unit: int) -> list[int]:
+    """The slots of the contenders that kept the unit."""
+    return [n for n, row in enumerate(detail.extractions) if row and row.amounts[unit] in KEPT]
+
+
+def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[int]:
+    rows = [row for slot in slots if (row := detail.extractions[slot])]
+
+    def shown(unit: int) -> bool:
+        amounts = {row.amounts[unit] for row in rows}
+        if view == IN_PLAY:
+            return detail.page.labels[unit] == ARTICLE or amounts != {NONE}
+        if view == "Mistakes":
+            label = detail.page.labels[unit]
+            return any(outcome(label, amount) in ("missed", "leaked") for amount in amounts)
+        if view == "Disagreements":
+            return len({amount in KEPT for amount in amounts}) > 1
+        return view == ALL_UNITS or bool(amounts & {PART, MOST})
+
+    return list(filter(shown, range(len(detail.texts))))
+
+
+def unit_grid(
+    results: Results, detail: PageDetail, units: Sequence[int], slots: Sequence[int]
+) -> Table:
+    aligned = alignments(detail)
+    repeated = [found.repeated_units if found else set() for found in aligned]
+    letters = [
+        {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
+    ]
+    rows = []
+    for unit in units:
+        cells = [_unit_cell(detail, unit)]
+        for slot in slots:
+            if (row := detail.extractions[slot]) is None or (found := aligned[slot]) is None:
+                cells.append(Cell(DASH))
+                continue
+            notes = ["repeated in the output"] * (unit in repeated[slot])
+            if unit in letters[slot]:
+                share = letters[slot][unit] * 100 // len(found.index.keys[unit])
+                notes.append(f"partly kept: {share}%")
+            word = outcome(detail.page.labels[unit], row.amounts[unit])
+            tone, strength = OUTCOME_TONES[word]
+            cells.append(Cell(word, note=" · ".join(notes), tone=tone, strength=strength))
+        rows.append(cells)
+    columns = contender_columns(results)
+    return Table([Column("Unit"), *(columns[slot] for slot in slots)], rows)
+
+
+def _unit_cell(detail: PageDetail, unit: int) -> Cell:
+    page, text = detail.page, detail.texts[unit]
+    label = LABELS[page.labels[unit]] or "no label"
+    if page.labels[unit] == UNSCORED and page.suggested and LABELS[page.suggested[unit]]:
+        label += f" · model suggests {LABELS[page.suggested[unit]]}"
+    shown = text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}…"
+    return Cell(shown, note=f"{unit + 1} · {KINDS[page.kinds[unit]]} · {label}")

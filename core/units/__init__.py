@@ -1,1 +1,0 @@
-"""A page's text becomes units: the blocks that are labelled, kept or lost."""

@@ -1,0 +1,95 @@
+"""Who is behind this Streamlit session."""
+
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from pages.server.settings import COOKIE, listening, root_path, team
+from pages.widgets.display import component
+from sixway.errors import UserError
+from sixway.store import open_store
+from sixway.team.membership import member_of
+from sixway.team.sign_ins import Member, sign_in_by_oidc, sign_out, signed_in
+
+CONNECTION_HEADER = "x-sixway-connection"
+"""The gate names each WebSocket in this header."""
+
+
+@dataclass
+class Admission:
+    """A session has been shown members' screens, so it holds their buttons and fragments."""
+
+    member: Member
+    keys: set[str] = field(default_factory=set)
+
+    def still_holds(self) -> bool:
+        token = self.member.token
+        return token is None or signed_in(open_store(), team(), token) is not None
+
+
+admissions: WeakValueDictionary[str, Admission] = WeakValueDictionary()
+"""By the ids of its session and its WebSockets. The session's state keeps each one alive."""
+
+
+def admit() -> Member | None:
+    """Decided afresh on every rerun."""
+    state, store, configured = st.session_state, open_store(), team()
+    member = None
+    for token in (state.get("sign-in token"), st.context.cookies.get(COOKIE)):
+        member = member or member_of(store, configured, listening(), st.context.headers, token)
+    # Once for a session, or signing out in one tab would be undone by the next click in another.
+    if configured.oidc and st.user.get("is_logged_in") and not state.get("identity used"):
+        state["identity used"] = True
+        try:
+            member = member or sign_in_by_oidc(store, configured, st.user)
+        except UserError as refusal:
+            state["refusal"] = str(refusal)
+    if member:
+        hold(member)
+        admission = state.setdefault("admission", Admission(member))
+        admission.member = member
+        context = get_script_run_ctx()
+        for key in (context and context.session_id, st.context.headers.get(CONNECTION_HEADER)):
+            if key:
+                admissions[key] = admission
+                admission.keys.add(key)
+    return member
+
+
+def hold(member: Member) -> None:
+    """The open WebSocket will never carry the new cookie, so the session keeps the token."""
+    st.session_state["sign-in token"] = member.token
+
+
+def turn_away() -> None:
+    """After a visitor's screen has replaced a former member's, the gate need watch no longer."""
+    if admission := st.session_state.pop("admission", None):
+        for key in admission.keys:
+            admissions.pop(key, None)
+
+
+def current_name() -> str:
+    admission = st.session_state.get("admission")
+    return admission.member.name if admission else ""
+
+
+def keep_signed_in(member: Member) -> None:
+    """A script cannot set a cookie, so the browser trades the token for one."""
+    if member.token and member.token != st.context.cookies.get(COOKIE):
+        tell_browser(token=member.token, resume=bool(st.user.get("is_logged_in")))
+
+
+def tell_browser(**data: object) -> None:
+    with st.container(key="sw-unseen"):
+        component("sign_in")(key="sign-in cookie", data={"root": root_path(), **data})
+
+
+def leave(member: Member) -> None:
+    if member.token:
+        sign_out(open_store(), member.token)
+    if st.user.get("is_logged_in"):
+        st.logout()
+    else:
+        st.rerun()

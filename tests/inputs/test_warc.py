@@ -1,0 +1,123 @@
+import gzip
+import io
+import random
+import zlib
+
+import pytest
+import zstandard
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sixway.inputs import read_uploads
+
+HTML = "<html><p>Привет, мир</p></html>"
+BODY = HTML.encode()
+URL = "https://a.example/x"
+
+
+def record(body=BODY, *headers, status=200, media="text/html", kind="response", more=""):
+    lines = [f"HTTP/1.1 {status} X", *([f"Content-Type: {media}"] if media else []), *headers]
+    block = "\r\n".join([*lines, "", ""]).encode() + body
+    head = (
+        f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <{URL}>\r\n{more}"
+        f"Content-Type: application/http; msgtype={kind}\r\nContent-Length: {len(block)}\r\n\r\n"
+    )
+    return head.encode() + block + b"\r\n\r\n"
+
+
+def brotli(body):
+    """One uncompressed block."""
+    return ((len(body) - 1) << 4 | 1 << 20).to_bytes(3, "little") + body + b"\x03"
+
+
+def chunked(body):
+    return b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in (body[:11], body[11:], b""))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_only_successful_html_responses_are_pages(upload, pack):
+    records = [
+        record(kind="request"),
+        record(),
+        record(status=404),
+        record(status=301),
+        record(b"\x89PNG", media="image/png"),
+        record(b"broken", "Content-Encoding: what", media="image/png"),
+        record(b"{}", media=None),
+        record(media=None),
+        record(media="Application/XHTML+xml"),
+    ]
+    result = upload({"c.warc.gz": b"".join(map(pack, records))})
+    assert [page.name for page in result] == [f"c.warc.gz:{n} {URL}" for n in (2, 8, 9)]
+    assert {(page.html, page.url) for page in result} == {(HTML, URL)}
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (chunked(BODY), ["Transfer-Encoding: chunked"]),
+        (BODY, ["Transfer-Encoding: chunked"]),
+        (BODY, ["Content-Encoding: identity"]),
+        (BODY, ["Content-Encoding: gzip"]),
+        (gzip.compress(BODY), ["content-encoding: GZIP"]),
+        (zlib.compress(BODY), ["Content-Encoding: deflate"]),
+        (zstandard.compress(BODY), ["Content-Encoding: zstd"]),
+        (brotli(BODY), ["Content-Encoding: br"]),
+        (chunked(gzip.compress(BODY)), ["Transfer-Encoding: chunked", "Content-Encoding: gzip"]),
+    ],
+    ids=lambda value: "+".join(value) if isinstance(value, list) else "",
+)
+def test_http_encodings(upload, body, headers):
+    assert upload({"c.warc": record(body, *headers)}).page.html == HTML
+
+
+def test_the_http_charset_beats_the_meta(upload):
+    html = '<meta charset="utf-8">' + HTML
+    warc = record(html.encode("koi8-r"), media="text/html; charset=KOI8-R")
+    assert upload({"c.warc": warc}).page.html == html
+
+
+def test_a_bad_record_costs_only_itself(upload):
+    bad = [
+        record(b""),
+        record(b"%PDF-1.4"),
+        record(gzip.compress(BODY)[:-15], "Content-Encoding: gzip"),
+    ]
+    bad += [record(gzip.compress(b"<p>" * 12_000_000, 1), "Content-Encoding: gzip")]
+    result = upload({"c.warc": b"".join([*bad, record()])})
+    assert list(result.notices) == [f"c.warc:{n} {URL}" for n in (1, 2, 3, 4)]
+    assert list(result.pages) == [f"c.warc:5 {URL}"]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("lost", [20, 60, 150])
+def test_a_truncated_warc_gives_its_whole_records_and_no_half_page(upload, pack, lost):
+    page, notice = upload({"c.warc": (pack(record()) * 2)[:-lost]})
+    assert page.html == HTML
+    assert notice.name == "c.warc"
+
+
+def test_a_page_that_the_crawler_cut_has_a_warning(upload):
+    page, notice = upload({"c.warc": record(more="WARC-Truncated: length\r\n")})
+    assert (notice.name, notice.kind) == (page.name, "warning")
+
+
+def test_a_warc_with_no_page_says_so(upload):
+    assert "no successful HTML" in upload({"c.warc": record(status=500)}).notices["c.warc"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)), min_size=1, max_size=3))
+def test_no_damage_to_a_warc_raises(upload, damage):
+    warc = bytearray(record(chunked(BODY), "Transfer-Encoding: chunked") * 2)
+    for position, value in damage:
+        warc[position % len(warc)] = value
+    assert upload({"c.warc": bytes(warc)})
+
+
+def test_records_are_streamed():
+    noise = random.Random(0)
+    records = (record(b"<p>" + noise.randbytes(5000).hex().encode()) for _ in range(200))
+    file = io.BytesIO(b"".join(map(gzip.compress, records)))
+    assert next(read_uploads([("c.warc.gz", file)])).url == URL
+    assert file.tell() < len(file.getvalue()) / 4

@@ -1,0 +1,190 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from sixway.extractors import EXTRACTORS, Contender, default_contenders
+from sixway.runtimes import Limits, Pool, Task, shared_pool
+from sixway.runtimes.node import supports_jsdom
+from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
+from tests.samples import PARAGRAPHS, article, still_running
+
+PAGE = article().encode()
+HANGS_READABILITY = ("<div>" * 2000 + PARAGRAPHS[0] + "</div>" * 2000).encode()
+GERMAN = [
+    "Der alte Kran am Hafen wird noch vor dem Winter abgebaut, weil er seit vielen Jahren nicht "
+    "mehr benutzt wird und so stark verrostet ist, dass er bei einem Sturm umfallen könnte, wie "
+    "die Verwaltung am Montag über ihre Sprecherin mitgeteilt hat."
+]
+
+
+def extract(spec, html=PAGE, **options):
+    return shared_pool().submit(Task(Contender.parse(spec), html, **options)).result()
+
+
+@pytest.mark.parametrize("name", EXTRACTORS)
+def test_each_extractor_finds_the_article_and_repeats_itself(name):
+    found = extract(name, repeats=3)
+    assert (found.status, found.stable) == (OK, True)
+    assert PARAGRAPHS[1] in found.text
+    assert "Quay Press" not in found.text
+
+
+@pytest.mark.parametrize("name", EXTRACTORS)
+def test_every_declared_parameter_is_accepted(name):
+    for param in EXTRACTORS[name].params:
+        contender = Contender.of(name, params={param.name: (param.suggested or ("nav",))[-1]})
+        found = shared_pool().submit(Task(contender, PAGE)).result()
+        assert found.status in (OK, EMPTY), (param.name, found.error)
+
+
+@pytest.mark.parametrize(
+    ("name", "told"), [("justext", "German"), ("goose3", "de"), ("newspaper4k", "de")]
+)
+def test_the_language_is_given_and_recorded(name, told):
+    found = extract(name, article(GERMAN, lang=None).encode(), page_language="de")
+    assert found.language == told
+    assert GERMAN[0] in found.text
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "extra"),
+    [
+        ("goose3", "ja", "goose3[japanese]"),
+        ("newspaper4k", "th", "newspaper4k[th]"),
+        ("newspaper4k", "ko", "punkt_tab"),
+    ],
+)
+def test_a_missing_extra_is_an_error_that_names_it(name, language, extra):
+    found = extract(name, page_language=language)
+    assert found.status == ERROR
+    assert extra in found.error
+
+
+@pytest.mark.parametrize("charset", ["iso-8859-1", "no-such-charset"])
+def test_goose3_is_not_misled_by_the_declared_charset(charset):
+    html = article([f"{PARAGRAPHS[0]} Café 日本."], head=f'<meta charset="{charset}">')
+    assert "Café 日本." in extract("goose3", html.encode()).text
+
+
+def test_newspaper4k_does_not_cut_long_articles():
+    html = article([f"{text} Part {n}." for n in range(160) for text in PARAGRAPHS])
+    assert len(extract("newspaper4k", html.encode()).text) > 100_000
+
+
+def test_no_extractor_attempts_a_connection():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/x"
+        head = (
+            f'<meta property="og:image" content="{url}.jpg"><link rel="canonical" href="{url}">'
+            f'<meta http-equiv="refresh" content="0;url={url}"><link rel="stylesheet" href="{url}">'
+            f'<script src="{url}"></script><style>@import "{url}";</style>'
+        )
+        html = article(
+            [*PARAGRAPHS, f'<img src="{url}.png"><iframe src="{url}"></iframe>'], head=head
+        )
+        for contender in default_contenders():
+            # A worker turns any attempt into an error, even one that the library swallows.
+            assert extract(contender.name, html.encode()).status == OK
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+
+
+MISBEHAVING = """
+def extract(html, language=None, port=0):
+    import contextlib
+    import os
+    import socket
+
+    if html == "crash":
+        os.abort()
+    if html == "connect":
+        with contextlib.suppress(OSError):
+            socket.create_connection(("127.0.0.1", port))
+    hoard = []
+    while html == "hoard":
+        hoard.append(b"x" * 5_000_000)
+    print("noise on stdout")
+    return html
+"""
+
+
+def test_a_crash_a_blow_up_or_a_connection_costs_one_extraction(monkeypatch):
+    extractor = replace(EXTRACTORS["justext"], name="misbehaving", module="json")
+    vars(extractor)["source"] = MISBEHAVING
+    monkeypatch.setitem(EXTRACTORS, "misbehaving", extractor)
+    with Pool(1) as pool, socket.create_server(("127.0.0.1", 0)) as listener:
+        version = Contender.of("justext").version
+        contender = Contender("misbehaving", version, (("port", listener.getsockname()[1]),))
+        for html, said in (("crash", "crashed"), ("hoard", "200 MB"), ("connect", "network")):
+            found = pool.submit(
+                Task(contender, html.encode(), limits=Limits(memory_mb=200))
+            ).result()
+            assert (found.status, said in found.error) == (ERROR, True), found
+            assert pool.submit(Task(contender, b"fine")).result().text == "fine"
+
+
+def test_a_hang_is_a_timeout_and_the_worker_is_replaced():
+    assert extract("readability", HANGS_READABILITY, limits=Limits(seconds=1)).status == TIMEOUT
+    assert extract("readability").status == OK
+
+
+def test_a_worker_ended_from_outside_is_not_the_extractor_s_fault():
+    slow = article([f"{text} Part {n}." for n in range(1500) for text in PARAGRAPHS]).encode()
+    before = set(psutil.Process().children())
+    with Pool(1) as pool:
+        pool.submit(Task(Contender.of("goose3"), PAGE)).result()
+        (worker,) = set(psutil.Process().children()) - before
+        answer = pool.submit(Task(Contender.of("goose3"), slow))
+        time.sleep(0.1)
+        worker.terminate()
+        assert answer.result().status == OK
+
+
+def test_a_hung_worker_dies_with_sixway():
+    script = (
+        "from tests.runtimes.test_workers import *\n"
+        "extract('readability'); print(flush=True); extract('readability', HANGS_READABILITY)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        time.sleep(0.5)
+        workers = psutil.Process(parent.pid).children()
+        parent.kill()
+    assert workers
+    assert not still_running(workers)
+
+
+def test_without_node_the_other_five_run_and_readability_says_why(tmp_path):
+    (tmp_path / "node").touch()  # Where Node would be installed, so that installing it fails.
+    variables = {**os.environ, "PATH": str(tmp_path / "none"), "SIXWAY_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "sixway.cli", "run", "--repeats=1", f"--db={tmp_path}/r.db"]
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    rows = {line.split()[0]: line for line in reversed(done.stdout.splitlines()) if line}
+    assert done.returncode == 0, done.stderr
+    assert "No Node is on PATH" in rows["Readability"]
+    assert "nodejs.org" in rows["Readability"]
+    assert "/74" not in rows["Readability"]
+    assert "/74" in rows["trafilatura"]
+
+
+@pytest.mark.parametrize(
+    ("version", "supported"),
+    [
+        ("v20.18.1", False),
+        ("v20.19.0", True),
+        ("v21.7.0", False),
+        ("v22.12.0", False),
+        ("v22.13.0", True),
+        ("v23.1.0", False),
+        ("v26.0.0", True),
+    ],
+)
+def test_node_versions(version, supported):
+    assert supports_jsdom(version) is supported

@@ -1,0 +1,144 @@
+import json
+from dataclasses import replace
+
+import pytest
+from sqlalchemy import func, select
+
+from sixway.analysis.sweeps import list_sweeps
+from sixway.analysis.sweeps.bench import Bench
+from sixway.analysis.tune.goals import Goal
+from sixway.analysis.tune.outcome import load_tuning
+from sixway.analysis.tune.split import split
+from sixway.analysis.tune.tuner import Request, tune
+from sixway.cli import main
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.inputs import Document
+from sixway.runs.lease import Stopped
+from sixway.store.schema import extractions
+from sixway.store.suites import create_suite, suite_entries
+from sixway.suites.fixtures import one_paragraph
+from sixway.suites.importer import add_pages
+from sixway.suites.mirrors import built_in_suite
+
+JUSTEXT = Contender.of("justext")
+
+
+def short_articles(store, count=80):
+    """Too short for jusText's defaults, on twenty sites, each with its reference text."""
+    suite = create_suite(store, "short")
+    built = (one_paragraph(110 + n) for n in range(count))
+    documents = [
+        Document(page.name, page.html, reference=page.units[-1].text, url=f"https://s{n % 20}.org/")
+        for n, page in enumerate(built)
+    ]
+    add_pages(store, suite.id, documents)
+    return suite.id
+
+
+def test_the_gain_is_measured_on_sites_that_the_search_never_saw(store, monkeypatch):
+    suite_id, seen, counts = short_articles(store), set(), Bench.counts
+
+    def watched(bench, contender, places):
+        seen.update(bench._pages[place].url for place in places)
+        return counts(bench, contender, places)
+
+    monkeypatch.setattr(Bench, "counts", watched)
+    request = Request(JUSTEXT, Goal(), trials=15)
+    tuned = load_tuning(store, tune(store, suite_id, request))
+    held_out = tuned.comparison.paired.pages
+    assert len(seen) == 10
+    assert seen.isdisjoint(page.url for page in held_out)
+
+    gain = tuned.differences[0]
+    assert (gain.metric.name, gain.before, gain.pages) == ("word_f1", 0, 40)
+    assert gain.interval[0] > 0.5
+    assert tuned.is_proven
+    (price,) = tuned.cautions  # The references leave out the headings, which now come along.
+    assert price.startswith("The price: Leak rate")
+    assert tuned.found["changes"]["length_high"] < 150
+    assert "max_link_density" not in tuned.found["changes"]  # The pages have no links.
+    assert {trial["pages"] for trial in tuned.found["trials"]} == {32, 40}
+    with store.read() as db:
+        assert db.scalar(select(func.count()).select_from(extractions)) == 2 * len(held_out)
+    assert tune(store, suite_id, request) == tuned.record.id
+    assert list_sweeps(store) == []
+
+
+def test_settings_that_help_only_the_search_pages_show_no_gain(store):
+    suite = create_suite(store, "two kinds")
+    names = [f"{n}.html" for n in range(12)]
+    add_pages(store, suite.id, [Document(name, f"<p>{name}</p>") for name in names])
+    searched = {page.name for page in split(suite_entries(store, suite.id)).search}
+    pages = {
+        name: one_paragraph(n + (120 if name in searched else 300)) for n, name in enumerate(names)
+    }
+    suite = create_suite(store, "again")
+    add_pages(
+        store,
+        suite.id,
+        [Document(name, page.html, reference=page.units[-1].text) for name, page in pages.items()],
+    )
+    tuned = load_tuning(store, tune(store, suite.id, Request(JUSTEXT, Goal(), ("length_high",))))
+    assert tuned.found["method"] == "grid"
+    assert tuned.found["best"]["score"] > tuned.found["start"]["score"]
+    assert tuned.differences[0].change == 0
+    assert any("no sure gain" in caution for caution in tuned.cautions)
+
+
+def test_a_limit_binds_the_search(store):
+    suite_id = built_in_suite(store, "study").id
+
+    def best(goal):
+        request = Request(Contender.of("resiliparse"), goal, ("main_content",))
+        return load_tuning(store, tune(store, suite_id, request))
+
+    assert best(Goal.least_leak(0)).found["changes"] == {}
+    assert best(Goal.most_recall(1)).found["best"]["figures"]["recall"] == 1
+    impossible = best(Goal.most_recall(0))
+    assert impossible.best.params["main_content"] is True
+    assert any("No setting reached leak rate at most 0" in text for text in impossible.cautions)
+    assert any("Too few pages" in text for text in impossible.cautions)
+
+
+def test_pages_without_labels_are_refused(store):
+    suite = create_suite(store, "plain")
+    add_pages(store, suite.id, [Document("a.html", "<p>Some text</p>")])
+    with pytest.raises(UserError, match="needs labelled pages"):
+        tune(store, suite.id, Request(JUSTEXT, Goal()))
+
+
+def test_bad_requests_are_refused():
+    request = Request(Contender.of("trafilatura"), Goal())
+    for change, message in (
+        ({"only": ("fats",)}, "no parameter 'fats'"),
+        ({"only": ("prune_xpath",)}, "free text"),
+        ({"trials": 0}, "from 1"),
+        ({"seed": -1}, "seed"),
+    ):
+        with pytest.raises(UserError, match=message):
+            replace(request, **change)
+    with pytest.raises(UserError, match="from 0 to 1"):
+        Goal.most_recall(5)
+
+
+def test_a_cancelled_search_leaves_nothing(store):
+    def cancel(doing, fraction):
+        if doing.startswith("Trying setting 2"):
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        tune(store, short_articles(store, 20), Request(JUSTEXT, Goal()), report=cancel)
+    assert list_sweeps(store, ["tuning"]) == []
+
+
+def test_the_command(tmp_path, capsys):
+    words = ["tune", "-e", "justext", "-p", "length_high", "--db", str(tmp_path / "results.db")]
+    assert main([*words, "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["request"]["goal"]["metric"] == "token_f1"
+    assert (found["search_pages"], found["held_out_pages"], found["unscorable_pages"]) == (6, 5, 11)
+    assert main(words) == 0
+    assert capsys.readouterr().out.endswith(Contender.parse(found["contender"]).pasteable())
+    assert main([*words, "--metric", "word_f1"]) == 2
+    assert "labels that Word F1 needs" in capsys.readouterr().err
