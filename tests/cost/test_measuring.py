@@ -19,7 +19,7 @@ from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
-from sixway.runs.lease import Stopped
+from sixway.progress import Stopped
 from sixway.runtimes import Limits
 from sixway.runtimes.environments import make_venv
 from sixway.store.schema_cost import timing_samples

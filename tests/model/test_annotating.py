@@ -10,8 +10,8 @@ from sixway.extractors import EXTRACTORS, Contender
 from sixway.inputs import from_text
 from sixway.model import annotate, measured_mask
 from sixway.model import annotator as annotating
+from sixway.progress import Stopped
 from sixway.runs.execution import execute
-from sixway.runs.lease import Stopped
 from sixway.runs.new_run import create_run
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results

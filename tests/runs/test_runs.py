@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender
 from sixway.inputs import Predictions, from_text
+from sixway.progress import Stopped
 from sixway.runs.execution import execute
-from sixway.runs.lease import Stopped
 from sixway.runs.new_run import create_run
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results

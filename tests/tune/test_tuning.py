@@ -14,7 +14,7 @@ from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
-from sixway.runs.lease import Stopped
+from sixway.progress import Stopped
 from sixway.store.schema import extractions
 from sixway.store.suites import create_suite, suite_entries
 from sixway.suites.fixtures import one_paragraph

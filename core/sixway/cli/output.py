@@ -5,11 +5,12 @@ import sys
 import textwrap
 from collections.abc import Iterable
 
+from sixway.views.document import Aside, Block, Grid, Text
 from sixway.views.markup import terminal_text, to_terminal
 from sixway.views.table import Table
 
 
-def print_blocks(blocks: Iterable[str | Table]) -> None:
+def print_blocks(blocks: Iterable[Block | str | Table]) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
     texts = (
         textwrap.fill(
@@ -17,6 +18,17 @@ def print_blocks(blocks: Iterable[str | Table]) -> None:
         )
         if isinstance(block, str)
         else to_terminal(block, width)
-        for block in blocks
+        for block in _flat(blocks)
     )
     print("\n\n".join(texts))
+
+
+def _flat(blocks: Iterable[Block | str | Table]) -> Iterable[str | Table]:
+    for block in blocks:
+        match block:
+            case str() | Table():
+                yield block
+            case Text(text) | Grid(text):
+                yield text
+            case Aside(title, inner):
+                yield from (title, *_flat(inner))

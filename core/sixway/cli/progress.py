@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sixway.errors import UserError
-from sixway.runs.lease import Stopped
+from sixway.progress import Stopped
 from sixway.suites.importer import Added
 from sixway.views.markup import terminal_text
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sixway.errors import UserError
-from sixway.runs.lease import Stopped
+from sixway.progress import Stopped
 
 _REMEMBERED = 200
 _log = logging.getLogger("sixway")

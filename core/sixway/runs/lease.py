@@ -11,16 +11,13 @@ import psutil
 from sqlalchemy import update
 
 from sixway.errors import UserError
+from sixway.progress import Stopped
 from sixway.store import Store
 from sixway.store.runs import CANCELLED, FAILED, FINISHED, RUNNING, UNDER_WAY, Run
 from sixway.store.schema import runs
 
 _BEAT_SECONDS = 0.5
 _SILENT_SECONDS = 120
-
-
-class Stopped(Exception):
-    """The run was cancelled or deleted, or another process has it."""
 
 
 @dataclass

@@ -106,6 +106,7 @@ def begin_run(
             settings=asdict(settings),
             machine=describe_machine(),
             notices=[],
+            kind_rules=catalog.suite_in(db, suite_id).kind_rules,
             **dict.fromkeys(("pages", "done", "total"), 0),
             **dict.fromkeys(("suite_hash", "request_hash"), ""),
         )

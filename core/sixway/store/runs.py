@@ -49,6 +49,8 @@ class Run:
     scorer_version: int
     settings: dict[str, Any]
     machine: dict[str, Any]
+    kind_rules: dict[str, str]
+    """Its suite's, as they stood."""
     suite_name: str
     suite_origin: str | None
 

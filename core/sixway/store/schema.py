@@ -18,10 +18,12 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.scoring.word_counts import WORD_COUNTS
 
 metadata = MetaData(
     naming_convention={
@@ -104,6 +106,8 @@ suites = Table(
     required("created", Double),
     required("selectors", JSON),
     required("kind_rules", JSON),
+    # The selectors and rules that came from its sixway-suite.json, and not from a person.
+    Column("file_settings", JSON),
     sqlite_autoincrement=True,
 )
 
@@ -118,6 +122,7 @@ def _page_as_labelled() -> list[Column[Any]]:
         Column("reference_fit", Double),
         required("kinds", Text),
         required("labels", Text),
+        Column("clicked", Text),
     ]
 
 
@@ -132,7 +137,8 @@ entries = Table(
     *_page_as_labelled(),
     required("given", Text),
     Column("selected", Text),
-    Column("clicked", Text),
+    # Its file is no longer there. It counts nowhere, and is kept only for its clicks.
+    required("gone", Boolean, server_default=false()),
     Index(None, "suite_id", "page_id"),
     sqlite_autoincrement=True,
 )
@@ -165,6 +171,8 @@ extractions = Table(
     required("stray_letters", Integer),
     required("repeated_letters", Integer),
     Column("error", Text),
+    # The limit that it went over, where that is why it failed.
+    Column("memory_mb", Integer),
     required("parts", JSON),
     required("amounts", Text),
     required("text", CompressedText),
@@ -178,6 +186,16 @@ text_counts = Table(
     owned_by("extraction_id", "extractions.id", primary_key=True),
     owned_by("reference_id", "reference_texts.id", primary_key=True, index=True),
     *(required(name, Integer) for name in TEXT_COUNTS),
+    sqlite_with_rowid=False,
+)
+
+word_counts = Table(
+    "word_counts",
+    metadata,
+    owned_by("extraction_id", "extractions.id", primary_key=True),
+    # A hash of the labels and the reference text that say which words are wanted.
+    Column("basis", Text, primary_key=True),
+    *(required(name, Integer) for name in WORD_COUNTS),
     sqlite_with_rowid=False,
 )
 
@@ -204,6 +222,7 @@ runs = Table(
     required("settings", JSON),
     required("machine", JSON),
     required("notices", JSON),
+    Column("kind_rules", JSON),
 )
 
 run_contenders = Table(

@@ -40,6 +40,7 @@ class Suite:
     created: float
     selectors: dict[str, str]
     kind_rules: dict[str, str]
+    file_settings: dict[str, dict[str, str]] | None
 
     @property
     def built_in(self) -> bool:

@@ -11,15 +11,8 @@ from sixway.analysis.cost.timings import latest_timing
 from sixway.phrases import counted
 from sixway.runs.results import Results
 from sixway.store import Store
+from sixway.views.reveal import FIGURES, NAMES, REVEALS, TEXT  # noqa
 from sixway.views.table import Cell, Table
-
-FIGURES, NAMES, TEXT = "figures", "names", "text"
-REVEALS = {
-    FIGURES: "Figures only",
-    NAMES: "Figures and page names",
-    TEXT: "Figures, page names and page text",
-}
-"""A page's name is often its address or its headline, so it is left out unless asked for."""
 
 
 def as_revealed(results: Results, reveals: str) -> Results:

@@ -1,23 +1,17 @@
 """Run two contenders now, so that they can be compared."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
+from sixway.progress import Progress, Stopped, unwatched
+from sixway.runs import lease
 from sixway.runs.execution import execute
-from sixway.runs.lease import Progress, Stopped
 from sixway.runs.new_run import create_run
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import environment
 from sixway.store import Store
 from sixway.store.runs import cancel_run, progress_text
-
-OnProgress = Callable[[str, float | None], object]
-"""Told what is being done, and the share that is done. It may raise Stopped."""
-
-
-def unreported(doing: str, fraction: float | None) -> None:
-    pass
 
 
 def run_both(
@@ -26,7 +20,7 @@ def run_both(
     before: Contender,
     after: Contender,
     entry_ids: Collection[int] | None = None,
-    report: OnProgress = unreported,
+    report: Progress = unwatched,
 ) -> Results:
     """An ordinary run of the two, which the history lists."""
     if before == after:
@@ -39,8 +33,8 @@ def run_both(
     return load_results(store, run_id)
 
 
-def execute_reporting(store: Store, run_id: str, report: OnProgress) -> None:
-    def pass_on(progress: Progress) -> None:
+def execute_reporting(store: Store, run_id: str, report: Progress) -> None:
+    def pass_on(progress: lease.Progress) -> None:
         try:
             text = progress_text(progress.done, progress.total, progress.rate)
             report(text, progress.done / progress.total)

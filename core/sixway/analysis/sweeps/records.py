@@ -6,10 +6,11 @@ from typing import Any
 
 from sqlalchemy import Row, delete, select
 
-from sixway.analysis.compare.versions import OnProgress, execute_reporting
+from sixway.analysis.compare.versions import execute_reporting
 from sixway.analysis.sweeps.findings import Findings
 from sixway.errors import UserError
 from sixway.extractors import Contender
+from sixway.progress import Progress
 from sixway.runs.lease import is_abandoned
 from sixway.runs.new_run import create_run
 from sixway.runtimes import Limits, environment
@@ -106,7 +107,7 @@ def run_points(
     pages: Sequence[Row[Any]],
     contenders: Sequence[Contender],
     limits: Limits,
-    report: OnProgress,
+    report: Progress,
 ) -> str:
     """Run the contenders on these entries of one suite, and return the run's id."""
     run_id = create_run(

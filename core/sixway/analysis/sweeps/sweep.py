@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from sixway.analysis.compare.versions import OnProgress, unreported
 from sixway.analysis.sweeps import records, remedies
 from sixway.analysis.sweeps.bench import Bench
 from sixway.analysis.sweeps.curves import Curve, Reader
@@ -16,6 +15,7 @@ from sixway.analysis.sweeps.plans import Plan, written
 from sixway.analysis.sweeps.shapes import FLAT_WITHIN
 from sixway.errors import UserError
 from sixway.phrases import counted
+from sixway.progress import Progress, unwatched
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import Limits
 from sixway.scoring.metrics import METRICS
@@ -35,7 +35,7 @@ def run_sweep(
     sample: int | None = None,
     seed: int = 0,
     limits: Limits | None = None,
-    report: OnProgress = unreported,
+    report: Progress = unwatched,
 ) -> str:
     """The sweep's id. The same sweep of the same pages and labels is not run again."""
     limits, contenders = limits or Limits(), list(plan.slots)

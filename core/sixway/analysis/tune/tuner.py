@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 
-from sixway.analysis.compare.versions import OnProgress, unreported
 from sixway.analysis.sweeps import records
 from sixway.analysis.sweeps.bench import Bench
 from sixway.analysis.sweeps.plans import described
@@ -12,6 +11,7 @@ from sixway.analysis.tune.goals import Goal, settle
 from sixway.analysis.tune.split import split
 from sixway.errors import UserError
 from sixway.extractors import Contender, Param
+from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits
 from sixway.store import Store
 
@@ -50,7 +50,7 @@ def tune(
     *,
     entry_ids: Collection[int] | None = None,
     limits: Limits | None = None,
-    report: OnProgress = unreported,
+    report: Progress = unwatched,
 ) -> str:
     """The tuning's id, which is that of its run on the held-out pages."""
     from sixway.analysis.tune.search import (

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sixway.analysis.compare.versions import OnProgress, unreported
 from sixway.analysis.sweeps import records
 from sixway.analysis.sweeps.findings import Findings
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.phrases import fraction
+from sixway.progress import Progress, unwatched
 from sixway.runs.results import Results, load_results
 from sixway.runs.results.details import page_detail
 from sixway.runtimes import Limits, Task, shared_pool
@@ -104,7 +104,7 @@ class Experiment:
     analyse: Callable[[Lab, Findings], None]
 
 
-def run_experiment(store: Store, experiment: Experiment, report: OnProgress = unreported) -> str:
+def run_experiment(store: Store, experiment: Experiment, report: Progress = unwatched) -> str:
     """The id of its result. It is run again only when a page or an extractor has changed."""
     report("Building pages", None)
     built, contenders = experiment.pages(), experiment.contenders()
