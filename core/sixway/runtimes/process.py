@@ -31,6 +31,7 @@ class _Died(Exception):
     message: str
     from_outside: bool = False
     """Someone else ended it, as a shutdown does. That says nothing about the extractor."""
+    memory_mb: int | None = None
 
 
 class Worker:
@@ -80,7 +81,9 @@ class Worker:
             if death.from_outside and second_chance:
                 return self.run(task, second_chance=False)
             seconds = (time.monotonic() - started) / task.repeats
-            return Extracted(death.status, "", seconds, death.message, language)
+            return Extracted(
+                death.status, "", seconds, death.message, language, memory_mb=death.memory_mb
+            )
         if time.monotonic() - started > 1 and self._resident_mb() > task.limits.memory_mb / 2:
             self.stop()  # What a huge page left behind must not count against the next.
         if "error" in reply:
@@ -105,7 +108,9 @@ class Worker:
         if time.monotonic() - started > allowed:
             verdict = _Died(TIMEOUT, f"No answer within {allowed:g} seconds.")
         elif time.monotonic() - started > _BLINK_SECONDS and self._resident_mb() > memory_mb:
-            verdict = _Died(ERROR, f"It used more than {memory_mb:,} MB of memory.")
+            verdict = _Died(
+                ERROR, f"It used more than {memory_mb:,} MB of memory.", False, memory_mb
+            )
         if verdict and self._watched is watched:
             self._verdict = verdict
             self._kill()

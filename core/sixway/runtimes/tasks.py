@@ -42,3 +42,5 @@ class Extracted:
     """Whether repeats gave the same text; None where there was one call."""
     precheck: bool | None = None
     """Readability's `isProbablyReaderable`."""
+    memory_mb: int | None = None
+    """The memory limit that it went over, where that is why it failed."""
