@@ -1,9 +1,12 @@
 """Where Sixway finds its own files and keeps the user's."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
+
+from sixway.errors import CannotWork
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and fixtures/ inside the package; a checkout has them at its top.
@@ -14,14 +17,43 @@ FIXTURES = APP_ROOT / "fixtures"
 
 def cache_dir() -> Path:
     """Folder for what can be installed again: Node, npm packages, other versions' environments."""
-    folder = Path(os.environ.get("SIXWAY_CACHE") or platformdirs.user_cache_path("sixway"))
-    folder.mkdir(parents=True, exist_ok=True)
+    named = os.environ.get("SIXWAY_CACHE") or platformdirs.user_cache_path("sixway")
+    # Absolute, since installers and workers start in other folders.
+    folder = Path(named).expanduser().absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise unusable_cache(folder, error) from None
     return folder
 
 
+def unusable_cache(folder: Path, error: OSError) -> CannotWork:
+    reason = "It is not a folder" if isinstance(error, FileExistsError) else error.strerror or error
+    return CannotWork(
+        f"Could not use the cache at {folder}: {reason}. "
+        "Set SIXWAY_CACHE to a folder that you can write to, on a disk with room."
+    )
+
+
+def own_store() -> Path:
+    """Where the store is unless --db or SIXWAY_DB names another."""
+    return (platformdirs.user_data_path("sixway") if INSTALLED else APP_ROOT) / "results.db"
+
+
 def default_store() -> str:
-    """The file or URL of the store when none is named."""
+    """The file or URL of the store when --db names none."""
     if named := os.environ.get("SIXWAY_DB"):
         return named
-    folder = platformdirs.user_data_path("sixway", ensure_exists=True) if INSTALLED else APP_ROOT
-    return str(folder / "results.db")
+    if INSTALLED:
+        with suppress(OSError):  # Opening the store says what is wrong.
+            own_store().parent.mkdir(0o700, parents=True, exist_ok=True)
+        keep_private(own_store().parent)
+    return str(own_store())
+
+
+def keep_private(path: Path) -> None:
+    """Take away other accounts' access to what this account owns."""
+    with suppress(OSError):  # It is not there, or its file system has no permissions.
+        found = path.stat()
+        if os.name != "nt" and found.st_uid == os.geteuid() and found.st_mode & 0o077:
+            path.chmod(found.st_mode & 0o700)

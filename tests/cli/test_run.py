@@ -70,7 +70,7 @@ def test_selectors_and_rules_label_from_the_command_line(sixway, folder):
     assert (found["article_units"], found["boilerplate_units"]) == (3, 3)
 
 
-def test_an_exported_suite_gives_the_same_figures(sixway, tmp_path):
+def test_an_exported_suite_gives_the_same_figures(sixway, store, tmp_path):
     sixway("export", "--suite", "study", "-o", tmp_path / "study.zip")
     first, second = (
         json.loads(sixway("run", *source, "-e", "justext", "--repeats=1", "--json")[1])
@@ -109,7 +109,7 @@ def test_legacy_encodings_give_the_results_of_their_utf8_twins(
         (("export",), "no finished run"),
     ],
 )
-def test_a_mistake_gives_one_message(sixway, words, named):
+def test_a_mistake_gives_one_message(sixway, store, words, named):
     code, out, err = sixway(*words)
     assert (code, out, len(err.splitlines())) == (2, "", 1)
     assert named in err

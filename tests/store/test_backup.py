@@ -26,7 +26,7 @@ def test_a_copy_made_during_writes_holds_only_whole_transactions(tmp_path):
     writer.start()
     try:
         while len(sizes) < 5:
-            back_up(store, tmp_path / "copy.db", overwrite=True)
+            back_up(str(store.file), tmp_path / "copy.db", overwrite=True)
             with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
                 assert copy.execute("PRAGMA integrity_check").fetchone() == ("ok",)
                 size, total = copy.execute("SELECT count(*), total(amount) FROM ledger").fetchone()

@@ -2,12 +2,13 @@
 
 import argparse
 import gc
-import io
 import os
 import sys
+import traceback
 from importlib import import_module
 
-from sixway.errors import UserError
+from sixway.cli.streams import steady_streams
+from sixway.errors import plain_message
 
 # In the order in which they are likely to be needed.
 COMMANDS = {
@@ -27,37 +28,40 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
-    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
-        words = ["serve", *words]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    # Our arrays are small, and idle BLAS threads would spin on the cores that the workers need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    """1 is only ever a command's own answer, such as `diff`'s regression. A failure is 2."""
+    steady_streams()
     try:
-        if words[0] not in COMMANDS:
-            _overview().parse_args(words)  # Prints the help, the version or the mistake, and exits.
-        # Imports and pages make many objects and little garbage, so collecting often is a waste.
-        gc.set_threshold(50_000, 20, 20)
-        module = import_module(f"sixway.cli.{words[0]}")
-        summary = COMMANDS[words[0]]
-        parser = argparse.ArgumentParser(
-            prog=f"sixway {words[0]}", description=f"{summary[0].upper()}{summary[1:]}."
-        )
-        module.add_arguments(parser)
-        return module.run(parser.parse_intermixed_args(words[1:]))
-    except UserError as error:
-        print(
-            f"sixway: {''.join(c if c.isprintable() else ' ' for c in str(error))}", file=sys.stderr
-        )
-        return 2
+        try:
+            return _run(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         print("sixway: Stopped. Finished work is kept for the next time.", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # As in `sixway run --json | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except Exception as error:
+        if (message := plain_message(error)) is None:
+            traceback.print_exc()
+            message = "This is a fault in Sixway. Please report it, with the lines above."
+        print(f"sixway: {''.join(c if c.isprintable() else ' ' for c in message)}", file=sys.stderr)
+        return 2
+
+
+def _run(words: list[str]) -> int:
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words = ["serve", *words]
+    # Our arrays are small, and idle BLAS threads would spin on the cores that the workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if words[0] not in COMMANDS:
+        _overview().parse_args(words)  # Prints the help, the version or the mistake, and exits.
+    # Imports and pages make many objects and little garbage, so collecting often is a waste.
+    gc.set_threshold(50_000, 20, 20)
+    module = import_module(f"sixway.cli.{words[0]}")
+    summary = COMMANDS[words[0]]
+    parser = argparse.ArgumentParser(
+        prog=f"sixway {words[0]}", description=f"{summary[0].upper()}{summary[1:]}."
+    )
+    module.add_arguments(parser)
+    return module.run(parser.parse_intermixed_args(words[1:]))
 
 
 def _overview() -> argparse.ArgumentParser:

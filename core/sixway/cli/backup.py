@@ -5,10 +5,9 @@ import time
 from pathlib import Path
 
 from sixway.cli import options
-from sixway.errors import UserError
 from sixway.paths import default_store
-from sixway.store import open_store
 from sixway.store.backup import back_up
+from sixway.store.output_files import is_stream
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    location = args.db or default_store()
-    if "://" not in location and not Path(location).expanduser().is_file():
-        raise UserError(f"There is no store at {location}.")  # Opening would make an empty one.
     target = args.target
     if target.is_dir():
         target /= time.strftime("sixway-%Y%m%d-%H%M%S.db")
-    back_up(open_store(location), target, args.force)
-    print(target)
+    back_up(args.db or default_store(), target, args.force)
+    if not is_stream(target):
+        print(target)
     return 0

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     contenders = options.chosen_contenders(args)
     pages = args.pages if args.pages is not None else args.sample or Plan.pages
     plan = Plan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
-    store = open_store(args.db)
+    store = open_store(args.db, create=not args.stored)
     to_time = not args.stored and args.only != "footprint"
     named = args.paths or args.suite
     suite_id = options.chosen_pages(store, args)[0].id if to_time or named else None

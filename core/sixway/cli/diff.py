@@ -21,6 +21,7 @@ from sixway.extractors import Contender
 from sixway.phrases import counted
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
+from sixway.store.faults import NoStore
 from sixway.views.compare import differences_table, units_table
 from sixway.views.table import Table
 
@@ -77,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
         args.max_leaked,
         args.same_pages,
     )
-    store = open_store(args.db)
+    store = _store(args)
     pairs, alone = _pairs(store, args)
     changes = [unit_changes(store, compare(*pair)) for pair in pairs]
     failures = sum(bool(regressions(each, thresholds)) for each in changes)
@@ -96,6 +97,18 @@ def run(args: argparse.Namespace) -> int:
             [*blocks, f"Regression in {failures} of {total}." if failures else "No regression."]
         )
     return int(bool(failures))
+
+
+def _store(args: argparse.Namespace) -> Store:
+    """A new store is made only for two contenders that are to be run now."""
+    try:
+        return open_store(args.db, create=False)
+    except NoStore as missing:
+        try:
+            _spec(args.before), _spec(args.after)
+        except UserError as error:
+            raise UserError(f"{missing} {error}") from None
+    return open_store(args.db)
 
 
 def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Side]], list[Side]]:

@@ -1,14 +1,13 @@
 """`sixway export`."""
 
 import argparse
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 from sixway.cli import options
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
+from sixway.store.output_files import STDOUT, output_file
 from sixway.suites.export import export_suite
 from sixway.views.exports.formats import FORMATS
 
@@ -23,16 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    store = open_store(args.db)
+    store = open_store(args.db, create=False)
     if args.suite and not args.output:
         raise UserError("Name the zip to write with -o.")
     suite = options.suite_named(store, args.suite) if args.suite else None
     results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
-    try:
-        target = args.output.open("wb") if args.output else nullcontext(sys.stdout.buffer)
-    except OSError as error:
-        raise UserError(f"Could not write {args.output}: {error.strerror}.") from None
-    with target as file:
+    with output_file(args.output or STDOUT, store.file) as file:
         if suite:
             export_suite(store, suite.id, file)
         elif results:

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Exits 1 where there is no pick."""
-    store = open_store(args.db)
+    store = open_store(args.db, create=False)
     results = with_current_labels(
         store, load_results(store, options.chosen_run(store, args.run).id)
     )

@@ -1,7 +1,6 @@
 """`sixway report`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from sixway.cli import options
@@ -9,6 +8,7 @@ from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
 from sixway.store.notes import checked_note
+from sixway.store.output_files import STDOUT, is_stream, output_file
 from sixway.store.suites import checked_name
 from sixway.views.exports.formats import markdown_chunks
 from sixway.views.markup import markdown_text
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    store = open_store(args.db)
+    store = open_store(args.db, create=False)
     results = load_results(store, options.chosen_run(store, args.run).id)
     title, note = args.title.strip() and checked_name(args.title), checked_note(args.note)
     is_md = args.output is not None and args.output.suffix.lower() == ".md"
@@ -59,17 +59,13 @@ def run(args: argparse.Namespace) -> int:
             )
         lead = [title and f"### {markdown_text(title)}", markdown_text(note)]
         text = "\n\n".join([*filter(None, lead), "".join(markdown_chunks(store, results))])
-        target = args.output or Path("-")
+        target = args.output or STDOUT
     else:
         contents = Contents(title, note, "", args.pages, args.cost, tuple(args.sweep))
         text = report_file(store, results, contents)
         target = args.output or Path(f"sixway-{results.run.id}.html")
-    if target == Path("-"):
-        sys.stdout.buffer.write(text.encode())
-        return 0
-    try:
-        target.write_bytes(text.encode())
-    except OSError as error:
-        raise UserError(f"Could not write {target}: {error.strerror}.") from None
-    print(target)
+    with output_file(target, store.file) as file:
+        file.write(text.encode())
+    if not is_stream(target):
+        print(target)
     return 0

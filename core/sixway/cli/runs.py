@@ -14,6 +14,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    runs = list_runs(open_store(args.db))
+    runs = list_runs(open_store(args.db, create=False))
     print(to_terminal(history_table(runs), 10_000) if runs else "No runs yet. Try `sixway run`.")
     return 0

@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.extractor and (args.param or args.paths or args.suite or args.sample):
         raise UserError("Parameters and pages go with -e. A preset brings its own.")
     plan = Plan.parse(Contender.parse(args.extractor), args.param) if args.extractor else None
-    store = open_store(args.db)
+    store = open_store(args.db, create=not args.list and args.show is None)
     if args.list:
         _list(store, args.json)
         return 0

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -22,29 +24,42 @@ from sqlalchemy import (
     select,
     text,
 )
+from sqlalchemy.engine import ExceptionContext
 
-from sixway.errors import UserError
-from sixway.paths import default_store
+from sixway.errors import CannotWork, UserError
+from sixway.paths import default_store, keep_private
+from sixway.store.faults import NoStore, fault_of, foreign
+from sixway.store.recognition import SIDE_FILES, cannot_open, holds_store, is_ours
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x51C5
+_opened: dict[str, "Store"] = {}
+_opening = threading.Lock()
 
 
 class Store:
-    def __init__(self, location: str) -> None:
-        """`location` is a SQLite file or a PostgreSQL URL."""
+    def __init__(self, location: str, create: bool = True) -> None:
+        """`location` is a SQLite file or a PostgreSQL URL. Without `create`, it must exist."""
         self.url = _url(location)
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        shown = self.url.database if self.is_sqlite else self.url.render_as_string()
+        self.file = sqlite_file(location)
+        self.is_sqlite = self.file is not None
+        self._shown = str(self.file or self.url.set(query={}).render_as_string())
+        if self.file:
+            _prepare_file(self.file, create)
         try:
             self.engine = create_engine(self.url, max_overflow=40, pool_pre_ping=not self.is_sqlite)
-            if self.is_sqlite:
-                event.listen(self.engine, "connect", _set_up_sqlite)
-            self._migrate()
         except ModuleNotFoundError:
             raise UserError("PostgreSQL needs an extra: pip install '.[postgres]'") from None
-        except exc.DBAPIError as error:
-            raise UserError(f"Could not open the store {shown}: {error.orig}") from None
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+        event.listen(self.engine, "handle_error", self._explain)
+        try:
+            self._migrate(create)
+        except BaseException as error:
+            self.engine.dispose()
+            if isinstance(error, exc.DBAPIError):
+                raise cannot_open(self._shown, error.orig or error) from None
+            raise
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -65,13 +80,33 @@ class Store:
             with self.read() as db:
                 db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _migrate(self) -> None:
+    def _explain(self, context: ExceptionContext) -> CannotWork | None:
+        """Every statement's error passes here, so no caller has to think of a full disk."""
+        error = context.original_exception
+        if context.is_pre_ping or not isinstance(context.sqlalchemy_exception, exc.DBAPIError):
+            return None
+        if fault := fault_of(error, self._shown):
+            return fault
+        if context.connection is None:
+            return cannot_open(self._shown, error)
+        if context.is_disconnect and not self.is_sqlite:
+            return CannotWork(f"The connection to the store {self._shown} was lost. Try again.")
+        return None
+
+    def _migrate(self, create: bool) -> None:
         known = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
         with self.read() as db:
-            if (found := _revision(db)) == known[-1]:
-                return  # Importing Alembic would double the time of a small run.
-        if found is not None and found not in known:
-            raise UserError("This store was written by a newer Sixway, or by another program.")
+            tables = inspect(db).get_table_names()
+            if is_ours(tables):
+                found = db.scalar(text("SELECT version_num FROM alembic_version"))
+                if found == known[-1]:
+                    return  # Importing Alembic would double the time of a small run.
+                if found not in known:
+                    raise UserError(f"The store {self._shown} was written by a newer Sixway.")
+            elif "alembic_version" in tables:
+                raise foreign(self._shown)
+            elif not create:
+                raise NoStore(self._shown)
         from alembic import command
         from alembic.config import Config
 
@@ -83,12 +118,24 @@ class Store:
             command.upgrade(config, "head")
 
 
-def open_store(location: str | None = None) -> Store:
-    """The store at this file or URL, or the default one. Each is opened once in a process."""
-    return _open(location or default_store())
+def open_store(location: str | None = None, create: bool = True) -> Store:
+    """The store at this file or URL, or the default one. Each is opened once in a process.
+
+    What only reads passes `create=False`, so that a mistyped name is a message and not a new
+    store. Sixway's own place for the store cannot be mistyped, and is always made.
+    """
+    named = location or os.environ.get("SIXWAY_DB")
+    location = location or default_store()
+    with _opening:
+        if location not in _opened:
+            _opened[location] = Store(location, create or not named)
+        return _opened[location]
 
 
-_open = cache(Store)
+def sqlite_file(location: str) -> Path | None:
+    """The store's file, or None on PostgreSQL."""
+    url = _url(location)
+    return Path(url.database or "") if url.get_backend_name() == "sqlite" else None
 
 
 def insert_new(db: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -134,10 +181,18 @@ def _url(location: str) -> URL:
     return url
 
 
-def _revision(db: Connection) -> str | None:
-    if inspect(db).has_table("alembic_version"):
-        return db.scalar(text("SELECT version_num FROM alembic_version"))
-    return None
+def _prepare_file(file: Path, create: bool) -> None:
+    """Refuse what is no store, and leave a file that only its owner can read."""
+    if not holds_store(file):
+        if not create:
+            raise NoStore(file)
+        try:
+            if not file.exists():
+                file.touch(0o600)  # SQLite gives its side files the same permissions.
+        except OSError as error:
+            raise cannot_open(file, error) from None
+    for ending in ("", *SIDE_FILES):
+        keep_private(Path(f"{file.resolve()}{ending}"))
 
 
 def _set_up_sqlite(connection: Any, _record: object) -> None:
