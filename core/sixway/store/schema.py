@@ -139,6 +139,10 @@ entries = Table(
     Column("selected", Text),
     # Its file is no longer there. It counts nowhere, and is kept only for its clicks.
     required("gone", Boolean, server_default=false()),
+    # The shape and clicks that came with its file, and not from a person; and if it was uploaded.
+    Column("from_file", JSON),
+    # When each unit was last clicked, so that a click that arrives late never undoes a newer one.
+    Column("click_times", JSON),
     Index(None, "suite_id", "page_id"),
     sqlite_autoincrement=True,
 )
@@ -172,6 +176,7 @@ extractions = Table(
     required("repeated_letters", Integer),
     Column("error", Text),
     # The limit that it went over, where that is why it failed.
+    Column("seconds_allowed", Double),
     Column("memory_mb", Integer),
     required("parts", JSON),
     required("amounts", Text),

@@ -41,3 +41,6 @@ def upgrade() -> None:
     op.add_column(
         "entries", sa.Column("gone", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    op.add_column("entries", sa.Column("from_file", sa.JSON()))
+    op.add_column("entries", sa.Column("click_times", sa.JSON()))
+    op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
