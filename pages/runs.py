@@ -2,20 +2,35 @@
 
 import streamlit as st
 
-from pages.widgets.address import choose, link, remember
+from pages.widgets.actions import Done, ask_first, ask_for_text
+from pages.widgets.address import choose, link, remember, require
 from pages.widgets.display import caption, one_screenful, pick_from_table
 from pages.widgets.downloads import download_menu
 from pages.widgets.progress import show_unfinished
 from pages.widgets.run_choice import describe_run
+from pages.widgets.subjects import about_run
 from sixway.runtimes.machine import machine_line
 from sixway.store import open_store
-from sixway.store.runs import FINISHED, delete_run, list_runs, rename_run
-from sixway.views.history import history_table
+from sixway.store.runs import FINISHED, belongings_of, delete_run, get_run, list_runs, rename_run
+from sixway.views.history import history_table, what_goes_with
 
 store = open_store()
+
+
+def rename(name: str) -> str:
+    rename_run(store, run.id, name)
+    return f"Renamed {about.name} to “{get_run(store, run.id).name}”."
+
+
+def delete() -> Done:
+    delete_run(store, run.id)
+    return Done(f"Deleted {about.name}.", choices={"run": None})
+
+
 st.title("Runs", anchor=False)
 runs = {run.id: run for run in list_runs(store)}
 if not runs:
+    require("run", runs)
     st.info("There are no runs yet.")
     link("new_run", "Start one", "add_circle")
     st.stop()
@@ -27,20 +42,16 @@ if picked := pick_from_table(history_table(shown), "history"):
 
 with actions:
     run = runs[choose("Run", list(runs), "run", lambda run_id: describe_run(runs[run_id]))]
+    about = about_run(store, run)
     if run.status != FINISHED:
         show_unfinished(store, run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if run.status == FINISHED:
             link("headline", "Open", "leaderboard", run=run.id)
             download_menu(store, run.id)
-        with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
-            name = st.text_input("New name", run.name)
-            if st.form_submit_button("Save the name"):
-                rename_run(store, run.id, name)
-                st.rerun()
-        with st.popover("Delete", icon=":material/delete:", key=f"delete {run.id}"):
-            st.markdown("This deletes the run, its notes and its share links. Its suite stays.")
-            if st.button("Delete this run", type="primary"):
-                delete_run(store, run.id)
-                st.rerun()
+        ask_for_text(
+            "Rename", "New name", "Save the name", about, rename, run.name, icon=":material/edit:"
+        )
+        goes = what_goes_with(belongings_of(store, run.id))
+        ask_first("Delete", "Delete this run", about, goes, delete, icon=":material/delete:")
     caption(machine_line(run.machine))

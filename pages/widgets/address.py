@@ -4,12 +4,31 @@ Streamlit's own binding will do for fixed labels. It would put a run's or a page
 address, which can change, and leave out the default, which is another run tomorrow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NoReturn
 
 import streamlit as st
 
 from sixway.paths import APP_ROOT
+
+# The keys under which the address names something that can be deleted, and the word for it.
+_STORED = {
+    "run": "run",
+    "before": "run",
+    "after": "run",
+    "suite": "suite",
+    "sweep": "sweep",
+    "tuning": "tuning",
+}
+
+
+class NotHere(Exception):
+    """The address names something that is not there. The frame says so, in place of the screen."""
+
+    def __init__(self, key: str, noun: str) -> None:
+        fate = "has been deleted, or was never here" if key in _STORED else "is not here"
+        super().__init__(f"The {noun} in this address {fate}.")
+        self.key, self.noun = key, noun
 
 
 def asked_for(key: str) -> str | None:
@@ -23,6 +42,24 @@ def remember(key: str, value: str) -> None:
         st.query_params[key] = value
 
 
+def forget(key: str, in_address: bool = True) -> None:
+    st.session_state.pop(f"last {key}", None)
+    if in_address:
+        st.query_params.pop(key, None)
+
+
+def require(key: str, options: Collection[str], noun: str = "") -> None:
+    """Raises NotHere if the address has something else under this key.
+
+    A page or a point that was shown, and is no option now, is only left over from the run or the
+    sweep that the reader has just changed from.
+    """
+    asked = st.query_params.get(key)
+    left_over = key not in _STORED and asked == st.session_state.get(f"shown {key}")
+    if asked and asked not in options and not left_over:
+        raise NotHere(key, _STORED.get(key) or noun or key)
+
+
 def choose(
     label: str,
     options: Sequence[str],
@@ -32,25 +69,37 @@ def choose(
     widget: Callable[..., Any] = st.selectbox,
     **select_options: Any,
 ) -> str:
-    """A select box over ids. `describe` must tell them all apart."""
+    """A select box over ids. `describe` must tell them all apart.
+
+    It never takes another id for the one in the address: see `require`.
+    """
+    state = f"choice of {key}"
+
+    def show(value: str | None, **look: Any) -> None:
+        st.session_state[state] = value
+        widget(label, options, format_func=describe, key=state, on_change=changed, **look)
+
+    def changed() -> None:
+        if (value := st.session_state[state]) is not None:
+            remember(key, value)
+
+    try:
+        require(key, options, label.lower() if " " not in label else "choice")
+    except NotHere:
+        show(None, **select_options)
+        raise
     asked = asked_for(key)
     value = asked if asked is not None and asked in options else default or options[0]
     remember(key, value)
-    state = f"choice of {key}"
-    st.session_state[state] = value
-    widget(
-        label,
-        options,
-        format_func=describe,
-        key=state,
-        on_change=lambda: remember(key, st.session_state[state]),
-        **select_options,
-    )
+    st.session_state[f"shown {key}"] = value
+    show(value, **select_options)
     return value
 
 
 def choose_view(label: str, options: Sequence[str], key: str) -> str:
     """A row of choices that a link from another screen can set. A bound widget would ignore it."""
+    if st.query_params.get(key, options[0]) not in options:  # A view is no object: any will do.
+        forget(key)
     shape = {"required": True, "label_visibility": "collapsed"}
     return choose(label, options, key, str, None, st.segmented_control, **shape)
 

@@ -9,8 +9,9 @@ from streamlit.navigation.page import StreamlitPage
 from pages.server.identity import leave
 from pages.server.settings import team
 from pages.widgets import outside
-from pages.widgets.address import screen_path
-from pages.widgets.display import add_styles, asset, caption, problem
+from pages.widgets.actions import acting
+from pages.widgets.address import NotHere, forget, screen_path
+from pages.widgets.display import add_styles, asset, caption, caution, problem
 from sixway.errors import UserError
 from sixway.team.sign_ins import Member
 
@@ -19,9 +20,7 @@ SCREENS = {
     "Results": {
         "headline": ("Headline", "leaderboard"),
         "breakdown": ("Breakdown", "grid_on"),
-        "failures": ("Failures", "report"),
         "page": ("Page", "find_in_page"),
-        "recommendation": ("Recommendation", "recommend"),
         "share": ("Share", "share"),
     },
     "Your pages": {
@@ -31,16 +30,22 @@ SCREENS = {
         "runs": ("Runs", "history"),
     },
     "Explore": {
-        "shapes": ("Shapes", "category"),
         "cost": ("Cost", "speed"),
         "sweeps": ("Sweeps", "tune"),
-        "experiments": ("Experiments", "science"),
-        "tune": ("Tune", "auto_fix_high"),
         "compare": ("Compare", "compare_arrows"),
     },
 }
 
-# Streamlit serves the default screen at / alone, so /headline is a screen that leads there.
+# Addresses that lead to another screen, and what they add to their own parameters.
+# Streamlit serves the default screen at / alone, so /headline is one of them.
+_FORWARDED: dict[str, tuple[str, dict[str, str]]] = {
+    "headline": ("headline", {}),
+    "recommendation": ("headline", {}),
+    "failures": ("breakdown", {"by": "Failure"}),
+    "shapes": ("breakdown", {"shapes": "all"}),
+    "experiments": ("sweeps", {"tool": "Experiments"}),
+    "tune": ("sweeps", {"tool": "Tune"}),
+}
 _ROOT = "root"
 
 
@@ -58,15 +63,15 @@ def show_member_screen(member: Member) -> None:
         ]
         for section, screens in SCREENS.items()
     }
-    alias = st.Page(_to_the_root, url_path="headline", visibility="hidden")
-    sections["Results"] += [alias, _shared()]
+    sections["Results"] += [*map(_forwarding, _FORWARDED), _shared()]
     screen = _navigate(sections, expanded=True)
     if member.token:
         with st.sidebar:
             caption(f"Signed in as {member.name}" if member.name else "Signed in")
             if st.button("Sign out", icon=":material/logout:"):
                 leave(member)
-    _show(screen)
+    with acting(screen.url_path or "headline"):
+        _show(screen)
 
 
 def show_visitor_screen() -> None:
@@ -74,13 +79,19 @@ def show_visitor_screen() -> None:
     has_sign_in = team().configured
     show: Callable[[], None] = outside.sign_in if has_sign_in else outside.built_in_results
     title = "Sign in" if has_sign_in else "Built-in results"
-    names = [_ROOT, *(name for screens in SCREENS.values() for name in screens)]
+    names = sorted({_ROOT, *_FORWARDED, *(name for group in SCREENS.values() for name in group)})
     stand_ins = [st.Page(show, title=title, url_path=n, default=n == _ROOT) for n in names]
     _show(_navigate([*stand_ins, _shared()], position="hidden"))
 
 
-def _to_the_root() -> None:
-    st.switch_page(screen_path("headline"), query_params=st.query_params.to_dict())
+def _forwarding(address: str) -> StreamlitPage:
+    screen, added = _FORWARDED[address]
+
+    def forward() -> None:
+        given = {key: st.query_params.get_all(key) for key in st.query_params}
+        st.switch_page(screen_path(screen), query_params={**given, **added})
+
+    return st.Page(forward, title=address.title(), url_path=address, visibility="hidden")
 
 
 def _shared() -> StreamlitPage:
@@ -99,5 +110,8 @@ def _show(screen: StreamlitPage) -> None:
     add_styles()
     try:
         screen.run()
+    except NotHere as missing:
+        caution(str(missing))
+        st.button(f"Show another {missing.noun}", on_click=forget, args=[missing.key])
     except UserError as error:
         problem(str(error))

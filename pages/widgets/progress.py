@@ -2,13 +2,18 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
+from pages.widgets.actions import Done, Outcome, Subject, action, as_done, conclude
+from pages.widgets.address import asked_for, forget
 from pages.widgets.display import problem
 from sixway.phrases import fraction
+from sixway.progress import Progress
 from sixway.runs.background import resume_abandoned, run_in_background
-from sixway.runs.jobs import Job
+from sixway.runs.jobs import Job, find_job, start_job
 from sixway.store import Store
 from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, progress_text
 from sixway.views.markup import markdown_text
@@ -25,6 +30,45 @@ def ends_soon(is_over: Callable[[], bool]) -> bool:
             return False
         time.sleep(0.02)
     return True
+
+
+def job_button(
+    label: str,
+    about: Subject,
+    name: str,
+    title: str,
+    work: Callable[[Progress], Outcome],
+    **look: Any,
+) -> None:
+    """An action that takes long. `follow_job(name)` shows it, and tells its outcome.
+
+    The job is in the address, so that a reload finds it again.
+    """
+
+    def start() -> Done:
+        job = start_job(title, work)
+        ends_soon(lambda: job.done)
+        return Done(choices={f"{name}_job": job.key})
+
+    job = find_job(asked_for(f"{name}_job"))
+    disabled = look.pop("disabled", False) or (job is not None and not job.done)
+    action(label, about, start, disabled=disabled, **look)
+
+
+def follow_job(name: str) -> bool:
+    """True while the job that `job_button` started is going."""
+    key = f"{name}_job"
+    job = find_job(asked_for(key))
+    if job and not job.done:
+        _job_progress(job, True)
+        return True
+    if job and show_job(job):
+        done = as_done(job.result)
+        conclude(replace(done, choices={**done.choices, key: None}))
+    if job is None and st.query_params.get(key):
+        st.info("Sixway was restarted during this work. Start it again: what was done is kept.")
+    forget(key, in_address=False)  # A failure is shown until the reader leaves, or starts again.
+    return False
 
 
 def show_job(job: Job, cancellable: bool = True) -> bool:

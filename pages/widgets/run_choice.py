@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.widgets.address import asked_for, choose, go, link
+from pages.widgets.actions import NEW, Done, action
+from pages.widgets.address import asked_for, choose, go, link, require
 from pages.widgets.progress import ends_soon, show_unfinished
 from sixway.phrases import counted
 from sixway.runs.background import run_in_background
@@ -27,15 +28,10 @@ def titled_results(store: Store, title: str) -> Results:
     left, right = st.columns([2, 3], vertical_alignment="center")
     left.title(title, anchor=False)
     if not runs:
+        require("run", runs)
         st.info("There are no runs yet. Start with the built-in pages, or bring your own.")
-        if st.button("Run the study suite", type="primary"):
-            start_built_in(store, "study", "headline")
+        built_in_button(store, "study", "headline")
         link("new_run", "Compare on my pages", "add_circle")
-        st.stop()
-    if (asked := st.query_params.get("run")) and asked not in runs:
-        st.warning("The run in this link has been deleted, or was never here.")
-        if st.button("Show the latest run"):
-            go("headline", run=next(iter(runs)))
         st.stop()
     usable = (run.id for run in runs.values() if run.status in (FINISHED, *UNDER_WAY))
     with right:
@@ -58,6 +54,15 @@ def finished_results(store: Store, run: Run) -> Results:
         show_unfinished(store, run)
         st.stop()
     return load_results(store, run.id)
+
+
+def built_in_button(store: Store, suite: str, screen: str, **choices: str) -> None:
+    def start() -> Done:
+        run_id = queue_built_in(store, suite)
+        run_in_background(store, run_id)
+        return Done(f"Started a run on the {suite} suite.", screen, {**choices, "run": run_id})
+
+    action(f"Run the {suite} suite", NEW, start, type="primary")
 
 
 def start_built_in(store: Store, suite: str, screen: str) -> None:
@@ -86,6 +91,7 @@ def choose_suite(store: Store, label: str = "Suite", key: str = "suite") -> Suit
     """None where the store has no suite."""
     suites, sizes = {str(suite.id): suite for suite in visible_suites(store)}, page_counts(store)
     if not suites:
+        require(key, suites)
         return None
 
     def describe(number: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets.address import asked_for, choose, remember
+from pages.widgets.address import asked_for, choose, forget, remember
 from pages.widgets.contender_form import contender_input
 from pages.widgets.progress import ends_soon, show_job
 from pages.widgets.run_choice import choose_suite, visible_suites
@@ -64,15 +64,8 @@ def just_finished(screen: str) -> Any:
     return job.result if job and went_well else None
 
 
-def forget(key: str) -> None:
-    st.session_state.pop(f"last {key}", None)
-    st.query_params.pop(key, None)
-
-
 def choose_stored(label: str, key: str, stored: Sequence[Sweep]) -> Sweep:
     by_id = {each.id: each for each in stored}
-    if (asked := st.query_params.get(key)) and asked not in by_id:
-        st.warning(f"The {key} in this link has been deleted. This is another.")
 
     def describe(sweep_id: str) -> str:
         each = by_id[sweep_id]

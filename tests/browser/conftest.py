@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.delay import Delayed
 from tests.browser.driving import Server
 
 expect.set_options(timeout=60_000)
@@ -54,3 +55,10 @@ def server(tmp_path):
     """The dashboard on an empty store, where it starts the study suite by itself."""
     with Server(tmp_path / "results.db") as running:
         yield running
+
+
+@pytest.fixture
+def distant(server):
+    """The same server behind 80 ms of delay."""
+    with Delayed(server) as delayed:
+        yield delayed

@@ -63,7 +63,7 @@ def settle(tab):
     """Wait until the screen's script has finished, and check that it did not fail."""
     app = tab.locator('[data-testid="stApp"]')
     for _ in range(2):  # One run can start another.
-        tab.wait_for_timeout(150)
+        tab.wait_for_timeout(200)
         expect(app).to_have_attribute("data-test-script-state", "notRunning")
     expect(tab.locator('[data-testid="stException"]')).to_have_count(0, timeout=1)
 
@@ -94,6 +94,38 @@ def press(tab, name):
         "button", has=tab.get_by_text(name, exact=True)
     ).first.click()
     settle(tab)
+
+
+def button(tab, name):
+    """The visible button with this text, also in a popover."""
+    named = tab.locator("button:visible", has=tab.get_by_text(name, exact=True))
+    return named.first
+
+
+def double_click(tab, name, apart=180):
+    """Two clicks on one spot, `apart` ms apart, whatever is there by the second."""
+    target = button(tab, name) if isinstance(name, str) else name
+    target.hover()  # It waits until the button is enabled and has stopped moving.
+    expect(target).to_be_enabled()
+    for wait in (apart, 0):
+        tab.mouse.down()
+        tab.mouse.up()
+        tab.wait_for_timeout(wait)
+    settle(tab)
+
+
+def stale_tab(tab):
+    """A second tab on the same address, which will know nothing of what the first does next."""
+    other = tab.context.new_page()
+    other.goto(tab.url)
+    expect(other.locator("h1").first).to_be_visible()
+    settle(other)
+    return other
+
+
+def expect_told(tab, text):
+    """What an action says afterwards."""
+    expect(tab.get_by_test_id("stToast").filter(has_text=text).first).to_be_visible()
 
 
 def upload_and_run(tab, *files):

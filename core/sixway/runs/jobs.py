@@ -32,6 +32,8 @@ class Job:
         if self.cancelled:
             raise Stopped
 
+    __call__ = report
+
 
 _jobs: dict[str, Job] = {}
 _lock = threading.Lock()

@@ -1,14 +1,16 @@
 """A run's own record: find, list, rename, cancel and delete it."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import Select, delete, func, select, update
 
 from sixway.errors import UserError
 from sixway.runtimes import Limits
 from sixway.store import Store
-from sixway.store.schema import runs, suites
+from sixway.store.schema import entries, run_pages, runs, suites
+from sixway.store.schema_sharing import notes, shares
 from sixway.store.suites import BUILT_IN, checked_name, delete_unused
 
 PREPARING, QUEUED, RUNNING = "preparing", "queued", "running"
@@ -106,6 +108,34 @@ def cancel_run(store: Store, run_id: str) -> None:
     with store.write() as db:
         going = update(runs).where(runs.c.id == run_id, runs.c.status.in_((QUEUED, RUNNING)))
         db.execute(going.values(status=CANCELLED, owner=None))
+
+
+@dataclass(frozen=True)
+class Belongings:
+    """What is deleted with a run."""
+
+    notes: int
+    links: int
+    """Those that still work."""
+    pages: int
+    """Those that were removed from their suite, and that no other run has."""
+
+
+def belongings_of(store: Store, run_id: str) -> Belongings:
+    mine, other, s = run_pages.c, run_pages.alias().c, shares.c
+    in_a_suite = select(entries.c.id).where(entries.c.page_id == mine.page_id)
+    in_a_run = select(other.run_id).where(other.page_id == mine.page_id, other.run_id != run_id)
+    only_mine = select(mine.page_id).distinct()
+    only_mine = only_mine.where(mine.run_id == run_id, ~in_a_suite.exists(), ~in_a_run.exists())
+    unexpired = s.expires.is_(None) | (s.expires > time.time())
+    queries: list[Select[Any]] = [
+        select(notes.c.id).where((notes.c.run_id == run_id) | notes.c.page_id.in_(only_mine)),
+        select(s.token_hash).where(s.run_id == run_id, ~s.revoked, unexpired),
+        only_mine,
+    ]
+    counts = (select(func.count()).select_from(query.subquery()) for query in queries)
+    with store.read() as db:
+        return Belongings(*(db.execute(count).scalar_one() for count in counts))
 
 
 def delete_run(store: Store, run_id: str) -> None:

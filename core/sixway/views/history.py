@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from sixway.phrases import fraction
-from sixway.store.runs import FINISHED, Run
+from sixway.phrases import counted, fraction
+from sixway.store.runs import FINISHED, Belongings, Run
 from sixway.views.table import Cell, Column, Table
 
 
@@ -27,3 +27,11 @@ def history_table(runs: Sequence[Run]) -> Table:
         for run in runs
     ]
     return Table([Column(title) for title in titles], rows, [run.id for run in runs])
+
+
+def what_goes_with(run: Belongings) -> str:
+    text = f"Its figures go with it, and so do {counted(run.notes, 'note')} and "
+    text += f"{counted(run.links, 'working share link')}."
+    if run.pages:
+        text += f" It has the last copy of {counted(run.pages, 'page')} removed from the suite."
+    return f"{text} The suite and its labels stay. This cannot be undone."
