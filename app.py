@@ -19,6 +19,7 @@ from pages.server.gate import Gate
 from pages.server.identity import admit, keep_signed_in, turn_away
 from pages.server.routes import routes
 from pages.server.settings import listening, never_look_up_own_address, team
+from pages.server.shell import WithManners
 from pages.widgets.navigation import show_member_screen, show_visitor_screen
 from sixway.startup import on_start
 from sixway.store import open_store
@@ -48,4 +49,6 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 
 # A callable entry point: with a script, a deep link to a fresh server would skip this file.
-app = st.App(main, lifespan=lifespan, routes=routes(), middleware=[Middleware(Gate)])
+app = st.App(
+    main, lifespan=lifespan, routes=routes(), middleware=[Middleware(Gate), Middleware(WithManners)]
+)

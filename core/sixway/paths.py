@@ -15,20 +15,20 @@ APP_ROOT = _PACKAGE / "_app" if INSTALLED else _PACKAGE.parents[1]
 FIXTURES = APP_ROOT / "fixtures"
 
 
-def cache_dir() -> Path:
+def cache_dir(inner: str = "") -> Path:
     """Folder for what can be installed again: Node, npm packages, other versions' environments."""
     named = os.environ.get("SIXWAY_CACHE") or platformdirs.user_cache_path("sixway")
     # Absolute, since installers and workers start in other folders.
     folder = Path(named).expanduser().absolute()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / inner).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise unusable_cache(folder, error) from None
-    return folder
+    return folder / inner
 
 
 def unusable_cache(folder: Path, error: OSError) -> CannotWork:
-    reason = "It is not a folder" if isinstance(error, FileExistsError) else error.strerror or error
+    reason = "Not a directory" if isinstance(error, FileExistsError) else error.strerror or error
     return CannotWork(
         f"Could not use the cache at {folder}: {reason}. "
         "Set SIXWAY_CACHE to a folder that you can write to, on a disk with room."

@@ -48,7 +48,7 @@ def refusal(*words, **variables):
 def test_mistakes_get_one_message(tmp_path):
     db = ["--db", str(tmp_path / "results.db")]
     (tmp_path / "text.db").write_text("This is no database. " * 100)
-    assert "Could not open the store" in refusal("--db", str(tmp_path / "text.db"))
+    assert "not a Sixway store" in refusal("--db", str(tmp_path / "text.db"))
     assert "--base-path" in refusal(*db, "--base-path", "a b")
     assert "--port" in refusal(*db, "--port", "70000")
     assert "12 characters" in refusal(*db, SIXWAY_PASSPHRASE="short")

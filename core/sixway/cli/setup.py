@@ -2,6 +2,7 @@
 
 import argparse
 
+from sixway.cli.progress import progress_line
 from sixway.extractors import default_contenders
 from sixway.runtimes import Unavailable, environment
 
@@ -16,7 +17,8 @@ def run(args: argparse.Namespace) -> int:
     missing = False
     for contender in default_contenders():
         try:
-            environment(contender)
+            with progress_line() as progress:
+                environment(contender, progress)
             print(f"{contender.extractor.title} {contender.version} is ready.")
         except Unavailable as problem:
             print(problem)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sixway.extractors import Contender, own_version
 from sixway.extractors.contender import node_pins
+from sixway.progress import Progress, unwatched
 from sixway.runtimes import node
 from sixway.runtimes.installs import made_once, run_installer
 
@@ -35,27 +36,37 @@ class Environment:
         return [str(self.executable), "-P", "-W", "ignore", str(_HERE / "python_worker.py")]
 
 
-def environment(contender: Contender) -> Environment:
-    """Install the contender if need be. Raises Unavailable when that cannot be done."""
-    return _environment(Contender(contender.name, contender.version))
-
-
-@cache
-def _environment(contender: Contender) -> Environment:
+def environment(contender: Contender, progress: Progress = unwatched) -> Environment:
+    """Install or repair the contender if need be. Raises Unavailable when that cannot be done."""
+    contender = Contender(contender.name, contender.version)
     extractor = contender.extractor
     setup = {"call": hashlib.sha256(extractor.source.encode()).hexdigest()[:12]}
     if extractor.runtime == "node":
         setup |= {name: node_pins()[name] for name in extractor.depends_on}
-        return Environment(node.find_node(), node.packages_folder(contender), setup)
-    python, search_path = Path(sys.executable), sys.path
-    if contender.version != own_version(extractor):
-        name = f"{contender.name}-{contender.version}-{sys.implementation.cache_tag}"
-        folder = made_once(name, lambda empty: make_venv(empty, contender.requirements()))
-        python, search_path = venv_python(folder), [str(site_packages(folder))]
-    for package in extractor.depends_on:
+        executable = node.find_node(progress)
+        return Environment(executable, node.packages_folder(contender, progress), setup)
+    if contender.version == own_version(extractor):
+        return Environment(Path(sys.executable), None, setup | _own_versions(extractor.depends_on))
+    folder = made_once(
+        f"{contender.name}-{contender.version}-{sys.implementation.cache_tag}",
+        lambda empty: make_venv(empty, contender.requirements(), progress=progress),
+        progress,
+    )
+    setup |= _versions(extractor.depends_on, [str(site_packages(folder))])
+    return Environment(venv_python(folder), None, setup)
+
+
+@cache
+def _own_versions(packages: tuple[str, ...]) -> dict[str, str]:
+    return _versions(packages, sys.path)
+
+
+def _versions(packages: Sequence[str], search_path: list[str]) -> dict[str, str]:
+    versions: dict[str, str] = {}
+    for package in packages:
         for found in metadata.distributions(name=package, path=search_path):
-            setup.setdefault(package, found.version)
-    return Environment(python, None, setup)
+            versions.setdefault(package, found.version)
+    return versions
 
 
 def venv_python(folder: Path) -> Path:
@@ -66,13 +77,16 @@ def site_packages(folder: Path) -> Path:
     return next(folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
 
 
-def make_venv(folder: Path, requirements: Sequence[str], bytecode: bool = True) -> None:
+def make_venv(
+    folder: Path, requirements: Sequence[str], bytecode: bool = True, progress: Progress = unwatched
+) -> None:
     """Make an environment in an empty folder, holding the requirements and nothing else."""
     from uv import find_uv_bin
 
     uv = find_uv_bin()
-    run_installer([uv, "venv", "--python", sys.executable, folder], "make an environment")
+    making: list[str | Path] = [uv, "venv", "--python", sys.executable, folder]
+    run_installer(making, "make an environment", progress=progress)
     if requirements:
         options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
-        doing = f"install {requirements[0]}"
-        run_installer([uv, "pip", "install", *options, *requirements], doing, cwd=folder)
+        installing = [uv, "pip", "install", *options, *requirements]
+        run_installer(installing, f"install {requirements[0]}", folder, progress=progress)

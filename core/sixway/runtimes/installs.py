@@ -1,14 +1,24 @@
 """Run installers, and make a cached folder exactly once however many processes ask for it."""
 
+import json
+import os
 import shutil
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sixway.errors import UserError
-from sixway.paths import cache_dir
+import psutil
 
-_INSTALL_SECONDS = 900
+from sixway.errors import CannotWork, UserError
+from sixway.paths import cache_dir, unusable_cache
+from sixway.progress import Progress, unwatched
+
+TICK_SECONDS = 0.25
+# Counted in ticks, so that a suspended process or a sleeping machine is no failed install.
+_INSTALL_MINUTES = 15
+_INVENTORY = ".ready"
+_NO_ROOM = ("No space left", "ENOSPC", "quota exceeded", "not enough space")
 
 
 class Unavailable(UserError):
@@ -20,41 +30,110 @@ def run_installer(
     doing: str,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
+    progress: Progress = unwatched,
 ) -> str:
     """Run a command and return its output. `doing` completes the sentence "Could not ..."."""
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             command,
             cwd=cwd,
             env=env,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=_INSTALL_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         raise Unavailable(f"Could not {doing}: {error}") from None
-    if done.returncode:
-        said = " ".join(done.stderr.split())[:400]
+    verb, _, rest = doing.partition(" ")  # "make it" is shown as "Making it".
+    with process, _ended_on_leaving(process):
+        for _tick in range(int(_INSTALL_MINUTES * 60 / TICK_SECONDS)):
+            progress(f"{verb.capitalize().removesuffix('e')}ing {rest}", None)
+            with suppress(subprocess.TimeoutExpired):
+                output, said = process.communicate(timeout=TICK_SECONDS)
+                break
+        else:
+            raise Unavailable(f"Could not {doing} within {_INSTALL_MINUTES} minutes.")
+    if process.returncode:
+        require_room(said, doing)
         raise Unavailable(
             f"Could not {doing}. Check that the version exists and that the package registry "
-            f"can be reached. The installer said: {said}"
+            f"can be reached. The installer said: {' '.join(said.split())[:400]}"
         )
-    return done.stdout
+    return output
 
 
-def made_once(name: str, make: Callable[[Path], object]) -> Path:
-    """The cache's folder `name`, filled by `make` unless an earlier call finished doing so."""
+def require_room(said: str, doing: str) -> None:
+    """A full disk ends the work, and is not put down to the contender."""
+    if any(words in said for words in _NO_ROOM):
+        raise CannotWork(f"Could not {doing}, because the disk is full. Make room and try again.")
+
+
+@contextmanager
+def _ended_on_leaving(process: subprocess.Popen[str]) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if process.poll() is None:
+            children = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
+            for child in children:
+                with suppress(psutil.Error):
+                    child.kill()
+
+
+def made_once(name: str, make: Callable[[Path], object], progress: Progress = unwatched) -> Path:
+    """The cache's folder `name`, filled by `make` unless it holds all that `make` once left."""
     folder = cache_dir() / name
-    ready = folder / ".ready"
-    if not ready.exists():
-        from filelock import FileLock
-
-        with FileLock(cache_dir() / f"{name}.lock"):
-            if not ready.exists():
-                shutil.rmtree(folder, ignore_errors=True)
+    if _is_whole(folder):
+        return folder
+    try:
+        with _only_maker(folder, progress):
+            if not _is_whole(folder):
+                if folder.is_dir() and not folder.is_symlink():
+                    shutil.rmtree(folder)
+                folder.unlink(missing_ok=True)
                 folder.mkdir()
                 make(folder)
-                ready.touch()
+                (folder / _INVENTORY).write_text(json.dumps(dict(_sizes(folder))))
+    except OSError as error:
+        raise unusable_cache(folder.parent, error) from None
     return folder
+
+
+@contextmanager
+def _only_maker(folder: Path, progress: Progress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(f"{folder}.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=TICK_SECONDS)
+        except Timeout:
+            progress("Waiting for another install to finish", None)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _sizes(folder: Path) -> Iterator[tuple[str, int | None]]:
+    """A link has no size of its own here: the Python that it leads to may be patched."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        for file in filter(Path.exists, (Path(parent, name) for name in files)):
+            yield str(file.relative_to(folder)), None if file.is_symlink() else file.stat().st_size
+
+
+def _is_whole(folder: Path) -> bool:
+    """Cleaners delete a cache's files one by one, and a library may go on without some of them."""
+    try:
+        listed = json.loads((folder / _INVENTORY).read_bytes())
+        # On thousands of files, making a Path for each would take longer than asking for its size.
+        return all(
+            size in (None, os.stat(f"{folder}/{name}").st_size)  # noqa: PTH116
+            for name, size in listed.items()
+        )
+    except (OSError, ValueError, AttributeError):
+        return False

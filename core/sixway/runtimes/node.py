@@ -9,7 +9,14 @@ from functools import cache
 from pathlib import Path
 
 from sixway.extractors.contender import NODE_PROJECT, Contender, node_pins, own_version
-from sixway.runtimes.installs import Unavailable, made_once, run_installer
+from sixway.progress import Progress, unwatched
+from sixway.runtimes.installs import (
+    TICK_SECONDS,
+    Unavailable,
+    made_once,
+    require_room,
+    run_installer,
+)
 
 # jsdom's own `engines` range, in conda's notation and as a test.
 _CONDA_RANGE = ">=20.19,<21|>=22.13,<23|>=24"
@@ -25,49 +32,67 @@ def node_version(node: Path) -> str:
     return subprocess.check_output([node, "--version"], text=True, timeout=30).strip()
 
 
-@cache
-def find_node() -> Path:
+def find_node(progress: Progress = unwatched) -> Path:
     """The Node on PATH if it will do, else conda-forge's, installed into the user's cache."""
-    on_path, problem = shutil.which("node"), "No Node is on PATH"
-    if on_path:
-        try:
-            version = node_version(Path(on_path))
-            if supports_jsdom(version) and shutil.which("npm"):
-                return Path(on_path)
-            problem = f"The Node on PATH ({version}) has no npm or is not one that jsdom supports"
-        except (OSError, ValueError, subprocess.SubprocessError):
-            problem = "The Node on PATH does not run"
+    if (problem := _problem_on_path(os.environ.get("PATH"))) is None and (
+        own := shutil.which("node")
+    ):
+        return Path(own)
     try:
-        folder = made_once("node", _install_node)
-    except Exception as error:  # rattler's errors share no base class.
+        folder = made_once("node", lambda empty: _install_node(empty, progress), progress)
+    except Unavailable as error:
         raise Unavailable(
-            f"Readability needs Node. {problem}, and installing one from conda-forge failed "
-            f"({' '.join(str(error).split())[:160]}). Install Node 24 or later, with npm, from "
-            "nodejs.org, and start Sixway again."
+            f"Readability needs Node. {problem or 'No Node is on PATH'}, and installing one from "
+            f"conda-forge failed ({error}). Install Node 24 or later, with npm, from nodejs.org, "
+            "and start Sixway again."
         ) from None
     return folder / "node.exe" if os.name == "nt" else folder / "bin" / "node"
 
 
-def _install_node(folder: Path) -> None:
+@cache
+def _problem_on_path(path: str | None) -> str | None:
+    if not (node := shutil.which("node", path=path)):
+        return "No Node is on PATH"
+    try:
+        version = node_version(Path(node))
+        if supports_jsdom(version) and shutil.which("npm", path=path):
+            return None
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return "The Node on PATH does not run"
+    return f"The Node on PATH ({version}) has no npm or is not one that jsdom supports"
+
+
+def _install_node(folder: Path, progress: Progress) -> None:
     import asyncio
 
     import rattler
 
     async def install() -> None:
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"nodejs {_CONDA_RANGE}"],
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, folder, show_progress=False)
+        try:
+            records = await rattler.solve(
+                ["conda-forge"],
+                [f"nodejs {_CONDA_RANGE}"],
+                virtual_packages=rattler.VirtualPackage.detect(),
+            )
+            await rattler.install(records, folder, show_progress=False)
+        except Exception as error:  # rattler's errors share no base class.
+            require_room(str(error), "install Node")
+            raise Unavailable(" ".join(str(error).split())[:160]) from None
 
-    asyncio.run(install())
+    async def watched() -> None:
+        installing = asyncio.create_task(install())  # Cancelled if `progress` raises.
+        while not installing.done():
+            progress("Installing Node", None)
+            await asyncio.wait([installing], timeout=TICK_SECONDS)
+        await installing
+
+    asyncio.run(watched())
 
 
-def install_packages(contender: Contender, folder: Path) -> None:
+def install_packages(contender: Contender, folder: Path, progress: Progress = unwatched) -> None:
     """Install a Node contender and jsdom into an empty folder."""
     extractor = contender.extractor
-    path = os.pathsep.join([str(find_node().parent), os.environ.get("PATH", "")])
+    path = os.pathsep.join([str(find_node(progress).parent), os.environ.get("PATH", "")])
     if contender.version == own_version(extractor):
         verb = "ci"
         for name in ("package.json", "package-lock.json"):
@@ -81,10 +106,11 @@ def install_packages(contender: Contender, folder: Path) -> None:
         f"install {extractor.package} {contender.version}",
         cwd=folder,
         env={**os.environ, "PATH": path},
+        progress=progress,
     )
 
 
-def packages_folder(contender: Contender) -> Path:
+def packages_folder(contender: Contender, progress: Progress = unwatched) -> Path:
     lock = hashlib.sha256((NODE_PROJECT / "package-lock.json").read_bytes()).hexdigest()[:8]
     name = f"{contender.name}-{contender.version}-{lock}"
-    return made_once(name, lambda folder: install_packages(contender, folder))
+    return made_once(name, lambda folder: install_packages(contender, folder, progress), progress)
