@@ -43,7 +43,7 @@ def seconds_for(tab: Page, click: Callable[[], object]) -> float:
 def screens(bench: Bench) -> None:
     db = bench.scratch / "results.db"
     if bench.stored:
-        back_up(Store(str(bench.stored)), db)
+        back_up(str(bench.stored), db)
     sixway("run", bench.corpora / "wcxb.zip", "--db", db)
     sixway("run", "--suite", "shapes", "--db", db)
     sixway("export", "--suite", "study", "-o", bench.scratch / "study.zip", "--db", db)

@@ -5,21 +5,21 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import tldextract
 from sqlalchemy import select
 
 from sixway.extractors import default_contenders
 from sixway.inputs import read_paths
+from sixway.inputs.sites import site_of
 from sixway.model.classifier import shares_kept
 from sixway.model.features import page_features, vote_features
-from sixway.model.guesses import f_scores, word_counts
 from sixway.model.outline import Outline, outline_of
 from sixway.model.scopes import Scopes, Values
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
-from sixway.scoring.metrics import Floats
+from sixway.scoring.metrics import Floats, f_scores
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import codes
+from sixway.scoring.word_counts import Wanted
 from sixway.store import Store
 from sixway.store.pages import html_of, reference_of
 from sixway.store.schema import extractions, results, run_pages
@@ -27,7 +27,6 @@ from sixway.suites.mirrors import mirror, suite_for_paths
 from sixway.vocabulary import ARTICLE
 
 FILES = {"wcxb": "wcxb.zip", "zyte": "zyte", "snippets": "snippets.zip"}
-_split_host = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 @dataclass(eq=False)
@@ -63,7 +62,8 @@ class Example:
 
     @cached_property
     def counts(self) -> Floats:
-        return word_counts(self.outputs, self.reference.text or "")
+        wanted = Wanted(self.reference.text or "", (), "")
+        return np.array([wanted.count(output) for output in self.outputs], np.float64).T
 
     @cached_property
     def measured(self) -> Floats:
@@ -97,11 +97,11 @@ def examples_of(store: Store, run_id: str) -> list[Example]:
                 continue
             outline = outline_of(html_of(db, page.page_id))
             rows = db.execute(outputs.where(results.c.position == page.position)).all()
-            host = _split_host(page.url or outline.head.site)
+            site = site_of(page.url) or site_of(outline.head.host)
             found.append(
                 Example(
                     page.page_id,
-                    host.domain or str(page.page_id),
+                    site or str(page.page_id),
                     page.page_type or "",
                     outline,
                     codes(page.labels) == ord(ARTICLE),

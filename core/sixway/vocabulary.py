@@ -9,6 +9,8 @@ LABELS: dict[str, str | None] = {ARTICLE: "article", BOILERPLATE: "boilerplate",
 LABEL_CODES = {name: code for code, name in LABELS.items()}
 CHOICES = {"article": ARTICLE, "boilerplate": BOILERPLATE, "unscored": UNSCORED}
 """What a click or a rule can set."""
+NOT_CLICKED = "-"
+"""Among a page's clicks, a unit that has none."""
 
 KINDS = {
     "p": "paragraph",

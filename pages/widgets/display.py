@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from sixway.views.markup import CSS, dot, markdown_text, to_html
+from sixway.views.html import CSS, PLOTLY_CONFIG, table_html
+from sixway.views.markup import dot, markdown_text
 from sixway.views.table import Table
 
 if TYPE_CHECKING:
@@ -49,18 +50,18 @@ def problem(text: str) -> None:
 
 
 def show_table(table: Table, style: str = "") -> None:
-    st.html(to_html(table, style))
+    st.html(table_html(table, style))
 
 
 def pick_from_table(table: Table, key: str, style: str = "") -> str | None:
     """Show a table whose rows can be clicked. Returns the row's pick just after a click."""
     picker = component("picker", isolate_styles=False)
-    return picker(key=key, data=to_html(table, style, True), on_picked_change=lambda: None).picked
+    return picker(
+        key=key, data=table_html(table, style, True), on_picked_change=lambda: None
+    ).picked
 
 
 def show_chart(figure: "go.Figure", **options: Any) -> Any:
-    from sixway.views.charts.style import PLOTLY_CONFIG
-
     return st.plotly_chart(figure, config=PLOTLY_CONFIG, **options)
 
 

@@ -25,7 +25,7 @@ def test_unlabelled_pages_are_ranked_and_marked_as_estimated(store):
     found = estimates_for(store, results)
     assert list(found.ranking) == [1, 0] and not found.combined and not found.settled
     best = found.ranking[1]
-    assert best.value == pytest.approx(results.counts["estimated_word_f1_sum"][:, 1].mean())
+    assert best.value == pytest.approx(results.counts["score_sum"][:, 1].mean())
     assert best.low < best.value <= best.high <= 1 and best.chance_best > 0.5
     assert "WCXB" in found.notes[0]
     assert all("Estimated" in c.title for c in estimates_table(results, found).columns[1:])

@@ -9,11 +9,13 @@ from benchmarks.suggestions.networks import fit_network
 from sixway.extractors import default_contenders
 from sixway.model.calibration import WITH_SIX, load_card
 from sixway.model.classifier import WEIGHTS, choose, load_model
-from sixway.model.guesses import f_scores, unpacked, word_counts
+from sixway.model.guesses import unpacked
 from sixway.model.outline import outline_of
 from sixway.model.scopes import Scopes
 from sixway.model.scores import raw_scores
+from sixway.scoring.metrics import f_scores
 from sixway.scoring.text_counts import word_f1
+from sixway.scoring.word_counts import Wanted
 from tests.samples import PARAGRAPHS, article
 
 TAGS = ["div", "p", "li", "h2", "a", "b", "td", "table", 'span class="x y"', "nav hidden", "select"]
@@ -82,7 +84,7 @@ def test_no_other_choice_of_units_has_a_higher_expected_f1(units):
 
 @given(st.text("ab c", max_size=20), st.text("ab c", max_size=20))
 def test_word_counts_give_the_scorers_word_f1(output, reference):
-    score = f_scores(word_counts([output], reference))[0, 0]
+    score = f_scores(np.array(Wanted(reference, (), "").count(output), float))[0]
     assert score == pytest.approx(word_f1(output, reference))
 
 

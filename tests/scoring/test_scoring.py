@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixway.inputs import DeclaredUnit, Document, Predictions
-from sixway.scoring.bootstrap import estimate
 from sixway.scoring.metrics import METRICS
 from sixway.scoring.outcomes import PageText
 from sixway.scoring.text_counts import Reference, word_f1
@@ -134,24 +133,3 @@ def test_unit_counts_match_a_plain_tally(units):
     assert counts["recovered_units"] == tally["a", True]
     assert counts["leaked_units"] == tally["b", True]
     assert counts["article_units"] == labels.count("a")
-
-
-def recall_of(*columns):
-    recovered = np.array(columns, float).T
-    ones = np.ones_like(recovered)
-    counts = {"recovered_units": recovered, "article_units": 100 * ones, "with_article": ones}
-    return estimate(METRICS["recall"], counts)
-
-
-def test_ties_are_paired_by_page():
-    base = np.arange(30) * 3
-    noisy = base + 1 + np.tile([4, -4.2], 15)
-    found = recall_of(base + 1, base, noisy)
-    assert found.interval(0)[0] < found.interval(1)[1]  # The intervals overlap widely...
-    assert found.tied(0, 1) is False  # ...yet one is better on every page.
-    assert found.leaders == [0, 2]
-
-
-def test_too_few_pages_give_no_interval():
-    found = recall_of([90, 91], [10, 11])
-    assert (found.interval(0), found.tied(0, 1)) == (None, None)

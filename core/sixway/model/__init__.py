@@ -1,16 +1,23 @@
-"""Suggested labels for pages that nobody has labelled."""
+"""Suggested labels for pages that nobody has labelled, and what can be inferred from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from sixway.model.measured import measured_mask, wants_suggestions
 from sixway.store import Store
+from sixway.store.results import page_batches
 
-__all__ = ["annotate", "measured_mask"]
+MAX_UNITS = 50_000
+"""A page with more gets no suggestions."""
 
 
 def annotate(store: Store, run_id: str, check: Callable[[], None]) -> None:
     """Called once a comparison's results are stored. `check` raises if the run is cancelled."""
-    if wants_suggestions(store, run_id):
+    pages = (page for batch in page_batches(store, run_id, 1000) for page in batch)
+    if any(not page.measured and page.reference_id is None for page in pages):
         from sixway.model.annotator import annotate_pages
 
         annotate_pages(store, run_id, check)
+
+
+def measured_mask(store: Store, pages: Sequence[Any]) -> list[bool]:
+    return [page.measured for page in pages]

@@ -62,7 +62,7 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
         scopes.page_mean(repeated > 4),
         scopes.path_chars.max() / total,
         *(regions[:2] @ chars / total),
-        len(_path_steps(outline.head.path)) if outline.head.site else -1,
+        len(_path_steps(outline.head.path)) if outline.head.host else -1,
         *outline.head.types,
     ]
     return stack(

@@ -23,13 +23,8 @@ class Head:
     title: str
     summary: str
     types: tuple[bool, ...]
-    site: str
+    host: str
     path: str
-
-
-def site_of(url: str | None) -> str:
-    found = _address(url or "")
-    return found[1].lower()[:255] if found else ""
 
 
 def read_head(tree: LexborHTMLParser) -> Head:
@@ -45,11 +40,11 @@ def read_head(tree: LexborHTMLParser) -> Head:
             said.setdefault(name, given.get("content") or given.get("href") or "")
     types.discard("website")  # In schema.org, nearly every page names its site.
     types.add(said.get("og:type", "").lower())
-    url = said.get("canonical") or said.get("og:url") or ""
+    found = _address(said.get("canonical") or said.get("og:url") or "")
     return Head(
         said.get("og:title") or title,
         said.get("description") or said.get("og:description") or "",
         tuple(not types.isdisjoint(names) for names in PAGE_TYPES),
-        site_of(url),
-        found[2] if (found := _address(url)) else "",
+        found[1].lower()[:255] if found else "",
+        found[2] if found else "",
     )

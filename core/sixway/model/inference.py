@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sixway.scoring.chance import DRAWS
 from sixway.scoring.metrics import Floats
 
 Mask = NDArray[np.bool_]
@@ -20,7 +21,6 @@ MOST_SKIPPED = 0.2
 MARGIN, RISK = 0.01, 0.01
 """A choice is settled when the chance that a rival is MARGIN better is below RISK."""
 
-_DRAWS = 4000
 # Errors have long tails, which a few labelled pages tend to miss. So their variance is blended
 # with what the model expects, which counts as this many pages.
 _PRIOR_PAGES = 10
@@ -161,8 +161,8 @@ def _model_error(e: Evidence, pages: Mask) -> Floats:
 def _draws(values: Floats, covariance: Floats, freedom: int) -> Floats:
     """From Student's t distribution, the same every time."""
     random = np.random.default_rng(0)
-    normal = random.standard_normal((_DRAWS // 2, len(values)))
-    normal *= np.sqrt(freedom / random.chisquare(freedom, (_DRAWS // 2, 1)))
+    normal = random.standard_normal((DRAWS // 2, len(values)))
+    normal *= np.sqrt(freedom / random.chisquare(freedom, (DRAWS // 2, 1)))
     sizes, directions = np.linalg.eigh(covariance)
     errors = normal @ (directions * np.sqrt(sizes.clip(0))) @ directions.T
     return values + np.vstack([errors, -errors])

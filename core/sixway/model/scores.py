@@ -1,18 +1,22 @@
 """Score outputs against a page's suggestions, and say how far each score may be off."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from sixway.model.calibration import Calibration
 from sixway.model.classifier import choose
-from sixway.model.guesses import BETAS, Guess, f_scores
+from sixway.model.guesses import Guess
 from sixway.model.outline import Outline
 from sixway.model.scopes import Values
-from sixway.scoring.metrics import Floats
-from sixway.scoring.text_counts import word_bag
+from sixway.scoring.metrics import BETAS, Floats, f_scores
+from sixway.scoring.words import spaced
 
+RULES = 2
+"""Raised whenever the same suggestions would give other scores, so that they are made again."""
 # No unit is ever certain: the model is also wrong where it has no doubt.
 _LEAST_DOUBT = 0.003
 
@@ -39,15 +43,19 @@ def raw_scores(
     outline: Outline, chances: Values, outputs: Sequence[str], kept: Values
 ) -> RawScores:
     """The score of an output depends on its text alone, never on which extractor made it."""
-    words, chosen = outline.unit_words, choose(chances, outline.unit_words)
-    bags, sizes = np.zeros((len(outputs), len(outline.vocabulary) + 1)), []
+    chosen = choose(chances, outline.unit_words)
+    by_unit = [line.split() for line in spaced("\n".join(outline.texts)).split("\n")]
+    words, page = np.array([len(unit) for unit in by_unit]), list(chain.from_iterable(by_unit))
+    vocabulary = {word: place for place, word in enumerate(dict.fromkeys(page))}
+    places = np.fromiter(map(vocabulary.__getitem__, page), np.intp, len(page))
+    bags, sizes = np.zeros((len(outputs), len(vocabulary) + 1)), []
     for row, output in zip(bags, outputs, strict=True):
-        bag = word_bag(output)
-        row[[outline.vocabulary.get(word, -1) for word in bag]] = list(bag.values())
+        bag = Counter(spaced(output).split())
+        row[[vocabulary.get(word, -1) for word in bag]] = list(bag.values())
         sizes.append(bag.total())
 
     def counts(article: np.ndarray) -> Floats:
-        wanted = np.bincount(outline.words, article[outline.word_owner], bags.shape[1])
+        wanted = np.bincount(places, np.repeat(article, words), bags.shape[1])
         shared = np.minimum(bags, wanted).sum(axis=1)
         return np.array([shared, sizes, np.full(len(sizes), wanted.sum() + 1e-6)])
 
@@ -58,7 +66,7 @@ def raw_scores(
 
     # How each score would move if a word of each unit changed sides. Outputs that keep the same
     # units err together, so the gap between them is surer than either score.
-    weight = np.square(BETAS)[:, None, None]
+    weight = np.square(list(BETAS.values()))[:, None, None]
     slopes = ((1 + weight) * kept - weight * soft[..., None]) / (
         likely[1][:, None] + weight * expected
     )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sixway.scoring.word_counts import WORD_COUNTS
+
 SCORER_VERSION = 1
 """Raised whenever the same texts and labels would give other figures."""
 
@@ -20,13 +22,37 @@ def ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
         return np.where(np.asarray(whole) > 0, np.divide(part, whole), np.nan)
 
 
+BETAS = {"score": 1.0, "score_keep": 2.0, "score_clean": 0.5}
+"""The Score is an F1. Its F2 minds lost words more, and its F0.5 minds leaked words more."""
+
+
+def f_scores(counts: Floats) -> Floats:
+    """From right, returned and wanted words to a score for each of BETAS. Two empties agree."""
+    right, returned, wanted = counts
+    weight = np.square(list(BETAS.values())).reshape(-1, *[1] * right.ndim)
+    whole = returned + weight * wanted
+    return np.divide((1 + weight) * right, whole, out=np.ones(whole.shape), where=whole > 0)
+
+
+def word_sums(words: Floats, scored: Floats) -> dict[str, Floats]:
+    """What each page adds to Score, Lost and Leaked, from its right, returned and wanted words."""
+    right, returned, wanted = words
+    sums = {f"{name}_sum": scored * f for name, f in zip(BETAS, f_scores(words), strict=True)}
+    for name, whole in (("lost", wanted), ("leaked", returned)):
+        sums[f"{name}_pages"] = scored * (whole > 0)
+        sums[f"{name}_sum"] = scored * np.nan_to_num(1 - ratio(right, whole)).clip(0, 1)
+    return sums
+
+
 def derive(counts: Counts) -> dict[str, Floats]:
     """Add the counts that follow from a page's stored ones, so that all of them can be summed."""
-    c = dict(counts)
+    c = dict.fromkeys(("scored", "estimated", *WORD_COUNTS), 0 * counts["pages"]) | dict(counts)
+    c |= word_sums(np.array([c[name] for name in WORD_COUNTS]), c["scored"])
     has_article, has_boilerplate = c["article_units"] > 0, c["boilerplate_units"] > 0
     mixed = has_article & has_boilerplate
     words = c["reference_words"] + c["output_words"]
     derived: dict[str, np.ndarray] = {
+        "scored_answered": c["scored"] * c["answered"],
         "labelled": has_article | has_boilerplate,
         "with_article": has_article,
         "with_article_answered": has_article * c["answered"],
@@ -36,6 +62,7 @@ def derive(counts: Counts) -> dict[str, Floats]:
         "mixed_answered": mixed * c["answered"],
         "mixed_article_tokens": mixed * c["article_tokens"],
         "mixed_recovered_tokens": mixed * c["recovered_tokens"],
+        "returned_tokens": mixed * (c["recovered_tokens"] + c["leaked_tokens"]),
         "contaminating_tokens": mixed * c["leaked_tokens"],
         "scored_letters": has_boilerplate * (c["letters"] - c["unscored_letters"]),
         "silent_losses": c["answered"] * (2 * c["recovered_letters"] < c["article_letters"]),
@@ -62,6 +89,10 @@ class Metric:
     """The count that is 1 on the pages which this figure is taken over."""
     formula: Callable[..., Floats] = ratio
     higher_is_better: bool = True
+    size: str | None = None
+    """The count by which a page weighs in it, where not every page of `over` weighs the same."""
+    is_share: bool = True
+    """Whether it lies between 0 and 1."""
 
     def of(self, totals: Counts) -> Floats:
         return self.formula(*(totals[name] for name in self.inputs))
@@ -87,27 +118,70 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric(
+            "score",
+            "Score",
+            "Lost and Leaked in one figure, from 0 to 1. It is 1 for the wanted words and nothing "
+            "else, and 0 for no text. Every page counts the same.",
+            ("score_sum", "scored"),
+            "scored",
+        ),
+        Metric(
+            "lost",
+            "Lost",
+            "The share of a page's wanted words that is missing from the output, on average.",
+            ("lost_sum", "lost_pages"),
+            "scored",
+            higher_is_better=False,
+            size="lost_pages",
+        ),
+        Metric(
+            "leaked",
+            "Leaked",
+            "The share of the output's words that is not wanted, such as menus and adverts, on "
+            "average over the pages that gave any text.",
+            ("leaked_sum", "leaked_pages"),
+            "scored",
+            higher_is_better=False,
+            size="leaked_pages",
+        ),
+        Metric(
+            "score_keep",
+            "Score for archiving",
+            "The Score, with a lost word costing four times as much as a leaked one.",
+            ("score_keep_sum", "scored"),
+            "scored",
+        ),
+        Metric(
+            "score_clean",
+            "Score for a model",
+            "The Score, with a leaked word costing four times as much as a lost one.",
+            ("score_clean_sum", "scored"),
+            "scored",
+        ),
+        Metric(
             "answered",
             "Answered",
             "Pages on which it returned any text. No text, an error and a timeout all count as "
-            "missing every unit.",
+            "missing every block.",
             ("answered", "pages"),
             "pages",
         ),
         Metric(
             "recall",
             "Article recall",
-            "Article units recovered, of all article units on all pages. Higher is better.",
+            "Article blocks recovered, of all article blocks on all pages. Higher is better.",
             ("recovered_units", "article_units"),
             "with_article",
+            size="article_units",
         ),
         Metric(
             "leak_rate",
             "Leak rate",
-            "Boilerplate units kept, of all boilerplate units. Lower is better, but an extractor "
+            "Boilerplate blocks kept, of all boilerplate blocks. Lower is better, but an extractor "
             "that returns nothing leaks nothing.",
             ("leaked_units", "boilerplate_units"),
             "with_boilerplate",
+            size="boilerplate_units",
             higher_is_better=False,
         ),
         Metric(
@@ -117,25 +191,28 @@ METRICS = {
             "for in vain. Lower is better.",
             ("leaked_letters", "scored_letters"),
             "with_boilerplate",
+            size="scored_letters",
             higher_is_better=False,
         ),
         Metric(
             "token_precision",
             "Content-token precision",
             "Of the content words returned, the share from the article, on pages with both kinds "
-            "of unit. Silence costs nothing here, so read it with its answered count.",
+            "of block. Silence costs nothing here, so read it with its answered count.",
             ("mixed_recovered_tokens", "contaminating_tokens"),
             "mixed",
             lambda hits, false_alarms: ratio(hits, hits + false_alarms),
+            size="returned_tokens",
         ),
         Metric(
             "token_f1",
             "Content-token F1",
-            "Content-token precision and recall in one figure, on pages with both kinds of unit. "
+            "Content-token precision and recall in one figure, on pages with both kinds of block. "
             "Silence does cost here. Higher is better.",
             ("mixed_recovered_tokens", "contaminating_tokens", "mixed_article_tokens"),
             "mixed",
             _f1,
+            size="mixed_article_tokens",
         ),
         Metric(
             "word_f1",
@@ -159,6 +236,7 @@ METRICS = {
             "Four-word runs that are in the reference, averaged over answered pages.",
             _SHINGLES[:2],
             "referenced",
+            size="shingle_precision_pages",
         ),
         Metric(
             "shingle_recall",
@@ -175,6 +253,36 @@ METRICS = {
             ("wanted_found", "unwanted_found", "wanted_snippets"),
             "with_snippets",
             _f1,
+            size="wanted_snippets",
+        ),
+        Metric(
+            "kept",
+            "Share of blocks kept",
+            "Blocks in the output, of all blocks. It needs no labels, and is neither good nor bad.",
+            ("kept_units", "units"),
+            "pages",
+            size="units",
+        ),
+        Metric(
+            "precheck",
+            "Pre-check says no",
+            "Pages that Readability's isProbablyReaderable turns down.",
+            ("precheck_no", "prechecked"),
+            "prechecked",
+            higher_is_better=False,
         ),
     )
 }
+
+MAIN = ("score", "lost", "leaked")
+"""What every screen, command and report leads with."""
+STUDY = ("recall", "leak_rate", "leak_share", "token_precision", "token_f1")
+"""The study's figures, which count blocks."""
+PUBLISHED = {"wcxb": "word_f1", "zyte": "shingle_f1", "snippets": "snippet_f1"}
+"""The figure that each public corpus is quoted by."""
+
+
+def lead_metric(has: Callable[[str], bool]) -> str | None:
+    """The figure to rank by, from whether the labels allow each. Recall and leak rate lead only
+    where no page is labelled fully enough for a Score."""
+    return next(filter(has, ("score", "recall", "leak_rate")), None)

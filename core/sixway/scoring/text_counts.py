@@ -1,13 +1,12 @@
 """Counts from comparing an output with a reference text or snippets, as each publisher does."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sixway.content.alignment.letters import code_points, is_letter
+from sixway.scoring.words import Bag, hashes, shared
 
 TEXT_COUNTS = (
     "reference_words",
@@ -24,15 +23,12 @@ TEXT_COUNTS = (
 
 _MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
-Bag = NDArray[np.int64]
-"""A multiset, as the sorted 64-bit hashes of its members."""
-
 
 def word_f1(output: str, reference: str) -> float:
     """WCXB's figure for one page. Two texts without words agree."""
     ours, theirs = _hashed_words(output), _hashed_words(reference)
     total = len(ours) + len(theirs)
-    return 2 * _shared(ours, theirs) / total if total else 1.0
+    return 2 * shared(ours, theirs) / total if total else 1.0
 
 
 def words_of(text: str) -> list[str]:
@@ -42,34 +38,18 @@ def words_of(text: str) -> list[str]:
     return spaced.tobytes().decode("utf-32-le").split()
 
 
-def word_bag(text: str) -> Counter[str]:
-    return Counter(words_of(text.lower()))
-
-
-def _word_hashes(text: str) -> Bag:
-    words = words_of(text)
-    return np.fromiter(map(hash, words), np.int64, len(words))
-
-
 def _hashed_words(text: str) -> Bag:
-    return np.sort(_word_hashes(text.lower()))
+    return np.sort(hashes(words_of(text.lower())))
 
 
 def _hashed_shingles(text: str) -> Bag:
     """Zyte's shingles: each four words in a row, or all the words of a shorter text."""
-    words = _word_hashes(text)
+    words = hashes(words_of(text))
     width = min(4, len(words))
     shingles = words[: len(words) - width + 1]
     for place in range(1, width):
         shingles = shingles * _MULTIPLIER + words[place : place + len(shingles)]
     return np.sort(shingles)
-
-
-def _shared(ours: Bag, theirs: Bag) -> int:
-    """Our n-th copy of a member is shared if they have an n-th copy."""
-    places = np.arange(len(ours)) - ours.searchsorted(ours) + theirs.searchsorted(ours)
-    inside = places < len(theirs)
-    return int(np.count_nonzero(theirs[places[inside]] == ours[inside]))
 
 
 @dataclass(frozen=True)
@@ -88,7 +68,7 @@ class Reference:
         if self.text is not None:
             pairs = zip(self._bags, (_hashed_words(output), _hashed_shingles(output)), strict=True)
             counts = [
-                n for theirs, ours in pairs for n in (len(theirs), len(ours), _shared(ours, theirs))
+                n for theirs, ours in pairs for n in (len(theirs), len(ours), shared(ours, theirs))
             ]
         spaced = " ".join(output.split()) if self.wanted or self.unwanted else ""
         for snippets in (self.wanted, self.unwanted):

@@ -261,6 +261,5 @@ results = Table(
     Column("slot", Integer, primary_key=True),
     required("extraction_id", ForeignKey("extractions.id"), index=True),
     *(required(name, Integer) for name in UNIT_COUNTS),
-    Column("estimated_word_f1", Double),
     sqlite_with_rowid=False,
 )

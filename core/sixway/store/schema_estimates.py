@@ -1,6 +1,6 @@
 """The model's work on pages, which every run of the same extractions uses again."""
 
-from sqlalchemy import JSON, Column, Integer, LargeBinary, Table, Text
+from sqlalchemy import Column, Integer, LargeBinary, Table, Text
 
 from sixway.store.schema import metadata, owned_by, required
 
@@ -14,9 +14,6 @@ suggestions = Table(
     required("site", Text),
     required("guess", LargeBinary),
     required("suggested", Text),
-    # The last full labels that the page had, and each output's word counts against them.
-    Column("labels", Text),
-    Column("label_counts", JSON),
     sqlite_autoincrement=True,
 )
 

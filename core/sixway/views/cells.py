@@ -24,6 +24,8 @@ def out_of(metric: str, totals: Counts, slot: int) -> str:
     if metric in ("answered", "recall"):
         return counts
     over = definition.over
+    if f"{over}_answered" not in totals:
+        return counts
     answered = fraction(totals[f"{over}_answered"][slot], totals[over][slot]) + " answered"
     return f"{counts} · {answered}" if metric == "leak_rate" else answered
 

@@ -1,16 +1,16 @@
-"""A report as plain data. Every figure in it is already text or a chart, so it cannot drift.
+"""The one document model. A screen, a terminal, a file and a link all show lists of blocks.
 
-Its strings are plain text: whatever shows them escapes them.
+Its strings are plain text: each renderer escapes them for its own medium.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 import zstandard
 
-from sixway.analysis.advice import Advice
-from sixway.views.table import Cell, Column, Table
+from sixway.views.table import Bar, Cell, Column, Table
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -22,30 +22,57 @@ ROWS_AT_ONCE = 40
 @dataclass(frozen=True)
 class Text:
     text: str
-    role: Literal["plain", "heading", "caption", "caution", "code"] = "plain"
+    role: Literal["plain", "lead", "heading", "caption", "caution", "quote", "code"] = "plain"
+    """A "lead" is the answer that a document opens on. "code" is an output or a signature."""
 
 
 @dataclass(frozen=True)
-class Cards:
-    advice: list[Advice]
+class Bullets:
+    texts: list[str]
+
+
+@dataclass(frozen=True)
+class Code:
+    """A program to copy. Its lines are never broken."""
+
+    text: str
+    language: str | None = None
 
 
 @dataclass(frozen=True)
 class Grid:
     table: Table
     style: str = ""
+    """One of the layouts in templates/table.css."""
 
 
 @dataclass(frozen=True)
 class Chart:
-    spec: dict[str, Any]
-    """Plotly's JSON, without a theme."""
+    spec: "dict[str, Any] | Callable[[], go.Figure]"
+    """Plotly's JSON without a theme, or the way to draw it."""
+
+    @classmethod
+    def later(cls, draw: "Callable[[], go.Figure]") -> "Chart":
+        """It is drawn only where it is shown, so a terminal never imports Plotly."""
+        return cls(draw)
 
     @classmethod
     def of(cls, figure: "go.Figure") -> "Chart":
-        spec = json.loads(figure.to_json())
+        return cls(lambda: figure)
+
+    def as_json(self) -> dict[str, Any]:
+        if isinstance(self.spec, dict):
+            return self.spec
+        spec = json.loads(self.spec().to_json())
         spec["layout"].pop("template", None)
-        return cls(spec)
+        return spec
+
+
+@dataclass(frozen=True)
+class Row:
+    """Side by side, where there is room."""
+
+    blocks: list["Block"]
 
 
 @dataclass(frozen=True)
@@ -64,13 +91,14 @@ class Choice:
 
 @dataclass(frozen=True)
 class Aside:
-    """Folded away until the reader asks for it."""
+    """Folded away until the reader asks for it, unless it is `open`."""
 
     title: str
     blocks: list["Block"]
+    open: bool = False
 
 
-Block = Text | Cards | Grid | Chart | Choice | Aside
+Block = Text | Bullets | Code | Grid | Chart | Row | Choice | Aside
 
 
 @dataclass(frozen=True)
@@ -81,23 +109,21 @@ class Report:
     sections: list[Option]
 
 
+def _advice(use: str, pick: str, colour: str | None, reason: str) -> list[Cell]:
+    return [Cell(use), Cell(pick, colour=colour), Cell(reason)]
+
+
+def _cards(advice: list[list[Cell]]) -> Grid:
+    return Grid(Table([Column("Use"), Column("Extractor"), Column("Why")], advice))
+
+
 # Stored links depend on these names and their fields. Add to them, but do not rename them.
-_KINDS = {
-    kind.__name__: kind
-    for kind in (
-        Report,
-        Option,
-        Text,
-        Cards,
-        Grid,
-        Chart,
-        Choice,
-        Aside,
-        Advice,
-        Table,
-        Column,
-        Cell,
-    )
+_BLOCKS = (Text, Bullets, Code, Grid, Chart, Row, Choice, Aside)
+_KINDS: dict[str, Callable[..., Any]] = {
+    **{kind.__name__: kind for kind in (*_BLOCKS, Report, Option, Table, Column, Cell, Bar)},
+    # Links in store format 0001 have a card for each use.
+    "Advice": _advice,
+    "Cards": _cards,
 }
 
 
@@ -112,7 +138,8 @@ def unpack(packed: bytes) -> Report:
 def _tagged(value: Any) -> Any:
     if type(value).__name__ not in _KINDS:
         return value.item()  # A NumPy number.
-    return {"_kind": type(value).__name__, **vars(value)}
+    held = {"spec": value.as_json()} if isinstance(value, Chart) else vars(value)
+    return {"_kind": type(value).__name__, **held}
 
 
 def _untagged(stored: dict[str, Any]) -> Any:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from sixway.phrases import DASH, counted, figure, fraction
 from sixway.runs.results import Results
-from sixway.scoring.bootstrap import MIN_PAGES, SEED
+from sixway.scoring.chance import SEED
+from sixway.scoring.figures import MIN_PAGES
 from sixway.scoring.metrics import METRICS, ratio
 from sixway.views.cells import contender_cell, heat_cell, out_of
 from sixway.views.table import Cell, Column, Table
@@ -79,7 +80,7 @@ def scope(results: Results) -> str:
 def interval_note(results: Results) -> str:
     if not headline_metrics(results):
         return ""
-    if all(results.estimate(metric).resampled is None for metric in headline_metrics(results)):
+    if all(results.estimate(metric).pages < MIN_PAGES for metric in headline_metrics(results)):
         return f"With fewer than {MIN_PAGES} labelled pages, no gap can be told from noise."
     return (
         "Ranges are 95% bootstrap intervals over pages. A tie is a gap to the best that is inside "

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 from sixway.analysis.cost.footprints import latest_footprints
@@ -30,7 +29,7 @@ def as_revealed(results: Results, reveals: str) -> Results:
 
 def _nameless(page: Any) -> Any:
     hidden = {"name": numbered(page.position), "url": None, "note": None}
-    return SimpleNamespace(**{**page._asdict(), **hidden})
+    return replace(page, **hidden)
 
 
 def numbered(position: int) -> str:

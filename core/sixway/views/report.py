@@ -15,6 +15,7 @@ from sixway.views import report_sections as sections
 from sixway.views.cautions import cautions
 from sixway.views.document import Aside, Block, Option, Report, Text
 from sixway.views.history import when
+from sixway.views.html import report_html
 from sixway.views.privacy import FIGURES, TEXT, as_revealed, cost_censor
 from sixway.views.report_summary import summary
 
@@ -94,3 +95,10 @@ def _cautions(store: Store, results: Results) -> list[str]:
     counts = {**results.counts, "errors": np.zeros_like(results.counts["errors"])}
     found = cautions(store, Results(results.run, results.contenders, results.pages, counts))
     return found + [f"Failed with an error: {listed(failed)}."] * bool(failed)
+
+
+def report_file(store: Store, results: Results, contents: Contents) -> str:
+    report = build_report(store, results, contents)
+    return report_html(
+        with_page_text(store, results, report) if contents.reveals == TEXT else report
+    )

@@ -6,7 +6,7 @@ from sixway.phrases import counted
 from sixway.runs.results import Results
 from sixway.runtimes.machine import machine_line
 from sixway.views.charts.tradeoff import tradeoff_chart, tradeoff_frame
-from sixway.views.document import Block, Cards, Chart, Grid, Text
+from sixway.views.document import Block, Bullets, Chart, Grid, Text
 from sixway.views.estimates import estimates_table
 from sixway.views.headline import headline_table, interval_note, scope, signature
 from sixway.views.history import when
@@ -17,7 +17,10 @@ def summary(
 ) -> list[Block]:
     blocks: list[Block] = []
     if advice:
-        blocks += [Text("Recommendation", "heading"), Cards(advice)]
+        blocks += [
+            Text("Recommendation", "heading"),
+            Bullets([f"{a.use}: {a.pick}. {a.reason}" for a in advice]),
+        ]
     if results.run.built_in:
         synthetic = "These are Sixway's built-in test pages. Results on real pages can differ."
         blocks.append(Text(synthetic, "caption"))

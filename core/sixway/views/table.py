@@ -1,6 +1,7 @@
 """A table that is ready to read, before it is rendered anywhere. Its strings are plain text."""
 
 from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 
 @dataclass(frozen=True)
@@ -12,24 +13,42 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Bar:
+    """A figure drawn to scale, with its range if it has one. Each number is from 0 to 1."""
+
+    length: float
+    colour: str
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
 class Cell:
     text: str
     detail: str = ""
     """What the figure is out of."""
     note: str = ""
-    """A second line, such as an interval."""
+    """A second line, such as a range."""
     mark: str = ""
-    """ "best" or "tie"."""
+    """A word that stands out, such as "pick"."""
     colour: str | None = None
     """The extractor's colour, where the cell is a contender."""
     tone: str | None = None
     """ "good", "bad", "warn" or "neutral": the colour of the cell's background..."""
     strength: float = 1.0
     """...and how strong it is, from 0 to 1."""
+    bar: Bar | None = None
+    link: str = ""
+    """Where a click leads on the team's screens, from `address`."""
 
     @property
-    def inline(self) -> str:
-        return f"{self.text} · {self.detail}" if self.detail else self.text
+    def parts(self) -> list[str]:
+        """Its text in up to two parts, for a medium that has no small print."""
+        first = f"{self.text} · {self.detail}" if self.detail else self.text
+        if self.colour:  # A contender, with its version and any settings.
+            first = f"{self.text} {self.note.replace(' · defaults', '')}".strip()
+        aside = ", ".join(filter(None, ["" if self.colour else self.note, self.mark]))
+        return [first, f"({aside})"] if aside else [first]
 
 
 @dataclass(frozen=True)
@@ -38,4 +57,9 @@ class Table:
     rows: list[list[Cell]]
     """A row may be short: its last cell then runs to the end."""
     picks: list[str] = field(default_factory=list)
-    """Where rows can be clicked, what each one stands for."""
+    """Where whole rows can be clicked, what each one stands for."""
+
+
+def address(screen: str, **choices: object) -> str:
+    """A screen, with those of the choices that are set."""
+    return f"{screen}?{urlencode({k: v for k, v in choices.items() if v is not None})}"

@@ -7,14 +7,12 @@ from functools import lru_cache
 from itertools import groupby, islice
 
 import numpy as np
-from sqlalchemy import select
 
 from sixway.analysis.compare.comparison import Comparison
 from sixway.scoring.unit_counts import codes
 from sixway.store import Store
 from sixway.store.pages import unit_texts
-from sixway.store.schema import extractions
-from sixway.store.suites import chunks
+from sixway.store.results import kept_amounts
 from sixway.vocabulary import ARTICLE, BOILERPLATE, KINDS, MOST, OK, UNSCORED
 
 CHANGES = {
@@ -115,11 +113,8 @@ class UnitChanges:
 def unit_changes(store: Store, comparison: Comparison) -> UnitChanges:
     ids = comparison.paired.counts["extraction_id"].astype(int)
     places = np.flatnonzero(ids[:, 0] != ids[:, 1]).tolist()
-    amounts: dict[int, str] = {}
     with store.read() as db:
-        for chunk in chunks(ids[places].ravel().tolist(), 1000):
-            query = select(extractions.c.id, extractions.c.amounts)
-            amounts.update(db.execute(query.where(extractions.c.id.in_(chunk))).all())
+        amounts = kept_amounts(db, ids[places].ravel())
     by_page = {}
     for place in places:
         was, now = (codes(amounts[i]) >= ord(MOST) for i in ids[place].tolist())

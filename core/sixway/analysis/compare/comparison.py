@@ -4,15 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
-from sqlalchemy import Row
 
 from sixway.analysis.compare.differences import Difference, difference
 from sixway.errors import UserError
-from sixway.runs.results import Results, RunContender
-from sixway.scoring.metrics import METRICS
+from sixway.runs.results import Results, RunContender, RunPage
+from sixway.scoring.metrics import MAIN, METRICS
 
 _ALWAYS_SHOWN = ("recall", "leak_rate", "answered")
 _NAMES_SHOWN = 5
@@ -53,7 +51,7 @@ class Comparison:
     @cached_property
     def differences(self) -> list[Difference]:
         """The lead figure first."""
-        names = dict.fromkeys(filter(None, (self.paired.lead_metric, *_ALWAYS_SHOWN)))
+        names = filter(None, (*MAIN, self.paired.published_metric, *_ALWAYS_SHOWN))
         return [self.difference(name) for name in names if self.paired.has(name)]
 
     def difference(self, metric: str) -> Difference:
@@ -124,11 +122,11 @@ def compare(before: Side, after: Side) -> Comparison:
 
 
 def _match(
-    old: Sequence[Row[Any]],
+    old: Sequence[RunPage],
     old_places: Sequence[int],
-    new: Sequence[Row[Any]],
+    new: Sequence[RunPage],
     new_places: Sequence[int],
-    key: Callable[[Row[Any]], Hashable],
+    key: Callable[[RunPage], Hashable],
 ) -> tuple[list[tuple[int, int]], list[int], list[int]]:
     """The pairs of places with equal keys, and the places left over on each side."""
     waiting: dict[Hashable, deque[int]] = defaultdict(deque)

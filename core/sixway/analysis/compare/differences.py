@@ -6,11 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sixway.scoring.bootstrap import estimate
+from sixway.scoring.figures import ROUNDING, Figures
 from sixway.scoring.metrics import Counts, Floats, Metric
-
-# Sums of the same fractions in another order differ by less than this.
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -21,6 +18,8 @@ class Difference:
     interval: tuple[float, float] | None
     """Of `change`, at 95%. None on too few pages."""
     pages: int
+    beyond_noise: bool | None
+    """None on too few pages."""
 
     @property
     def change(self) -> float:
@@ -30,12 +29,6 @@ class Difference:
     def gain(self) -> float:
         """The change, signed so that more is better."""
         return self.change if self.metric.higher_is_better else -self.change
-
-    @property
-    def beyond_noise(self) -> bool | None:
-        if self.interval is None:
-            return None
-        return not self.interval[0] - ROUNDING <= 0 <= self.interval[1] + ROUNDING
 
     @property
     def verdict(self) -> str:
@@ -51,7 +44,7 @@ class Difference:
     @property
     def sentence(self) -> str:
         figures = f"{self.metric.title} goes from {self.before:.3f} to {self.after:.3f}"
-        interval = self.interval and "; 95% interval {:+.3f} to {:+.3f}".format(*self.interval)
+        interval = self.interval and "; 95% range {:+.3f} to {:+.3f}".format(*self.interval)
         return f"{figures} ({self.change:+.3f}{interval or ''}): {self.verdict}."
 
 
@@ -61,10 +54,13 @@ def difference(
     """From counts in the shape (pages, 2). Pages of one group are resampled together."""
     pages = int(counts[metric.over].any(axis=1).sum())
     if groups is not None:
-        counts = {name: _by_group(counts[name], groups) for name in (*metric.inputs, metric.over)}
-    found = estimate(metric, counts)
+        needed = {*metric.inputs, metric.over, metric.size or metric.over}
+        counts = {name: _by_group(counts[name], groups) for name in needed}
+    found = Figures(metric, counts)
     before, after = map(float, found.values)
-    return Difference(metric, before, after, found.difference(1, 0), pages)
+    tied = found.tied(1, 0)
+    sure = None if tied is None else not tied
+    return Difference(metric, before, after, found.difference(1, 0), pages, sure)
 
 
 def _by_group(values: Floats, groups: Sequence[Hashable]) -> Floats:

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sixway.analysis.compare.changes import LEAKED, LOST, UnitChanges
-from sixway.analysis.compare.differences import ROUNDING, Difference
+from sixway.analysis.compare.differences import Difference
 from sixway.errors import UserError
+from sixway.scoring.figures import ROUNDING
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
 
@@ -18,7 +19,8 @@ class Thresholds:
     max_drop: float = DEFAULT_DROP
     """By how much a figure may get worse."""
     metrics: tuple[str, ...] = ()
-    """The figures that are held to it. By default, all that a comparison shows."""
+    """The figures that are held to it. By default all that a comparison shows, but for Lost and
+    Leaked: a trade between those two is judged by the Score."""
     significant: bool = False
     """Let a drop pass whose interval includes zero."""
     max_lost: int | None = None
@@ -38,7 +40,8 @@ class Thresholds:
 
 def judged(changes: UnitChanges, thresholds: Thresholds) -> list[Difference]:
     comparison = changes.comparison
-    return [comparison.difference(name) for name in thresholds.metrics] or comparison.differences
+    usual = [d for d in comparison.differences if d.metric.name not in ("lost", "leaked")]
+    return [comparison.difference(name) for name in thresholds.metrics] or usual
 
 
 def regressions(changes: UnitChanges, thresholds: Thresholds) -> list[str]:

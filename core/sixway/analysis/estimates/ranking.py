@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from sixway.analysis.estimates.evidence import Gathered, gather
 from sixway.analysis.estimates.shape import Estimates, Figure
+from sixway.analysis.evidence import Gathered, gather
+from sixway.model import MAX_UNITS, measured_mask
 from sixway.model.calibration import WITH_SIX, load_card
 from sixway.model.inference import MARGIN, MIN_DRAWN, Belief, infer
-from sixway.model.measured import MAX_UNITS, measured_mask
 from sixway.phrases import counted, listed
 from sixway.runs.results import Results
 from sixway.store import Store
@@ -18,7 +18,7 @@ def estimates_for(store: Store, results: Results) -> Estimates | None:
     if gathered is None:
         reason = why_none(store, results)
         return Estimates(reason=reason) if reason else None
-    evidence = gathered.by_beta[0]
+    evidence = gathered.evidence["score"]
     alone = infer(evidence.where(~evidence.measured))
     belief = infer(evidence) if evidence.measured.any() else alone
     return Estimates(
@@ -35,7 +35,7 @@ def estimates_for(store: Store, results: Results) -> Estimates | None:
 
 
 def notes_on(results: Results, gathered: Gathered, belief: Belief) -> tuple[str, ...]:
-    evidence = gathered.by_beta[0]
+    evidence = gathered.evidence["score"]
     notes = [
         "These are estimates against model-labelled suggestions. The model follows the WCXB "
         "corpus's idea of main content, which may not be yours, " + _source(gathered)
@@ -113,7 +113,7 @@ def why_none(store: Store, results: Results) -> str | None:
     if results.run.built_in:
         return None
     measured = measured_mask(store, results.pages)
-    open_pages = [results.pages[place] for place in np.flatnonzero(~measured).tolist()]
+    open_pages = [results.pages[place] for place in np.flatnonzero(~np.array(measured)).tolist()]
     open_pages = [page for page in open_pages if page.reference_id is None]
     if not open_pages:
         if any(page.labels or page.reference_id for page in results.pages):

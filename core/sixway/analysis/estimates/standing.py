@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixway.analysis.estimates.choice import LEANS
-from sixway.analysis.estimates.evidence import WORD_COUNTS, gather
 from sixway.analysis.estimates.ranking import notes_on
-from sixway.model.guesses import f_scores
+from sixway.analysis.evidence import gather
 from sixway.model.inference import Belief, infer
 from sixway.phrases import counted
 from sixway.runs.results import Results
-from sixway.scoring.bootstrap import MIN_PAGES, resampled_totals
-from sixway.scoring.metrics import Floats, ratio
+from sixway.scoring.figures import MIN_PAGES
+from sixway.scoring.metrics import Floats, f_scores, ratio
 from sixway.store import Store
 
 
@@ -57,7 +56,7 @@ def standing_of(store: Store, results: Results, lean: str) -> Standing | None:
     gathered, beta = gather(store, results), list(LEANS).index(lean)
     if gathered is None:
         return measured_standing(results, lean)
-    evidence = gathered.by_beta[beta]
+    evidence = list(gathered.evidence.values())[beta]
     belief = infer(evidence)
     scores = np.where(evidence.measured[:, None], evidence.actual, evidence.guessed)
     resampled = None
@@ -71,7 +70,7 @@ def standing_of(store: Store, results: Results, lean: str) -> Standing | None:
         gathered.places,
         gathered.slots,
         scores,
-        gathered.counts.swapaxes(0, 1),
+        gathered.words.swapaxes(0, 1),
         belief.values,
         resampled,
         belief,
@@ -92,7 +91,7 @@ def measured_standing(results: Results, lean: str) -> Standing | None:
         by = "Word" if (c["referenced"] >= np.sign(used)).all() else "Text"
         returned = c["recovered_letters"] + c["leaked_letters"]
         letters = c["recovered_letters"], returned, c["article_letters"]
-        pairs = zip(WORD_COUNTS, letters, strict=True)
+        pairs = zip(("shared_words", "output_words", "reference_words"), letters, strict=True)
         counts = [np.where(c["referenced"], c[name], own) for name, own in pairs]
     if not len(places := np.flatnonzero(used.any(axis=1))):
         return None
@@ -106,7 +105,4 @@ def measured_standing(results: Results, lean: str) -> Standing | None:
     if left_out := len(results.pages) - len(places):
         notes.append(f"Left out: {counted(left_out, 'page')} without such labels.")
     resampled = None
-    if len(places) >= MIN_PAGES:
-        totals = resampled_totals(table if pooled else scores[None])
-        resampled = f_scores(totals)[beta] if pooled else totals[0] / len(places)
     return replace(found, resampled=resampled, notes=tuple(notes))

@@ -2,5 +2,6 @@
 
 from sixway.runs.results.contenders import RunContender
 from sixway.runs.results.counts import Results, load_results
+from sixway.store.results import RunPage
 
-__all__ = ["Results", "RunContender", "load_results"]
+__all__ = ["Results", "RunContender", "RunPage", "load_results"]

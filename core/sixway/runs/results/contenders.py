@@ -3,24 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
-
 from sixway.extractors import EXTRACTORS, Contender, Value
-from sixway.store.schema import contenders, run_contenders
+from sixway.store.results import Connection, Slot, slots_of
 
 PREDICTIONS_COLOUR = "#7C8696"
 
 
 @dataclass(frozen=True)
-class RunContender:
-    slot: int
-    extractor: str
-    version: str
-    params: dict[str, Value]
-    predictions: bool
-    problem: str | None
-    """Why it could not run. It then has no figures."""
-    setup: dict[str, str]
+class RunContender(Slot):
     label: str
     """Its name, and whatever tells it apart. Unique in the run. May hold a user's text."""
 
@@ -45,9 +35,7 @@ class RunContender:
 
 
 def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
-    query = select(run_contenders, contenders.c.setup).outerjoin(contenders)
-    query = query.where(run_contenders.c.run_id == run_id).order_by(run_contenders.c.slot)
-    rows = db.execute(query).all()
+    rows = slots_of(db, run_id)
     versions = Counter(
         name for name, _ in {(r.extractor, r.version) for r in rows if not r.predictions}
     )
@@ -62,8 +50,7 @@ def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
             label += f" ({_written(own)})" if own else ""
         used[label] += 1
         label += f" {used[label]}" if used[label] > 1 else ""
-        fields = (row.extractor, row.version, row.params, row.predictions, row.problem)
-        found.append(RunContender(row.slot, *fields, row.setup or {}, label))
+        found.append(RunContender(**vars(row), label=label))
     return found
 
 

@@ -3,62 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sqlalchemy import ColumnElement, Connection, Row, case, func, select
 
 from sixway.errors import UserError
 from sixway.runs.results.contenders import RunContender, contenders_of
-from sixway.scoring.bootstrap import Estimate, estimate
-from sixway.scoring.metrics import METRICS, Counts, Floats, derive
-from sixway.scoring.text_counts import TEXT_COUNTS
-from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.runs.results.words import count_words
+from sixway.scoring.figures import Figures
+from sixway.scoring.metrics import METRICS, PUBLISHED, Counts, Floats, derive, lead_metric
 from sixway.store import Store
+from sixway.store.results import STATUS_COUNTS, RunPage, pages_of_run, stored_counts
 from sixway.store.runs import FINISHED, Run, get_run
-from sixway.store.schema import extractions, pages, reference_texts, results, run_pages, text_counts
-from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
-
-STATUS_COUNTS = {OK: "answered", EMPTY: "empty", ERROR: "errors", TIMEOUT: "timeouts"}
-_CORPUS_METRICS = {"zyte": "shingle_f1", "wcxb": "word_f1", "snippets": "snippet_f1"}
-
-
-def _one_if(condition: Any) -> ColumnElement[int]:
-    return case((condition, 1), else_=0)
-
-
-_E = extractions.c
-_COUNTS: dict[str, ColumnElement[Any]] = {
-    **{name: results.c[name] for name in UNIT_COUNTS},
-    **{name: func.coalesce(text_counts.c[name], 0) for name in TEXT_COUNTS},
-    **{name: _one_if(_E.status == status) for status, name in STATUS_COUNTS.items()},
-    **{name: _E[name] for name in ("letters", "stray_letters", "repeated_letters", "seconds")},
-    "referenced": _one_if(reference_texts.c.has_text),
-    "repeated_calls": _one_if(_E.stable.is_not(None)),
-    "stable": _one_if(_E.stable),
-    "prechecked": _one_if(_E.precheck.is_not(None)),
-    "precheck_no": _one_if(~_E.precheck),
-    "estimated": _one_if(results.c.estimated_word_f1.is_not(None)),
-    "estimated_word_f1_sum": func.coalesce(results.c.estimated_word_f1, 0.0),
-    "extraction_id": results.c.extraction_id,
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Results:
     run: Run
     contenders: list[RunContender]
-    pages: Sequence[Row]
-    """Rows of `run_pages`, with the page's `language`, `size` and `cut_short`."""
+    pages: Sequence[RunPage]
     counts: Counts
     """Each in the shape (pages, contenders). All are 0 for a contender that could not run."""
-    _estimates: dict[str, Estimate] = field(default_factory=dict, repr=False)
+    _figures: dict[str, Figures] = field(default_factory=dict, repr=False, init=False)
 
     @cached_property
     def totals(self) -> Counts:
         return {name: values.sum(axis=0) for name, values in self.counts.items()}
+
+    @property
+    def able(self) -> list[int]:
+        """The slots of the contenders that ran."""
+        return [contender.slot for contender in self.contenders if not contender.problem]
 
     def has(self, metric: str) -> bool:
         """Whether any page has the labels that the metric needs."""
@@ -71,11 +46,13 @@ class Results:
     def by_page(self, metric: str) -> Floats:
         return METRICS[metric].of(self.counts)
 
-    def estimate(self, metric: str) -> Estimate:
-        """The figures with their bootstrap intervals and ties."""
-        if metric not in self._estimates:
-            self._estimates[metric] = estimate(METRICS[metric], self.counts)
-        return self._estimates[metric]
+    def figures(self, metric: str) -> Figures:
+        """The figures with their ranges and ties."""
+        if metric not in self._figures:
+            self._figures[metric] = Figures(METRICS[metric], self.counts)
+        return self._figures[metric]
+
+    estimate = figures
 
     def where(self, chosen: ArrayLike) -> "Results":
         """The same run on some of its pages, chosen by a mask or by their places in `pages`."""
@@ -83,16 +60,19 @@ class Results:
         counts = {name: values[places] for name, values in self.counts.items()}
         return Results(self.run, self.contenders, [self.pages[i] for i in places], counts)
 
-    @cached_property
+    @property
     def lead_metric(self) -> str | None:
-        """The one figure to rank by: a corpus's own, or the best that the labels allow."""
+        return lead_metric(self.has)
+
+    @property
+    def published_metric(self) -> str | None:
+        """The F1 that others would quote: a corpus's own, or the one that covers most pages."""
         corpora = {page.corpus for page in self.pages}
-        own = _CORPUS_METRICS.get(corpora.pop()) if len(corpora) == 1 else None
+        own = PUBLISHED.get(corpora.pop() or "") if len(corpora) == 1 else None
         if own and self.has(own):
             return own
         usable = [m for m in ("word_f1", "snippet_f1", "token_f1") if self.has(m)]
-        most_pages = max(usable, key=lambda m: self.totals[METRICS[m].over].max(), default=None)
-        return most_pages or next((m for m in ("recall", "leak_rate") if self.has(m)), None)
+        return max(usable, key=lambda m: self.totals[METRICS[m].over].max(), default=None)
 
     @cached_property
     def statuses(self) -> np.ndarray:
@@ -116,29 +96,11 @@ def _renamed(loaded: Results, name: str, suite_name: str) -> Results:
 @lru_cache(maxsize=16)
 def _load(store: Store, run_id: str) -> Results:
     run = get_run(store, run_id)
-    details = pages.c.language, pages.c.size, pages.c.cut_short
-    query = select(run_pages, *details).join(pages).where(run_pages.c.run_id == run_id)
     with store.read() as db:
-        contenders = contenders_of(db, run_id)
-        page_rows = db.execute(query.order_by(run_pages.c.position)).all()
-        table = _count_table(db, run_id, (len(page_rows), len(contenders)))
-    table[:, :, [c.slot for c in contenders if c.problem]] = 0
-    counts = dict(zip(["pages", *_COUNTS], table, strict=True))
-    return Results(run, contenders, page_rows, derive(counts))
-
-
-def _count_table(db: Connection, run_id: str, shape: tuple[int, int]) -> Floats:
-    r, p, t = results.c, run_pages.c, text_counts.c
-    joined = (
-        results.join(run_pages, (p.run_id == r.run_id) & (p.position == r.position))
-        .join(extractions, _E.id == r.extraction_id)
-        .outerjoin(reference_texts, reference_texts.c.id == p.reference_id)
-        .outerjoin(text_counts, (t.extraction_id == _E.id) & (t.reference_id == p.reference_id))
-    )
-    query = select(r.position, r.slot, *_COUNTS.values()).select_from(joined)
-    table = np.zeros((len(_COUNTS) + 1, *shape))
-    for rows in db.execute(query.where(r.run_id == run_id)).partitions(2000):
-        block = np.fromiter(chain.from_iterable(rows), np.float64).reshape(len(rows), -1).T
-        position, slot = block[:2].astype(np.intp)
-        table[0, position, slot], table[1:, position, slot] = 1, block[2:]
-    return table
+        contenders, pages = contenders_of(db, run_id), pages_of_run(db, run_id)
+        counts = stored_counts(db, run_id, (len(pages), len(contenders)))
+    for values in counts.values():
+        values[:, [c.slot for c in contenders if c.problem]] = 0
+    counts["units"] = counts["pages"] * [[len(page.labels)] for page in pages]
+    counts |= count_words(store, pages, counts["extraction_id"])
+    return Results(run, contenders, pages, derive(counts))

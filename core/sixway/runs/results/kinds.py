@@ -7,16 +7,14 @@ import numpy as np
 
 from sixway.runs.jobs import Job, start_job
 from sixway.runs.results.counts import Results, load_results
-from sixway.runs.results.details import outcomes_of
-from sixway.scoring.metrics import derive
+from sixway.scoring.metrics import STUDY, derive
 from sixway.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
 from sixway.store import Store
+from sixway.store.results import outcomes, unit_sizes
 from sixway.store.suites import chunks
 from sixway.vocabulary import KIND_CODES
 
-UNIT_METRICS = ("recall", "leak_rate", "leak_share", "token_precision", "token_f1")
-"""The figures that can be split by kind. The others compare whole texts."""
-
+UNIT_METRICS = STUDY
 _SENDING_SECONDS = 0.2  # Until then, the interpreter is needed to send the screen.
 _CODES = codes("".join(KIND_CODES.values()))
 
@@ -62,9 +60,9 @@ def _by_kind(store: Store, run_id: str) -> np.ndarray:
     for chunk in chunks(results.pages):
         with store.read() as db:
             wanted = ids[[page.position for page in chunk]].ravel()
-            sizes, outcomes = outcomes_of(db, [page.page_id for page in chunk], wanted)
+            sizes, found = unit_sizes(db, [p.page_id for p in chunk]), outcomes(db, wanted)
         for page in chunk:
-            mine = [outcomes[number] for number in ids[page.position, able].tolist()]
+            mine = [found[number] for number in ids[page.position, able].tolist()]
             membership = (codes(page.kinds)[:, None] == _CODES).astype(np.float32)
             units = per_unit(page.labels, sizes[page.page_id], mine).astype(np.float32)
             table[page.position] = units @ membership

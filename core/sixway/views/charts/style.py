@@ -8,7 +8,6 @@ from sixway.extractors import EXTRACTORS
 
 COLOURS = {name: extractor.colour for name, extractor in EXTRACTORS.items()}
 MUTED = "rgba(128,138,155,0.7)"
-PLOTLY_CONFIG = {"displayModeBar": False, "responsive": True}
 
 
 def literal(text: str) -> str:

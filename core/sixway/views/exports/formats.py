@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from sixway.runs.results import Results
 from sixway.store import Store
+from sixway.views.document import Grid, Text
 from sixway.views.exports.as_csv import contender_rows, csv_chunks, page_rows, unit_rows
 from sixway.views.exports.as_json import json_chunks
 from sixway.views.exports.blocks import headline_blocks
 from sixway.views.headline import signature
-from sixway.views.markup import markdown_text, to_markdown
+from sixway.views.markdown import as_markdown
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,8 @@ class Format:
 
 
 def markdown_chunks(store: Store, results: Results) -> Iterator[str]:
-    for block in headline_blocks(store, results):
-        yield (markdown_text(block) if isinstance(block, str) else to_markdown(block)) + "\n\n"
-    yield f"    {' '.join(signature(results).split())}\n"
+    found = [Text(b) if isinstance(b, str) else Grid(b) for b in headline_blocks(store, results)]
+    yield as_markdown([*found, Text(signature(results), "code")])
 
 
 FORMATS = {

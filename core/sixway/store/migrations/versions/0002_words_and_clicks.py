@@ -44,3 +44,7 @@ def upgrade() -> None:
     op.add_column("entries", sa.Column("from_file", sa.JSON()))
     op.add_column("entries", sa.Column("click_times", sa.JSON()))
     op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
+    # These follow from `word_counts` and from each suggestion's `guess`.
+    op.drop_column("suggestions", "labels")
+    op.drop_column("suggestions", "label_counts")
+    op.drop_column("results", "estimated_word_f1")

@@ -1,0 +1,117 @@
+"""A run's stored guesses beside what its labels measure, and the order in which to label."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.inputs.sites import site_of
+from sixway.model.calibration import load_card
+from sixway.model.guesses import Guess, unpacked
+from sixway.model.inference import Evidence, draw_rates
+from sixway.runs.results import Results, RunPage, load_results
+from sixway.scoring.metrics import BETAS, Floats
+from sixway.store import Store
+from sixway.store.suggestions import suggestions_of
+from sixway.vocabulary import UNSCORED
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """About those of a run's pages that have suggestions, and the contenders that ran."""
+
+    places: NDArray[np.intp]
+    slots: list[int]
+    variant: str
+    evidence: dict[str, Evidence]
+    """For each of the scores in BETAS."""
+    words: Floats
+    """The expected right, returned and wanted words, in the shape (places, 3, slots)."""
+
+
+@dataclass(frozen=True)
+class _Stored:
+    row_at: dict[int, int]
+    """By a page's position in the run."""
+    variant: str
+    guess: Guess
+    sites: NDArray[np.intp]
+    rates: Floats
+    keys: Floats
+
+
+def gather(store: Store, results: Results) -> Gathered | None:
+    """None where no page needs an estimate and has one."""
+    if (stored := _stored(store, results.run.id)) is None:
+        return None
+    places = [
+        place
+        for place, page in enumerate(results.pages)
+        if page.position in stored.row_at and (page.scored or not page.measured)
+    ]
+    pages, slots = [results.pages[place] for place in places], results.able
+    if (measured := np.array([page.measured for page in pages], bool)).all():
+        return None
+    rows = [stored.row_at[page.position] for page in pages]
+    by_hand = measured & [bool(page.clicked and not page.referenced) for page in pages]
+    accepted = np.array(
+        [bool(own) and _unchanged(p) for p, own in zip(pages, by_hand, strict=True)]
+    )
+    calibration = load_card().variants[stored.variant]
+    evidence = {
+        name: Evidence(
+            stored.guess.scores[rows, beta],
+            stored.guess.errors[rows, beta],
+            stored.sites[rows],
+            calibration.same_site,
+            calibration.any_site,
+            measured,
+            results.counts[f"{name}_sum"][np.ix_(places, slots)],
+            measured & ~by_hand,
+            accepted,
+            stored.rates[rows],
+            stored.keys[rows],
+        )
+        for beta, name in enumerate(BETAS)
+    }
+    return Gathered(np.array(places), slots, stored.variant, evidence, stored.guess.counts[rows])
+
+
+def labelling_order(store: Store, results: Results) -> list[int]:
+    """Every place in `results.pages`, in the order in which to label. Labels never change it."""
+    if (stored := _stored(store, results.run.id)) is None:
+        return list(range(len(results.pages)))
+    rows = [stored.row_at.get(page.position, -1) for page in results.pages]
+    return np.argsort(np.append(stored.keys, np.inf)[rows], stable=True).tolist()
+
+
+@lru_cache(maxsize=8)
+def _stored(store: Store, run_id: str) -> _Stored | None:
+    with store.read() as db:
+        if not (found := suggestions_of(db, run_id)):
+            return None
+    whole, rows = load_results(store, run_id), list(found.values())
+    pages = [whole.pages[position] for position in found]
+    guess = unpacked([row.guess for row in rows], len(whole.able))
+    # Pages that name no site are taken to share one, which errs towards wider ranges.
+    sites = [site_of(p.url) or site_of(row.site) or "" for p, row in zip(pages, rows, strict=True)]
+    rates = draw_rates(guess.scores[:, 0], guess.errors[:, 0])
+    return _Stored(
+        {position: number for number, position in enumerate(found)},
+        rows[0].variant,
+        guess,
+        np.unique(np.array(sites, object), return_inverse=True)[1],
+        rates,
+        -np.log([_lot(page) for page in pages]) / rates,
+    )
+
+
+def _lot(page: RunPage) -> float:
+    """A random number between 0 and 1 that stays with a page's content, in any store."""
+    return (int(page.hash[:12], 16) + 0.5) / 2**48
+
+
+def _unchanged(page: RunPage) -> bool:
+    pairs = zip(page.labels, page.suggested or page.labels, strict=True)
+    return page.labels == page.suggested or all(ours in (its, UNSCORED) for ours, its in pairs)

@@ -1,0 +1,152 @@
+"""One metric for every contender, with the one range and the one test for ties.
+
+docs/metrics.md explains both, and `python -m benchmarks.ties` measures how often they are wrong.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.scoring import chance
+from sixway.scoring.metrics import Counts, Floats, Metric, ratio
+
+MIN_PAGES = 5
+"""On fewer pages, no range is given and no gap is tested."""
+RISK = 0.05
+ROUNDING = 1e-9
+"""Sums of the same fractions in another order differ by less than this."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    metric: Metric
+    counts: Counts
+    """In the shape (pages, contenders)."""
+    shift: Floats | float = 0.0
+    doubt: Floats | None = None
+    """Where pages are estimated: a correction to each contender's figure, and draws of the error
+    that is left, in the shape (chance.DRAWS, contenders)."""
+
+    @cached_property
+    def values(self) -> Floats:
+        """NaN where a contender's figure is undefined."""
+        return self.metric.formula(*self._inputs.sum(axis=1)) + self.shift
+
+    @property
+    def pages(self) -> int:
+        return self._inputs.shape[1]
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """The slots whose figure is defined, best first."""
+        merit = self.values if self.metric.higher_is_better else -self.values
+        order = np.argsort(-merit.round(9), stable=True)
+        return [slot for slot in order.tolist() if not np.isnan(merit[slot])]
+
+    @property
+    def best(self) -> int | None:
+        return next(iter(self.ranking), None)
+
+    @property
+    def leaders(self) -> list[int]:
+        """The best contender, then those that are not shown to be worse."""
+        return [slot for slot in self.ranking if self.tied(slot, self.ranking[0]) is not False]
+
+    def interval(self, slot: int) -> tuple[float, float] | None:
+        """The 95% range of the figure on other pages like these."""
+        if self.pages < MIN_PAGES or np.isnan(value := self.values[slot]):
+            return None
+        worst, best = self._ends
+        low, high = _range(self._draws[:, slot], self._unseen[:, slot], worst, best)
+        return float(max(worst, min(low, value))), float(min(best, max(high, value)))
+
+    def difference(self, slot: int, other: int) -> tuple[float, float] | None:
+        """The 95% range of one figure less another, paired by page. It reaches 0 in a tie, and
+        does not go past 0 where there is none."""
+        if (tied := self.tied(slot, other)) is None:
+            return None
+        gap, widest = self.values[slot] - self.values[other], self._ends[1] - self._ends[0]
+        unseen = self._unseen[:, [slot, other]].max(axis=1)
+        low, high = _range(self._draws[:, slot] - self._draws[:, other], unseen, -widest, widest)
+        low, high = min(low, gap), max(high, gap)
+        if tied:
+            return float(min(low, 0)), float(max(high, 0))
+        return (float(max(low, 0)), float(high)) if gap > 0 else (float(low), float(min(high, 0)))
+
+    def tied(self, slot: int, other: int) -> bool | None:
+        """Whether the gap could be chance. None on too few pages, or for an undefined figure."""
+        if self.pages < MIN_PAGES or np.isnan(self.values[[slot, other]]).any():
+            return None
+        return frozenset((slot, other)) not in self._told_apart
+
+    @cached_property
+    def _inputs(self) -> Floats:
+        return np.stack([self.counts[name][self._rows] for name in self.metric.inputs])
+
+    @cached_property
+    def _rows(self) -> NDArray[np.bool_]:
+        return np.asarray(self.counts[self.metric.over].any(axis=1))
+
+    @cached_property
+    def _ends(self) -> tuple[float, float]:
+        if self.metric.is_share:
+            return 0.0, 1.0
+        by_page = self.metric.formula(*self._inputs)
+        return float(np.nanmin(by_page)), float(np.nanmax(by_page))
+
+    @cached_property
+    def _reweighted(self) -> tuple[Floats, Floats]:
+        return chance.reweighted(self._inputs)
+
+    @cached_property
+    def _draws(self) -> Floats:
+        draws = self.metric.formula(*self._reweighted[0]) + self.shift
+        return draws if self.doubt is None else draws + self.doubt
+
+    @cached_property
+    def _unseen(self) -> Floats:
+        """The share that one more page would have in each draw, were it as big as the biggest."""
+        sizes = self.counts[self.metric.size or self.metric.over][self._rows]
+        pages = np.nan_to_num(ratio(sizes.sum(axis=0), sizes.max(axis=0)))
+        weight = chance.unseen_weights()[:, None]
+        return weight / (weight + self._reweighted[1][:, None] * pages)
+
+    @cached_property
+    def _told_apart(self) -> set[frozenset[int]]:
+        """A paired sign-flip test of every pair, with RISK shared among them all.
+
+        If two contenders are equal, swapping their results on any pages changes nothing. So each
+        gap is ranked among the gaps that random swaps give.
+        """
+        pairs = list(combinations(self.ranking, 2))
+        totals, swapped = self._inputs.sum(axis=1)[:, None], chance.random_halves(self._inputs)
+        as_extreme = np.empty((len(pairs), chance.DRAWS), np.int32)
+        for row, (one, other) in zip(as_extreme, pairs, strict=True):
+            moved = swapped[..., other] - swapped[..., one]
+            gaps = self.metric.formula(*(totals[..., one] + moved))
+            gaps = gaps - self.metric.formula(*(totals[..., other] - moved))
+            if self.doubt is not None:
+                gaps += self.doubt[:, one] - self.doubt[:, other]
+            gaps[0] = self.values[one] - self.values[other]
+            sizes = np.abs(np.nan_to_num(gaps, nan=np.inf))
+            row[:] = chance.DRAWS - np.sort(sizes).searchsorted(sizes - ROUNDING)
+        return {frozenset(pairs[row]) for row in _rejected(as_extreme)}
+
+
+def _range(draws: Floats, unseen: Floats, worst: float, best: float) -> tuple[float, float]:
+    """A few pages often miss the rare one on which an extractor fails. So each end allows for one
+    page, not among these, that is as bad or as good as a page can be."""
+    low, high = (draws + unseen * (end - draws) for end in (worst, best))
+    return np.nanquantile(low, RISK / 2), np.nanquantile(high, 1 - RISK / 2)
+
+
+def _rejected(as_extreme: NDArray[np.int32]) -> list[int]:
+    """Westfall and Young's step-down: the surest pair is held against the surest that chance makes
+    among all pairs, the next against the surest among the rest, and so on."""
+    order = np.argsort(as_extreme[:, 0], stable=True)
+    surest_of_rest = np.minimum.accumulate(as_extreme[order][::-1], axis=0)[::-1]
+    risks = (surest_of_rest <= as_extreme[order, :1]).mean(axis=1)
+    return order[np.maximum.accumulate(risks) <= RISK].tolist()

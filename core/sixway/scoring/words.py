@@ -1,0 +1,58 @@
+"""Words as Score, Lost and Leaked count them, in a way that is fair to every script."""
+
+import re
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.content.alignment.letters import code_points, is_letter
+
+Bag = NDArray[np.int64]
+"""A multiset, as the sorted 64-bit hashes of its members."""
+
+_SPACE, _LINE, _FIRST_MARK = np.uint32(ord(" ")), ord("\n"), 0x300
+# Soft hyphens, joiners and variation selectors are inside a word, and no reader sees them.
+_UNSEEN = re.compile("[\xad\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
+_FIRST_UNSPACED = 0xE00
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]+"
+)
+
+
+def spaced(text: str) -> str:
+    """The text's words in lower case and NFC, with only spaces and its line breaks between them."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+    codes = code_points(text.lower())
+    in_word = is_letter(codes) | (codes == ord("_"))
+    others = set(codes[~in_word & (codes >= _FIRST_MARK)].tolist())
+    if marks := [code for code in others if unicodedata.category(chr(code)) in ("Mn", "Mc")]:
+        in_word |= np.isin(codes, marks)  # Such as Hindi's vowel signs.
+    codes = np.where(in_word | (codes == _LINE), codes, _SPACE)
+    text = codes.tobytes().decode("utf-32-le")
+    return _UNSPACED.sub(_split, text) if codes.max(initial=0) >= _FIRST_UNSPACED else text
+
+
+def _split(run: re.Match[str]) -> str:
+    """By ICU's dictionaries, as a browser finds the word under a double click."""
+    from icu4py.breakers import WordBreaker
+
+    return f" {' '.join(WordBreaker(run[0], ''))} "
+
+
+def bag_of(text: str) -> Bag:
+    return np.sort(hashes(spaced(text).split()))
+
+
+def hashes(words: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(hash, words), np.int64, len(words))
+
+
+def shared(ours: Bag, theirs: Bag) -> int:
+    """Our n-th copy of a member is shared if they have an n-th copy."""
+    places = np.arange(len(ours)) - ours.searchsorted(ours) + theirs.searchsorted(ours)
+    inside = places < len(theirs)
+    return int(np.count_nonzero(theirs[places[inside]] == ours[inside]))
