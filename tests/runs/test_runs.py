@@ -15,8 +15,17 @@ from sixway.runs.results import load_results
 from sixway.runs.results.details import page_detail
 from sixway.runs.results.live import with_current_labels
 from sixway.runtimes import Limits, shared_pool
-from sixway.store.runs import Settings, cancel_run, delete_run, get_run, notices_of, rename_run
-from sixway.store.schema import extractions
+from sixway.store import Store
+from sixway.store.runs import (
+    Settings,
+    cancel_run,
+    delete_run,
+    get_run,
+    list_runs,
+    notices_of,
+    rename_run,
+)
+from sixway.store.schema import entries, extractions
 from sixway.store.suites import entry_ids
 from sixway.suites.labels import set_labels
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
@@ -122,6 +131,39 @@ def test_relabelling_changes_no_finished_run_and_extracts_nothing(store):
     assert all(np.array_equal(live.counts[name], rescored.counts[name]) for name in live.counts)
     assert rescored.run.suite_hash != before.run.suite_hash
     assert extracted(store) == 6
+
+
+def test_rescoring_twice_at_once_gives_one_run(store):
+    suite, _ = suite_of(store, numbered(3))
+    run, entry = run_suite(store, suite, "resiliparse").run, entry_ids(store, suite.id)[1]
+    set_labels(store, entry, {4: "b"})
+    with ThreadPoolExecutor(2) as tabs:
+        made = set(tabs.map(lambda _: rescore(store, run), range(2)))
+    assert made == {rescore(store, run)}
+    assert [each.status for each in list_runs(store)] == ["finished"] * 2
+    set_labels(store, entry, {5: "b"})
+    assert rescore(store, run) not in made
+
+
+def test_a_page_whose_file_has_gone_is_in_no_new_run(store):
+    suite, added = suite_of(store, numbered(3))
+    run, ids = run_suite(store, suite, "resiliparse").run, list(added.entry_ids)
+    with store.write() as db:
+        db.execute(entries.update().where(entries.c.id == ids[1]).values(gone=True))
+    for run_id in (rescore(store, run), create_run(store, suite.id, FAST, entry_ids=ids)):
+        assert get_run(store, run_id).pages == 2
+
+
+def test_equal_pages_give_equal_runs_whatever_their_ids(store, tmp_path):
+    other = Store(str(tmp_path / "other.db"))
+    suite_of(other, numbered(5)[::-1], "earlier")
+    runs = [run_pages(each, numbered(3), "resiliparse") for each in (store, other)]
+    assert [p.page_id for p in runs[0].pages] != [p.page_id for p in runs[1].pages]
+    first, second = (
+        (r.run.suite_hash, [p.name for p in r.pages], r.counts["recovered_units"].tolist())
+        for r in runs
+    )
+    assert first == second
 
 
 def test_a_renamed_run_shows_its_new_name(store):

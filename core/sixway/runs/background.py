@@ -2,21 +2,27 @@
 
 from sixway.runs.execution import execute
 from sixway.runs.jobs import Job, start_job
-from sixway.runs.lease import is_abandoned
+from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.store import Store
-from sixway.store.runs import PREPARING, QUEUED, RUNNING, delete_run, list_runs
+from sixway.store.run_drafts import queue_run
+from sixway.store.runs import Run
 
 
 def run_in_background(store: Store, run_id: str) -> Job:
-    """Also resumes a cancelled or failed run. Of two calls at once, only one gets the run."""
-    return start_job("Comparing", lambda job: execute(store, run_id))
+    """Of two calls at once, only one does the work."""
+    return start_job("Comparing", lambda progress: execute(store, run_id, progress=progress))
 
 
 def resume_abandoned(store: Store) -> None:
     """Take over the comparisons of processes that were killed."""
-    for run in list_runs(store, status=RUNNING) + list_runs(store, status=QUEUED):
-        if is_abandoned(run):
-            run_in_background(store, run.id)
-    for run in list_runs(store, status=PREPARING):
-        if is_abandoned(run):  # It never became a run. Its pages are safe in their suite.
-            delete_run(store, run.id)
+    for run in clear_abandoned(store):
+        resume(store, run)
+
+
+def resume(store: Store, run: Run) -> bool:
+    """Go on with a cancelled, failed or abandoned run. False if it is under way or finished."""
+    slots = run.total // run.pages
+    if not (is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process())):
+        return False
+    run_in_background(store, run.id)
+    return True

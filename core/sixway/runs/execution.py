@@ -1,66 +1,91 @@
-"""Take a queued or interrupted run to its end."""
+"""Take a queued or interrupted run to its end.
 
+There is one rule for resuming. Every extraction is stored as it arrives, so whatever was cancelled,
+failed or killed goes on from where it stopped when it is asked for again: the same command, the
+same button, or Resume. The dashboard asks again by itself only for a comparison whose process has
+died. A sweep, an experiment or a tuning whose process has died is marked as cancelled, since the
+analysis that was waiting for it has gone too. A process that is only paused keeps its run.
+"""
+
+import time
 from collections.abc import Callable
+from functools import partial
 
-from sqlalchemy import Update, delete, select, update
-
+from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.model import annotate
+from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.feed import Executor, Extracting
-from sixway.runs.lease import Lease, Progress
+from sixway.runs.jobs import interruptibly
+from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
+from sixway.runs.tally import Tally, progress_of
 from sixway.runtimes import Unavailable, environment, shared_pool
-from sixway.store import Store, digest, id_by_hash
-from sixway.store.runs import COMPARISON, FINISHED, Run, get_run
-from sixway.store.schema import contenders, results, run_contenders
+from sixway.store import Store
+from sixway.store.runs import CANCELLED, COMPARISON, FAILED, FINISHED, Run, find_run, get_run
+from sixway.store.slots import excuse_slot, fill_slot, slots_of
 
 
 def execute(
     store: Store,
     run_id: str,
     executor: Executor | None = None,
-    on_progress: Callable[[Progress], object] = lambda progress: None,
+    on_progress: Callable[[Tally], object] | None = None,
+    progress: Progress = unwatched,
 ) -> None:
-    """Raises Stopped if the run is cancelled or deleted meanwhile, or another process has it."""
+    """Returns once the run is finished. While someone else has it, this waits for them.
+
+    Raises Stopped if the run is cancelled or deleted meanwhile, as it is when `progress` does.
+    """
+    if on_progress:
+        progress = lambda *_: on_progress(Tally(run.total))  # noqa: E731
     run = get_run(store, run_id)
-    if run.status == FINISHED:
-        return
-    with Lease(store, run, on_progress) as lease:
-        roster, executor = _Roster(store, run), executor or shared_pool()
-        Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
-        if run.purpose == COMPARISON:
-            annotate(store, run.id, lease.check)
+    while run.status != FINISHED:
+        try:
+            with Lease(store, run, progress) as lease:
+                _work_on(store, run, executor or shared_pool(), lease)
+            return
+        except Stopped:
+            progress(*progress_of(_still_wanted(store, run_id)))
+        time.sleep(BEAT_SECONDS)
+        clear_abandoned(store)
+        run = _still_wanted(store, run_id)
+
+
+def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+    roster = _Roster(store, run, lease)
+    Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
+    if run.purpose == COMPARISON:
+        annotate(store, run.id, lease.check)
+
+
+def _still_wanted(store: Store, run_id: str) -> Run:
+    run = find_run(store, run_id)
+    if run is None or run.status == CANCELLED:
+        raise Stopped
+    if run.status == FAILED:
+        raise UserError(f"The run failed. {run.problem}")
+    return run
 
 
 class _Roster:
     """The run's contenders: installed, identified in the store, or excused with a reason."""
 
-    def __init__(self, store: Store, run: Run) -> None:
+    def __init__(self, store: Store, run: Run, lease: Lease) -> None:
         self._store, self._run = store, run
         self.slots: dict[int, tuple[Contender, int]] = {}
-        with store.read() as db:
-            mine = select(run_contenders).where(run_contenders.c.run_id == run.id)
-            rows = db.execute(mine.order_by(run_contenders.c.slot)).all()
-        self._able = len(rows)
+        asked = slots_of(store, run.id)
+        self._able = len(asked)
         self._contenders = {
-            row.slot: Contender(row.extractor, row.version, tuple(sorted(row.params.items())))
-            for row in rows
-            if not row.predictions
+            slot: Contender(each.extractor, each.version, tuple(sorted(each.params.items())))
+            for slot, each in enumerate(asked)
+            if not each.predictions
         }
         for slot, contender in self._contenders.items():
             try:
-                self._enter(slot, contender, environment(contender).setup, rows[slot].contender_id)
+                setup = interruptibly(partial(environment, contender), lease.check).setup
+                self.slots[slot] = (contender, fill_slot(store, run.id, slot, contender, setup))
             except Unavailable as problem:
                 self.excuse(slot, problem)
-
-    def _enter(self, slot: int, who: Contender, setup: dict[str, str], was: int | None) -> None:
-        row = {"extractor": who.name, "version": who.version, "params": who.params, "setup": setup}
-        with self._store.write() as db:
-            contender_id = id_by_hash(db, contenders, {**row, "hash": digest(row)})
-            if was not in (None, contender_id):  # An upgrade since the run began: start it afresh.
-                r = results.c
-                db.execute(delete(results).where(r.run_id == self._run.id, r.slot == slot))
-            db.execute(self._change(slot).values(contender_id=contender_id, problem=None))
-        self.slots[slot] = (who, contender_id)
 
     def excuse(self, slot: int, problem: Unavailable) -> None:
         """The others go on, unless none is left or the user asked for this very version."""
@@ -68,9 +93,4 @@ class _Roster:
         self._able -= 1
         if not self._able or contender.version != own_version(contender.extractor):
             raise problem
-        with self._store.write() as db:
-            db.execute(self._change(slot).values(problem=str(problem)))
-
-    def _change(self, slot: int) -> Update:
-        row = run_contenders.c
-        return update(run_contenders).where(row.run_id == self._run.id, row.slot == slot)
+        excuse_slot(self._store, self._run.id, slot, str(problem))

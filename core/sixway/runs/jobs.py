@@ -4,13 +4,17 @@ import logging
 import secrets
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from sixway.errors import UserError
+from sixway.errors import plain_message
 from sixway.progress import Stopped
 
+_T = TypeVar("_T")
 _REMEMBERED = 200
+_CHECK_SECONDS = 0.25
+_TIDYING_SECONDS = 2
 _log = logging.getLogger("sixway")
 
 
@@ -24,7 +28,15 @@ class Job:
     error: str | None = None
     """Fit to show to a user."""
     cancelled: bool = False
-    done: bool = False
+    _over: threading.Event = field(default_factory=threading.Event, repr=False)
+
+    @property
+    def done(self) -> bool:
+        return self._over.is_set()
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it ends within this time."""
+        return self._over.wait(seconds)
 
     def report(self, message: str, fraction: float | None = None) -> None:
         """For the work to call often. It raises Stopped once the job is cancelled."""
@@ -56,15 +68,40 @@ def find_job(key: str | None) -> Job | None:
     return _jobs.get(key or "")
 
 
+def interruptibly(call: Callable[[], _T], check: Callable[[], object]) -> _T:
+    """For a step that cannot tell its progress, such as an install.
+
+    When `check` raises, so does this, and the step is left to end by itself.
+    """
+    future: Future[_T] = Future()
+
+    def perform() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=perform, daemon=True, name="sixway-step").start()
+    try:
+        while not wait([future], _CHECK_SECONDS).done:
+            check()
+    except KeyboardInterrupt:  # The step's programs got it too, and it may have files to remove.
+        wait([future], _TIDYING_SECONDS)
+        raise
+    return future.result()
+
+
 def _perform(job: Job, work: Callable[[Job], Any]) -> None:
     try:
         job.result = work(job)
     except Stopped:
         job.cancelled = True
-    except UserError as error:
-        job.error = str(error)
-    except Exception:
-        _log.exception("A background job failed")
-        job.error = "Something went wrong inside Sixway. The server's log has the details."
+    except Exception as error:
+        job.error = plain_message(error)
+        if job.error is None:
+            _log.exception("A background job failed")
+            job.error = "Something went wrong inside Sixway. The server's log has the details."
+    else:
+        job.cancelled = False  # It was asked too late, and its result stands.
     finally:
-        job.done = True
+        job._over.set()

@@ -1,108 +1,147 @@
 """One process at a time works on a run. This tells who has it, and whether they are still there."""
 
+import contextlib
+import os
 import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
 
 import psutil
-from sqlalchemy import update
 
-from sixway.errors import UserError
-from sixway.progress import Stopped
+from sixway.errors import CannotWork, plain_message
+from sixway.progress import Progress, Stopped
+from sixway.runs.tally import Tally, progress_of
 from sixway.store import Store
-from sixway.store.runs import CANCELLED, FAILED, FINISHED, RUNNING, UNDER_WAY, Run
-from sixway.store.schema import runs
+from sixway.store.leases import give_up_run, take_run, tell_of_run
+from sixway.store.runs import (
+    CANCELLED,
+    COMPARISON,
+    FAILED,
+    FINISHED,
+    PREPARING,
+    QUEUED,
+    UNDER_WAY,
+    Run,
+    delete_run,
+    runs_under_way,
+)
 
-_BEAT_SECONDS = 0.5
+BEAT_SECONDS = 0.5
 _SILENT_SECONDS = 120
 
-
-@dataclass
-class Progress:
-    total: int
-    done: int = 0
-    extracted: int = 0
-    """The part of `done` that was not already stored."""
-    since: float | None = None
-    """When the first task was handed out."""
-
-    @property
-    def rate(self) -> float | None:
-        if self.since is None or not self.extracted:
-            return None
-        return self.extracted / max(time.monotonic() - self.since, 1e-3)
+_held: set[str] = set()
+"""The leases of this process."""
 
 
 def this_process() -> str:
-    process = psutil.Process()
-    return f"{socket.gethostname()} {process.pid} {process.create_time():.0f}"
+    return _name_of(os.getpid())
+
+
+@cache
+def _name_of(pid: int) -> str:
+    """Worked out once: a laptop can wake with another host name, and with its clock set."""
+    return f"{socket.gethostname()} {pid} {psutil.Process(pid).create_time():.0f}"
 
 
 def is_abandoned(run: Run) -> bool:
+    """Only another machine's run is judged by its silence, so a pause here loses nothing."""
     if run.status not in UNDER_WAY or run.owner is None:
         return True
-    host, pid, started = run.owner.split("#")[0].rsplit(" ", 2)
-    if host != socket.gethostname():
-        return time.time() - (run.heartbeat or 0) > _SILENT_SECONDS
+    process, _, lease = run.owner.partition("#")
+    silent = time.time() - (run.heartbeat or 0) > _SILENT_SECONDS
+    if process == this_process():
+        return run.owner not in _held if lease else silent and run.status == QUEUED
+    host, pid, started = process.rsplit(" ", 2)
+    if host not in (socket.gethostname(), this_process().rsplit(" ", 2)[0]):
+        return silent
     try:
-        process = psutil.Process(int(pid))
-        reused = abs(process.create_time() - float(started)) > 2
-        return reused or process.status() == psutil.STATUS_ZOMBIE
+        owner = psutil.Process(int(pid))
+        reused = abs(owner.create_time() - float(started)) > 2
+        return reused or owner.status() == psutil.STATUS_ZOMBIE
     except psutil.Error:
         return True
 
 
-class Lease:
-    """Holds a run, and publishes its progress, until it ends or is taken away."""
+def clear_abandoned(store: Store) -> list[Run]:
+    """Returns the abandoned comparisons. Nothing else that was abandoned stays under way."""
+    comparisons = []
+    for run in filter(is_abandoned, runs_under_way(store)):
+        if run.status == PREPARING:  # It never became a run. Its pages are safe in their suite.
+            delete_run(store, run.id)
+        elif run.purpose == COMPARISON:
+            comparisons.append(run)
+        else:
+            give_up_run(store, run)
+    return comparisons
 
-    def __init__(self, store: Store, run: Run, on_progress: Callable[[Progress], object]) -> None:
-        self.progress = Progress(run.total)
-        self._store, self._run_id, self._on_progress = store, run.id, on_progress
+
+class Lease:
+    """Holds a run, and publishes its tally, until it ends or is taken away."""
+
+    def __init__(self, store: Store, run: Run, progress: Progress) -> None:
+        """Raises Stopped if someone else has the run."""
+        self.tally = Tally(run.total)
+        self.progress = self.tally
+        self._store, self._run_id, self._progress = store, run.id, progress
         self._token = f"{this_process()}#{secrets.token_hex(4)}"
         self._over = threading.Event()
-        if run.owner != this_process() and not is_abandoned(run):
-            raise Stopped
-        as_seen = (runs.c.id == run.id, runs.c.owner == run.owner, runs.c.status != FINISHED)
-        mine = {"owner": self._token, "status": RUNNING, "problem": None, "heartbeat": time.time()}
-        with store.write() as db:
-            if not db.execute(update(runs).where(*as_seen).values(mine)).rowcount:
+        self._beating = threading.Thread(target=self._beat, daemon=True, name="sixway-lease")
+        free = run.owner == this_process() or is_abandoned(run)
+        _held.add(self._token)
+        try:
+            if run.status in (PREPARING, FINISHED) or not free:
                 raise Stopped
-        threading.Thread(target=self._beat, daemon=True, name="sixway-lease").start()
+            if not take_run(store, run, self._token):
+                raise Stopped
+        except BaseException:
+            _held.discard(self._token)
+            raise
 
     def check(self) -> None:
         if self._over.is_set():
             raise Stopped
 
     def __enter__(self) -> "Lease":
+        self._beating.start()
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         """How the work ends decides the run's status."""
         self._over.set()
-        if error is None:
-            ours = self._publish(owner=None, status=FINISHED, finished=time.time())
-        elif isinstance(error, KeyboardInterrupt | Stopped):
-            self._publish(owner=None, status=CANCELLED)
-            return
-        else:
-            unexpected = f"{type(error).__name__} inside Sixway; its log has the details."
-            problem = str(error) if isinstance(error, UserError) else unexpected
-            ours = self._publish(owner=None, status=FAILED, problem=problem)
+        try:
+            if error is None:
+                ours = self._publish(owner=None, status=FINISHED, finished=time.time())
+            elif isinstance(error, KeyboardInterrupt | Stopped):
+                self._publish(owner=None, status=CANCELLED)
+                return
+            else:
+                unexpected = f"{type(error).__name__} inside Sixway; its log has the details."
+                problem = plain_message(error) or unexpected
+                ours = self._publish(owner=None, status=FAILED, problem=problem)
+        finally:
+            _held.discard(self._token)
+            self._beating.join()
         if not ours:  # Which also explains an error: writing to a run that was deleted fails.
             raise Stopped from None
 
     def _beat(self) -> None:
         try:
-            while not self._over.wait(_BEAT_SECONDS) and self._publish():
-                self._on_progress(self.progress)
+            with contextlib.suppress(Stopped):
+                while not self._over.is_set():
+                    self._progress(*progress_of(self.tally))
+                    if not self._over.wait(BEAT_SECONDS) and not self._still_ours():
+                        return
         finally:
             self._over.set()
 
+    def _still_ours(self) -> bool:
+        try:
+            return self._publish()
+        except CannotWork:  # A connection lost in a sleep, say. If it lasts, the work will tell.
+            return True
+
     def _publish(self, **values: object) -> bool:
-        values |= {"done": self.progress.done, "rate": self.progress.rate, "heartbeat": time.time()}
-        ours = update(runs).where(runs.c.id == self._run_id, runs.c.owner == self._token)
-        with self._store.write() as db:
-            return bool(db.execute(ours.values(values)).rowcount)
+        values |= {"done": self.tally.done, "rate": self.tally.rate}
+        return tell_of_run(self._store, self._run_id, self._token, **values)

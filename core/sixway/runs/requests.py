@@ -1,16 +1,17 @@
 """From the browser's form to a run that is under way."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Item, Predictions, SuiteSettings
+from sixway.progress import Progress
 from sixway.runs.background import run_in_background
 from sixway.runs.new_run import create_run
 from sixway.store import Store
-from sixway.store.runs import Settings
+from sixway.store.runs import UNDER_WAY, Settings
 from sixway.store.suites import create_suite, delete_suite
 from sixway.suites.importer import Added, add_pages
 
@@ -35,12 +36,13 @@ class Request:
             predictions=self.predictions,
             name=self.name,
             notices=added.notices if added else (),
+            joining=UNDER_WAY,
         )
         run_in_background(store, run_id)
         return run_id
 
     def start_on_new_pages(
-        self, store: Store, name: str, items: Iterable[Item], report: Callable[[str], object]
+        self, store: Store, name: str, items: Iterable[Item], progress: Progress
     ) -> str:
         """The pages become a new suite. An exported suite keeps its own name."""
         rest = iter(items)
@@ -49,7 +51,9 @@ class Request:
             name = first[0].name
         suite = create_suite(store, self.name or name)
         try:
-            added = add_pages(store, suite.id, chain(first, rest), lambda a: report(a.progress))
+            added = add_pages(
+                store, suite.id, chain(first, rest), lambda a: progress(a.progress, None)
+            )
             added.require_pages()
         except Exception:
             delete_suite(store, suite.id)

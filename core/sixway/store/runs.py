@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import Connection, Select, delete, func, select, update
 
 from sixway.errors import UserError
 from sixway.runtimes import Limits
@@ -88,9 +88,19 @@ def list_runs(store: Store, purpose: str | None = COMPARISON, **equal: object) -
     """Newest first. Keywords filter by columns of the run, such as `status` or `suite_id`."""
     if purpose:
         equal["purpose"] = purpose
-    query = _RUNS.where(*(runs.c[name] == value for name, value in equal.items()))
     with store.read() as db:
-        return [Run(*row) for row in db.execute(query.order_by(runs.c.created.desc()))]
+        return runs_in(db, **equal)
+
+
+def runs_in(db: Connection, **equal: object) -> list[Run]:
+    query = _RUNS.where(*(runs.c[name] == value for name, value in equal.items()))
+    return [Run(*row) for row in db.execute(query.order_by(runs.c.created.desc()))]
+
+
+def runs_under_way(store: Store) -> list[Run]:
+    """Whatever their purpose."""
+    with store.read() as db:
+        return [Run(*row) for row in db.execute(_RUNS.where(runs.c.status.in_(UNDER_WAY)))]
 
 
 def notices_of(store: Store, run_id: str) -> list[dict[str, str]]:
@@ -103,11 +113,11 @@ def rename_run(store: Store, run_id: str, name: str) -> None:
         db.execute(update(runs).where(runs.c.id == run_id).values(name=checked_name(name)))
 
 
-def cancel_run(store: Store, run_id: str) -> None:
-    """Whichever process has the run notices within a second. Finished work is kept."""
+def cancel_run(store: Store, run_id: str) -> bool:
+    """Whichever process has the run notices within a second. False if it had already ended."""
     with store.write() as db:
         going = update(runs).where(runs.c.id == run_id, runs.c.status.in_((QUEUED, RUNNING)))
-        db.execute(going.values(status=CANCELLED, owner=None))
+        return bool(db.execute(going.values(status=CANCELLED, owner=None)).rowcount)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,112 @@
+"""Write a run before it starts: its record, and its pages with their labels as they stand now."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, RowMapping, delete, insert, select, update
+
+from sixway.errors import UserError
+from sixway.runtimes.machine import describe_machine
+from sixway.scoring.metrics import SCORER_VERSION
+from sixway.store import Store, digest
+from sixway.store.runs import FINISHED, PREPARING, QUEUED, Run, Settings, runs_in
+from sixway.store.schema import PAGE_AS_LABELLED, entries, pages, reference_texts, run_pages, runs
+from sixway.store.suites import checked_name, chunks, suite_in
+
+
+@dataclass(frozen=True)
+class Draft:
+    suite_id: int
+    name: str
+    purpose: str
+    settings: Settings
+    owner: str
+
+
+def begin_run(
+    db: Connection, draft: Draft, ids: Iterable[int], asked: object, will_do: Callable[[Run], bool]
+) -> str | Run:
+    """Returns the new run's id; or an earlier run of the same request, if one will do.
+
+    `asked` is whatever else makes the request, beside the draft and the pages.
+    """
+    # The suite is held until the transaction ends, so equal requests come one after another.
+    suite = suite_in(db, draft.suite_id, to_change=True)
+    run_id = secrets.token_hex(5)
+    db.execute(
+        insert(runs).values(
+            id=run_id,
+            name=checked_name(draft.name),
+            suite_id=draft.suite_id,
+            purpose=draft.purpose,
+            status=PREPARING,
+            created=time.time(),
+            owner=draft.owner,
+            heartbeat=time.time(),
+            scorer_version=SCORER_VERSION,
+            settings=asdict(draft.settings),
+            machine=describe_machine(),
+            notices=[],
+            kind_rules=suite.kind_rules,
+            **dict.fromkeys(("pages", "done", "total"), 0),
+            **dict.fromkeys(("suite_hash", "request_hash"), ""),
+        )
+    )
+    count, suite_hash, pages_hash = _fix_pages(db, run_id, draft.suite_id, ids)
+    if not count:
+        raise UserError("A run needs at least one page.")
+    parts = draft.suite_id, draft.name, asdict(draft.settings), SCORER_VERSION
+    request = digest(*parts, pages_hash, asked)
+    for earlier in filter(will_do, runs_in(db, purpose=draft.purpose, request_hash=request)):
+        db.execute(delete(runs).where(runs.c.id == run_id))
+        return earlier
+    found = {"pages": count, "suite_hash": suite_hash, "request_hash": request}
+    db.execute(update(runs).where(runs.c.id == run_id).values(found))
+    return run_id
+
+
+def queue_run(
+    store: Store, run_id: str, slots: int, was_with: str | None, owner: str, **values: Any
+) -> bool:
+    """False if it has changed hands meanwhile."""
+    values |= {"status": QUEUED, "owner": owner, "heartbeat": time.time()}
+    as_seen = runs.c.owner == was_with, runs.c.status != FINISHED
+    with store.write() as db:
+        queueing = update(runs).where(runs.c.id == run_id, *as_seen)
+        return bool(db.execute(queueing.values(total=runs.c.pages * slots, **values)).rowcount)
+
+
+def _fix_pages(
+    db: Connection, run_id: str, suite_id: int, ids: Iterable[int]
+) -> tuple[int, str, str]:
+    """Copy entries into the run. Returns their number, the suite's hash, and a stricter hash.
+
+    The suite's hash covers pages and labels, in any order and under any names, so that two teams
+    with the same suite get the same one.
+    """
+    count, content, everything = 0, 0, hashlib.sha256()
+    for chunk in _entries(db, suite_id, ids):
+        rows = []
+        for entry in chunk:
+            row = {"entry_id": entry["id"], **{name: entry[name] for name in PAGE_AS_LABELLED}}
+            rows.append({**row, "run_id": run_id, "position": count})
+            content += int(digest(entry["page_hash"], entry["labels"], entry["reference_hash"]), 16)
+            everything.update(repr(row).encode())
+            count += 1
+        if rows:
+            db.execute(insert(run_pages), rows)
+    return count, digest(content)[:12], everything.hexdigest()
+
+
+def _entries(db: Connection, suite_id: int, ids: Iterable[int]) -> Iterator[list[RowMapping]]:
+    """In the order of `ids`, without those whose file has gone."""
+    hashes = pages.c.hash.label("page_hash"), reference_texts.c.hash.label("reference_hash")
+    query = select(entries, *hashes).select_from(entries.join(pages).outerjoin(reference_texts))
+    for chunk in chunks(ids):
+        rows = db.execute(query.where(entries.c.id.in_(chunk))).mappings()
+        found = {row["id"]: row for row in rows if row["suite_id"] == suite_id and not row["gone"]}
+        yield [found[i] for i in chunk if i in found]
