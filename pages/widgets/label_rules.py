@@ -9,8 +9,8 @@ from pages.widgets.progress import ends_soon, show_job
 from sixway.runs.jobs import Job, find_job, start_job
 from sixway.store import Store
 from sixway.store.pages import unit_texts
-from sixway.store.suites import Suite, get_suite, page_counts
-from sixway.suites.labels import selected_labels, set_kind_rules, set_selectors
+from sixway.store.suites import Suite
+from sixway.suites.labels import selections, set_kind_rules, set_selectors
 from sixway.views.table import Cell, Column, Table
 from sixway.vocabulary import ARTICLE, BOILERPLATE, CHOICES, DISPUTED_KINDS
 
@@ -41,12 +41,9 @@ def show_selectors(store: Store, suite: Suite) -> None:
             apply = st.form_submit_button("Apply to the suite", type="primary")
     key = f"selectors {suite.id}"
     if apply:
-        total = max(page_counts(store).get(suite.id, 0), 1)
 
         def work(job: Job) -> None:
-            set_selectors(
-                store, suite.id, selectors, lambda n: job.report(f"{n:,} pages", n / total)
-            )
+            set_selectors(store, suite.id, selectors, job.report)
 
         started = start_job("Applying the selectors", work, key)
         ends_soon(lambda: started.done)
@@ -63,7 +60,7 @@ def show_selectors(store: Store, suite: Suite) -> None:
 
 def _preview(store: Store, suite: Suite, selectors: dict[str, str]) -> Table:
     rows = []
-    for entry, labels in islice(selected_labels(store, suite.id, selectors), _PREVIEW_PAGES):
+    for entry, (labels, _) in islice(selections(store, suite.id, selectors), _PREVIEW_PAGES):
         row = [
             Cell(entry.name),
             *(Cell(f"{labels.count(code):,}") for code in (ARTICLE, BOILERPLATE)),
@@ -86,8 +83,8 @@ def show_kind_rules(store: Store, suite: Suite) -> None:
     st.caption("Teams disagree on these. A rule applies to every labelled page; clicks still win.")
 
     def save(kind: str, key: str) -> None:
-        rules = {**get_suite(store, suite.id).kind_rules, kind: st.session_state[key]}
-        set_kind_rules(store, suite.id, {k: rule for k, rule in rules.items() if rule in CHOICES})
+        rule = st.session_state[key]
+        set_kind_rules(store, suite.id, {kind: rule if rule in CHOICES else ""})
 
     for kind in dict.fromkeys([*DISPUTED_KINDS, *suite.kind_rules]):
         key = f"rule {suite.id} {kind}"

@@ -10,10 +10,9 @@ from sixway.content.containers import containers
 from sixway.errors import UserError
 from sixway.store import Store
 from sixway.store.pages import html_of, unit_texts
-from sixway.store.suites import Suite
-from sixway.suites.given_labels import NOT_CLICKED
-from sixway.suites.labels import compose, get_entry, set_labels
-from sixway.vocabulary import KINDS
+from sixway.store.suites import Suite, find_entry
+from sixway.suites.labels import compose, set_labels
+from sixway.vocabulary import KINDS, NOT_CLICKED
 
 _KEY, _SAVED, _NEXT, _REFUSED = "labeller", "last edit saved", "next page wanted", "edit refused"
 _SHOWN_CHARS = 500
@@ -23,7 +22,9 @@ def show_labeller(store: Store, suite: Suite, entry_id: int, suggested: str | No
     """True just after the reader asks for the next page."""
     if refusal := st.session_state.pop(_REFUSED, None):
         problem(refusal)
-    entry = get_entry(store, entry_id)
+    entry = find_entry(store, entry_id)
+    if entry is None:
+        return False
     texts, groups = _outline(store, entry.page_id)
     kinds = [KINDS[code] for code in entry.kinds]
     clicked = entry.clicked or NOT_CLICKED * len(texts)
@@ -32,7 +33,7 @@ def show_labeller(store: Store, suite: Suite, entry_id: int, suggested: str | No
         "units": list(zip(texts, kinds, strict=True)),
         "containers": groups,
         "clicked": clicked,
-        "unclicked": compose(entry._mapping, suite.kind_rules, with_clicks=False),
+        "unclicked": compose(entry, suite.kind_rules, with_clicks=False),
         "ruled": [suite.kind_rules.get(kind) == "unscored" for kind in kinds],
         "suggested": suggested,
         "saved": st.session_state.get(_SAVED, 0),

@@ -9,7 +9,12 @@ from pages.widgets.display import show_table
 from sixway.phrases import counted
 from sixway.views.table import Cell, Column, Table
 
-_WORDS = {"refused": "refused file", "duplicate": "duplicate", "warning": "warning"}
+_WORDS = {
+    "refused": "refused file",
+    "duplicate": "duplicate",
+    "changed": "changed page",
+    "warning": "warning",
+}
 
 
 def show_notices(notices: Sequence[Mapping[str, str]]) -> None:

@@ -93,7 +93,7 @@ def test_the_published_outputs_cover_every_zyte_page(corpora, read):
     for path in paths:
         with path.open("rb") as file:
             predictions = read_predictions(path.name, file)
-        assert all(predictions.text_for(page.name, page.url) is not None for page in pages)
+        assert None not in predictions.keys_for((p.name, p.url, p.hash) for p in pages)
 
 
 def predicted(value):
@@ -116,12 +116,26 @@ def test_each_form_of_predictions(value, version):
 
 def test_a_prediction_is_found_by_name_stem_id_or_url():
     found = predicted({"x/a.html": "name", "a": "stem", URL: "url", "7": "", "c": "no"})
-    assert found.text_for("x/a.html", None) == "name"
-    assert found.text_for("html/a.html.gz", "https://b.example/") == "stem"
-    assert found.text_for("b.html", URL) == "url"
-    assert found.text_for("c.jsonl:3 7", None) == ""
-    assert found.text_for("c.jsonl:7", None) is None
-    assert found.text_for("c.warc:1 https://b.example/a.html", None) is None
+    wanted = {
+        ("x/a.html", None): "x/a.html",
+        ("html/a.html.gz", "https://b.example/"): "a",
+        ("b.html", URL): URL,
+        ("c.jsonl:3 7", None): "7",
+        ("c.jsonl:7", None): None,
+        ("c.warc:1 https://b.example/a.html", None): None,
+    }
+    assert found.keys_for((*page, page) for page in wanted) == list(wanted.values())
+
+
+@pytest.mark.parametrize("key", ["index", "index.html", URL])
+def test_an_id_that_fits_two_pages_is_named(key):
+    with pytest.raises(UserError, match=r"ambiguous.* a/index.html and b/index.html"):
+        predicted({key: "x"}).keys_for([("a/index.html", URL, 1), ("b/index.html", URL, 2)])
+
+
+def test_an_id_goes_only_to_the_page_that_it_names_most_exactly():
+    pages = [("b/index.html", None, 1), ("index.html", None, 2), ("c/index.html", None, 2)]
+    assert predicted({"index.html": "x"}).keys_for(pages) == [None, "index.html", "index.html"]
 
 
 @pytest.mark.parametrize("value", [[], {}, {"a": 1}, {"a": {"body": "x"}}, {"a": {"text": []}}])

@@ -14,7 +14,7 @@ from sixway.store.schema import extractions, pages, reference_texts, units
 from sixway.suites.export import copy_suite, export_suite
 from sixway.suites.importer import add_pages
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
-from sixway.suites.mirrors import built_in_suite, mirror
+from sixway.suites.mirrors import built_in_suite
 from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
 
 PLAIN = from_text("a.html", article())
@@ -79,15 +79,6 @@ def test_uploading_a_page_again_never_loses_labels(store):
     assert labels(store, suite) == ["bbaaaab"]
 
 
-def test_a_mirror_follows_its_files_but_keeps_clicks(store):
-    suite, documents = catalog.create_suite(store, "folder", "paths:x"), numbered(3)
-    first, *_ = mirror(store, suite, documents).entry_ids
-    set_labels(store, first, {0: "a"})
-    added = mirror(store, suite, [replace(documents[2], name="renamed.html")])
-    assert [e.name for e in catalog.suite_entries(store, suite.id)] == ["0.html", "renamed.html"]
-    assert (len(added.entry_ids), added.notices) == (1, [])
-
-
 def test_clicks_beat_rules_which_beat_selectors_which_beat_files(store):
     suite, added = suite_of(store, [replace(PLAIN, reference=PARAGRAPHS[0])])
     assert labels(store, suite) == ["bbbabbb"]
@@ -97,8 +88,8 @@ def test_clicks_beat_rules_which_beat_selectors_which_beat_files(store):
     assert labels(store, suite) == ["bb.aaab"]
     assert set_labels(store, *added.entry_ids, {2: "b"}) == "bbbaaab"
     assert set_labels(store, *added.entry_ids, {2: "-"}) == "bb.aaab"
-    set_selectors(store, suite.id, {})
-    set_kind_rules(store, suite.id, {})
+    set_selectors(store, suite.id, {"article": ""})
+    set_kind_rules(store, suite.id, {"title": ""})
     assert labels(store, suite) == ["bbbabbb"]
 
 
@@ -116,6 +107,31 @@ def test_people_labelling_at_once_lose_nothing(store):
     with ThreadPoolExecutor(6) as people:
         list(people.map(lambda n: set_labels(store, *added.entry_ids, {n: "ab"[n % 2]}), range(60)))
     assert labels(store, suite) == ["ab" * 30]
+
+
+def test_a_click_that_comes_late_or_twice_never_undoes_a_later_one(store):
+    suite, added = suite_of(store, [PLAIN])
+    early, undone = ({0: "a", 1: "a"}, 1000), ({0: "-"}, 2000)
+    for changes, made in (early, undone, early):
+        set_labels(store, *added.entry_ids, changes, made)
+    set_labels(store, *added.entry_ids, {2: "b"})
+    set_labels(store, *added.entry_ids, {2: "a", 3: "a"}, 3000)
+    assert labels(store, suite) == [".aba..."]
+
+
+def test_selectors_say_what_they_matched(store):
+    suite, _ = suite_of(store, [PLAIN, from_text("bare.html", "<h1>Alone</h1>")])
+    assert set_selectors(
+        store, suite.id, {"article": "main", "boilerplate": "body"}
+    ).sentences() == [
+        "The article selector “main” matched 1 of 2 pages.",
+        "The boilerplate selector “body” matched 2 of 2 pages.",
+        "They give no labels to 1 page on which they find no article.",
+    ]
+    missed = set_selectors(store, suite.id, {"article": ".story"})
+    assert not missed.all_found
+    assert "matched none of the 2 pages" in missed.sentences()[0]
+    assert missed.sentences()[-1] == "So the selectors label nothing."
 
 
 def test_an_exported_suite_imports_back_whole(store):
@@ -140,7 +156,7 @@ def test_an_exported_suite_imports_back_whole(store):
         ignored = ("id", "suite_id", "given_hash")
         found = catalog.get_suite(store, suite.id)
         entries = catalog.suite_entries(store, suite.id)
-        kept = [{k: v for k, v in e._mapping.items() if k not in ignored} for e in entries]
+        kept = [{k: v for k, v in vars(e).items() if k not in ignored} for e in entries]
         return found.selectors, found.kind_rules, kept
 
     assert whole(imported) == whole(suite) == whole(copy_suite(store, suite.id))

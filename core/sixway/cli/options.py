@@ -12,7 +12,7 @@ from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
 from sixway.store.runs import FINISHED, Run, get_run, list_runs
 from sixway.store.suites import Suite, delete_suite, entry_ids, list_suites
-from sixway.suites.importer import Added
+from sixway.suites.added import Added
 from sixway.suites.mirrors import BUILT_IN_SUITES, built_in_suite, mirror, suite_for_paths
 
 
@@ -113,6 +113,8 @@ def chosen_pages(
     if args.sample:
         items = sample(lambda: read_paths(args.paths), args.sample, args.seed)
     suite = suite_for_paths(store, args.paths, args.sample and (args.sample, args.seed))
+    is_new = suite.file_settings is None and not entry_ids(store, suite.id)
+    is_new = is_new and not list_runs(store, None, suite_id=suite.id)
     with status_line() as show:
 
         def report(added: Added) -> None:
@@ -120,7 +122,7 @@ def chosen_pages(
             on_page(added)
 
         added = mirror(store, suite, items, report)
-    if not entry_ids(store, suite.id) and not list_runs(store, None, suite_id=suite.id):
+    if is_new and not added.entry_ids:
         delete_suite(store, suite.id)
     added.require_pages()
     tell_notices(added)

@@ -9,6 +9,7 @@ from sixway.analysis.advice import advice_for
 from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
+from sixway.content.selectors import check_selectors
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Predictions, read_predictions
@@ -19,9 +20,9 @@ from sixway.runtimes import Limits, shared_pool
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
-from sixway.store.runs import Settings, notices_of, progress_text
-from sixway.suites.importer import Added
-from sixway.suites.labels import set_kind_rules, set_selectors
+from sixway.store.runs import Settings, notices_of
+from sixway.suites.added import Added
+from sixway.suites.labels import check_kind_rules, set_kind_rules, set_selectors
 from sixway.views.breakdown import GROUPINGS, group_table, groupings_of
 from sixway.views.cautions import cautions
 from sixway.views.exports.as_json import json_chunks
@@ -44,7 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
     parser.add_argument("--name", help="the run's name (default: its suite's)")
 
-    labels = parser.add_argument_group("labels, which the suite keeps for later runs")
+    labels = parser.add_argument_group(
+        "labels, which the suite keeps for later runs",
+        "Each changes only what it names. To clear one, leave it empty: --article '' or "
+        "--kind caption=",
+    )
     labels.add_argument("--article", metavar="CSS", help="label what this selects as article")
     labels.add_argument("--boilerplate", metavar="CSS", help="likewise; `body` means all the rest")
     labels.add_argument(
@@ -78,6 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     contenders = options.chosen_contenders(args) if args.extractor or not args.predictions else []
     predictions = [_predictions(path) for path in args.predictions]
+    selectors, rules = _selectors(args), _kind_rules(args)
     store = open_store(args.db)
     cold = [] if args.cluster else list(contenders)
 
@@ -86,11 +92,12 @@ def run(args: argparse.Namespace) -> int:
             shared_pool().warm(cold.pop(0))
 
     suite, added = options.chosen_pages(store, args, warm_up)
-    if args.article is not None or args.boilerplate is not None:
-        selectors = {"article": args.article or "", "boilerplate": args.boilerplate or ""}
-        set_selectors(store, suite.id, selectors)
-    if args.kind:
-        set_kind_rules(store, suite.id, dict(rule.partition("=")[::2] for rule in args.kind))
+    if selectors:
+        with progress_line() as progress:
+            matches = set_selectors(store, suite.id, selectors, progress)
+        say(" ".join(matches.sentences()))
+    if rules:
+        set_kind_rules(store, suite.id, rules)
     repeats = args.repeats or default_settings(suite).repeats
     run_id = create_run(
         store,
@@ -113,6 +120,24 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _selectors(args: argparse.Namespace) -> dict[str, str]:
+    given = {"article": args.article, "boilerplate": args.boilerplate}
+    selectors = {label: css.strip() for label, css in given.items() if css is not None}
+    check_selectors(selectors)
+    return selectors
+
+
+def _kind_rules(args: argparse.Namespace) -> dict[str, str]:
+    rules = {}
+    for given in args.kind or ():
+        kind, equals, rule = given.partition("=")
+        if not equals:
+            raise UserError(f"--kind needs KIND=LABEL, such as caption=unscored, not {kind!r}.")
+        rules[kind.strip()] = rule.strip()
+    check_kind_rules(rules)
+    return rules
+
+
 def _predictions(path: Path) -> Predictions:
     try:
         with path.open("rb") as file:
@@ -126,11 +151,9 @@ def _extract(store: Store, run_id: str, contenders: list[Contender], cluster: st
         from sixway.runtimes.cluster import connect
     with (
         connect(cluster, contenders) if cluster else nullcontext() as executor,
-        progress_line() as show,
+        progress_line() as progress,
     ):
-        execute(
-            store, run_id, executor, lambda p: show(progress_text(p.done, p.total, p.rate), None)
-        )
+        execute(store, run_id, executor, progress=progress)
 
 
 def _blocks(store: Store, results: Results) -> list[Block]:

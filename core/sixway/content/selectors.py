@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -17,33 +18,45 @@ def labels_from_marks(marked_html: str) -> str:
     return _nearest_match(_matches(tree, _MARKS), cut(tree))
 
 
-def labels_from_selectors(html: str, selectors: Mapping[str, str]) -> str:
+class Selection(NamedTuple):
+    labels: str
+    matched: list[str]
+    """The labels whose selectors found an element on the page."""
+
+
+def select(html: str, selectors: Mapping[str, str]) -> Selection:
     """A page on which the article's selector finds nothing is left alone: it has another layout."""
     tree = parse(html)
-    units = cut(tree)
-    labels = _nearest_match(_matches(tree, selectors), units)
+    units, found = cut(tree), _matches(tree, selectors)
+    labels = _nearest_match(found, units)
     if selectors.get("article") and LABEL_CODES["article"] not in labels:
-        return UNSCORED * len(units)
-    return labels
+        labels = UNSCORED * len(units)
+    return Selection(labels, [label for label, nodes in found.items() if nodes])
+
+
+def labels_from_selectors(html: str, selectors: Mapping[str, str]) -> str:
+    return select(html, selectors).labels
 
 
 def check_selectors(selectors: Mapping[str, str]) -> None:
     _matches(parse("<p>"), selectors)
 
 
-def _matches(tree: LexborHTMLParser, selectors: Mapping[str, str]) -> dict[int, str]:
-    found: dict[int, str] = {}
-    for label in ("article", "boilerplate"):  # Where both match one element, boilerplate wins.
+def _matches(tree: LexborHTMLParser, selectors: Mapping[str, str]) -> dict[str, list[int]]:
+    found = {}
+    for label in ("article", "boilerplate"):
         if selector := selectors.get(label):
             try:
-                found |= {node.mem_id: LABEL_CODES[label] for node in tree.css(selector)}
+                found[label] = [node.mem_id for node in tree.css(selector)]
             except SelectolaxError:
                 raise UserError(f"{selector!r} is not a CSS selector.") from None
     return found
 
 
-def _nearest_match(known: dict[int, str], units: Sequence[Unit]) -> str:
+def _nearest_match(found: dict[str, list[int]], units: Sequence[Unit]) -> str:
     """The nearest matching ancestor decides; within a unit, the label with the most text."""
+    # Where both match one element, boilerplate wins.
+    known = {node: LABEL_CODES[label] for label, nodes in found.items() for node in nodes}
 
     def label_of(node: LexborNode | None) -> str:
         passed = []

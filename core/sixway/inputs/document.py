@@ -38,6 +38,8 @@ class Document:
     note: str | None = None
     corpus: Literal["zyte", "wcxb", "snippets"] | None = None
     """The public layout that the page came in, which decides the metric that leads."""
+    own_settings: "SuiteSettings | None" = None
+    """Those of the suite that it came from, where they are not to label other pages."""
 
     @cached_property
     def hash(self) -> str:
@@ -51,7 +53,7 @@ class Notice:
 
     name: str
     message: str
-    kind: Literal["refused", "duplicate", "warning"] = "refused"
+    kind: Literal["refused", "duplicate", "changed", "warning"] = "refused"
 
 
 @dataclass(frozen=True)

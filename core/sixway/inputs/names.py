@@ -81,6 +81,12 @@ def record_name(file: str, number: int, own: str | None) -> str:
     return f"{file}:{number} {own[:500]}" if own else f"{file}:{number}"
 
 
+def lasting_name(name: str) -> str:
+    """A page's name without its record's number, which changes when a line is put in above."""
+    own = record_id(name)
+    return f"{name.removesuffix(own).rpartition(':')[0]} {own}" if own else name
+
+
 def record_id(name: str) -> str | None:
     """The id or URL in a `record_name`, which may be empty. None for the name of a file."""
     match = re.search(r"\.\w++:[0-9]++(?: (.+)|$)", name, re.DOTALL)

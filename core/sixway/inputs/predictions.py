@@ -1,5 +1,7 @@
 """Another tool's ready-made output, to be scored as a contender."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
@@ -9,6 +11,7 @@ from sixway.inputs.problems import READ_ERRORS, cause
 from sixway.inputs.streams import ExpansionError
 from sixway.inputs.text import clean
 from sixway.inputs.trees import lent_file
+from sixway.phrases import counted, listed
 
 _TEXT_KEYS = ("articleBody", "main_content", "text")
 _FORMS = 'Expected {"ID": "text"} or {"ID": {"articleBody": "text"}}.'
@@ -20,20 +23,41 @@ class Predictions:
     version: str | None
     texts: dict[str, str]
 
-    def text_for(self, page_name: str, url: str | None = None) -> str | None:
-        """The page's entry, under the most specific key that there is, or None if it has none."""
+    def keys_for(self, pages: Iterable[tuple[str, str | None, object]]) -> list[str | None]:
+        """The key of each page's text, or None. A page is its name, its URL and its identity.
+
+        A key goes to the page that it names most exactly. Raises UserError where that is several.
+        """
+        found = [(name, page, self._best_key(name, url)) for name, url, page in pages]
+        claims: dict[str, dict[int, dict[object, str]]] = defaultdict(lambda: defaultdict(dict))
+        for name, page, best in found:
+            if best:
+                claims[best[1]][best[0]].setdefault(page, name)
+        owners = {key: by_rank[min(by_rank)] for key, by_rank in claims.items()}
+        if unclear := {key: list(o.values()) for key, o in owners.items() if len(o) > 1}:
+            key, fitting = next(iter(unclear.items()))
+            some = [*fitting[:3], *[f"{len(fitting) - 3:,} more"] * (len(fitting) > 3)]
+            more = len(unclear) - 1
+            others = f" The same goes for {counted(more, 'other id')}." if more else ""
+            raise UserError(
+                f"{self.name}: the id {key!r} is ambiguous, since it fits {len(fitting):,} "
+                f"different pages: {listed(some)}.{others} Give each text its page's whole name "
+                f"as its id, such as {fitting[0]!r}."
+            )
+        return [best[1] if best and page in owners[best[1]] else None for _, page, best in found]
+
+    def _best_key(self, page_name: str, url: str | None) -> tuple[int, str] | None:
+        """The most exact key that the page has here, after its rank."""
         file = names.base(page_name)
         keys = [page_name, url]
         if (own := names.record_id(page_name)) is not None:
             keys += [own or None, names.split(own)[0] if names.is_page(own) else None]
         else:
-            keys += [
-                names.split(page_name)[0],
-                file,
-                file.removesuffix(".gz"),
-                names.split(file)[0],
-            ]
-        return next((self.texts[key] for key in keys if key in self.texts), None)
+            stem = names.split(page_name)[0]
+            keys += [stem, file, file.removesuffix(".gz"), names.split(file)[0]]
+        return next(
+            ((rank, k) for rank, k in enumerate(keys) if k is not None and k in self.texts), None
+        )
 
 
 def read_predictions(name: str, file: BinaryIO) -> Predictions:

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
+from sixway.content.selectors import check_selectors
 from sixway.errors import UserError
 from sixway.inputs import fields, limits
 from sixway.inputs.document import DeclaredUnit, Document, Notice, SuiteSettings
@@ -55,9 +56,10 @@ def read_settings(file: File, default_name: str) -> tuple[SuiteSettings, list[st
         fields.choice({"kind_rules": key}, "kind_rules", KIND_CODES)
     settings = SuiteSettings(
         fields.text(record, "name") or default_name,
-        {key: css for key in selectors if (css := fields.text(selectors, key)) is not None},
+        {key: css for key in selectors if (css := (fields.text(selectors, key) or "").strip())},
         {key: rule for key in rules if (rule := fields.choice(rules, key, (*_LABELS, "unscored")))},
     )
+    check_selectors(settings.selectors)
     return settings, list(fields.snippets(record, "pages"))
 
 

@@ -12,12 +12,30 @@ from sixway.inputs.document import Document, Item
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+# Hosts of many publishers that the Public Suffix List leaves out.
+_PLATFORMS = (
+    "wordpress.com",
+    "substack.com",
+    "medium.com",
+    "tumblr.com",
+    "livejournal.com",
+    "ghost.io",
+    "weebly.com",
+    "squarespace.com",
+)
+
 
 def site_of(url: str | None) -> str | None:
-    """The registrable domain: `bbc.co.uk` for `https://www.bbc.co.uk/news`."""
-    if not url or url.lower().startswith(("file:", "about:", "data:", "urn:")):
+    """The registrable domain: `bbc.co.uk` for `https://www.bbc.co.uk/news`.
+
+    Each customer of a hosting platform is a site, such as `ann.github.io`. A path has none.
+    """
+    url = (url or "").strip().lower()
+    if url.startswith(("file:", "about:", "data:", "urn:")):
         return None
-    parts = _splitter()(url.lower())
+    parts = _splitter()(url)
+    if parts.suffix and parts.domain == "www":
+        return parts.suffix
     if parts.suffix:
         return parts.top_domain_under_public_suffix or parts.suffix
     # An address, `localhost`, or a name under a private top level such as `.internal`.
@@ -28,7 +46,12 @@ def site_of(url: str | None) -> str | None:
 def _splitter() -> "TLDExtract":
     from tldextract import TLDExtract
 
-    return TLDExtract(cache_dir=None, suffix_list_urls=())
+    return TLDExtract(
+        cache_dir=None,
+        suffix_list_urls=(),
+        include_psl_private_domains=True,
+        extra_suffixes=_PLATFORMS,
+    )
 
 
 def sample(read: Callable[[], Iterable[Item]], n: int, seed: int = 0) -> Iterator[Item]:

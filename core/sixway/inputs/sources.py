@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,13 +62,15 @@ class _Reader:
         paths = self.files.keys() - self.corpora.own_files - set(self.sidecars.values())
         self.paths = sorted((p for p in paths if not names.is_clutter(p)), key=names.natural_key)
         self.used: set[str] = set()
+        self.own_settings: dict[str, SuiteSettings] = {}
+        """By folder, for the suites that came among other pages."""
 
     def read(self) -> Iterator[Item]:
         yield from self._settings()
         yield from self.tree.notices
         yield from self.corpora.notices
         for path in self.paths:
-            yield from self._guarded(path)
+            yield from self._with_own_settings(path)
         # Only now is it known which text files were no page's sidecar.
         for path in sorted(set(self.sidecars.values()) - self.used, key=names.natural_key):
             if not names.is_clutter(path):
@@ -79,20 +82,33 @@ class _Reader:
         whole = self.alone
         for path in sorted(found, key=len):
             root = names.folder(path)
-            if not whole or not all(other.startswith(root) for other in self.paths):
-                message = "Its settings are not applied, since other pages came with this suite."
-                yield Notice(self.prefix + path, message, "warning")
-                continue
-            whole = False
+            for_all = whole and all(other.startswith(root) for other in self.paths)
+            whole = whole and not for_all
             try:
                 default_name = names.base(root.rstrip("/")) or "Imported suite"
                 settings, order = read_settings(self.files[path], default_name)
             except READ_ERRORS as error:
                 yield Notice(self.prefix + path, f"{cause(error)} Its settings are not applied.")
                 continue
-            places = {root + page: place for place, page in enumerate(order)}
-            self.paths.sort(key=lambda page: places.get(page, len(places)))
-            yield settings
+            if for_all:
+                places = {root + page: place for place, page in enumerate(order)}
+                self.paths.sort(key=lambda page: places.get(page, len(places)))
+                yield settings
+                continue
+            self.own_settings[root] = settings
+            if settings.selectors or settings.kind_rules:
+                message = (
+                    "Its settings label its own pages. They are not applied to the whole suite, "
+                    "since other pages came with them."
+                )
+                yield Notice(self.prefix + path, message, "warning")
+
+    def _with_own_settings(self, path: str) -> Iterator[Item]:
+        nearest = max(filter(path.startswith, self.own_settings), key=len, default=None)
+        for item in self._guarded(path):
+            if nearest is not None and isinstance(item, Document) and not item.own_settings:
+                item = replace(item, own_settings=self.own_settings[nearest])
+            yield item
 
     def _guarded(self, path: str) -> Iterator[Item]:
         try:

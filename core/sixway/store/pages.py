@@ -1,13 +1,14 @@
 """Pages, their units and their references, in and out of the store."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import Ints
-from sixway.store.database import digest, id_by_hash
+from sixway.store.database import digest, id_by_hash, insert_if_new, insert_new
 from sixway.store.schema import pages, reference_texts, units
 
 # These run for every page, and building a statement costs more than running it.
@@ -15,6 +16,25 @@ _PAGE = select(pages.c.id, pages.c.kinds).where(pages.c.hash == bindparam("hash"
 _HTML = select(pages.c.html).where(pages.c.id == bindparam("page"))
 _TEXTS = select(units.c.text).where(units.c.page_id == bindparam("page")).order_by(units.c.position)
 _REFERENCE = select(reference_texts).where(reference_texts.c.id == bindparam("id"))
+_UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text) VALUES (?, ?, ?)"
+
+
+@dataclass(frozen=True)
+class NewPage:
+    hash: str
+    size: int
+    language: str
+    language_declared: bool
+    cut_short: bool
+    kinds: str
+    unit_sizes: bytes
+    html: str
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    id: int
+    kinds: str
 
 
 def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
@@ -38,9 +58,21 @@ def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
     return db.scalars(_TEXTS, {"page": page_id}).all()
 
 
-def find_page(db: Connection, page_hash: str) -> Row | None:
-    """Its `id` and `kinds`."""
-    return db.execute(_PAGE, {"hash": page_hash}).first()
+def find_page(db: Connection, page_hash: str) -> StoredPage | None:
+    row = db.execute(_PAGE, {"hash": page_hash}).first()
+    return StoredPage(*row) if row else None
+
+
+def save_page(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
+    """The page's id. A page that is already stored is left as it is."""
+    if (page_id := insert_if_new(db, pages, vars(page))) is None:
+        return id_by_hash(db, pages, vars(page))
+    rows = [(page_id, position, text) for position, text in enumerate(texts)]
+    if db.dialect.name == "sqlite" and rows:  # Three times as fast as rows given by name.
+        db.exec_driver_sql(_UNITS_BY_PLACE, rows)
+    else:
+        insert_new(db, units, [dict(zip(units.c.keys(), row, strict=True)) for row in rows])
+    return page_id
 
 
 def save_reference(db: Connection, reference: Reference) -> int:

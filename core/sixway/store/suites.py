@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from sixway.errors import UserError
 from sixway.inputs import clean
 from sixway.store import Store
+from sixway.store.entries import Entry, delete_entries, entries_in, entry_in
 from sixway.store.schema import (
     contenders,
     entries,
@@ -29,6 +30,7 @@ READY_MADE = "file:"
 MAX_NAME = 200
 
 _T = TypeVar("_T")
+_COUNTS = ~entries.c.gone
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Suite:
     selectors: dict[str, str]
     kind_rules: dict[str, str]
     file_settings: dict[str, dict[str, str]] | None
+    """The `selectors` and `kind_rules` that its sixway-suite.json had when it was last read."""
 
     @property
     def built_in(self) -> bool:
@@ -54,8 +57,8 @@ def list_suites(store: Store) -> list[Suite]:
 
 
 def page_counts(store: Store) -> dict[int, int]:
+    query = select(entries.c.suite_id, func.count()).where(_COUNTS).group_by(entries.c.suite_id)
     with store.read() as db:
-        query = select(entries.c.suite_id, func.count()).group_by(entries.c.suite_id)
         return {row[0]: row[1] for row in db.execute(query)}
 
 
@@ -73,8 +76,8 @@ def suite_in(db: Connection, suite_id: int, to_change: bool = False) -> Suite:
     return Suite(*row)
 
 
-def own_suite_in(db: Connection, suite_id: int) -> Suite:
-    suite = suite_in(db, suite_id, to_change=True)
+def own_suite_in(db: Connection, suite_id: int, to_change: bool = True) -> Suite:
+    suite = suite_in(db, suite_id, to_change)
     if suite.built_in:
         raise UserError("A built-in suite cannot be changed. Make a copy of it, and change that.")
     return suite
@@ -106,6 +109,11 @@ def rename_suite(store: Store, suite_id: int, name: str) -> None:
         db.execute(update(suites).where(suites.c.id == suite_id).values(name=name))
 
 
+def save_settings(db: Connection, suite: Suite) -> None:
+    values = {name: getattr(suite, name) for name in ("selectors", "kind_rules", "file_settings")}
+    db.execute(update(suites).where(suites.c.id == suite.id).values(values))
+
+
 def checked_name(name: str) -> str:
     name = " ".join(clean(name).split())[:MAX_NAME]
     if not name:
@@ -113,17 +121,21 @@ def checked_name(name: str) -> str:
     return name
 
 
-def suite_entries(store: Store, suite_id: int) -> Sequence[Row]:
-    """The suite's pages with their tags and current labels, in the order in which they came."""
-    query = select(entries, pages.c.language, pages.c.cut_short, pages.c.size).join(pages)
+def suite_entries(store: Store, suite_id: int, gone: bool = False) -> list[Entry]:
+    """The suite's pages in the order in which they came; with `gone`, those without their files."""
     with store.read() as db:
-        return db.execute(query.where(entries.c.suite_id == suite_id).order_by(entries.c.id)).all()
+        return [entry for entry in entries_in(db, suite_id) if entry.gone == gone]
+
+
+def find_entry(store: Store, entry_id: int) -> Entry | None:
+    with store.read() as db:
+        return entry_in(db, entry_id)
 
 
 def entry_ids(store: Store, suite_id: int) -> Sequence[int]:
-    query = select(entries.c.id).where(entries.c.suite_id == suite_id).order_by(entries.c.id)
+    query = select(entries.c.id).where(entries.c.suite_id == suite_id, _COUNTS)
     with store.read() as db:
-        return db.scalars(query).all()
+        return db.scalars(query.order_by(entries.c.id)).all()
 
 
 def tag_pages(store: Store, suite_id: int, ids: Collection[int], shape: str) -> None:
@@ -139,15 +151,25 @@ def remove_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bo
     """Past runs keep a removed page. `for_good` deletes the suite's runs that have it, too."""
     with store.write() as db:
         own_suite_in(db, suite_id)
-        for chunk in chunks(ids):
-            chosen = (entries.c.suite_id == suite_id) & entries.c.id.in_(chunk)
-            if for_good:
-                their_pages = run_pages.c.page_id.in_(select(entries.c.page_id).where(chosen))
-                having = runs.c.id.in_(select(run_pages.c.run_id).where(their_pages))
-                db.execute(delete(runs).where(runs.c.suite_id == suite_id, having))
-            db.execute(delete(entries).where(chosen))
+        going = with_earlier_versions(db, suite_id, ids)
+        for chunk in chunks(runs_having(db, suite_id, going) if for_good else ()):
+            db.execute(delete(runs).where(runs.c.id.in_(chunk)))
+        delete_entries(db, (entry.id for entry in going))
         delete_unused(db)
     store.erase_deleted()
+
+
+def with_earlier_versions(db: Connection, suite_id: int, ids: Collection[int]) -> list[Entry]:
+    """These entries, and the versions of the same files that are kept for their clicks."""
+    found, wanted = entries_in(db, suite_id), set(ids)
+    names = {entry.name for entry in found if entry.id in wanted}
+    return [entry for entry in found if entry.id in wanted or (entry.gone and entry.name in names)]
+
+
+def runs_having(db: Connection, suite_id: int, having: Iterable[Entry]) -> set[str]:
+    query = select(runs.c.id).join(run_pages).where(runs.c.suite_id == suite_id).distinct()
+    batches = chunks(entry.page_id for entry in having)
+    return {r for ids in batches for r in db.scalars(query.where(run_pages.c.page_id.in_(ids)))}
 
 
 def delete_suite(store: Store, suite_id: int) -> None:

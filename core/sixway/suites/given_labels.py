@@ -2,15 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sixway.content.alignment import Letters, UnitIndex, align
-from sixway.content.selectors import labels_from_marks
-from sixway.inputs import DeclaredUnit, Document
-from sixway.vocabulary import ARTICLE, BOILERPLATE, CHOICES, KEPT, KIND_CODES, LABEL_CODES, UNSCORED
+from sixway.content.selectors import labels_from_marks, labels_from_selectors
+from sixway.inputs import Document, SuiteSettings
+from sixway.vocabulary import (
+    ARTICLE,
+    BOILERPLATE,
+    CHOICES,
+    KEPT,
+    KIND_CODES,
+    LABEL_CODES,
+    NOT_CLICKED,
+    UNSCORED,
+)
 
-NOT_CLICKED = "-"
 POOR_FIT = 0.8
 """Where less of a reference than this is on its page, the reference may be wrong."""
 
@@ -36,21 +44,32 @@ def given_labels(document: Document, index: UnitIndex, kinds: str) -> Given:
         labels = _from_snippets(index, document.wanted, document.unwanted)
 
     listed, kind_list, clicked = list(labels), list(kinds), [NOT_CLICKED] * len(kinds)
-    matched = _match(document.declared, index.texts)
-    for position, unit in matched.items():
+    matched = match([" ".join(unit.text.split()) for unit in document.declared], index.texts)
+    for position, source in matched.items():
+        unit = document.declared[source]
         listed[position] = LABEL_CODES[unit.label]
         clicked[position] = CHOICES[unit.clicked] if unit.clicked else NOT_CLICKED
         kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
     labels = "".join(listed)
     if document.marked_html is not None:
         labels = overlay(labels, labels_from_marks(document.marked_html))
-    return Given(
-        labels,
-        "".join(kind_list),
-        "".join(clicked) if set(clicked) - {NOT_CLICKED} else None,
-        fit,
-        len(document.declared) - len(matched),
-    )
+    kinds, clicks = "".join(kind_list), as_clicks(clicked)
+    if own := document.own_settings:
+        labels, clicks = _under_own_settings(document.html, own, labels, kinds, clicks)
+    return Given(labels, kinds, clicks, fit, len(document.declared) - len(matched))
+
+
+def as_clicks(codes: Sequence[str]) -> str | None:
+    return "".join(codes) if set(codes) - {NOT_CLICKED} else None
+
+
+def is_labelled(labels: str | None) -> bool:
+    return bool(labels and labels.strip(UNSCORED + NOT_CLICKED))
+
+
+def ruled(labels: str, kinds: str, kind_rules: Mapping[str, str]) -> str:
+    rules = {KIND_CODES[kind]: CHOICES[rule] for kind, rule in kind_rules.items()}
+    return "".join(rules.get(kind, label) for kind, label in zip(kinds, labels, strict=True))
 
 
 def overlay(under: str, over: str | None, see_through: str = UNSCORED) -> str:
@@ -59,13 +78,27 @@ def overlay(under: str, over: str | None, see_through: str = UNSCORED) -> str:
     return "".join(a if b == see_through else b for a, b in zip(under, over, strict=True))
 
 
-def _match(declared: Sequence[DeclaredUnit], texts: Sequence[str]) -> dict[int, DeclaredUnit]:
-    """By text, and among equal texts in order, so that an edit to the page moves no label."""
+def match(known: Sequence[str], texts: Sequence[str]) -> dict[int, int]:
+    """For each of the texts that is known, its place there. Equal texts are paired in order."""
     positions: dict[str, deque[int]] = defaultdict(deque)
-    for position, text in enumerate(texts if declared else ()):
+    for position, text in enumerate(texts if known else ()):
         positions[text].append(position)
-    found = ((positions[" ".join(unit.text.split())], unit) for unit in declared)
-    return {places.popleft(): unit for places, unit in found if places}
+    found = ((positions[text], source) for source, text in enumerate(known))
+    return {places.popleft(): source for places, source in found if places}
+
+
+def _under_own_settings(
+    html: str, own: SuiteSettings, labels: str, kinds: str, clicks: str | None
+) -> tuple[str, str | None]:
+    """The labels and clicks that give a page, without its suite's settings, what those gave it."""
+    if own.selectors:
+        labels = overlay(labels, labels_from_selectors(html, own.selectors))
+    if not (is_labelled(labels) or is_labelled(clicks)):
+        return labels, clicks
+    # Only a click can say that a unit is unscored on purpose.
+    by_rule = ruled(NOT_CLICKED * len(kinds), kinds, own.kind_rules)
+    left_out = "".join(code if code == UNSCORED else NOT_CLICKED for code in by_rule)
+    return overlay(labels, by_rule, NOT_CLICKED), as_clicks(overlay(left_out, clicks, NOT_CLICKED))
 
 
 def _from_snippets(index: UnitIndex, wanted: Sequence[str], unwanted: Sequence[str]) -> str:

@@ -1,66 +1,26 @@
 """Add a stream of documents to a suite, a few at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import astuple, dataclass, field
-from typing import Any
+from dataclasses import replace
 
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
-
-from sixway.content.alignment import UnitIndex
-from sixway.content.selectors import labels_from_selectors
 from sixway.errors import UserError
 from sixway.inputs import Document, Item, Notice, SuiteSettings
-from sixway.scoring.text_counts import Reference
-from sixway.store import Store, digest
-from sixway.store.pages import find_page, save_reference, unit_texts
-from sixway.store.schema import entries
-from sixway.store.suites import Suite, get_suite, suite_in
-from sixway.suites.given_labels import NOT_CLICKED, given_labels, overlay
-from sixway.suites.labels import compose, set_kind_rules, set_selectors
-from sixway.suites.prepared_page import PreparedPage, prepare
-
-MAX_NOTICES = 1000
-"""Further notices are counted, but not kept."""
+from sixway.inputs.names import SUITE_FILE
+from sixway.phrases import listed
+from sixway.progress import Stopped
+from sixway.store import Store
+from sixway.store.entries import entries_of_page
+from sixway.store.pages import find_page
+from sixway.store.suites import entry_ids, get_suite, suite_in
+from sixway.suites.added import Added
+from sixway.suites.arrival import Arrival
+from sixway.suites.from_files import follow_settings
+from sixway.suites.labels import relabel
+from sixway.suites.placement import Placement
+from sixway.suites.prepared_page import prepare
+from sixway.suites.succession import retire_leftovers
 
 _BATCH_PAGES, _BATCH_CHARS = 16, 8_000_000
-_TAGS = ("url", "page_type", "family", "shape", "note", "corpus")
-_ENTRIES = select(entries).where(
-    entries.c.suite_id == bindparam("suite"), entries.c.page_id == bindparam("page")
-)
-_NEW_ENTRY = insert(entries).returning(entries.c.id)
-
-
-@dataclass
-class Added:
-    entry_ids: dict[int, None] = field(default_factory=dict)
-    """The suite's entries for the documents, in order and once each."""
-    new_pages: int = 0
-    notices: list[Notice] = field(default_factory=list)
-    notice_counts: Counter[str] = field(default_factory=Counter)
-
-    def tell(self, notice: Notice) -> None:
-        self.notice_counts[notice.kind] += 1
-        if self.notice_counts[notice.kind] <= MAX_NOTICES:
-            self.notices.append(notice)
-
-    @property
-    def progress(self) -> str:
-        return f"{len(self.entry_ids):,} pages so far"
-
-    def require_pages(self) -> None:
-        if not self.entry_ids:
-            causes = " ".join(f"{n.name}: {n.message}" for n in self.notices[:5])
-            raise UserError(f"No page could be read. {causes}" if causes else "No page was found.")
-
-
-@dataclass
-class _Arrival:
-    document: Document
-    given_hash: str
-    page: PreparedPage | int
-    labelled: dict[str, Any] | None
-    """Its label columns; None where the suite has this page with these labels."""
 
 
 def add_pages(
@@ -68,134 +28,104 @@ def add_pages(
     suite_id: int,
     items: Iterable[Item],
     on_page: Callable[[Added], object] = lambda added: None,
+    follow: bool = False,
 ) -> Added:
-    """A file that cannot be used becomes a notice, and the rest go on."""
-    importer = _Importer(store, get_suite(store, suite_id))
-    for item in items:
-        if isinstance(item, Notice):
-            importer.added.tell(item)
-        elif isinstance(item, SuiteSettings):
-            importer.adopt(item)
-        else:
-            importer.receive(item)
-            on_page(importer.added)
-    importer.flush()
+    """A file that cannot be used becomes a notice, and the rest go on.
+
+    With `follow`, the items are all the files that the suite follows, and it is made to agree with
+    them. Otherwise they are an upload, by which it only gains.
+    """
+    importer = _Importer(store, suite_id, follow)
+    try:
+        for item in items:
+            if isinstance(item, Notice):
+                importer.added.tell(item)
+            elif isinstance(item, SuiteSettings):
+                importer.settings = item
+            else:
+                importer.receive(item)
+                on_page(importer.added)
+    except Stopped:
+        if not follow:  # What was read stays, and must not stand beside its earlier version.
+            importer.finish()
+        raise
+    importer.finish()
     return importer.added
 
 
 class _Importer:
-    def __init__(self, store: Store, suite: Suite) -> None:
-        self.store, self.suite, self.added = store, suite, Added()
-        self.batch: list[_Arrival] = []
-
-    def adopt(self, settings: SuiteSettings) -> None:
-        self.flush()
-        try:
-            if settings.kind_rules and settings.kind_rules != self.suite.kind_rules:
-                set_kind_rules(self.store, self.suite.id, settings.kind_rules)
-            if settings.selectors and settings.selectors != self.suite.selectors:
-                set_selectors(self.store, self.suite.id, settings.selectors)
-        except UserError as error:
-            self.added.tell(Notice("sixway-suite.json", str(error)))
-        self.suite = get_suite(self.store, self.suite.id)
+    def __init__(self, store: Store, suite_id: int, follow: bool) -> None:
+        self.store, self.suite, self.follow = store, get_suite(store, suite_id), follow
+        self.added, self.batch = Added(), list[Arrival]()
+        self.settings = SuiteSettings("") if follow else None
+        """Those that have yet to be acted on. Followed files that have none have empty ones."""
+        self.visiting: SuiteSettings | None = None
+        """Those of a suite whose pages are joining this one."""
 
     def receive(self, document: Document) -> None:
-        given_hash = _given_hash(document)
+        self._take_settings()
+        exported = bool(self.visiting or document.own_settings)
+        if self.visiting and not document.own_settings and self._differ(self.visiting):
+            document = replace(document, own_settings=self.visiting)
         with self.store.read() as db:
-            page = find_page(db, document.hash)
-            known = page and any(e.given_hash == given_hash for e in self._entries(db, page.id))
-            texts = unit_texts(db, page.id) if page and not known else ()
-        if page:
-            labelled = None if known else self._label(document, UnitIndex(texts), page.kinds)
-            self.batch.append(_Arrival(document, given_hash, page.id, labelled))
-        else:
+            stored = find_page(db, document.hash)
+            known = entries_of_page(db, self.suite.id, stored.id) if stored else []
             try:
-                prepared = prepare(document)
+                arrival = Arrival(document, stored or prepare(document), not self.follow, exported)
             except UserError as error:
                 self.added.tell(Notice(document.name, str(error)))
                 return
-            self.added.new_pages += 1
-            labelled = self._label(document, prepared.text.index, prepared.row["kinds"])
-            self.batch.append(_Arrival(document, given_hash, prepared, labelled))
+            # The slow work is done here, where no other writer waits for it.
+            if all(entry.given_hash != arrival.given_hash for entry in known):
+                arrival.label(db, self.suite)
+        self.added.new_pages += stored is None
+        self.batch.append(arrival)
         size = sum(len(arrival.document.html) for arrival in self.batch)
         if len(self.batch) >= _BATCH_PAGES or size > _BATCH_CHARS:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def finish(self) -> None:
+        self._take_settings()
+        self._flush()
+        retire_leftovers(self.store, self.suite.id, self.added, self.follow)
+
+    def _flush(self) -> None:
         if self.batch:
             with self.store.write() as db:
                 self.suite = suite_in(db, self.suite.id, to_change=True)
                 for arrival in self.batch:
-                    self.added.entry_ids[self._save(db, arrival)] = None
+                    Placement(db, self.suite, self.added, arrival).save()
             self.batch = []
 
-    def _label(self, document: Document, index: UnitIndex, kinds: str) -> dict[str, Any]:
-        given, selectors = given_labels(document, index, kinds), self.suite.selectors
-        if given.unmatched:
-            message = f"{given.unmatched} units in its labels file are not on the page."
-            self.added.tell(Notice(document.name, message, "warning"))
-        return {
-            "given": given.labels,
-            "kinds": given.kinds,
-            "clicked": given.clicked,
-            "reference_fit": given.reference_fit,
-            "selected": labels_from_selectors(document.html, selectors) if selectors else None,
-        }
-
-    def _entries(self, db: Connection, page_id: int) -> list[Row]:
-        return list(db.execute(_ENTRIES, {"suite": self.suite.id, "page": page_id}))
-
-    def _save(self, db: Connection, arrival: _Arrival) -> int:
-        document, page = arrival.document, arrival.page
-        page_id = page if isinstance(page, int) else page.save(db)
-        others = self._entries(db, page_id)
-        unclaimed = [entry for entry in others if entry.id not in self.added.entry_ids]
-        # A suite that mirrors files follows them; any other only gains by an upload.
-        mirrors = self.suite.origin is not None
-        tags = {tag: value for tag in _TAGS if (value := getattr(document, tag)) is not None}
-
-        same = next((entry for entry in others if entry.given_hash == arrival.given_hash), None)
-        if same is None and not mirrors and unclaimed and not _has_labels(document):
-            same = unclaimed[0]
-        if same is not None:
-            if not (mirrors and same in unclaimed):
-                message = f"The same page as {same.name}, so it counts once."
-                self.added.tell(Notice(document.name, message, "duplicate"))
-            elif (now := {"name": document.name, **tags}).items() - same._mapping.items():
-                db.execute(update(entries).where(entries.c.id == same.id).values(now))
-            return same.id
-
-        if arrival.labelled is None:
-            raise UserError(f"{document.name} was removed while it was being added. Try again.")
-        row = {**arrival.labelled, **tags, "given_hash": arrival.given_hash, "reference_id": None}
-        if document.reference is not None or document.wanted or document.unwanted:
-            reference = Reference(document.reference, document.wanted, document.unwanted)
-            row["reference_id"] = save_reference(db, reference)
-        earlier = next((entry for entry in unclaimed if entry.name == document.name), None)
-        if earlier and earlier.clicked:
-            row["clicked"] = overlay(earlier.clicked, row["clicked"], NOT_CLICKED)
-        row["labels"] = compose(row, self.suite.kind_rules)
-        if earlier:
-            db.execute(update(entries).where(entries.c.id == earlier.id), row)
-            return earlier.id
-        if others:
-            message = (
-                f"The same page as {others[0].name}, with other labels. It is stored once and "
-                "scored under each."
+    def _take_settings(self) -> None:
+        settings, self.settings = self.settings, None
+        if settings is None:
+            return
+        self._flush()
+        suite, rules = self.suite, settings.kind_rules
+        if self.follow:
+            for notice in follow_settings(self.store, suite, settings):
+                self.added.tell(notice)
+        elif suite.selectors or suite.kind_rules or entry_ids(self.store, suite.id):
+            self.visiting = settings
+            if self._differ(settings):
+                self.added.tell(Notice(SUITE_FILE, _not_taken(settings), "warning"))
+        else:
+            relabel(
+                self.store, suite.id, settings.selectors, lambda s: replace(s, kind_rules=rules)
             )
-            self.added.tell(Notice(document.name, message, "duplicate"))
-        row |= {"suite_id": self.suite.id, "page_id": page_id, "name": document.name}
-        return db.execute(_NEW_ENTRY, row).scalar_one()
+        self.suite = get_suite(self.store, suite.id)
+
+    def _differ(self, settings: SuiteSettings) -> bool:
+        own = self.suite.selectors, self.suite.kind_rules
+        return (settings.selectors, settings.kind_rules) != own
 
 
-def _label_sources(document: Document) -> tuple[object, ...]:
-    declared = [astuple(unit) for unit in document.declared]
-    return document.marked_html, declared, document.wanted, document.unwanted
-
-
-def _has_labels(document: Document) -> bool:
-    return document.reference is not None or any(_label_sources(document))
-
-
-def _given_hash(document: Document) -> str:
-    return digest(document.reference, _label_sources(document))
+def _not_taken(settings: SuiteSettings) -> str:
+    theirs = [f"{label} selector “{css}”" for label, css in settings.selectors.items()]
+    theirs += [f"rule {kind}={rule}" for kind, rule in settings.kind_rules.items()]
+    return (
+        (f"Not taken: its {listed(theirs)}. " if theirs else "")
+        + "The suite keeps its own selectors and rules, and its pages keep their labels. "
+        "The added pages keep the labels that they came with."
+    )

@@ -1,121 +1,183 @@
 """Change a suite's labels. Clicks win over kind rules, those over selectors, those over files."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from sqlalchemy import Connection, Row, bindparam, select, update
-
-from sixway.content.selectors import check_selectors, labels_from_selectors
+from sixway.content.selectors import Selection, check_selectors, labels_from_selectors, select
 from sixway.errors import UserError
+from sixway.phrases import counted
+from sixway.progress import Progress, unwatched
 from sixway.store import Store
+from sixway.store.entries import (
+    Entry,
+    NewEntry,
+    click_times,
+    entries_in,
+    entry_in,
+    save_click_times,
+    save_entries,
+)
 from sixway.store.pages import html_of
-from sixway.store.schema import entries, suites
-from sixway.store.suites import own_suite_in, suite_entries
-from sixway.suites.given_labels import NOT_CLICKED, overlay
-from sixway.vocabulary import CHOICES, KIND_CODES, LABELS, UNSCORED
+from sixway.store.suites import (
+    Suite,
+    entry_ids,
+    own_suite_in,
+    save_settings,
+    suite_entries,
+    suite_in,
+)
+from sixway.suites.given_labels import as_clicks, is_labelled, overlay, ruled
+from sixway.vocabulary import CHOICES, KIND_CODES, LABELS, NOT_CLICKED
+
+REMOVED = "That page has been removed from its suite."
+
+_E = TypeVar("_E", bound=NewEntry)
 
 
-def compose(
-    entry: Mapping[Any, Any], kind_rules: Mapping[str, str], with_clicks: bool = True
-) -> str:
-    """The labels that count, from an entry's `given`, `selected`, `clicked` and `kinds`."""
-    labels = overlay(entry["given"], entry["selected"])
+@dataclass
+class Matches:
+    """What selectors found in a suite."""
+
+    selectors: Mapping[str, str]
+    pages: int = 0
+    labelled_pages: int = 0
+    by_label: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def all_found(self) -> bool:
+        return all(self.by_label[label] for label in self.selectors) and self.labelled_pages > 0
+
+    def sentences(self) -> list[str]:
+        said, pages = [], counted(self.pages, "page")
+        for label, css in self.selectors.items():
+            found = f"{self.by_label[label]:,} of" if self.by_label[label] else "none of the"
+            said.append(f"The {label} selector “{css}” matched {found} {pages}.")
+        if not said:
+            said.append("The suite now has no selectors.")
+        elif not self.labelled_pages:
+            said.append("So the selectors label nothing.")
+        elif self.labelled_pages < max(self.by_label.values(), default=0):
+            left = counted(self.pages - self.labelled_pages, "page")
+            said.append(f"They give no labels to {left} on which they find no article.")
+        return said
+
+
+def compose(entry: NewEntry, kind_rules: Mapping[str, str], with_clicks: bool = True) -> str:
+    labels = overlay(entry.given, entry.selected)
     # A rule alone must not make an unlabelled page look labelled.
-    if kind_rules and (is_labelled(labels) or is_labelled(entry["clicked"])):
-        ruled = {KIND_CODES[kind]: CHOICES[rule] for kind, rule in kind_rules.items()}
-        labels = "".join(
-            ruled.get(k, label) for k, label in zip(entry["kinds"], labels, strict=True)
-        )
-    return overlay(labels, entry["clicked"], NOT_CLICKED) if with_clicks else labels
+    if kind_rules and (is_labelled(labels) or is_labelled(entry.clicked)):
+        labels = ruled(labels, entry.kinds, kind_rules)
+    return overlay(labels, entry.clicked, NOT_CLICKED) if with_clicks else labels
 
 
-def is_labelled(labels: str | None) -> bool:
-    return bool(labels and labels.strip(UNSCORED + NOT_CLICKED))
+def composed(entry: _E, suite: Suite) -> _E:
+    """The entry with the labels that now count."""
+    labels = compose(entry, suite.kind_rules)
+    return entry if labels == entry.labels else replace(entry, labels=labels)
 
 
-def get_entry(store: Store, entry_id: int) -> Row:
-    with store.read() as db:
-        return _entry_in(db, entry_id)
-
-
-def set_labels(store: Store, entry_id: int, changes: Mapping[int, str]) -> str:
+def set_labels(
+    store: Store, entry_id: int, changes: Mapping[int, str], made: int | None = None
+) -> str:
     """Set units' label codes, or NOT_CLICKED to take a click back. Returns the page's labels.
 
-    Only the named units change, so two people can label one page at once.
+    Only the named units change, so two people can label one page at once. `made` is when the clicks
+    were made, in milliseconds: a unit that has been clicked since stays as it is, so clicks may
+    arrive late or twice.
     """
     with store.write() as db:
-        suite = own_suite_in(db, _entry_in(db, entry_id).suite_id)
-        entry = dict(_entry_in(db, entry_id)._mapping)  # Read again, now that no one else writes.
-        clicked = list(entry["clicked"] or NOT_CLICKED * len(entry["given"]))
+        entry = entry_in(db, entry_id)
+        suite = entry and own_suite_in(db, entry.suite_id)
+        # Read again, now that no one else writes.
+        if not suite or not (entry := entry_in(db, entry_id)):
+            raise UserError(REMOVED)
+        clicked = list(entry.clicked or NOT_CLICKED * len(entry.given))
+        times = click_times(db, entry_id)
+        made = made or max(time.time_ns() // 10**6, max(times.values(), default=0) + 1)
         for position, code in changes.items():
             if not 0 <= position < len(clicked) or code not in (*LABELS, NOT_CLICKED):
-                raise UserError(f"Unit {position} cannot have the label {code!r}.")
-            clicked[position] = code
-        entry["clicked"] = "".join(clicked) if set(clicked) - {NOT_CLICKED} else None
-        labels = compose(entry, suite.kind_rules)
-        changing = update(entries).where(entries.c.id == entry_id)
-        db.execute(changing.values(clicked=entry["clicked"], labels=labels))
-    return labels
+                raise UserError(f"Block {position} cannot have the label {code!r}.")
+            if made > times.get(position, 0):
+                clicked[position], times[position] = code, made
+        entry = composed(replace(entry, clicked=as_clicks(clicked)), suite)
+        save_entries(db, [entry])
+        save_click_times(db, entry_id, times)
+    return entry.labels
 
 
-def set_kind_rules(store: Store, suite_id: int, rules: Mapping[str, str]) -> None:
+def check_kind_rules(rules: Mapping[str, str]) -> None:
     for kind, rule in rules.items():
-        if kind not in KIND_CODES or rule not in CHOICES:
+        if kind not in KIND_CODES or (rule and rule not in CHOICES):
             raise UserError(
                 f"{kind}={rule} is no rule. Give a kind ({', '.join(KIND_CODES)}) "
                 f"and one of {', '.join(CHOICES)}."
             )
+
+
+def set_kind_rules(store: Store, suite_id: int, rules: Mapping[str, str]) -> None:
+    """The rules of other kinds stay. An empty rule takes that kind's away."""
+    check_kind_rules(rules)
     with store.write() as db:
-        own_suite_in(db, suite_id)
-        db.execute(update(suites).where(suites.c.id == suite_id).values(kind_rules=dict(rules)))
-        _recompose(db, suite_id, rules, {})
+        suite = own_suite_in(db, suite_id)
+        suite = replace(suite, kind_rules=_changed(suite.kind_rules, rules))
+        save_settings(db, suite)
+        before = entries_in(db, suite_id)
+        save_entries(db, [now for entry in before if (now := composed(entry, suite)) != entry])
 
 
-def selected_labels(
+def selections(
     store: Store, suite_id: int, selectors: Mapping[str, str]
-) -> Iterator[tuple[Row, str]]:
+) -> Iterator[tuple[Entry, Selection]]:
     """What these selectors would label on each page of the suite. Nothing is saved."""
     check_selectors(selectors)
     for entry in suite_entries(store, suite_id):
         with store.read() as db:
             html = html_of(db, entry.page_id)
-        yield entry, labels_from_selectors(html, selectors)
+        yield entry, select(html, selectors)
 
 
 def set_selectors(
+    store: Store, suite_id: int, selectors: Mapping[str, str], progress: Progress = unwatched
+) -> Matches:
+    """A selector that is not named stays, and an empty one takes its labels back."""
+    with store.read() as db:
+        now = _changed(own_suite_in(db, suite_id, to_change=False).selectors, selectors)
+    return relabel(store, suite_id, now, lambda suite: suite, progress)
+
+
+def relabel(
     store: Store,
     suite_id: int,
-    selectors: Mapping[str, str],
-    on_page: Callable[[int], object] = lambda done: None,
-) -> None:
-    """Selectors also label pages that are added later. Empty ones take their labels back."""
-    selectors = {label: css.strip() for label, css in selectors.items() if css.strip()}
-    selected: dict[int, str | None] = {e.id: None for e in suite_entries(store, suite_id)}
-    found = selected_labels(store, suite_id, selectors) if selectors else ()
-    for done, (entry, labels) in enumerate(found, 1):
-        selected[entry.id] = labels
-        on_page(done)
+    selectors: dict[str, str],
+    also: Callable[[Suite], Suite],
+    progress: Progress = unwatched,
+) -> Matches:
+    """Label the suite by just these selectors, and make another change to it at the same moment."""
+    matches, selected, total = Matches(selectors), {}, len(entry_ids(store, suite_id))
+    for entry, selection in selections(store, suite_id, selectors) if selectors else ():
+        selected[entry.id] = selection.labels
+        matches.pages += 1
+        matches.labelled_pages += is_labelled(selection.labels)
+        matches.by_label.update(selection.matched)
+        progress(
+            f"{counted(matches.pages, 'page')} labelled", matches.pages / max(total, matches.pages)
+        )
     with store.write() as db:
-        suite = own_suite_in(db, suite_id)
-        db.execute(update(suites).where(suites.c.id == suite_id).values(selectors=selectors))
-        _recompose(db, suite_id, suite.kind_rules, selected)
+        suite = replace(also(suite_in(db, suite_id, to_change=True)), selectors=selectors)
+        save_settings(db, suite)
+        changed = []
+        for entry in entries_in(db, suite_id):
+            labels = selected.get(entry.id)
+            if selectors and labels is None:  # Its file is gone, or it has only just come.
+                labels = labels_from_selectors(html_of(db, entry.page_id), selectors)
+            if (now := composed(replace(entry, selected=labels), suite)) != entry:
+                changed.append(now)
+        save_entries(db, changed)
+    return matches
 
 
-def _recompose(
-    db: Connection, suite_id: int, rules: Mapping[str, str], selected: Mapping[int, str | None]
-) -> None:
-    changes = []
-    for row in db.execute(select(entries).where(entries.c.suite_id == suite_id)).mappings().all():
-        entry = {**row, "selected": selected.get(row["id"], row["selected"])}
-        labels = compose(entry, rules)
-        if (labels, entry["selected"]) != (row["labels"], row["selected"]):
-            changes.append({"entry": row["id"], "labels": labels, "selected": entry["selected"]})
-    if changes:
-        db.execute(update(entries).where(entries.c.id == bindparam("entry")), changes)
-
-
-def _entry_in(db: Connection, entry_id: int) -> Row:
-    row = db.execute(select(entries).where(entries.c.id == entry_id)).first()
-    if row is None:
-        raise UserError("That page has been removed from its suite.")
-    return row
+def _changed(settings: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    return {key: text for key, value in {**settings, **changes}.items() if (text := value.strip())}

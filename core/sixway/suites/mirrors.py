@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from sqlalchemy import delete, select
-
 from sixway.errors import UserError
 from sixway.inputs import Item, read_paths
 from sixway.paths import FIXTURES
 from sixway.store import Store, digest
-from sixway.store.schema import entries
-from sixway.store.suites import BUILT_IN, Suite, chunks, create_suite, list_suites
-from sixway.suites.importer import Added, add_pages
+from sixway.store.suites import BUILT_IN, Suite, create_suite, list_suites
+from sixway.suites.added import Added
+from sixway.suites.importer import add_pages
 
 BUILT_IN_SUITES = ("study", "shapes")
 
@@ -48,13 +46,5 @@ def mirror(
     items: Iterable[Item],
     on_page: Callable[[Added], object] = lambda added: None,
 ) -> Added:
-    """Add what is new, and remove what is gone, unless someone has labelled it by clicking."""
-    added = add_pages(store, suite.id, items, on_page)
-    unclicked = (entries.c.suite_id == suite.id) & entries.c.clicked.is_(None)
-    with store.read() as db:
-        gone = set(db.scalars(select(entries.c.id).where(unclicked))) - added.entry_ids.keys()
-    if gone and added.entry_ids:
-        with store.write() as db:
-            for chunk in chunks(gone):
-                db.execute(delete(entries).where(unclicked, entries.c.id.in_(chunk)))
-    return added
+    """Make the suite agree with its files, but for what people have set in it."""
+    return add_pages(store, suite.id, items, on_page, follow=True)

@@ -1,0 +1,120 @@
+"""One document on its way into a suite, and the entry that it becomes."""
+
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from sixway.content.alignment import UnitIndex
+from sixway.content.selectors import labels_from_selectors
+from sixway.inputs import Document
+from sixway.scoring.text_counts import Reference
+from sixway.store import digest
+from sixway.store.entries import Connection, Entry, FromFile, NewEntry
+from sixway.store.pages import StoredPage, save_reference, unit_texts
+from sixway.store.suites import Suite
+from sixway.suites.from_files import followed, followed_clicks
+from sixway.suites.given_labels import Given, as_clicks, given_labels, is_labelled, overlay
+from sixway.suites.labels import compose
+from sixway.suites.prepared_page import PreparedPage
+from sixway.vocabulary import NOT_CLICKED
+
+TAGS = ("url", "page_type", "family", "shape", "note", "corpus")
+
+
+@dataclass
+class Arrival:
+    document: Document
+    page: PreparedPage | StoredPage
+    uploaded: bool
+    exported: bool
+    """It comes from another suite, into one that has pages or settings of its own."""
+    given: Given | None = None
+    """Not worked out where the suite has this page with these labels."""
+    _selected: tuple[dict[str, str], str | None] | None = None
+
+    @cached_property
+    def given_hash(self) -> str:
+        own = self.document.own_settings
+        settings = [own.selectors, own.kind_rules] if own else []
+        return digest(self.document.reference, self._sources, *(settings if any(settings) else ()))
+
+    @property
+    def has_labels(self) -> bool:
+        by_own_settings = self.given and is_labelled(self.given.labels)
+        return bool(self.document.reference is not None or any(self._sources) or by_own_settings)
+
+    def label(self, db: Connection, suite: Suite) -> tuple[Given, str | None]:
+        """The labels from its files and from the suite's selectors. Slow the first time."""
+        if self.given is None:
+            if isinstance(self.page, StoredPage):
+                index, kinds = UnitIndex(unit_texts(db, self.page.id)), self.page.kinds
+            else:
+                index, kinds = self.page.text.index, self.page.page.kinds
+            self.given = given_labels(self.document, index, kinds)
+        if self._selected is None or self._selected[0] != suite.selectors:
+            css, html = suite.selectors, self.document.html
+            self._selected = css, labels_from_selectors(html, css) if css else None
+        return self.given, self._selected[1]
+
+    def as_entry(self, db: Connection, suite: Suite, page_id: int) -> NewEntry:
+        (given, selected), d = self.label(db, suite), self.document
+        reference_id = None
+        if d.reference is not None or d.wanted or d.unwanted:
+            reference_id = save_reference(db, Reference(d.reference, d.wanted, d.unwanted))
+        from_file = FromFile(shape=d.shape, clicked=given.clicked)
+        entry = NewEntry(
+            page_id=page_id,
+            name=d.name,
+            given_hash=self.given_hash,
+            reference_id=reference_id,
+            reference_fit=given.reference_fit,
+            kinds=given.kinds,
+            given=given.labels,
+            selected=selected,
+            clicked=given.clicked,
+            labels=given.labels,
+            from_file=FromFile(uploaded=True) if self.uploaded else from_file,
+            **self._tags,
+        )
+        return _as_exported(entry, suite) if self.uploaded and d.own_settings else entry
+
+    def followed_by(self, db: Connection, suite: Suite, entry: Entry) -> Entry:
+        """The entry as its files now have it, with the shape and clicks that people gave it."""
+        was, d = entry.from_file or {}, self.document
+        has_clicks = d.own_settings or any(unit.clicked for unit in d.declared)
+        if entry.given_hash == self.given_hash and ("clicked" in was or not has_clicks):
+            now = FromFile(shape=d.shape, clicked=was.get("clicked"))
+            new = {"name": d.name, "gone": False, "from_file": now, **self._tags}
+        else:
+            new = dict(vars(self.as_entry(db, suite, entry.page_id)))
+        now = new["from_file"]
+        new["shape"] = followed(entry.shape, was.get("shape"), now["shape"])
+        new["clicked"] = followed_clicks(entry.clicked, was.get("clicked"), now["clicked"])
+        return replace(entry, **new)
+
+    def added_to(self, db: Connection, suite: Suite, entry: Entry) -> Entry:
+        """The entry with these labels. It keeps its clicks, and the tags that are not given now."""
+        new = dict(vars(self.as_entry(db, suite, entry.page_id)))
+        new |= {tag: new[tag] or getattr(entry, tag) for tag in TAGS}
+        if entry.clicked:
+            new["clicked"] = overlay(entry.clicked, new["clicked"], NOT_CLICKED)
+        return replace(entry, **{**new, "name": entry.name, "from_file": entry.from_file})
+
+    @property
+    def _tags(self) -> dict[str, Any]:
+        return {tag: getattr(self.document, tag) for tag in TAGS}
+
+    @property
+    def _sources(self) -> tuple[object, ...]:
+        d = self.document
+        return d.marked_html, [astuple(unit) for unit in d.declared], d.wanted, d.unwanted
+
+
+def _as_exported(entry: NewEntry, suite: Suite) -> NewEntry:
+    """Out of reach of this suite's selectors and rules, if it came with labels from another."""
+    if not (is_labelled(entry.given) or entry.clicked):
+        return entry
+    entry = replace(entry, selected=None)
+    wanted, got = compose(entry, {}), compose(entry, suite.kind_rules)
+    pinned = "".join(NOT_CLICKED if a == b else a for a, b in zip(wanted, got, strict=True))
+    return replace(entry, clicked=as_clicks(overlay(pinned, entry.clicked, NOT_CLICKED)))

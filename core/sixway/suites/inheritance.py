@@ -1,0 +1,64 @@
+"""What a changed page takes over from its earlier versions. Units are matched by their text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sixway.content.alignment import UnitIndex
+from sixway.content.selectors import labels_from_selectors
+from sixway.store.entries import Connection, Entry
+from sixway.store.pages import html_of, unit_texts
+from sixway.store.suites import Suite
+from sixway.suites.added import Added
+from sixway.suites.arrival import TAGS
+from sixway.suites.documents import document_of
+from sixway.suites.from_files import own_clicks, own_shape
+from sixway.suites.given_labels import as_clicks, given_labels, is_labelled, match, overlay
+from sixway.vocabulary import NOT_CLICKED
+
+
+def inherit(
+    db: Connection, suite: Suite, heir: Entry, earlier: Sequence[Entry], added: Added
+) -> tuple[Entry, dict[int, int]]:
+    """The heir, and how many clicks of each earlier version found no place on it.
+
+    The latest version comes first. It decides each unit that it has, whether clicked or not.
+    """
+    texts, latest = unit_texts(db, heir.page_id), earlier[0]
+    if (heir.from_file or {}).get("uploaded"):
+        heir = replace(heir, **{tag: getattr(heir, tag) or getattr(latest, tag) for tag in TAGS})
+        if heir.id in added.inheriting:
+            heir = _with_labels_of(db, suite, heir, latest, texts)
+    carried, lost = dict[int, str](), {}
+    for old in earlier:
+        clicks = own_clicks(old) or NOT_CLICKED * len(old.kinds)
+        places = match(unit_texts(db, old.page_id), texts)
+        carried = {new: clicks[was] for new, was in places.items()} | carried
+        placeless = set(range(len(clicks))) - set(places.values())
+        lost[old.id] = sum(clicks[was] != NOT_CLICKED for was in placeless)
+    clicked = "".join(carried.get(position, NOT_CLICKED) for position in range(len(texts)))
+    shape = own_shape(latest) or heir.shape
+    if heir.id not in added.arrived:  # It stood beside the other, so its own are the later.
+        clicked, shape = overlay(clicked, own_clicks(heir), NOT_CLICKED), own_shape(heir) or shape
+    clicked = overlay(heir.clicked, clicked, NOT_CLICKED) if heir.clicked else clicked
+    return replace(heir, clicked=as_clicks(clicked), shape=shape), lost
+
+
+def _with_labels_of(
+    db: Connection, suite: Suite, heir: Entry, old: Entry, texts: Sequence[str]
+) -> Entry:
+    if not (is_labelled(old.labels) or old.clicked or old.reference_id):
+        return heir
+    given = given_labels(document_of(db, old), UnitIndex(texts), heir.kinds)
+    selected = None
+    if old.selected is not None:
+        selected = labels_from_selectors(html_of(db, heir.page_id), suite.selectors)
+    return replace(
+        heir,
+        given=given.labels,
+        given_hash=old.given_hash,
+        kinds=given.kinds,
+        reference_id=old.reference_id,
+        reference_fit=given.reference_fit,
+        selected=selected,
+        clicked=None,
+    )

@@ -1,0 +1,84 @@
+"""Which entry of a suite a document becomes: a new one, or one that has the same page."""
+
+from dataclasses import dataclass, replace
+
+from sixway.inputs import Notice
+from sixway.phrases import counted
+from sixway.store.entries import Connection, Entry, add_entry, entries_of_page, save_entries
+from sixway.store.pages import StoredPage, save_page
+from sixway.store.suites import Suite
+from sixway.suites.added import Added
+from sixway.suites.arrival import Arrival
+from sixway.suites.given_labels import is_labelled
+from sixway.suites.labels import composed
+
+
+@dataclass
+class Placement:
+    db: Connection
+    suite: Suite
+    added: Added
+    arrival: Arrival
+
+    def save(self) -> None:
+        arrival, page = self.arrival, self.arrival.page
+        if isinstance(page, StoredPage):
+            entry_id = self._place(page.id)
+        else:
+            entry_id = self._place(save_page(self.db, page.page, page.text.index.texts))
+        self.added.entry_ids[entry_id] = None
+        if arrival.given and (lost := arrival.given.unmatched):
+            message = f"The page lacks {counted(lost, 'block')} that its labels file lists."
+            self.added.tell(Notice(arrival.document.name, message, "warning"))
+
+    def _place(self, page_id: int) -> int:
+        arrival = self.arrival
+        others = entries_of_page(self.db, self.suite.id, page_id)
+        unclaimed = [entry for entry in others if entry.id not in self.added.entry_ids]
+        same = next((entry for entry in others if entry.given_hash == arrival.given_hash), None)
+        if same and same not in unclaimed:
+            self._duplicate(same, "so it counts once")
+            return same.id
+        found = same or next((e for e in unclaimed if e.name == arrival.document.name), None)
+        if found and not arrival.uploaded:
+            return self._update(found, arrival.followed_by(self.db, self.suite, found))
+        if unclaimed and arrival.uploaded:
+            entry = found or min(unclaimed, key=lambda entry: entry.gone)
+            if found or arrival.exported or not arrival.has_labels:
+                return self._update(entry, self._uploaded_again(entry))
+        # Where files are followed, an entry that none has claimed may be on its way out.
+        for entry in others:
+            if not entry.gone and (arrival.uploaded or entry not in unclaimed):
+                self._duplicate(entry, "with other labels. It is stored once and scored under each")
+                break
+        new = composed(arrival.as_entry(self.db, self.suite, page_id), self.suite)
+        entry_id = add_entry(self.db, self.suite.id, new)
+        self.added.arrived.add(entry_id)
+        if arrival.uploaded and (arrival.exported or not arrival.has_labels):
+            self.added.inheriting.add(entry_id)
+        return entry_id
+
+    def _uploaded_again(self, entry: Entry) -> Entry:
+        arrival = self.arrival
+        if entry.given_hash == arrival.given_hash or not arrival.has_labels:
+            how = "so it counts once"
+        elif arrival.exported and (is_labelled(entry.labels) or entry.clicked):
+            how = "which keeps the labels that it has in this suite"
+        else:
+            message = "The suite had this page already, and has taken the labels that came now."
+            self.added.tell(Notice(arrival.document.name, message, "changed"))
+            return arrival.added_to(self.db, self.suite, entry)
+        if not entry.gone:
+            self._duplicate(entry, how)
+        return replace(entry, gone=False)
+
+    def _update(self, entry: Entry, now: Entry) -> int:
+        if now != entry:
+            save_entries(self.db, [composed(now, self.suite)])
+        if entry.gone:
+            self.added.arrived.add(entry.id)
+        return entry.id
+
+    def _duplicate(self, entry: Entry, how: str) -> None:
+        message = f"The same page as {entry.name}, {how}."
+        self.added.tell(Notice(self.arrival.document.name, message, "duplicate"))
