@@ -1,0 +1,122 @@
+"""Extract what the store lacks for a run, and score all of its pages."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from sixway.extractors import Contender
+from sixway.runs.failures import note_reuse, will_do
+from sixway.runs.feed import Executor, Feed, Order
+from sixway.runs.lease import Lease
+from sixway.runs.recorder import pages_of, record_results
+from sixway.runs.scorer import Scorer
+from sixway.runtimes import Extracted, Unavailable
+from sixway.store import Store
+from sixway.store.extractions import (
+    Attempt,
+    NewExtraction,
+    failures_in,
+    latest_attempts,
+    save_extractions,
+    scored_slots,
+)
+from sixway.store.pages import html_bytes
+from sixway.store.results import RunPage
+from sixway.store.runs import Run
+from sixway.vocabulary import ERROR, TIMEOUT
+
+
+@dataclass(frozen=True)
+class _Work:
+    page: RunPage
+    scorer: Scorer
+    attempts: dict[int, Attempt] = field(default_factory=dict)
+    """For each slot that has no result yet."""
+    awaited: dict[int, Contender] = field(default_factory=dict)
+
+
+class Extracting:
+    def __init__(
+        self,
+        store: Store,
+        run: Run,
+        slots: dict[int, tuple[Contender, int]],
+        executor: Executor,
+        lease: Lease,
+        on_unavailable: Callable[[int, Unavailable], None],
+    ) -> None:
+        """`slots` has the contender and its id in the store for each slot that can run."""
+        self._store, self._run, self._slots, self._executor = store, run, dict(slots), executor
+        self._lease, self._on_unavailable, self._settings = lease, on_unavailable, run.options
+        self._made: list[NewExtraction] = []
+        self._complete: list[_Work] = []
+        self._failed_now: set[tuple[int, int]] = set()
+
+    def finish(self) -> None:
+        settings = self._settings
+        Feed(self._executor, settings.limits, self._record, settings.repeats).fill(self._orders())
+        if not settings.retry_failed:
+            failures = failures_in(self._store, self._run.id)
+            reused = (f for f in failures if (f.page_id, f.contender_id) not in self._failed_now)
+            note_reuse(self._store, self._run.id, reused)
+
+    def _orders(self) -> Iterator[Order]:
+        tally, slots_per_page = self._lease.tally, self._run.total // self._run.pages
+        for chunk in pages_of(self._store, self._run.id):
+            for work in self._planned(chunk):
+                self._lease.check()
+                tally.done += slots_per_page - len(work.awaited)
+                if not work.awaited:
+                    self._complete.append(work)
+                    continue
+                tally.since = tally.since or time.monotonic()
+                with self._store.read() as db:
+                    html = html_bytes(db, work.page.page_id)
+                receive = partial(self._receive, work)
+                yield Order(html, work.page.language, dict(work.awaited), receive)
+            self._record()
+
+    def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:
+        store, ids = self._store, [contender_id for _, contender_id in self._slots.values()]
+        scored = scored_slots(store, self._run.id, chunk[0].position, chunk[-1].position)
+        latest = latest_attempts(store, [page.page_id for page in chunk], ids)
+        for page in chunk:
+            work = _Work(page, Scorer.stored(store, page))
+            for slot, (contender, contender_id) in self._slots.items():
+                if (page.position, slot) in scored:
+                    continue
+                stored = latest.get((page.page_id, contender_id))
+                if stored and will_do(stored, self._settings, page.size):
+                    work.attempts[slot] = (contender_id, stored.number)
+                else:
+                    work.attempts[slot] = (contender_id, stored.number + 1 if stored else 0)
+                    work.awaited[slot] = contender
+            yield work
+
+    def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
+        page, attempt, settings = work.page, work.attempts[slot], self._settings
+        if isinstance(answer, Unavailable):
+            del work.attempts[slot]
+            self._lease.tally.done += 1
+            if self._slots.pop(slot, None):
+                self._on_unavailable(slot, answer)
+        else:
+            allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
+            outcome = work.scorer.outcome(answer.text)
+            self._made.append(
+                NewExtraction(page.page_id, attempt, answer, outcome, settings.repeats, allowed)
+            )
+            if answer.status in (ERROR, TIMEOUT):
+                self._failed_now.add((page.page_id, attempt[0]))
+        del work.awaited[slot]
+        if not work.awaited:
+            self._complete.append(work)
+
+    def _record(self) -> None:
+        made, self._made, complete, self._complete = self._made, [], self._complete, []
+        save_extractions(self._store, made)
+        self._lease.tally.done += len(made)
+        self._lease.tally.extracted += len(made)
+        record_results(self._store, [(work.page, work.attempts) for work in complete])
+        self._lease.check()

@@ -1,0 +1,60 @@
+"""When a stored failure stands in for a new call, and how the user is told that it did."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from sixway.extractors import EXTRACTORS
+from sixway.phrases import counted, listed
+from sixway.store import Store
+from sixway.store.extractions import Failure, LatestAttempt, put_notice
+from sixway.store.runs import Settings, notices_of
+from sixway.vocabulary import EMPTY, OK, TIMEOUT
+
+RETRY_LABEL = "Try stored errors and timeouts again"
+"""The switch on a screen that does what --retry-failed does."""
+HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
+
+_NOTICE = "Stored failures"
+_OVER_MEMORY = "It used more than "
+
+
+def will_do(stored: LatestAttempt, settings: Settings, page_size: int) -> bool:
+    """A failure at a limit does not stand for a call that is allowed more.
+
+    Sixway's first release did not store the limit, and took a machine's sleep for a timeout. Such
+    a failure is tried once more, and the new attempt has its limit.
+    """
+    if stored.status in (OK, EMPTY):
+        return stored.repeats >= settings.repeats
+    if settings.retry_failed:
+        return False
+    if stored.status == TIMEOUT:
+        return (stored.seconds_allowed or 0) >= settings.limits.seconds_for(page_size)
+    if stored.memory_mb is not None:
+        return stored.memory_mb >= settings.limits.memory_mb
+    return not (stored.error or "").startswith(_OVER_MEMORY)
+
+
+def tally(failures: Iterable[Failure]) -> Counter[tuple[str, str]]:
+    return Counter((failure.extractor, failure.status) for failure in failures)
+
+
+def described(failures: Mapping[tuple[str, str], int]) -> str:
+    """From numbers by extractor and status: "2 timeouts of goose3 and 1 error of jusText"."""
+    return listed(
+        [
+            f"{counted(number, status)} of {EXTRACTORS[name].title}"
+            for (name, status), number in failures.items()
+        ]
+    )
+
+
+def note_reuse(store: Store, run_id: str, reused: Iterable[Failure]) -> None:
+    if numbers := tally(reused):
+        message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
+        put_notice(store, run_id, {"name": _NOTICE, "message": message, "kind": "warning"})
+
+
+def reused_failures(store: Store, run_id: str) -> str | None:
+    """What every command and screen says of a run that rests on stored failures."""
+    return next((n["message"] for n in notices_of(store, run_id) if n["name"] == _NOTICE), None)

@@ -1,0 +1,173 @@
+"""Extractions, and the counts that make them a run's results."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select, update
+
+from sixway.runtimes import Extracted
+from sixway.scoring.outcomes import Outcome
+from sixway.scoring.text_counts import TEXT_COUNTS
+from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.store import Store, insert_new
+from sixway.store.schema import extractions, results, run_contenders, runs, text_counts
+from sixway.vocabulary import ERROR, TIMEOUT
+
+_E, _R = extractions.c, results.c
+_OUTCOME = tuple(_E[name] for name in Outcome.__dataclass_fields__)
+
+Attempt = tuple[int, int]
+"""Which of a page's extractions is meant: the contender's id, and the attempt's number."""
+
+
+@dataclass(frozen=True)
+class NewExtraction:
+    page_id: int
+    attempt: Attempt
+    extracted: Extracted
+    outcome: Outcome
+    repeats: int = 1
+    seconds_allowed: float | None = None
+    """The limit that it went over, where that is why it failed."""
+
+
+@dataclass(frozen=True)
+class LatestAttempt:
+    """What decides whether a stored extraction will do for another run."""
+
+    number: int
+    status: str
+    repeats: int
+    error: str | None
+    seconds_allowed: float | None
+    memory_mb: int | None
+
+
+@dataclass(frozen=True)
+class StoredOutcome:
+    extraction_id: int
+    outcome: Outcome
+    references: set[int | None]
+    """Those with which its text has been compared."""
+
+
+@dataclass(frozen=True)
+class Result:
+    position: int
+    slot: int
+    extraction_id: int
+    reference_id: int | None
+    """Set where `counts` has the TEXT_COUNTS against that reference, which are yet to be stored."""
+    counts: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Failure:
+    page_id: int
+    contender_id: int
+    extractor: str
+    status: str
+
+
+def save_extractions(store: Store, made: Sequence[NewExtraction]) -> None:
+    """Where another process has stored the same attempt first, its row stands."""
+    rows = [
+        {"page_id": new.page_id, "contender_id": new.attempt[0], "attempt": new.attempt[1]}
+        | {"repeats": new.repeats, "seconds_allowed": new.seconds_allowed}
+        | vars(new.extracted)
+        | vars(new.outcome)
+        for new in made
+    ]
+    if rows:
+        with store.write() as db:
+            insert_new(db, extractions, rows)
+
+
+def latest_attempts(
+    store: Store, page_ids: Collection[int], contender_ids: Collection[int]
+) -> dict[tuple[int, int], LatestAttempt]:
+    """By the ids of the page and the contender."""
+    query = (
+        select(_E.page_id, _E.contender_id, _E.attempt, _E.status, _E.repeats, _E.error)
+        .add_columns(_E.seconds_allowed, _E.memory_mb)
+        .where(_E.page_id.in_(page_ids), _E.contender_id.in_(contender_ids))
+    )
+    with store.read() as db:
+        rows = db.execute(query.order_by(_E.attempt))
+        return {(row[0], row[1]): LatestAttempt(*row[2:]) for row in rows}
+
+
+def stored_outcomes(
+    store: Store, page_ids: Collection[int], contender_ids: Collection[int]
+) -> dict[tuple[int, Attempt], StoredOutcome]:
+    """By the page's id and the attempt."""
+    query = (
+        select(_E.page_id, _E.contender_id, _E.attempt, _E.id, text_counts.c.reference_id)
+        .add_columns(*_OUTCOME)
+        .outerjoin_from(extractions, text_counts)
+        .where(_E.page_id.in_(page_ids), _E.contender_id.in_(contender_ids))
+    )
+    found: dict[tuple[int, Attempt], StoredOutcome] = {}
+    with store.read() as db:
+        for page_id, contender_id, number, row_id, reference_id, *outcome in db.execute(query):
+            stored = StoredOutcome(row_id, Outcome(*outcome), set())
+            key = (page_id, (contender_id, number))
+            found.setdefault(key, stored).references.add(reference_id)
+    return found
+
+
+def texts_of(store: Store, extraction_ids: Collection[int]) -> dict[int, str]:
+    if not extraction_ids:
+        return {}
+    with store.read() as db:
+        rows = db.execute(select(_E.id, _E.text).where(_E.id.in_(extraction_ids)))
+        return {row[0]: row[1] for row in rows}
+
+
+def scored_slots(store: Store, run_id: str, first: int, last: int) -> set[tuple[int, int]]:
+    """The positions and slots that have their result, from one position to another."""
+    query = select(_R.position, _R.slot).where(_R.run_id == run_id)
+    with store.read() as db:
+        return {
+            (row[0], row[1]) for row in db.execute(query.where(_R.position.between(first, last)))
+        }
+
+
+def save_results(store: Store, run_id: str, scored: Sequence[Result]) -> None:
+    compared = [
+        {"extraction_id": each.extraction_id, "reference_id": each.reference_id}
+        | {name: each.counts[name] for name in TEXT_COUNTS}
+        for each in scored
+        if each.reference_id is not None
+    ]
+    rows = [
+        {"run_id": run_id, "position": each.position, "slot": each.slot}
+        | {"extraction_id": each.extraction_id}
+        | {name: each.counts[name] for name in UNIT_COUNTS}
+        for each in scored
+    ]
+    with store.write() as db:
+        insert_new(db, text_counts, compared)
+        insert_new(db, results, rows)
+
+
+def failures_in(store: Store, run_id: str) -> list[Failure]:
+    """The errors and timeouts of a run's extractors. Ready-made output has none of these."""
+    slots = run_contenders.c
+    query = (
+        select(_E.page_id, _E.contender_id, slots.extractor, _E.status)
+        .join_from(results, extractions)
+        .join(run_contenders, (slots.run_id == _R.run_id) & (slots.slot == _R.slot))
+        .where(_R.run_id == run_id, _E.status.in_((ERROR, TIMEOUT)), ~slots.predictions)
+    )
+    with store.read() as db:
+        return [Failure(*row) for row in db.execute(query.order_by(_R.slot, _E.status))]
+
+
+def put_notice(store: Store, run_id: str, notice: dict[str, str]) -> None:
+    """In place of any notice of the same name, which a resumed run may have."""
+    mine = runs.c.id == run_id
+    with store.write() as db:
+        others = db.scalar(select(runs.c.notices).where(mine)) or []
+        others = [other for other in others if other["name"] != notice["name"]]
+        db.execute(update(runs).where(mine).values(notices=[*others, notice]))
