@@ -1,21 +1,40 @@
-"""The form that starts a sweep."""
+"""Start a sweep, and choose among those that are stored."""
 
 import streamlit as st
 
-from pages.widgets.display import caption, problem
-from pages.widgets.setting_up import base_input, extractor_input, is_busy, launch, suite_input
+from pages.widgets.address import require
+from pages.widgets.display import caption
+from pages.widgets.progress import follow_job
+from pages.widgets.setting_up import base_input, extractor_input, suite_input
+from pages.widgets.sweep_choice import choose_stored, retry_input, start_button
+from pages.widgets.sweep_view import show_sweep
 from sixway.analysis.sweeps import Plan, run_sweep
 from sixway.errors import UserError
 from sixway.extractors import Contender, Param
 from sixway.phrases import counted
+from sixway.progress import Progress
 from sixway.store import Store
 from sixway.store.suites import page_counts
+from sixway.store.sweeps import SWEEP, list_sweeps
 
 _AXES = {"One parameter": 1, "A grid of two": 2, "Every parameter in turn": 0}
 _USUAL_SAMPLE = 200
 
 
-def sweep_form(store: Store) -> None:
+def show_sweeps(store: Store) -> None:
+    caption("Turn one of an extractor's parameters, or two, and see what it loses and leaks.")
+    sweeps = list_sweeps(store, [SWEEP])
+    with st.expander("New sweep", expanded=not sweeps, icon=":material/add:"):
+        _form(store)
+    busy = follow_job(SWEEP)
+    if sweeps:
+        show_sweep(store, choose_stored(store, SWEEP, sweeps).id)
+    elif not busy:
+        require(SWEEP, ())
+        st.info("There are no sweeps yet. Run one above, or try a ready-made one in Experiments.")
+
+
+def _form(store: Store) -> None:
     first, second, third = st.columns([3, 2, 2])
     with first:
         suite = suite_input(store)
@@ -35,20 +54,18 @@ def sweep_form(store: Store) -> None:
         param, values = _axis_input(name, params, number)
         params.remove(param)
         axes.append(f"{param.name}={values}")
+    retry, label = retry_input(SWEEP), "Run the sweep"
     try:
-        plan = Plan.parse(base_input(name, "sweep"), axes)
+        plan = Plan.parse(base_input(name, SWEEP), axes)
     except UserError as error:
-        problem(str(error))
+        start_button(store, label, SWEEP, suite, None, error)
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        start = st.button("Run the sweep", type="primary", disabled=is_busy("sweep"))
-        caption(f"{counted(len(plan.points), 'point')} on {counted(min(size, sample), 'page')}.")
-    if start:
-        launch(
-            "sweep",
-            "Sweeping",
-            lambda job: run_sweep(store, suite.id, plan, sample=sample, report=job.report),
-        )
+
+    def work(progress: Progress) -> str:
+        return run_sweep(store, suite.id, plan, sample=sample, retry_failed=retry, report=progress)
+
+    start_button(store, label, SWEEP, suite, (plan.base, how, axes, sample, retry), work)
+    caption(f"{counted(len(plan.points), 'point')} on {counted(min(size, sample), 'page')}.")
 
 
 def _axis_input(extractor: str, params: list[Param], number: int) -> tuple[Param, str]:

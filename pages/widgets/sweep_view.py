@@ -1,32 +1,37 @@
 """Show a finished sweep or experiment, and what lies behind the point that is clicked."""
 
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import streamlit as st
 
 from pages.widgets.address import choose, remember
 from pages.widgets.comparison import show_comparison
-from pages.widgets.display import one_screenful, show_chart, show_table
+from pages.widgets.display import show_chart
+from pages.widgets.document import show_blocks
 from sixway.analysis.compare import Side, compare
-from sixway.analysis.sweeps.points import Point, page_table, points_of
-from sixway.analysis.sweeps.reports import SweepReport, sweep_report
+from sixway.analysis.sweeps.findings import Findings, load_findings
 from sixway.runs.results import load_results
 from sixway.store import Store
+from sixway.store.sweeps import get_sweep
 from sixway.views.markup import markdown_text
+from sixway.views.reveal import TEAM
+from sixway.views.sweep import SweepParts, sweep_parts
+from sixway.views.sweep_points import Point, page_blocks, points_of
 
-_SCREENFUL = 25
 _NO_POINT = "none"
 
-_report = lru_cache(maxsize=16)(sweep_report)
+
+@lru_cache(maxsize=16)
+def _built(store: Store, sweep_id: str, _suite_name: str) -> tuple[SweepParts, Findings]:
+    """Its suite's name is all of a sweep that can change."""
+    return sweep_parts(store, sweep_id, TEAM), load_findings(store, sweep_id)
 
 
 def show_sweep(store: Store, sweep_id: str) -> None:
-    report = _report(store, sweep_id)
-    with st.container(border=True):
-        st.markdown("\n".join(f"- {markdown_text(sentence)}" for sentence in report.sentences))
-    points = points_of(sweep_id, report.findings)
-    _show_charts(report, points)
+    parts, found = _built(store, sweep_id, get_sweep(store, sweep_id).suite_name)
+    show_blocks(parts.findings, "found")
+    points = points_of(sweep_id, found)
+    _show_charts(sweep_id, parts, found, points)
     st.subheader("Behind a point", anchor=False)
     left, right = st.columns([3, 2], vertical_alignment="bottom")
     with left:
@@ -40,24 +45,21 @@ def show_sweep(store: Store, sweep_id: str) -> None:
         with right:
             other = _against(point, points)
         _show_point(store, sweep_id, point, other)
-    for number, (name, table) in enumerate(report.tables.items()):
-        st.subheader(markdown_text(name), anchor=False)
-        rows = one_screenful(table.rows, _SCREENFUL, f"table{number}", "rows")
-        show_table(replace(table, rows=list(rows)))
+    show_blocks(parts.tables, "table")
 
 
-def _show_charts(report: SweepReport, points: dict[str, Point]) -> None:
-    across = min(len(report.figures), 2)
-    for number, (chart, figure) in enumerate(
-        zip(report.findings.charts, report.figures, strict=True)
-    ):
-        if number % across == 0:
-            columns = st.columns(across)
+def _show_charts(
+    sweep_id: str, parts: SweepParts, found: Findings, points: dict[str, Point]
+) -> None:
+    rows = parts.rows_of_charts
+    columns = [column for _ in rows for column in st.columns(len(rows[0]))]
+    for number, (column, chart) in enumerate(zip(columns, parts.charts, strict=False)):
         # A new key for each choice clears the chart's own selection, so any point can be next.
-        key = f"chart {report.sweep.id} {number} {st.session_state.get('clicks', 0)}"
-        with columns[number % across]:
-            clicked = partial(_clicked, key, chart.table, points)
-            show_chart(figure, key=key, on_select=clicked, selection_mode="points")
+        key = f"chart {sweep_id} {number} {st.session_state.get('clicks', 0)}"
+        clicked = partial(_clicked, key, found.charts[number].table, points)
+        with column:
+            assert callable(chart.spec)
+            show_chart(chart.spec(), key=key, on_select=clicked, selection_mode="points")
 
 
 def _clicked(chart_key: str, table: str, points: dict[str, Point]) -> None:
@@ -86,4 +88,4 @@ def _show_point(store: Store, sweep_id: str, point: Point, other: int) -> None:
     if point.place is None:
         show_comparison(store, compare(Side(results, other), Side(results, point.slot)), "flips")
     else:
-        show_table(page_table(store, results, point.place, point.slot))
+        show_blocks(page_blocks(store, results, point.place, point.slot), "blocks")

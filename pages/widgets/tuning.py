@@ -1,25 +1,45 @@
-"""The form that starts a tuning, and its result."""
-
-from dataclasses import replace
+"""Start a search for better settings, and show what one found."""
 
 import streamlit as st
 
+from pages.widgets.address import require
 from pages.widgets.comparison import show_comparison
-from pages.widgets.display import caption, caution, one_screenful, problem, say, show_table
-from pages.widgets.setting_up import base_input, extractor_input, is_busy, launch, suite_input
-from sixway.analysis.sweeps.tables import findings_table
+from pages.widgets.display import caption
+from pages.widgets.document import show_blocks
+from pages.widgets.progress import follow_job
+from pages.widgets.setting_up import base_input, extractor_input, suite_input
+from pages.widgets.sweep_choice import choose_stored, retry_input, start_button
 from sixway.analysis.tune.goals import Goal
-from sixway.analysis.tune.outcome import Tuned
+from sixway.analysis.tune.outcome import load_tuning
 from sixway.analysis.tune.tuner import DEFAULT_TRIALS, MAX_TRIALS, Request, tune
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS
+from sixway.progress import Progress
 from sixway.store import Store
-from sixway.views.markup import markdown_text
+from sixway.store.sweeps import TUNING, list_sweeps
+from sixway.views.reveal import TEAM
+from sixway.views.tuning import trials_block, tuning_blocks
 
-_GOALS = ("Best F1", "Most recall under a leak limit", "Least leak above a recall floor")
+_GOALS = ("Best Score", "Most recall under a leak limit", "Least leak above a recall floor")
 
 
-def tuning_form(store: Store) -> None:
+def show_tunings(store: Store) -> None:
+    caption(
+        "Find better settings for your pages. The search sees half of them, and the gain is "
+        "measured on the other half."
+    )
+    tunings = list_sweeps(store, [TUNING])
+    with st.expander("New search", expanded=not tunings, icon=":material/add:"):
+        _form(store)
+    busy = follow_job(TUNING)
+    if tunings:
+        _show_tuning(store, choose_stored(store, TUNING, tunings).id)
+    elif not busy:
+        require(TUNING, ())
+        st.info("Nothing has been tuned yet. Choose labelled pages above: 60 or more are best.")
+
+
+def _form(store: Store) -> None:
     first, second, third = st.columns([3, 2, 2])
     with first:
         suite = suite_input(store)
@@ -34,13 +54,19 @@ def tuning_form(store: Store) -> None:
         [param.name for param in params if param.tunable],
         key=f"tuned parameters of {name}",
     )
+    retry, label = retry_input(TUNING), "Start the search"
     try:
-        request = Request(base_input(name, "tuning"), goal, tuple(only), trials)
+        request = Request(base_input(name, TUNING), goal, tuple(only), trials)
+        if not only:
+            raise UserError("Choose at least one parameter to search.")
     except UserError as error:
-        problem(str(error))
+        start_button(store, label, TUNING, suite, None, error)
         return
-    if st.button("Start the search", type="primary", disabled=is_busy("tuning") or not only):
-        launch("tuning", "Tuning", lambda job: tune(store, suite.id, request, report=job.report))
+
+    def work(progress: Progress) -> str:
+        return tune(store, suite.id, request, retry_failed=retry, report=progress)
+
+    start_button(store, label, TUNING, suite, (request, retry), work)
 
 
 def _goal_input() -> Goal:
@@ -50,7 +76,7 @@ def _goal_input() -> Goal:
             _GOALS,
             default=_GOALS[0],
             required=True,
-            help="F1 is word F1 where pages have reference texts, else what their labels allow.",
+            help="The Score weighs lost and leaked words alike. Recall and leak rate count blocks.",
         )
         if chosen == _GOALS[1]:
             return Goal.most_recall(st.number_input("Leak rate at most", 0.0, 1.0, 0.05, width=160))
@@ -59,20 +85,9 @@ def _goal_input() -> Goal:
     return Goal()
 
 
-def show_tuning(store: Store, tuned: Tuned) -> None:
-    (st.success if tuned.is_proven else st.info)(markdown_text(tuned.headline))
-    for text in tuned.cautions:
-        caution(text)
-    st.markdown("\n".join(f"- {markdown_text(sentence)}" for sentence in tuned.sentences))
-    st.subheader("The call to paste", anchor=False)
-    caption(f"It gives the same text as the run{tuned.call_note}.")
-    syntax = "javascript" if tuned.best.extractor.runtime == "node" else "python"
-    st.code(tuned.call, syntax, wrap_lines=True)
-    say("As a contender, for New run or the command line:")
-    st.code(tuned.best.spec, None, wrap_lines=True)
-    st.subheader("On the held-out pages", anchor=False)
-    show_comparison(store, tuned.comparison, "held_out", tuned.differences)
-    with st.expander("Settings that were tried"):
-        st.caption("A poor setting is dropped early. Compare only figures on as many pages.")
-        table = findings_table(tuned.trials)
-        show_table(replace(table, rows=list(one_screenful(table.rows, 25, "trials", "settings"))))
+def _show_tuning(store: Store, tuning_id: str) -> None:
+    tuned = load_tuning(store, tuning_id)
+    show_blocks(tuning_blocks(store, tuning_id, TEAM), "tuned")
+    st.subheader("What changed on the held-out pages", anchor=False)
+    show_comparison(store, tuned.comparison, "held_out")
+    show_blocks([trials_block(tuned)], "trials")

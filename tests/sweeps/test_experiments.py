@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from sixway.analysis.sweeps import load_findings, sweep_report
+from sixway.analysis.sweeps import load_findings
 from sixway.analysis.sweeps.experiments import EXPERIMENTS, latest_results, run_experiment
-from sixway.analysis.sweeps.points import points_of
 from sixway.store import Store
 from sixway.store.runs import list_runs
 from sixway.suites.fixtures import one_paragraph
+from sixway.views.reveal import FIGURES, Reveal
+from sixway.views.sweep import sweep_parts
+from sixway.views.sweep_points import points_of
+from sixway.views.terminal import as_terminal
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +70,10 @@ def test_twins(shared):
 def test_each_has_charts_is_kept_and_stays_out_of_the_history(shared, name):
     first = run_experiment(shared, EXPERIMENTS[name])
     assert run_experiment(shared, EXPERIMENTS[name]) == first == latest_results(shared)[name].id
-    report = sweep_report(shared, first)
-    assert report.sweep.built_in
-    assert report.sentences
-    assert report.figures
-    titles = [point.title for point in points_of(first, report.findings).values()]
+    parts, found = sweep_parts(shared, first, Reveal.chosen(FIGURES)), load_findings(shared, first)
+    assert parts.findings[-1].texts == found.sentences != []  # Built-in pages are public.
+    assert all(chart.as_json()["data"] for chart in parts.charts) and parts.charts
+    assert " unit" not in as_terminal([*parts.findings, *parts.tables])
+    titles = [point.title for point in points_of(first, found).values()]
     assert len(set(titles)) == len(titles) > 1
     assert list_runs(shared) == []

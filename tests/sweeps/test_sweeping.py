@@ -1,35 +1,36 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
-from sixway.analysis.sweeps import (
-    Plan,
-    list_sweeps,
-    load_findings,
-    records,
-    run_sweep,
-    sweep_report,
-)
+from sixway.analysis.sweeps import Plan, list_sweeps, load_findings, records, run_sweep
 from sixway.analysis.sweeps.bench import Bench
-from sixway.analysis.sweeps.remedies import HOPELESS, NOT_HERE, TABLE
+from sixway.analysis.sweeps.findings import MISTAKES
+from sixway.analysis.sweeps.remedies import HOPELESS, NOT_HERE
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
+from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
+from sixway.runs.scorer import Scorer
 from sixway.runtimes import Limits, Pool
-from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.scoring.metrics import METRICS
+from sixway.scoring.outcomes import PageText
 from sixway.store.runs import list_runs
-from sixway.store.schema import extractions
+from sixway.store.schema import extractions, runs
 from sixway.store.suites import create_suite, delete_suite
+from sixway.store.sweeps import delete_sweeps, pages_of_suite
 from sixway.suites.fixtures import clean_article, one_paragraph
 from sixway.suites.importer import add_pages
-from sixway.suites.labels import set_kind_rules
+from sixway.suites.labels import set_kind_rules, set_labels
 from sixway.suites.mirrors import built_in_suite
+from sixway.views.sweep import sweep_json
+from tests import samples
 
 JUSTEXT = Contender.of("justext")
 
@@ -53,7 +54,7 @@ def sweep(store, suite_id, *axes, base=JUSTEXT, **options):
 def test_the_cliff_follows_the_page(store, length):
     suite_id = suite_of(store, one_paragraph(length).document())
     found = load_findings(store, sweep(store, suite_id, "length_high=100:400:100"))
-    recall = found.facts["curves"][0]
+    recall = next(curve for curve in found.facts["curves"] if curve["metric"] == "recall")
     assert recall["cliff"] == {"low": length - 1, "high": length, "at_low": 1, "at_high": 0}
     assert found.tables["Cliffs on single pages"][0]["From"] == length
     assert stored_texts(store) == 5  # The four points and the start: bisection stores nothing.
@@ -78,20 +79,46 @@ def test_new_labels_give_a_new_sweep_from_the_stored_texts(store):
     assert stored_texts(store) == texts
 
 
-def test_the_bench_counts_as_a_run_does(study):
-    store, results = study
-    slot = next(c.slot for c in results.contenders if c.extractor == "justext")
-    counts = Bench(store, results.pages, Limits()).counts(JUSTEXT, range(len(results.pages)))
-    for name in (*UNIT_COUNTS, "answered", "mixed", "scored_letters"):
-        assert counts[name].tolist() == results.counts[name][:, slot].tolist()
+def test_the_bench_gives_every_figure_as_a_run_does(store):
+    html = samples.article()
+    documents = [
+        *samples.numbered(2),
+        Document("text.html", html, reference=samples.PARAGRAPHS[0]),
+        Document("snippets.html", html + " ", wanted=("old crane",), unwanted=("Quay Press",)),
+        Document("part.html", html + "  "),
+        Document("blank.html", "<p></p>"),
+        one_paragraph(90).document(),
+    ]
+    suite, added = samples.suite_of(store, documents)
+    set_labels(store, list(added.entry_ids)[4], {0: "b", 3: "a"})
+    results, pages = (
+        samples.run_suite(store, suite, "justext", "readability"),
+        pages_of_suite(store, suite.id),
+    )
+    assert [page.scored for page in pages] == [page.scored for page in results.pages]
+    assert not pages[4].scored
+
+    for each in results.contenders:
+        for names in (METRICS, ["score"], ["word_f1"], ["recall"]):
+            counts = Bench(store, pages, Limits(), names).counts(each.contender, range(len(pages)))
+            for name in names:
+                expected = results.by_page(name)[:, each.slot]
+                np.testing.assert_allclose(METRICS[name].of(counts), expected, err_msg=name)
+
+
+@pytest.mark.parametrize("texts", [[], ["Some words", "…", "More of them"]])
+def test_no_text_needs_no_aligning(texts):
+    scorer = Scorer("a" * len(texts), True, lambda: pytest.fail("It read the page."))
+    assert scorer.outcome("") == PageText(texts).outcome("")
 
 
 def test_a_page_is_given_up_only_after_three_parameters(store):
     suite_id = built_in_suite(store, "study").id
 
     def verdicts(*axes):
-        found = load_findings(store, sweep(store, suite_id, *axes))
-        return {row["Page"]: row["Verdict"] for row in found.tables[TABLE]}, found.sentences[-1]
+        found = sweep_json(store, sweep(store, suite_id, *axes))
+        rows = found["tables"][MISTAKES]
+        return {row["Page"]: row["Verdict"] for row in rows}, found["sentences"][-1]
 
     by_page, sentence = verdicts("length_high", "no_headings")
     assert HOPELESS not in by_page.values()
@@ -107,9 +134,9 @@ def test_an_empty_answer_is_no_remedy_for_leaks(store):
     units = [replace(unit, label="boilerplate") for unit in page.declared]
     units[-1] = replace(units[-1], label="article")
     suite_id = suite_of(store, replace(page, declared=tuple(units)))
-    found = load_findings(store, sweep(store, suite_id, "length_high=200,9000"))
-    assert found.tables[TABLE][0]["Verdict"] == NOT_HERE
-    assert any("leaks least answers only 0/1" in sentence for sentence in found.sentences)
+    found = sweep_json(store, sweep(store, suite_id, "length_high=200,9000"))
+    assert found["tables"][MISTAKES][0]["Verdict"] == NOT_HERE
+    assert any("leaks least answers only 0/1" in sentence for sentence in found["sentences"])
 
 
 def test_pages_without_labels_get_no_quality_figures(store):
@@ -130,24 +157,47 @@ def test_the_precheck_is_drawn_where_it_moves(store):
 
 def test_errors_are_told_apart_from_losses(store):
     suite_id = suite_of(store, clean_article(300).document())
-    found = load_findings(
+    found = sweep_json(
         store, sweep(store, suite_id, "maxElemsToParse=0,1", base=Contender.of("readability"))
     )
-    assert [point["Errors"] for point in found.tables["Points"]] == [0, 1]
-    assert any("error or a timeout" in sentence for sentence in found.sentences)
+    assert [point["Errors"] for point in found["tables"]["Points"]] == [0, 1]
+    assert any("error or a timeout" in sentence for sentence in found["sentences"])
 
 
-def test_old_sweeps_go_with_the_texts_that_only_they_had(store, monkeypatch):
-    monkeypatch.setattr(records, "KEPT_OF_EACH", 2)
+def test_a_deleted_sweep_takes_only_the_texts_that_nothing_else_has(store):
     suite_id = suite_of(store, clean_article(300).document())
     comparison = create_run(store, suite_id, [JUSTEXT.with_params({"length_low": 10})])
     execute(store, comparison)
     ids = [sweep(store, suite_id, f"length_low={n},{n + 1}") for n in (10, 20, 30)]
+    delete_sweeps(store, [ids[0], comparison])
     assert [each.id for each in list_sweeps(store)] == ids[:0:-1]
     assert stored_texts(store) == 1 + 1 + 2 + 2
     assert load_results(store, comparison).value("recall") == [1]
     delete_suite(store, suite_id)
     assert (list_sweeps(store), stored_texts(store)) == ([], 0)
+
+
+def test_no_finding_is_deleted_for_its_age_or_for_their_number(store):
+    def cancel(doing, share):
+        if doing == "Finding cliffs":
+            raise Stopped
+
+    suite_id = suite_of(store, one_paragraph(173).document())
+    ids = [sweep(store, suite_id, "no_headings", limits=Limits(30 + n)) for n in range(41)]
+    with pytest.raises(Stopped):
+        sweep(store, suite_id, "length_high=100,200", report=cancel)
+    with store.write() as db:
+        db.execute(update(runs).values(heartbeat=0))
+    ids.append(sweep(store, suite_id, "length_low"))
+    assert [each.id for each in list_sweeps(store)] == ids[::-1]
+    assert len(list_runs(store, "sweep")) == len(ids)  # The one that found nothing has gone.
+
+
+def test_a_finding_made_by_other_rules_is_not_returned(store, monkeypatch):
+    suite_id = suite_of(store, clean_article(300).document())
+    first = sweep(store, suite_id, "no_headings")
+    monkeypatch.setattr(records, "_FINDINGS_VERSION", 0)
+    assert sweep(store, suite_id, "no_headings") != first
 
 
 def test_a_sample_is_the_same_each_time(store):
@@ -163,31 +213,6 @@ def test_a_sample_is_the_same_each_time(store):
     assert small < large
     with pytest.raises(UserError, match="no pages"):
         sweep(store, create_suite(store, "empty").id, "no_headings")
-
-
-@pytest.mark.parametrize(
-    ("axes", "trace"),
-    [(["length_high"], "scatter"), (["length_high", "max_good_distance"], "heatmap"), ([], "bar")],
-)
-def test_a_report_has_figures_and_no_page_text(store, axes, trace):
-    page = one_paragraph(250)
-    report = sweep_report(store, sweep(store, suite_of(store, page.document()), *axes))
-    assert not report.sweep.built_in
-    assert {figure.data[0].type for figure in report.figures} == {trace}
-    assert report.frames["Points"]["Article recall"].tolist() == [
-        row["Article recall"] for row in report.findings.tables["Points"]
-    ]
-    everything = repr((report.findings, report.tables, [f.to_json() for f in report.figures]))
-    assert page.units[-1].sentinel not in everything
-
-
-def test_a_value_stays_text_in_a_chart(store):
-    suite_id = suite_of(store, clean_article(300).document())
-    axis = 'skip_elements=none;<a href="x">y</a>'
-    report = sweep_report(store, sweep(store, suite_id, axis, base=Contender.of("resiliparse")))
-    bars = report.figures[0].data[0]
-    assert bars.y[1].startswith("&lt;a href")
-    assert "<a" not in bars.hovertext[1]
 
 
 def test_the_command(tmp_path, capsys):

@@ -16,12 +16,22 @@ from sixway.extractors import Contender
 from sixway.inputs import Document
 from sixway.progress import Stopped
 from sixway.store.schema import extractions
-from sixway.store.suites import create_suite, suite_entries
+from sixway.store.suites import create_suite
+from sixway.store.sweeps import pages_of_suite
 from sixway.suites.fixtures import one_paragraph
 from sixway.suites.importer import add_pages
+from sixway.suites.labels import set_labels
 from sixway.suites.mirrors import built_in_suite
+from sixway.views.reveal import FIGURES, Reveal
+from sixway.views.terminal import as_terminal
+from sixway.views.tuning import tuning_blocks, tuning_json
+from tests.samples import numbered, suite_of
 
 JUSTEXT = Contender.of("justext")
+
+
+def cautions(store, tuned):
+    return tuning_json(store, tuned.record.id)["cautions"]
 
 
 def short_articles(store, count=80):
@@ -51,10 +61,12 @@ def test_the_gain_is_measured_on_sites_that_the_search_never_saw(store, monkeypa
     assert seen.isdisjoint(page.url for page in held_out)
 
     gain = tuned.differences[0]
-    assert (gain.metric.name, gain.before, gain.pages) == ("word_f1", 0, 40)
-    assert gain.interval[0] > 0.5
+    assert (gain.metric.name, gain.before, gain.pages) == ("score", 0, 40)
+    assert gain.change > 0.5 and gain.interval[0] > 0
     assert tuned.is_proven
-    (price,) = tuned.cautions  # The references leave out the headings, which now come along.
+    (price,) = cautions(
+        store, tuned
+    )  # The references leave out the headings, which now come along.
     assert price.startswith("The price: Leak rate")
     assert tuned.found["changes"]["length_high"] < 150
     assert "max_link_density" not in tuned.found["changes"]  # The pages have no links.
@@ -69,7 +81,7 @@ def test_settings_that_help_only_the_search_pages_show_no_gain(store):
     suite = create_suite(store, "two kinds")
     names = [f"{n}.html" for n in range(12)]
     add_pages(store, suite.id, [Document(name, f"<p>{name}</p>") for name in names])
-    searched = {page.name for page in split(suite_entries(store, suite.id)).search}
+    searched = {page.name for page in split(pages_of_suite(store, suite.id)).search}
     pages = {
         name: one_paragraph(n + (120 if name in searched else 300)) for n, name in enumerate(names)
     }
@@ -83,7 +95,7 @@ def test_settings_that_help_only_the_search_pages_show_no_gain(store):
     assert tuned.found["method"] == "grid"
     assert tuned.found["best"]["score"] > tuned.found["start"]["score"]
     assert tuned.differences[0].change == 0
-    assert any("no sure gain" in caution for caution in tuned.cautions)
+    assert any("no sure gain" in caution for caution in cautions(store, tuned))
 
 
 def test_a_limit_binds_the_search(store):
@@ -97,8 +109,10 @@ def test_a_limit_binds_the_search(store):
     assert best(Goal.most_recall(1)).found["best"]["figures"]["recall"] == 1
     impossible = best(Goal.most_recall(0))
     assert impossible.best.params["main_content"] is True
-    assert any("No setting reached leak rate at most 0" in text for text in impossible.cautions)
-    assert any("Too few pages" in text for text in impossible.cautions)
+    assert any(
+        "No setting reached leak rate at most 0" in text for text in cautions(store, impossible)
+    )
+    assert any("Too few pages" in text for text in cautions(store, impossible))
 
 
 def test_pages_without_labels_are_refused(store):
@@ -106,6 +120,17 @@ def test_pages_without_labels_are_refused(store):
     add_pages(store, suite.id, [Document("a.html", "<p>Some text</p>")])
     with pytest.raises(UserError, match="needs labelled pages"):
         tune(store, suite.id, Request(JUSTEXT, Goal()))
+
+
+def test_pages_too_thinly_labelled_for_a_score_are_tuned_for_an_f1(store):
+    suite, added = suite_of(store, numbered(10, marked=False), "merger talks")
+    for entry_id in added.entry_ids:
+        set_labels(store, entry_id, {0: "b", 3: "a"})
+    tuning_id = tune(store, suite.id, Request(JUSTEXT, Goal(), ("no_headings",)))
+    assert load_tuning(store, tuning_id).goal.metric == "token_f1"
+    outside = as_terminal(tuning_blocks(store, tuning_id, Reveal.chosen(FIGURES)))
+    assert "Too few pages to trust" in outside
+    assert "merger" not in outside and "tune again" not in outside
 
 
 def test_bad_requests_are_refused():
@@ -136,9 +161,20 @@ def test_the_command(tmp_path, capsys):
     words = ["tune", "-e", "justext", "-p", "length_high", "--db", str(tmp_path / "results.db")]
     assert main([*words, "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert found["request"]["goal"]["metric"] == "token_f1"
+    assert (found["request"]["goal"]["metric"], found["unscorable_pages"]) == ("score", 0)
+    assert list(found["held_out"])[:3] == ["score", "lost", "leaked"]
+    assert main([*words, "--json", "--metric", "token_f1"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found.keys() >= {
+        *("format", "tuning", "request", "contender", "held_out", "held_out_pages", "cautions"),
+        *("call", "changes", "by_site", "search_pages", "unscorable_pages", "method", "extracted"),
+        *("start", "best", "trials"),
+    }
+    assert found["held_out"].keys() >= {"token_f1", "recall", "leak_rate", "answered"}
     assert (found["search_pages"], found["held_out_pages"], found["unscorable_pages"]) == (6, 5, 11)
-    assert main(words) == 0
-    assert capsys.readouterr().out.endswith(Contender.parse(found["contender"]).pasteable())
+    assert main([*words, "--metric", "token_f1"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.rstrip().endswith(found["call"].rstrip())
+    assert max(map(len, printed.splitlines())) <= 100
     assert main([*words, "--metric", "word_f1"]) == 2
     assert "labels that Word F1 needs" in capsys.readouterr().err

@@ -3,17 +3,19 @@
 import argparse
 import json
 
-from sixway.analysis.sweeps import Plan, get_sweep, list_sweeps, load_findings, run_sweep
-from sixway.analysis.sweeps.tables import findings_table
+from sixway.analysis.sweeps import Plan, run_sweep
 from sixway.cli import options
 from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line
+from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
 from sixway.extractors import Contender
-from sixway.phrases import counted
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
-from sixway.views.table import Table
+from sixway.store.sweeps import get_sweep, list_sweeps
+from sixway.views.document import Grid
+from sixway.views.reveal import TEAM
+from sixway.views.sweep import failure_cautions, sweep_blocks, sweep_json
+from sixway.views.sweep_tables import findings_table
 
 _ROWS_OF_PAGES = 20
 
@@ -37,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_pages(parser)
     options.add_timeout(parser)
+    add_retry(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
@@ -44,6 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not args.extractor and (args.param or args.paths or args.suite or args.sample):
         raise UserError("Parameters and pages go with -e. A preset brings its own.")
+    if args.retry_failed and (args.list or args.show is not None):
+        raise UserError("--retry-failed goes with -e: give the command that made the sweep.")
     plan = Plan.parse(Contender.parse(args.extractor), args.param) if args.extractor else None
     store = open_store(args.db, create=not args.list and args.show is None)
     if args.list:
@@ -62,17 +67,31 @@ def run(args: argparse.Namespace) -> int:
                     sample=sample,
                     seed=args.seed,
                     limits=Limits(args.timeout),
+                    retry_failed=args.retry_failed,
                     report=report,
                 )
             ]
     else:
         ids = _presets(store, args.preset) if args.preset is not None else [args.show or ""]
     if args.json:
-        sweeps = [{"sweep": i, **load_findings(store, i).as_json()} for i in ids]
-        print(json.dumps({"format": 1, "sweeps": sweeps}))
+        for sweep_id in ids:
+            warn_of_failures(store, sweep_id)
+        print(json.dumps({"format": 1, "sweeps": [sweep_json(store, i) for i in ids]}))
     else:
-        print_blocks([block for sweep_id in ids for block in _blocks(store, sweep_id)])
+        print_blocks([b for i in ids for b in sweep_blocks(store, i, TEAM, worst=_ROWS_OF_PAGES)])
     return 0
+
+
+def add_retry(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+    )
+
+
+def warn_of_failures(store: Store, sweep_id: str) -> None:
+    """Beside JSON, which a person may never read."""
+    for caution in failure_cautions(store, get_sweep(store, sweep_id), TEAM):
+        say(f"Warning: {caution}")
 
 
 def _presets(store: Store, name: str) -> list[str]:
@@ -81,16 +100,6 @@ def _presets(store: Store, name: str) -> list[str]:
     chosen = list(EXPERIMENTS.values()) if name == "all" else [experiment_named(name)]
     with progress_line() as report:
         return [run_experiment(store, experiment, report) for experiment in chosen]
-
-
-def _blocks(store: Store, sweep_id: str) -> list[str | Table]:
-    sweep, found = get_sweep(store, sweep_id), load_findings(store, sweep_id)
-    blocks: list[str | Table] = [f"{found.title}, on {counted(sweep.pages, 'page')}"]
-    for name, rows in found.tables.items():
-        shown = rows[:_ROWS_OF_PAGES] if rows and "Verdict" in rows[0] else rows
-        more = f" (the worst {len(shown)}; --json has more)" if len(shown) < len(rows) else ""
-        blocks += [f"{name}{more}:", findings_table(shown)] if rows else []
-    return [*blocks, *found.sentences, f"Sweep {sweep.id}"]
 
 
 def _list(store: Store, as_json: bool) -> None:
@@ -104,4 +113,4 @@ def _list(store: Store, as_json: bool) -> None:
     if as_json:
         print(json.dumps({"format": 1, "presets": presets, "sweeps": stored}))
     else:
-        print_blocks([findings_table(rows) for rows in (presets, stored) if rows])
+        print_blocks([Grid(findings_table(rows)) for rows in (presets, stored) if rows])

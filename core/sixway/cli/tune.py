@@ -3,16 +3,17 @@
 import argparse
 import json
 
-from sixway.analysis.tune.goals import F1_METRICS, Goal
-from sixway.analysis.tune.outcome import load_tuning
+from sixway.analysis.tune.goals import BALANCED, Goal
 from sixway.analysis.tune.tuner import DEFAULT_TRIALS, Request, tune
 from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line
+from sixway.cli.sweep import add_retry, warn_of_failures
 from sixway.extractors import Contender
 from sixway.runtimes import Limits
 from sixway.store import open_store
-from sixway.views.compare import differences_table
+from sixway.views.reveal import TEAM
+from sixway.views.tuning import tuning_blocks, tuning_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,9 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="search only this parameter; repeatable (default: all that can change the text)",
     )
-    goal = parser.add_argument_group("the goal (default: the best F1 that the labels allow)")
+    goal = parser.add_argument_group("the goal (default: the best Score)")
     one = goal.add_mutually_exclusive_group()
-    one.add_argument("--metric", choices=F1_METRICS, help="the best of this F1")
+    one.add_argument(
+        "--metric",
+        choices=BALANCED,
+        metavar="NAME",
+        help=f"the best of this figure: {', '.join(BALANCED)}",
+    )
     one.add_argument(
         "--max-leak", type=float, metavar="RATE", help="most recall at a leak rate of at most RATE"
     )
@@ -48,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_pages(parser)
     options.add_timeout(parser)
+    add_retry(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
@@ -58,33 +65,20 @@ def run(args: argparse.Namespace) -> int:
     store = open_store(args.db)
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:
-        tuned = load_tuning(
+        tuning_id = tune(
             store,
-            tune(
-                store,
-                suite.id,
-                request,
-                entry_ids=added.entry_ids,
-                limits=Limits(args.timeout),
-                report=report,
-            ),
+            suite.id,
+            request,
+            entry_ids=added.entry_ids,
+            limits=Limits(args.timeout),
+            retry_failed=args.retry_failed,
+            report=report,
         )
     if args.json:
-        print(json.dumps(tuned.as_json()))
-        return 0
-    table = differences_table(tuned.comparison, tuned.differences)
-    print_blocks(
-        [
-            tuned.record.title,
-            tuned.headline,
-            *tuned.cautions,
-            table,
-            *tuned.sentences,
-            f"Tuning {tuned.record.id}. As a contender: {tuned.best.spec}",
-            f"The call to paste{tuned.call_note}:",
-        ]
-    )
-    print(f"\n{tuned.call}", end="")
+        warn_of_failures(store, tuning_id)
+        print(json.dumps(tuning_json(store, tuning_id)))
+    else:
+        print_blocks(tuning_blocks(store, tuning_id, TEAM))
     return 0
 
 

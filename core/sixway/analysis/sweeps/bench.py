@@ -3,93 +3,91 @@
 Bisection and tuning try many settings whose texts nobody will read, so these are never stored.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
-from functools import lru_cache
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
-from sqlalchemy import Row
 
 from sixway.extractors import Contender
-from sixway.runtimes import Extracted, Limits, Task, shared_pool
-from sixway.scoring.metrics import Counts, Floats, derive
-from sixway.scoring.outcomes import PageText
-from sixway.scoring.text_counts import TEXT_COUNTS, Reference
-from sixway.scoring.unit_counts import UNIT_COUNTS, count_units
+from sixway.runs.feed import Feed, Order
+from sixway.runs.scorer import Scorer
+from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
+from sixway.scoring.metrics import METRICS, STUDY, Counts, Floats, derive
+from sixway.scoring.text_counts import TEXT_COUNTS
+from sixway.scoring.unit_counts import UNIT_COUNTS
+from sixway.scoring.word_counts import WORD_COUNTS
 from sixway.store import Store
-from sixway.store.pages import html_bytes, reference_of, unit_texts
-from sixway.vocabulary import OK
+from sixway.store.pages import html_bytes
+from sixway.store.results import RunPage
+from sixway.vocabulary import ERROR, TIMEOUT
 
-_COUNTS = ("pages", "answered", "precheck_no", "referenced", "letters", *UNIT_COUNTS, *TEXT_COUNTS)
-_PAGES_PER_CORE, _PAGES_KEPT_READY = 8, 300
+_COUNTS = (
+    *("pages", "units", "answered", "prechecked", "precheck_no", "scored", "referenced", "letters"),
+    *(*UNIT_COUNTS, *TEXT_COUNTS, *WORD_COUNTS),
+)
+_PAGES_KEPT_READY = 300
 
 
 class Bench:
     def __init__(
         self,
         store: Store,
-        pages: Sequence[Row[Any]],
+        pages: Sequence[RunPage],
         limits: Limits,
-        align: bool = True,
-        on_page: Callable[[], object] = lambda: None,
+        metrics: Collection[str] = METRICS,
+        keep_alive: Callable[[], object] = lambda: None,
     ) -> None:
-        """`pages` are a suite's entries or a run's pages. Without `align`, unit counts are 0."""
+        """Counts that these `metrics` do not need may be 0.
+
+        `keep_alive` is called at least twice a second, and may raise to stop the work.
+        """
         self.extracted = 0
+        self._failures = Counter[tuple[str, str]]()
         self._store, self._pages, self._limits = store, pages, limits
-        self._align, self._on_page = align, on_page
+        self._keep_alive = keep_alive
+        self._align = any(name in STUDY for name in metrics)
+        self._words = any(METRICS[name].over == "scored" for name in metrics)
         self._rows: dict[Contender, dict[int, Floats]] = {}
-        self._ready = lru_cache(_PAGES_KEPT_READY)(self._prepare)
+        self._scorer = lru_cache(_PAGES_KEPT_READY)(lambda at: Scorer.stored(store, pages[at]))
 
     def counts(self, contender: Contender, places: Iterable[int]) -> Counts:
         """One number for each of the places in `pages`. No page is extracted twice."""
         places, rows = list(places), self._rows.setdefault(contender, {})
-        self._extract(contender, [place for place in places if place not in rows])
-        table = np.array([rows[place] for place in places]).reshape(len(places), len(_COUNTS))
-        counts = dict(zip(_COUNTS, table.T, strict=True))
-        counts["units"] = np.array([len(self._pages[place].labels) for place in places], float)
-        return derive(counts)
+        orders = (self._order(contender, place) for place in places if place not in rows)
+        Feed(shared_pool(), self._limits, self._keep_alive).fill(orders)
+        return stacked([rows[place] for place in places])
 
     def totals(self, contender: Contender, places: Iterable[int]) -> Counts:
         return {name: values.sum() for name, values in self.counts(contender, places).items()}
 
-    def _extract(self, contender: Contender, places: list[int]) -> None:
-        pool, waiting = shared_pool(), deque(places)
-        out: deque[tuple[int, Future[Extracted]]] = deque()
-        try:
-            while waiting or out:
-                while waiting and len(out) < _PAGES_PER_CORE * pool.size:
-                    page = self._pages[place := waiting.popleft()]
-                    with self._store.read() as db:
-                        html = html_bytes(db, page.page_id)
-                    task = Task(contender, html, page.language, limits=self._limits)
-                    out.append((place, pool.submit(task)))
-                place, future = out.popleft()
-                self._rows[contender][place] = self._count(place, future.result())
-                self.extracted += 1
-                self._on_page()
-        finally:
-            for _, future in out:
-                future.cancel()
+    @property
+    def failures(self) -> list[tuple[str, str, int]]:
+        """Each extractor and status, with the number of calls that failed in that way."""
+        return [(*kind, number) for kind, number in self._failures.items()]
 
-    def _count(self, place: int, extracted: Extracted) -> Floats:
-        text, reference = self._ready(place)
-        row: dict[str, float] = {
-            "pages": 1,
-            "answered": extracted.status == OK,
-            "precheck_no": extracted.precheck is False,
-        }
-        if text:
-            outcome = text.outcome(extracted.text)
-            counted = count_units(self._pages[place].labels, np.array(text.sizes), [outcome])[0]
-            row |= {"letters": outcome.letters, **dict(zip(UNIT_COUNTS, counted, strict=True))}
-        if reference:
-            row |= {"referenced": reference.text is not None, **reference.count(extracted.text)}
-        return np.array([row.get(name, 0) for name in _COUNTS], float)
-
-    def _prepare(self, place: int) -> tuple[PageText | None, Reference | None]:
+    def _order(self, contender: Contender, place: int) -> Order:
         page = self._pages[place]
         with self._store.read() as db:
-            text = PageText(unit_texts(db, page.page_id)) if self._align else None
-            return text, reference_of(db, page.reference_id)
+            html = html_bytes(db, page.page_id)
+        return Order(html, page.language, {place: contender}, partial(self._count, contender))
+
+    def _count(self, contender: Contender, place: int, answer: Extracted | Unavailable) -> None:
+        if isinstance(answer, Unavailable):
+            raise answer
+        scorer = self._scorer(place)
+        outcome = scorer.outcome(answer.text) if self._align else None
+        self._rows[contender][place] = as_row(scorer.counts_of(answer, outcome, self._words))
+        self.extracted += 1
+        if answer.status in (ERROR, TIMEOUT):
+            self._failures[contender.name, answer.status] += 1
+
+
+def as_row(counts: Mapping[str, int]) -> Floats:
+    return np.array([counts.get(name, 0) for name in _COUNTS], float)
+
+
+def stacked(rows: Sequence[Floats]) -> Counts:
+    """From a row for each page to an array for each count, as a run's results have them."""
+    table = np.array(rows).reshape(len(rows), len(_COUNTS))
+    return derive(dict(zip(_COUNTS, table.T, strict=True)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from sixway.analysis.sweeps.bench import Bench
 from sixway.analysis.sweeps.findings import Rows
-from sixway.analysis.sweeps.measures import Measured
+from sixway.analysis.sweeps.measures import totals_of
 from sixway.analysis.sweeps.plans import Axis, Plan, written
 from sixway.analysis.sweeps.shapes import FLAT_WITHIN, Shape, Step, bisect, shape_of, steepest
 from sixway.extractors import Params, Value
@@ -27,28 +27,8 @@ class Curve:
     axis: Axis
     held: Params
     """In a grid, the other parameter's value at which this figure moves most."""
-    figures: list[float]
     shape: Shape | None
     """None where the values are not numbers, and the figure moves."""
-
-    @property
-    def sentence(self) -> str:
-        name, values, figures = self.axis.name, self.axis.values, self.figures
-        title, low, high = self.metric.title, min(figures), max(figures)
-        if self.shape and self.shape.name == "flat":
-            within = f"at {low:.3f}" if low == high else f"from {low:.3f} to {high:.3f}"
-            return f"{title} is flat over {name}, {within}."
-        held = f" (with {written(self.held)})" if self.held else ""
-        if self.shape and (cliff := self.shape.cliff):
-            return (
-                f"{title} has a cliff{held}: {cliff.at_low:.3f} at {name}={cliff.low}, and "
-                f"{cliff.at_high:.3f} at {cliff.high}."
-            )
-        first, last = sorted((figures.index(low), figures.index(high)))
-        return (
-            f"{title} {'is a slope' if self.shape else 'changes'}{held}: {figures[first]:.3f} at "
-            f"{name}={values[first]}, and {figures[last]:.3f} at {values[last]}."
-        )
 
     def as_json(self) -> dict[str, Any]:
         cliff = self.shape and self.shape.cliff
@@ -65,12 +45,11 @@ class Curve:
 class Reader:
     plan: Plan
     results: Results
-    measured: Measured
     bench: Bench
 
     def curve(self, metric: Metric, axis: Axis) -> Curve | None:
         """None where the figure is undefined at some point."""
-        figures = metric.of({name: self.measured.counts[name].sum(0) for name in metric.inputs})
+        figures = self.results.value(metric.name)
         lines = self.plan.lines(axis)
         held = max(lines, key=lambda line: np.ptp(figures[self._slots(axis, line)]))
         along = figures[self._slots(axis, held)]
@@ -84,11 +63,11 @@ class Reader:
             )
         else:
             shape = Shape("flat") if np.ptp(along) < FLAT_WITHIN else None
-        return Curve(metric, axis, held, along.tolist(), shape)
+        return Curve(metric, axis, held, shape)
 
     def page_cliffs(self, axis: Axis) -> Rows:
         """Pages that gain or lose most of their output between two neighbouring values."""
-        kept = self.measured.counts["kept_units"]
+        kept = self.results.counts["kept_units"]
         held = max(
             self.plan.lines(axis),
             key=lambda line: np.ptp(kept[:, self._slots(axis, line)], 1).sum(),
@@ -113,6 +92,7 @@ class Reader:
                         "Units kept there": int(cliff.at_low),
                         "From": cliff.high,
                         "Units kept then": int(cliff.at_high),
+                        "_place": place,
                     }
                 )
         return rows
@@ -125,13 +105,13 @@ class Reader:
     ) -> Step | None:
         """Bisect on the pages that differ across the step, then check the result on all pages."""
         low, high = (self.plan.slot({**held, axis.name: value}) for value in (step.low, step.high))
-        counts = {name: self.measured.counts[name] for name in metric.inputs}
+        counts = {name: self.results.counts[name] for name in metric.inputs}
         differs = np.any([values[:, low] != values[:, high] for values in counts.values()], axis=0)
 
         def figure(value: Value, places: np.ndarray) -> float:
             contender = self.plan.base.with_params({**held, axis.name: value})
             if (slot := self.plan.slots.get(contender)) is not None:
-                return float(metric.of(self.measured.totals(slot)))
+                return float(metric.of(totals_of(self.results, slot)))
             tried = self.bench.totals(contender, np.flatnonzero(places).tolist())
             return float(
                 metric.of({n: tried[n] + v[~places, low].sum() for n, v in counts.items()})

@@ -5,10 +5,17 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from sixway import phrases
+from sixway.errors import UserError
+from sixway.store import Store
+from sixway.store.sweeps import TUNING, found_by, get_sweep
 
 Rows = list[dict[str, Any]]
 """A table. Columns whose names start with `_` are for the program: `_slot` and `_place` lead from
 a row to its contender and its page in the run."""
+
+POINTS, PAGE_CLIFFS = "Points", "Cliffs on single pages"
+MISTAKES = "Pages with lost or leaked units"
+"""A sweep's tables. These names, like those of their columns, are keys in the JSON."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Findings:
     extractor: str | None
     """Whose colour the charts have. None where each row names its own."""
     sentences: list[str] = field(default_factory=list)
+    """An experiment's own account, which may name pages. A sweep has none, as it is told from its
+    tables and facts to suit each reader; those stored by Sixway's first release do have one."""
     tables: dict[str, Rows] = field(default_factory=dict)
     charts: list[Chart] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
@@ -44,6 +53,12 @@ class Findings:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Findings":
         return cls(**{**stored, "charts": [Chart(**chart) for chart in stored["charts"]]})
+
+
+def load_findings(store: Store, sweep_id: str) -> Findings:
+    if (sweep := get_sweep(store, sweep_id)).purpose == TUNING:
+        raise UserError(f"{sweep_id} is a tuning, not a sweep.")
+    return Findings.from_json(found_by(store, sweep))
 
 
 def listed(items: Iterable[object]) -> str:

@@ -1,150 +1,105 @@
-"""Finished sweeps, experiments and tunings in the store. Each has the id of its run."""
+"""What sweeps, experiments and tunings share: their pages, their run, and doing none twice."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Row, delete, select
-
-from sixway.analysis.compare.versions import execute_reporting
-from sixway.analysis.sweeps.findings import Findings
+from sixway.analysis.compare.versions import prepared
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress
-from sixway.runs.lease import is_abandoned
+from sixway.runs.execution import execute
+from sixway.runs.failures import tally
 from sixway.runs.new_run import create_run
-from sixway.runtimes import Limits, environment
 from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
-from sixway.store import Store, digest, insert_new
-from sixway.store.runs import Settings, list_runs
-from sixway.store.schema import extractions, run_contenders, runs, suites
-from sixway.store.schema_sweeps import sweeps
-from sixway.store.suites import BUILT_IN, delete_unused
-
-SWEEP, EXPERIMENT, TUNING = "sweep", "experiment", "tuning"
-"""The purposes of their runs, which the history leaves out."""
-
-KEPT_OF_EACH = 40
-"""Older ones are deleted, with the extractions that only they used."""
-
-
-@dataclass(frozen=True)
-class Sweep:
-    id: str
-    title: str
-    purpose: str
-    created: float
-    pages: int
-    suite_id: int
-    suite_name: str
-    suite_origin: str | None
-    request: dict[str, Any]
-
-    @property
-    def run_id(self) -> str:
-        return self.id
-
-    @property
-    def built_in(self) -> bool:
-        """Whether all of its pages are Sixway's own."""
-        return (self.suite_origin or "").startswith(BUILT_IN)
-
-
-_R = runs.c
-_SWEEPS = (
-    select(_R.id, _R.name, _R.purpose, _R.created, _R.pages, _R.suite_id)
-    .add_columns(suites.c.name, suites.c.origin, sweeps.c.request)
-    .select_from(sweeps.join(runs).join(suites))
-    .order_by(_R.created.desc())
+from sixway.store import Store, digest
+from sixway.store.extractions import failures_in
+from sixway.store.results import RunPage
+from sixway.store.runs import Settings
+from sixway.store.sweeps import (
+    Sweep,
+    delete_sweeps,
+    found_by,
+    newest_with_key,
+    pages_of_suite,
+    unfinished_since,
 )
 
-
-def list_sweeps(store: Store, purposes: Sequence[str] = (SWEEP, EXPERIMENT)) -> list[Sweep]:
-    """Finished ones, newest first."""
-    with store.read() as db:
-        return [Sweep(*row) for row in db.execute(_SWEEPS.where(_R.purpose.in_(purposes)))]
+_FINDINGS_VERSION = 2
+"""Raised whenever the same request and counts would give other findings."""
+_RESUMABLE_SECONDS = 7 * 24 * 3600
 
 
-def get_sweep(store: Store, sweep_id: str) -> Sweep:
-    with store.read() as db:
-        row = db.execute(_SWEEPS.where(_R.id == sweep_id)).first() if sweep_id.isalnum() else None
-    if row is None:
-        raise UserError(f"There is no sweep {sweep_id!r}. It may have been deleted.")
-    return Sweep(*row)
-
-
-def found_by(store: Store, sweep_id: str) -> dict[str, Any]:
-    query = select(sweeps.c.found).where(sweeps.c.run_id == get_sweep(store, sweep_id).id)
-    with store.read() as db:
-        return db.execute(query).scalar_one()
-
-
-def load_findings(store: Store, sweep_id: str) -> Findings:
-    if get_sweep(store, sweep_id).purpose == TUNING:
-        raise UserError(f"{sweep_id} is a tuning, not a sweep.")
-    return Findings.from_json(found_by(store, sweep_id))
+def chosen_pages(
+    store: Store,
+    suite_id: int,
+    entry_ids: Collection[int] | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+) -> list[RunPage]:
+    """A sample is drawn by lot, the same each time, and a larger one includes a smaller."""
+    wanted = None if entry_ids is None else set(entry_ids)
+    pages = [p for p in pages_of_suite(store, suite_id) if wanted is None or p.entry_id in wanted]
+    if sample is not None and sample < 1:
+        raise UserError("A sample needs at least one page.")
+    if not pages:
+        raise UserError("There are no pages in this suite yet.")
+    drawn = sorted(pages, key=lambda page: digest(seed, page.name))[:sample]
+    return sorted(drawn, key=lambda page: page.entry_id)
 
 
 def key_of(
-    request: dict[str, Any], pages: Sequence[Row[Any]], contenders: Sequence[Contender]
+    request: dict[str, Any],
+    pages: Sequence[RunPage],
+    contenders: Sequence[Contender],
+    report: Progress,
 ) -> str:
     """Equal keys give equal findings. This installs a version that is not there yet."""
-    labelled = [(p.id, p.name, p.url, p.labels, p.reference_id) for p in pages]
-    who = [(contender.spec, environment(contender).setup) for contender in contenders]
-    return digest(request, labelled, who, SCORER_VERSION, describe_machine()["sixway"])
+    labelled = [
+        (p.entry_id, p.hash, p.name, p.url, p.corpus, p.labels, p.reference_hash, p.scored)
+        for p in pages
+    ]
+    who = [(contender.spec, prepared(contender, report).setup) for contender in contenders]
+    versions = _FINDINGS_VERSION, SCORER_VERSION, describe_machine()["sixway"]
+    return digest(request, labelled, who, versions)
 
 
-def done_before(store: Store, key: str) -> str | None:
-    with store.read() as db:
-        return db.scalar(select(sweeps.c.run_id).where(sweeps.c.key == key))
+def done_before(store: Store, key: str, settings: Settings) -> str | None:
+    """The id of the same work, unless it has failures that are to be tried again."""
+    earlier = newest_with_key(store, key)
+    if earlier is None or (settings.retry_failed and failures_behind(store, earlier)):
+        return None
+    return earlier.id
+
+
+def failures_behind(store: Store, sweep: Sweep) -> Counter[tuple[str, str]]:
+    """By extractor and status: those of its run, and those of the calls that it only counted."""
+    found = found_by(store, sweep)
+    failures = tally(failures_in(store, sweep.id))
+    for name, status, number in found.get("facts", found).get("unstored_failures", ()):
+        failures[name, status] += number
+    return failures
 
 
 def run_points(
     store: Store,
+    suite_id: int,
     purpose: str,
     title: str,
-    pages: Sequence[Row[Any]],
+    pages: Sequence[RunPage],
     contenders: Sequence[Contender],
-    limits: Limits,
+    settings: Settings,
     report: Progress,
 ) -> str:
-    """Run the contenders on these entries of one suite, and return the run's id."""
+    """Run the contenders on these pages of the suite, and return the run's id."""
+    ids = [page.entry_id for page in pages]
     run_id = create_run(
-        store,
-        pages[0].suite_id,
-        contenders,
-        Settings(limits=limits),
-        entry_ids=[page.id for page in pages],
-        name=title,
-        purpose=purpose,
+        store, suite_id, contenders, settings, entry_ids=ids, name=title, purpose=purpose
     )
-    _prune(store, purpose)
-    execute_reporting(store, run_id, report)
+    # Only a person deletes a finding. These came to none, and nothing lists them.
+    if given_up := unfinished_since(store, time.time() - _RESUMABLE_SECONDS):
+        delete_sweeps(store, given_up)
+    execute(store, run_id, progress=report)
     return run_id
-
-
-def save(
-    store: Store, run_id: str, key: str, request: dict[str, Any], found: dict[str, Any]
-) -> None:
-    with store.write() as db:
-        insert_new(db, sweeps, [{"run_id": run_id, "key": key, "request": request, "found": found}])
-
-
-def delete_sweeps(store: Store, run_ids: Sequence[str]) -> None:
-    """With the extractions of settings that no other run has."""
-    slots = run_contenders.c
-    with store.write() as db:
-        theirs = set(db.scalars(select(slots.contender_id).where(slots.run_id.in_(run_ids))))
-        db.execute(
-            delete(runs).where(_R.id.in_(run_ids), _R.purpose.in_((SWEEP, EXPERIMENT, TUNING)))
-        )
-        unused = theirs - set(db.scalars(select(slots.contender_id).distinct())) - {None}
-        db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
-        delete_unused(db)
-    store.erase_deleted()
-
-
-def _prune(store: Store, purpose: str) -> None:
-    if old := [run.id for run in list_runs(store, purpose)[KEPT_OF_EACH:] if is_abandoned(run)]:
-        delete_sweeps(store, old)

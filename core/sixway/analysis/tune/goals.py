@@ -1,37 +1,35 @@
 """What a search aims at, and which pages can tell."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Row, select
-
+from sixway.analysis.sweeps.bench import as_row, stacked
 from sixway.errors import UserError
-from sixway.scoring.metrics import METRICS, Counts
+from sixway.runs.scorer import Scorer
+from sixway.runtimes import Extracted
+from sixway.scoring.figures import MIN_PAGES
+from sixway.scoring.metrics import BETAS, METRICS, Counts
 from sixway.store import Store
-from sixway.store.schema import reference_texts
+from sixway.store.results import RunPage, unit_sizes
 from sixway.store.suites import chunks
-from sixway.vocabulary import ARTICLE, BOILERPLATE
+from sixway.vocabulary import EMPTY
 
-F1_METRICS = ("word_f1", "snippet_f1", "token_f1", "shingle_f1")
-"""In order of preference."""
-_FROM_UNITS = ("token_f1", "recall", "leak_rate")
+BALANCED = [name for name in METRICS if name in BETAS or name.endswith("_f1")]
+"""The figures that weigh losses against leaks. Any other is best for no text, or for all of it."""
 
 
 @dataclass(frozen=True)
 class Goal:
     metric: str | None = None
-    """The figure to improve. None is the F1 that most of the pages have the labels for."""
+    """The figure to improve. None is the Score, where enough pages have one."""
     limited: str | None = None
     """Another figure, which must be no worse than `limit`."""
     limit: float = 0.0
 
     def __post_init__(self) -> None:
-        if self.metric not in (None, *F1_METRICS, *_FROM_UNITS):
-            raise UserError(
-                f"Cannot tune for {self.metric!r}. Choose from: {', '.join(F1_METRICS)}."
-            )
+        if self.metric not in (None, *(METRICS if self.limited else BALANCED)):
+            raise UserError(f"Cannot tune for {self.metric!r}. Choose from: {', '.join(BALANCED)}.")
         if self.limited and not 0 <= self.limit <= 1:
             raise UserError(f"A limit is a share from 0 to 1, not {self.limit}.")
 
@@ -48,15 +46,9 @@ class Goal:
         return [name for name in (self.metric, self.limited) if name]
 
     @property
-    def needs_units(self) -> bool:
-        return any(name in _FROM_UNITS for name in self.metrics)
-
-    @property
     def title(self) -> str:
-        if self.metric is None:
-            return "best F1"
-        name = METRICS[self.metric].title
-        best = f"best {name[0].lower()}{name[1:]}"
+        name = METRICS[self.metric or "score"].title
+        best = f"best {name if self.metric in (None, *BETAS) else name[0].lower() + name[1:]}"
         return f"{best} with {self.condition}" if self.limited else best
 
     @property
@@ -79,40 +71,34 @@ class Goal:
         return 0.0 if math.isnan(value) else value if metric.higher_is_better else 1 - value
 
 
-def settle(store: Store, goal: Goal, pages: Sequence[Row[Any]]) -> tuple[Goal, list[Row[Any]]]:
+def settle(
+    store: Store, goal: Goal, pages: Sequence[RunPage], keep_alive: Callable[[], object]
+) -> tuple[Goal, list[RunPage]]:
     """The goal with its metric named, and the pages whose labels bear on it."""
-    scorable = _scorable(store, pages)
+    counts = _unanswered(store, pages, keep_alive)
+    covered = {name: counts[metric.over] > 0 for name, metric in METRICS.items()}
     if goal.metric is None:
-        goal = Goal(max(F1_METRICS, key=lambda name: len(scorable[name])))
+        widest = max(BALANCED, key=lambda name: covered[name].sum())
+        goal = Goal("score" if covered["score"].sum() >= 2 * MIN_PAGES else widest)
     for name in goal.metrics:
-        if not scorable[name]:
+        if not covered[name].any():
             raise UserError(
                 f"No page has the labels that {METRICS[name].title} needs. Label some pages, or "
                 "add reference texts, and then tune."
-                if any(scorable.values())
+                if counts["labelled"].any() or any(covered[other].any() for other in BALANCED)
                 else "Tuning needs labelled pages, and these have no labels. Label some first."
             )
-    useful = set().union(*(scorable[name] for name in goal.metrics))
-    return goal, [page for page in pages if page.id in useful]
+    return goal, [p for n, p in enumerate(pages) if any(covered[m][n] for m in goal.metrics)]
 
 
-def _scorable(store: Store, pages: Sequence[Row[Any]]) -> dict[str, set[int]]:
-    r, with_text, with_snippets = reference_texts.c, set(), set()
-    with store.read() as db:
-        for chunk in chunks({page.reference_id for page in pages} - {None}):
-            for row in db.execute(
-                select(r.id, r.has_text, r.wanted, r.unwanted).where(r.id.in_(chunk))
-            ):
-                with_text |= {row.id} if row.has_text else set()
-                with_snippets |= {row.id} if row.wanted or row.unwanted else set()
-    referenced = {page.id for page in pages if page.reference_id in with_text}
-    article = {page.id for page in pages if ARTICLE in page.labels}
-    boilerplate = {page.id for page in pages if BOILERPLATE in page.labels}
-    return {
-        "word_f1": referenced,
-        "shingle_f1": referenced,
-        "snippet_f1": {page.id for page in pages if page.reference_id in with_snippets},
-        "token_f1": article & boilerplate,
-        "recall": article,
-        "leak_rate": boilerplate,
-    }
+def _unanswered(store: Store, pages: Sequence[RunPage], keep_alive: Callable[[], object]) -> Counts:
+    """The counts of an empty output, which say what each page's labels allow."""
+    rows = []
+    for chunk in chunks(pages):
+        keep_alive()
+        with store.read() as db:
+            sizes = unit_sizes(db, [page.page_id for page in chunk])
+        for page in chunk:
+            scorer = Scorer.stored(store, page, sizes[page.page_id])
+            rows.append(as_row(scorer.counts_of(Extracted(EMPTY), scorer.outcome(""), words=False)))
+    return stacked(rows)

@@ -4,37 +4,33 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
-
-from sqlalchemy import Row
 
 from sixway.errors import UserError
 from sixway.inputs.sites import site_of
 from sixway.phrases import counted
-from sixway.scoring.bootstrap import MIN_PAGES
+from sixway.scoring.figures import MIN_PAGES
 from sixway.store import digest
-
-Page = Row[Any]
+from sixway.store.results import RunPage
 
 
 @dataclass(frozen=True)
 class Split:
-    search: list[Page]
+    search: list[RunPage]
     """One page of each site, then a second of each, and so on: any first part is a fair sample."""
-    held_out: list[Page]
+    held_out: list[RunPage]
     by_site: bool
 
 
-def group_of(page: Page) -> str:
+def group_of(page: RunPage) -> str:
     """Its site. A page with no URL is a group of its own."""
     return site_of(page.url) or f"page {page.page_id}"
 
 
-def split(pages: Sequence[Page], seed: int = 0) -> Split:
+def split(pages: Sequence[RunPage], seed: int = 0) -> Split:
     """Into halves, with each site on one side wherever that leaves both sides enough pages."""
     drawn = sorted(pages, key=lambda page: digest(seed, page.name))
     for by_site in (True, False) if any(site_of(page.url) for page in pages) else (False,):
-        groups: dict[object, list[Page]] = defaultdict(list)
+        groups: dict[object, list[RunPage]] = defaultdict(list)
         # The same content can be in a suite twice, even under two sites. It stays on one side.
         homes: dict[int, object] = {}
         for page in drawn:
@@ -49,7 +45,7 @@ def split(pages: Sequence[Page], seed: int = 0) -> Split:
     )
 
 
-def _halves(groups: list[list[Page]]) -> tuple[list[Page], list[Page]]:
+def _halves(groups: list[list[RunPage]]) -> tuple[list[RunPage], list[RunPage]]:
     """The largest groups go first, each to the side that has less so far."""
     sides: tuple[list[int], list[int]] = ([], [])
     sizes = [0, 0]

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from sixway.analysis.sweeps import records
 from sixway.analysis.sweeps.bench import Bench
 from sixway.analysis.sweeps.plans import described
-from sixway.analysis.sweeps.sweep import chosen_pages
 from sixway.analysis.tune.goals import Goal, settle
 from sixway.analysis.tune.split import split
 from sixway.errors import UserError
@@ -14,6 +13,8 @@ from sixway.extractors import Contender, Param
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits
 from sixway.store import Store
+from sixway.store.runs import Settings
+from sixway.store.sweeps import TUNING, save_sweep
 
 DEFAULT_TRIALS, MAX_TRIALS = 60, 2000
 
@@ -50,6 +51,7 @@ def tune(
     *,
     entry_ids: Collection[int] | None = None,
     limits: Limits | None = None,
+    retry_failed: bool = False,
     report: Progress = unwatched,
 ) -> str:
     """The tuning's id, which is that of its run on the held-out pages."""
@@ -58,8 +60,9 @@ def tune(
     )
 
     base, limits = request.base, limits or Limits()
-    offered = chosen_pages(store, suite_id, entry_ids)
-    goal, pages = settle(store, request.goal, offered)
+    settings = Settings(limits=limits, retry_failed=retry_failed)
+    offered = records.chosen_pages(store, suite_id, entry_ids)
+    goal, pages = settle(store, request.goal, offered, lambda: report("Reading the labels", 0.0))
     halves = split(pages, request.seed)
     asked = {
         "contender": base.spec,
@@ -69,17 +72,17 @@ def tune(
         "seed": request.seed,
         "limits": asdict(limits),
     }
-    stage = (f"Preparing {base.extractor.title} {base.version}", 0.0)
-    report(*stage)
-    key = records.key_of(asked, offered, [base])
-    if earlier := records.done_before(store, key):
+    key = records.key_of(asked, offered, [base], report)
+    if earlier := records.done_before(store, key, settings):
         return earlier
+    stage = ("Starting the search", 0.0)
 
     def on_stage(doing: str, fraction: float) -> None:
         nonlocal stage
         stage = (doing, fraction)
+        report(*stage)
 
-    bench = Bench(store, halves.search, limits, goal.needs_units, lambda: report(*stage))
+    bench = Bench(store, halves.search, limits, goal.metrics, lambda: report(*stage))
     search = Search(
         bench,
         len(halves.search),
@@ -93,11 +96,12 @@ def tune(
     best = search.best()
     run_id = records.run_points(
         store,
-        records.TUNING,
+        suite_id,
+        TUNING,
         f"{described(base)} for {goal.title}",
         halves.held_out,
         [base, best],
-        limits,
+        settings,
         lambda doing, fraction: report(f"Held-out pages: {doing}", fraction),
     )
     found = {
@@ -105,11 +109,13 @@ def tune(
         "by_site": halves.by_site,
         "search_pages": len(halves.search),
         "unscorable_pages": len(offered) - len(pages),
+        "languages": sorted({page.language for page in offered}),
         "method": "grid" if search.is_grid else "Optuna",
         "extracted": bench.extracted,
+        "unstored_failures": bench.failures,
         "start": asdict(search.tried[base]),
         "best": asdict(search.tried[best]),
         "trials": [asdict(trial) for trial in search.tried.values()],
     }
-    records.save(store, run_id, key, asked, found)
+    save_sweep(store, run_id, key, asked, found)
     return run_id

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from sixway.analysis.sweeps.findings import Chart, Rows
+from sixway.extractors import EXTRACTORS
 from sixway.phrases import DASH
 from sixway.phrases import figure as figure_text
-from sixway.views.charts.style import MUTED, literal, new_figure
+from sixway.views.charts.style import COLOURS, MUTED, literal, new_figure
+from sixway.views.sweep_tables import FIGURES, title_of
 
 _HEIGHT = 300
 _LABELLED_CELLS = 64
@@ -15,7 +18,34 @@ _NARROWEST_RANGE = 0.1
 _FILLED = ("kept", "yes", "right")
 
 
-def curve_chart(
+def findings_chart(chart: Chart, rows: Rows, extractor: str | None) -> go.Figure:
+    frame = pd.DataFrame(rows).rename(columns=title_of)
+    x, y, by, counts = (title_of(n or "") for n in (chart.x, chart.figure, chart.by, chart.counts))
+    colour = COLOURS.get(extractor or "", "")
+    if chart.kind == "curve":
+        figure = _curve(frame, x, y, counts, colour, chart.marks)
+    elif chart.kind == "bars":
+        figure = _bars(frame, x, y, counts, colour)
+    elif chart.kind == "heat":
+        figure = _heat(frame, x, by, y, counts, colour)
+    else:
+        by_title = {each.title: each.colour for each in EXTRACTORS.values()}
+        colours = pd.Series(colour, frame.index) if colour else frame["Extractor"].map(by_title)
+        figure = _dots(frame, x, by, y, colours, chart.marks)
+        figure.update_layout(legend={"x": 1, "xanchor": "right", "y": 1.06})
+    title = {
+        "text": y if chart.figure in FIGURES else chart.title,
+        "x": 0,
+        "y": 1,
+        "yanchor": "top",
+        "pad": {"t": 8, "l": 4},
+    }
+    return figure.update_layout(
+        title={**title, "font": {"size": 15}}, margin={"t": 70 if chart.kind == "dots" else 50}
+    )
+
+
+def _curve(
     frame: pd.DataFrame, x: str, y: str, counts: str, colour: str, marks: Sequence[float] = ()
 ) -> go.Figure:
     figure = new_figure(literal(x), height=_HEIGHT)
@@ -32,7 +62,7 @@ def curve_chart(
     return _marked(figure, marks)
 
 
-def bars_chart(frame: pd.DataFrame, x: str, y: str, counts: str, colour: str) -> go.Figure:
+def _bars(frame: pd.DataFrame, x: str, y: str, counts: str, colour: str) -> go.Figure:
     figure = new_figure(height=max(200, 60 + 24 * len(frame)))
     figure.add_bar(
         y=_names(frame[x]),
@@ -49,7 +79,7 @@ def bars_chart(frame: pd.DataFrame, x: str, y: str, counts: str, colour: str) ->
     return figure.update_yaxes(type="category", autorange="reversed", title_text=title, dtick=1)
 
 
-def heat_chart(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour: str) -> go.Figure:
+def _heat(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour: str) -> go.Figure:
     columns, rows = _names(frame[x]), _names(frame[by])
     figure = new_figure(literal(x), literal(by), max(_HEIGHT, 100 + 18 * len(set(rows))))
     low, high = _share_range(frame[y])
@@ -81,7 +111,7 @@ def heat_chart(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour
     return figure.update_layout(showlegend=False)
 
 
-def dots_chart(
+def _dots(
     frame: pd.DataFrame,
     x: str,
     by: str,

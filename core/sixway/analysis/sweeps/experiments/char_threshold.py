@@ -38,9 +38,9 @@ def _analyse(lab: Lab, found: Findings) -> None:
     found.facts = {"shape": "changes" if moved else "flat", "lengths_that_change": moved}
     tried = f"charThreshold {listed(_THRESHOLDS)}"
     found.sentences = [
-        f"Not flat: {tried} give different units at body lengths {listed(moved)}."
+        f"Not flat: {tried} give different blocks at body lengths {listed(moved)}."
         if moved
-        else f"Flat: {tried} give the same units at every body length from {_LENGTHS[0]} to "
+        else f"Flat: {tried} give the same blocks at every body length from {_LENGTHS[0]} to "
         f"{_LENGTHS[-1]:,} characters.",
         f"In {sum(short)} of the {counted(len(short), 'case')} where the article is shorter than "
         "the threshold, all of it is returned" + (", so it is no minimum." if any(short) else "."),

@@ -1,8 +1,8 @@
 """What the experiments share: how one is run, and how its analysis reads and probes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from sixway.analysis.sweeps import records
@@ -11,16 +11,19 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.phrases import fraction
 from sixway.progress import Progress, unwatched
+from sixway.runs.feed import Feed, Order
 from sixway.runs.results import Results, load_results
 from sixway.runs.results.details import page_detail
-from sixway.runtimes import Limits, Task, shared_pool
-from sixway.scoring.outcomes import PageText
+from sixway.runs.scorer import Scorer
+from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
 from sixway.store import Store
-from sixway.store.suites import BUILT_IN, create_suite, suite_entries
+from sixway.store.runs import Settings
+from sixway.store.suites import BUILT_IN, create_suite
+from sixway.store.sweeps import EXPERIMENT, Sweep, list_sweeps, save_sweep
 from sixway.suites.fixtures import Fixture
 from sixway.suites.fixtures.study import study_suite
 from sixway.suites.mirrors import mirror
-from sixway.vocabulary import EMPTY, KEPT, OK
+from sixway.vocabulary import EMPTY, KEPT, LABEL_CODES, OK
 
 ORIGIN = BUILT_IN + "experiment:"
 
@@ -32,23 +35,23 @@ class Outcome:
     page: Fixture
     kept: tuple[bool, ...]
     precheck: bool | None
-
-    def kept_of(self, label: str) -> list[bool]:
-        return [
-            k for unit, k in zip(self.page.units, self.kept, strict=True) if unit.label == label
-        ]
+    counts: Mapping[str, int]
 
     @property
     def recovered(self) -> int:
-        return sum(self.kept_of("article"))
+        return self.counts["recovered_units"]
 
     @property
     def leaked(self) -> int:
-        return sum(self.kept_of("boilerplate"))
+        return self.counts["leaked_units"]
+
+    @property
+    def mistakes(self) -> int:
+        return self.counts["article_units"] - self.recovered + self.leaked
 
     @property
     def recall(self) -> float:
-        return self.recovered / len(self.kept_of("article"))
+        return self.recovered / self.counts["article_units"]
 
     @property
     def leaked_kinds(self) -> list[str]:
@@ -59,35 +62,51 @@ class Outcome:
     def row(self) -> dict[str, Any]:
         return {
             "Article recall": self.recall,
-            "Recovered": fraction(self.recovered, len(self.kept_of("article"))),
-            "Leaked": fraction(self.leaked, len(self.kept_of("boilerplate"))),
+            "Recovered": fraction(self.recovered, self.counts["article_units"]),
+            "Leaked": fraction(self.leaked, self.counts["boilerplate_units"]),
         }
 
 
 class Lab:
     """An experiment's finished run, and the means to try pages and settings beyond it."""
 
-    def __init__(self, store: Store, results: Results, pages: Sequence[Fixture]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        results: Results,
+        pages: Sequence[Fixture],
+        keep_alive: Callable[[], object],
+    ) -> None:
         self.results, self.pages = results, pages
-        self._store = store
+        self._store, self._keep_alive = store, keep_alive
         self._places = {page.name: place for place, page in enumerate(results.pages)}
         self._slots = {c.contender: c.slot for c in results.contenders}
 
     def outcome(self, page: Fixture, contender: Contender) -> Outcome:
+        made = self._extraction(page, contender)
+        if made.status not in (OK, EMPTY):
+            raise UserError(f"{contender.spec} failed on {page.name}: {made.error or made.status}")
+        labels = "".join(LABEL_CODES[unit.label] for unit in page.units)
+        scorer = Scorer(labels, False, lambda: [unit.text for unit in page.units])
+        found = scorer.outcome(made.text)
+        kept = tuple(amount in KEPT for amount in found.amounts)
+        return Outcome(page, kept, made.precheck, scorer.counts_of(made, found))
+
+    def _extraction(self, page: Fixture, contender: Contender) -> Extracted:
         """From the run where it has this pair, and otherwise extracted now and not stored."""
         if page.name in self._places and contender in self._slots:
             detail = page_detail(self._store, self.results, self._places[page.name])
             stored = detail.extractions[self._slots[contender]]
             assert stored is not None
-            status, error = stored.status, stored.error
-            amounts, precheck = stored.amounts, stored.precheck
-        else:
-            made = shared_pool().submit(Task(contender, page.html.encode())).result()
-            status, error, precheck = made.status, made.error, made.precheck
-            amounts = PageText([unit.text for unit in page.units]).outcome(made.text).amounts
-        if status not in (OK, EMPTY):
-            raise UserError(f"{contender.spec} failed on {page.name}: {error or status}")
-        return Outcome(page, tuple(amount in KEPT for amount in amounts), precheck)
+            return Extracted(
+                stored.status, stored.text, error=stored.error, precheck=stored.precheck
+            )
+        answers: dict[int, Extracted | Unavailable] = {}
+        order = Order(page.html.encode(), "en", {0: contender}, answers.__setitem__)
+        Feed(shared_pool(), Limits(), self._keep_alive).fill([order])
+        if isinstance(answers[0], Unavailable):
+            raise answers[0]
+        return answers[0]
 
     def where(self, page: Fixture, contender: Contender) -> dict[str, int]:
         """The columns that lead from a row to its extraction."""
@@ -110,25 +129,27 @@ def run_experiment(store: Store, experiment: Experiment, report: Progress = unwa
     built, contenders = experiment.pages(), experiment.contenders()
     suite = create_suite(store, f"Experiment: {experiment.name}", ORIGIN + experiment.name)
     mirror(store, suite, (page.document() for page in built))
-    pages, request = suite_entries(store, suite.id), {"preset": experiment.name}
-    key = records.key_of(request, pages, contenders)
-    if earlier := records.done_before(store, key):
+    pages, request = records.chosen_pages(store, suite.id), {"preset": experiment.name}
+    # On these small pages a failure is the machine's, and would spoil the finding for good.
+    key, settings = records.key_of(request, pages, contenders, report), Settings(retry_failed=True)
+    if earlier := records.done_before(store, key, settings):
         return earlier
     run_id = records.run_points(
-        store, records.EXPERIMENT, experiment.title, pages, contenders, Limits(), report
+        store, suite.id, EXPERIMENT, experiment.title, pages, contenders, settings, report
     )
-    report("Working out the finding", None)
+    keep_alive = partial(report, "Working out the finding", None)
+    keep_alive()
     names = {contender.name for contender in contenders}
     found = Findings(experiment.title, names.pop() if len(names) == 1 else None)
-    experiment.analyse(Lab(store, load_results(store, run_id), built), found)
+    experiment.analyse(Lab(store, load_results(store, run_id), built, keep_alive), found)
     found.facts["versions"] = {contender.name: contender.version for contender in contenders}
-    records.save(store, run_id, key, request, found.as_json())
+    save_sweep(store, run_id, key, request, found.as_json())
     return run_id
 
 
-def latest_results(store: Store) -> dict[str, records.Sweep]:
+def latest_results(store: Store) -> dict[str, Sweep]:
     """By the experiment's name, for those that have been run."""
-    done = records.list_sweeps(store, [records.EXPERIMENT])
+    done = list_sweeps(store, [EXPERIMENT])
     return {sweep.request["preset"]: sweep for sweep in reversed(done)}
 
 

@@ -69,7 +69,7 @@ def _analyse(lab: Lab, found: Findings) -> None:
         )
     recovered = sorted({str(row["Recovered"]) for row in rows})
     found.sentences.append(
-        f"Article units recovered: {' or '.join(recovered)}, on each of the {len(rows)} pages."
+        f"Article blocks recovered: {' or '.join(recovered)}, on each of the {len(rows)} pages."
     )
     rows.sort(key=lambda row: (row["Characters"], row["Link density"]))
     for stop, name in ((True, "With a full stop"), (False, "Without a full stop")):

@@ -21,12 +21,11 @@ def _analyse(lab: Lab, found: Findings) -> None:
             control, twin = outcomes = [lab.outcome(p, contender) for p in study_pages(*names)]
             effects.setdefault(_effect(control, twin), []).append(title)
             for name, outcome in zip(names, outcomes, strict=True):
-                wrong = len(outcome.kept_of("article")) - outcome.recovered + outcome.leaked
                 rows.append(
                     {
                         "Extractor": title,
                         "Page": name,
-                        "Result": "loses or leaks" if wrong else "right",
+                        "Result": "loses or leaks" if outcome.mistakes else "right",
                         **outcome.row,
                         **lab.where(outcome.page, contender),
                     }
@@ -44,7 +43,7 @@ def _effect(control: Outcome, twin: Outcome) -> str:
     effects = []
     if gained := twin.recovered - control.recovered:
         effects.append(
-            f"{counted(abs(gained), 'article unit')} {'more' if gained > 0 else 'fewer'}"
+            f"{counted(abs(gained), 'article block')} {'more' if gained > 0 else 'fewer'}"
         )
     was, now = set(control.leaked_kinds), set(twin.leaked_kinds)
     effects += [f"the {kind} now leaks" for kind in sorted(now - was)]

@@ -6,10 +6,8 @@ from sixway.analysis.sweeps.findings import Findings
 from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
 from sixway.store import Store
-from sixway.views.table import Cell, Column, Table
-from sixway.vocabulary import KINDS, outcome
-
-_TONES = {"recovered": "good", "missed": "bad", "leaked": "warn"}
+from sixway.views.document import Block, Grid, Text
+from sixway.views.units import unit_grid
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,8 @@ def points_of(sweep_id: str, found: Findings) -> dict[str, Point]:
     return points
 
 
-def page_table(store: Store, results: Results, place: int, slot: int) -> Table:
-    """What one contender did with each unit of one page."""
+def page_blocks(store: Store, results: Results, place: int, slot: int) -> list[Block]:
+    """What one contender did with each block of one page. This shows the page's text."""
     detail = page_detail(store, results, place)
-    extraction, page, rows = detail.extractions[slot], detail.page, []
-    amounts = extraction.amounts if extraction else ""
-    for text, kind, label, amount in zip(
-        detail.texts, page.kinds, page.labels, amounts, strict=False
-    ):
-        word = outcome(label, amount)
-        rows.append([Cell(word, tone=_TONES.get(word)), Cell(KINDS[kind]), Cell(text)])
-    return Table([Column("Outcome"), Column("Kind"), Column(f"Text of {page.name}")], rows)
+    grid = unit_grid(results, detail, range(len(detail.texts)), [slot])
+    return [Text(detail.page.name, "caption"), Grid(grid, "grid")]

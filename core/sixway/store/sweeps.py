@@ -1,0 +1,135 @@
+"""Finished sweeps, experiments and tunings. Each has the id of its run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sqlalchemy import delete, literal, null, select
+
+from sixway.errors import UserError
+from sixway.store import Store, insert_new
+from sixway.store.results import RunPage, _judged
+from sixway.store.schema import (
+    entries,
+    extractions,
+    pages,
+    reference_texts,
+    run_contenders,
+    runs,
+    suites,
+)
+from sixway.store.schema_sweeps import sweeps
+from sixway.store.suites import BUILT_IN, delete_unused, suite_in
+
+SWEEP, EXPERIMENT, TUNING = PURPOSES = ("sweep", "experiment", "tuning")
+"""The purposes of their runs, which the history leaves out."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    id: str
+    title: str
+    purpose: str
+    created: float
+    pages: int
+    suite_id: int
+    suite_name: str
+    suite_origin: str | None
+    request: dict[str, Any]
+
+    @property
+    def run_id(self) -> str:
+        return self.id
+
+    @property
+    def built_in(self) -> bool:
+        """Whether all of its pages are Sixway's own."""
+        return (self.suite_origin or "").startswith(BUILT_IN)
+
+
+_R = runs.c
+_SWEEPS = (
+    select(_R.id, _R.name, _R.purpose, _R.created, _R.pages, _R.suite_id)
+    .add_columns(suites.c.name, suites.c.origin, sweeps.c.request)
+    .select_from(sweeps.join(runs).join(suites))
+    .order_by(_R.created.desc())
+)
+
+
+def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
+    """As a run that began now would hold them, but in no run and at no position."""
+    columns: dict[str, Any] = {
+        **{column.name: column for column in (*pages.c, *entries.c)},
+        **{"run_id": literal(""), "position": literal(0), "suggested": null()},
+        "entry_id": entries.c.id,
+        "reference_hash": reference_texts.c.hash,
+        "referenced": reference_texts.c.has_text,
+    }
+    query = (
+        select(*(columns[field.name].label(field.name) for field in fields(RunPage)[:-1]))
+        .select_from(entries.join(pages).outerjoin(reference_texts))
+        .where(entries.c.suite_id == suite_id, ~entries.c.gone)
+        .order_by(entries.c.id)
+    )
+    with store.read() as db:
+        suite, found = suite_in(db, suite_id), [RunPage(*row) for row in db.execute(query)]
+        return found if suite.built_in else [_judged(db, p, suite.kind_rules) for p in found]
+
+
+def list_sweeps(store: Store, purposes: Sequence[str] = (SWEEP, EXPERIMENT)) -> list[Sweep]:
+    """Newest first."""
+    with store.read() as db:
+        return [Sweep(*row) for row in db.execute(_SWEEPS.where(_R.purpose.in_(purposes)))]
+
+
+def get_sweep(store: Store, sweep_id: str) -> Sweep:
+    with store.read() as db:
+        row = db.execute(_SWEEPS.where(_R.id == sweep_id)).first() if sweep_id.isalnum() else None
+    if row is None:
+        raise _gone(sweep_id)
+    return Sweep(*row)
+
+
+def newest_with_key(store: Store, key: str) -> Sweep | None:
+    with store.read() as db:
+        row = db.execute(_SWEEPS.where(sweeps.c.key == key)).first()
+    return Sweep(*row) if row else None
+
+
+def found_by(store: Store, sweep: Sweep) -> dict[str, Any]:
+    with store.read() as db:
+        found = db.scalar(select(sweeps.c.found).where(sweeps.c.run_id == sweep.id))
+    if found is None:
+        raise _gone(sweep.id)
+    return found
+
+
+def save_sweep(
+    store: Store, run_id: str, key: str, request: dict[str, Any], found: dict[str, Any]
+) -> None:
+    with store.write() as db:
+        insert_new(db, sweeps, [{"run_id": run_id, "key": key, "request": request, "found": found}])
+
+
+def unfinished_since(store: Store, moment: float) -> Sequence[str]:
+    """The runs that came to no finding, and on which nobody has worked since this moment."""
+    has_finding = select(sweeps).where(sweeps.c.run_id == _R.id).exists()
+    query = select(_R.id).where(_R.purpose.in_(PURPOSES), _R.heartbeat < moment, ~has_finding)
+    with store.read() as db:
+        return db.scalars(query).all()
+
+
+def delete_sweeps(store: Store, run_ids: Sequence[str]) -> None:
+    """With the extractions of settings that no other run has."""
+    slots = run_contenders.c
+    with store.write() as db:
+        theirs = set(db.scalars(select(slots.contender_id).where(slots.run_id.in_(run_ids))))
+        db.execute(delete(runs).where(_R.id.in_(run_ids), _R.purpose.in_(PURPOSES)))
+        unused = theirs - set(db.scalars(select(slots.contender_id).distinct())) - {None}
+        db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
+        delete_unused(db)
+    store.erase_deleted()
+
+
+def _gone(sweep_id: str) -> UserError:
+    return UserError(f"There is no sweep {sweep_id!r}. It may have been deleted.")

@@ -1,0 +1,143 @@
+"""A finished tuning as a document: the held-out gain, how far to trust it, and the call."""
+
+from typing import Any
+
+from sixway.analysis.compare.regressions import figure_as_json
+from sixway.analysis.sweeps.measures import columns_of
+from sixway.analysis.sweeps.plans import written
+from sixway.analysis.tune.outcome import Tuned, load_tuning
+from sixway.phrases import counted, figure, listed
+from sixway.scoring.figures import MIN_PAGES
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store
+from sixway.views.compare import differences_table
+from sixway.views.document import Aside, Block, Bullets, Code, Grid, Text
+from sixway.views.history import when
+from sixway.views.reveal import TEAM, Reveal
+from sixway.views.sweep import failure_cautions
+from sixway.views.sweep_tables import findings_table
+
+ENOUGH_PAGES = 30
+
+
+def tuning_blocks(store: Store, tuning_id: str, reveal: Reveal) -> list[Block]:
+    """It names no page. It ends on the call to paste."""
+    tuned = load_tuning(store, tuning_id)
+    record, syntax = (
+        tuned.record,
+        "javascript" if tuned.best.extractor.runtime == "node" else "python",
+    )
+    where = f" of “{record.suite_name}”" * (reveal.names or record.built_in)
+    scope = (
+        f"Searched on {counted(tuned.found['search_pages'], 'page')}{where}, and checked on "
+        f"{record.pages:,} others."
+    ) + f" Tuning {record.id}, {when(record.created)}." * reveal.team
+    spec: list[Block] = [Text("As a contender, for New run or -e:"), Code(tuned.best.spec)]
+    return [
+        Text(record.title, "heading"),
+        Text(scope, "caption"),
+        Text(_headline(tuned), "lead"),
+        *(Text(text, "caution") for text in _cautions(store, tuned, reveal)),
+        Grid(differences_table(tuned.comparison, tuned.differences)),
+        Bullets(_account(tuned, reveal)),
+        *spec * reveal.team,
+        Text("The call to paste", "heading"),
+        Text("It gives the same text as the run.", "caption"),
+        Code(tuned.call, syntax),
+    ]
+
+
+def trials_block(tuned: Tuned) -> Aside:
+    """Those that reached most pages first. Figures on different pages do not compare."""
+    rows = [
+        {"Setting": written(trial["params"]) or "starting settings", "Pages": trial["pages"]}
+        | {columns_of(METRICS[name])[0]: value for name, value in trial["figures"].items()}
+        for trial in sorted(tuned.found["trials"], key=lambda t: (-t["pages"], -t["score"]))
+    ]
+    note = Text(
+        "A poor setting is dropped early. Compare only figures on as many pages.", "caption"
+    )
+    return Aside("Settings that were tried", [note, Grid(findings_table(rows))])
+
+
+def tuning_json(store: Store, tuning_id: str) -> dict[str, Any]:
+    tuned = load_tuning(store, tuning_id)
+    return {
+        "format": 1,
+        "tuning": tuned.record.id,
+        "request": tuned.record.request,
+        "contender": tuned.best.spec,
+        "held_out": {d.metric.name: figure_as_json(d) for d in tuned.differences},
+        "held_out_pages": len(tuned.comparison.paired.pages),
+        "cautions": _cautions(store, tuned, TEAM),
+        "call": tuned.call,
+        **tuned.found,
+    }
+
+
+def _headline(tuned: Tuned) -> str:
+    if not tuned.found["changes"]:
+        return "No setting beat the starting ones in the search, so keep them."
+    held_out = counted(len(tuned.comparison.paired.pages), "held-out page")
+    return f"On {held_out}: {tuned.differences[0].sentence}"
+
+
+def _account(tuned: Tuned, reveal: Reveal) -> list[str]:
+    found, name = tuned.found, tuned.goal.metrics[0]
+    told = [f"Best settings: {written(found['changes'])}."] if found["changes"] else []
+    if edges := tuned.at_an_edge:
+        advice = " A sweep can show whether going further helps." * reveal.team
+        told.append(f"At the end of the range that was searched: {listed(edges)}.{advice}")
+    start, best = (found[key]["figures"][name] for key in ("start", "best"))
+    if found["changes"] and None not in (start, best):
+        told.append(
+            f"On the {counted(found['best']['pages'], 'page')} that chose them, the figure went "
+            f"from {figure(start)} to {figure(best)}. That flatters them: quote the held-out gain."
+        )
+    how = "a full grid" if found["method"] == "grid" else "Optuna"
+    told.append(
+        f"The search tried {counted(len(found['trials']), 'setting')} by {how}, in "
+        f"{counted(found['extracted'], 'extraction')}."
+    )
+    if found["unscorable_pages"]:
+        left_out = counted(found["unscorable_pages"], "page")
+        told.append(f"Left out, for lack of the labels that this goal needs: {left_out}.")
+    if tuned.groups:
+        told.append(
+            "Pages with a URL were held out by site, and the range treats a site's pages as one "
+            f"({len(set(tuned.groups)):,} sites, counting a page with no URL as one)."
+        )
+    return told
+
+
+def _cautions(store: Store, tuned: Tuned, reveal: Reveal) -> list[str]:
+    told, goal, found = failure_cautions(store, tuned.record, reveal), tuned.goal, tuned.found
+    if (pages := len(tuned.comparison.paired.pages)) < ENOUGH_PAGES:
+        advice = f" Label at least {2 * ENOUGH_PAGES} pages, and tune again." * reveal.team
+        told.append(f"Too few pages to trust: only {pages} were held out.{advice}")
+    if goal.limited and found["best"]["score"] < 0:
+        told.append(f"No setting reached {goal.condition} in the search. This is the nearest.")
+    elif found["changes"] and not tuned.is_proven:
+        told.append(
+            "These settings were chosen because the starting ones broke the limit."
+            if goal.limited and found["start"]["score"] < 0
+            else "The held-out pages show no sure gain: the starting settings may be as good."
+        )
+    if goal.limited and goal.overshoot(reached := tuned.differences[1].after):
+        told.append(f"The held-out pages miss {goal.condition}: they give {figure(reached)}.")
+    told += [
+        f"The price: {other.sentence}"
+        for other in tuned.differences[1:]
+        if other.beyond_noise and other.gain < 0
+    ]
+    if not found["by_site"]:
+        told.append(
+            "The pages have no URLs, or too few sites, so they were held out one by one. "
+            "Pages of one site are alike: expect less on other sites."
+        )
+    elif not tuned.groups:
+        told.append(
+            f"Under {MIN_PAGES} sites were held out, so the range is taken over pages. It "
+            "holds for those sites, and is too narrow for others."
+        )
+    return told
