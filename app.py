@@ -15,11 +15,13 @@ from starlette.middleware import Middleware
 if (_SOURCE := Path(__file__).parent / "core").is_dir() and str(_SOURCE) not in sys.path:
     sys.path.insert(0, str(_SOURCE))
 
+from pages.server.faults import ending_on_a_fault, log_faults_briefly, show_fault
 from pages.server.gate import Gate
 from pages.server.identity import admit, keep_signed_in, turn_away
 from pages.server.routes import routes
 from pages.server.settings import listening, never_look_up_own_address, team
 from pages.server.shell import WithManners
+from pages.server.standing import print_address_with_key
 from pages.widgets.navigation import show_member_screen, show_visitor_screen
 from sixway.startup import on_start
 from sixway.store import open_store
@@ -39,10 +41,15 @@ def main() -> None:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     never_look_up_own_address()
-    store = open_store()
-    on_start(store)
-    if not team().configured and not listening().privately:
-        prepare_public_runs(store)
+    log_faults_briefly()
+    with ending_on_a_fault():
+        # Asked first, since Streamlit's secrets may name the store.
+        public = not team().configured and not listening().privately
+        store = open_store()
+        on_start(store)
+        if public:
+            prepare_public_runs(store)
+    print_address_with_key()
     if url := os.environ.pop("SIXWAY_OPEN", None):  # Set by `sixway serve` on a desktop.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     yield
@@ -50,5 +57,9 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 # A callable entry point: with a script, a deep link to a fresh server would skip this file.
 app = st.App(
-    main, lifespan=lifespan, routes=routes(), middleware=[Middleware(Gate), Middleware(WithManners)]
+    main,
+    lifespan=lifespan,
+    routes=routes(),
+    middleware=[Middleware(Gate), Middleware(WithManners)],
+    on_script_error=show_fault,
 )

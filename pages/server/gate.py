@@ -4,25 +4,63 @@ That is its own routes, such as uploads and downloads, and the callbacks, fragme
 downloads that a session keeps after its member has signed out.
 """
 
-import secrets
+from enum import Enum, auto
 
-from google.protobuf.message import DecodeError
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.proto.BackMsg_pb2 import BackMsg
+from starlette.websockets import WebSocketClose
 
-from pages.server.identity import CONNECTION_HEADER, admissions
-from pages.server.settings import COOKIE, host_drops_cookies, listening, root_path, team
+from pages.server.cookies import MEMBER_COOKIE, values_of
+from pages.server.faults import FOR_OUTSIDERS
+from pages.server.identity import admissions
+from pages.server.settings import host_drops_cookies, root_path, team
+from pages.server.standing import Standing, key_taken, standing_of
+from pages.server.stream import watched
+from sixway.errors import CannotWork
 from sixway.store import open_store
-from sixway.team.membership import member_of
+from sixway.team.sign_ins import signed_in
 
-# Any other path gets the empty shell of the page, its scripts, or OIDC's redirects.
-_FOR_MEMBERS = ("_stcore/", "media/", "component/", "app/static/")
-_FOR_ALL = ("_stcore/health", "_stcore/host-config")
-_UPLOADS = "_stcore/upload_file/"
+
+class Reach(Enum):
+    """Who may reach a route."""
+
+    ANYONE = auto()
+    STREAM = auto()
+    """Anyone. `main` decides what each session is shown."""
+    TOKEN = auto()
+    """Anyone. The route itself checks the token that it is given."""
+    MEMBERS = auto()
+    DOWNLOADS = auto()
+    UPLOADS = auto()
+    NOBODY = auto()
+
+
+# A route that is not named here is closed to everyone.
+ROUTES = {
+    "": Reach.ANYONE,  # The empty shell of the page, and its scripts.
+    "_stcore/health": Reach.ANYONE,
+    "_stcore/host-config": Reach.ANYONE,
+    "auth/login": Reach.ANYONE,
+    "auth/logout": Reach.ANYONE,
+    "oauth2callback": Reach.ANYONE,
+    "_stcore/stream": Reach.STREAM,
+    "_sixway/cookie": Reach.TOKEN,
+    "_sixway/report": Reach.TOKEN,
+    "media/{file_id:path}": Reach.DOWNLOADS,
+    "_stcore/upload_file/{session_id}/{file_id}": Reach.UPLOADS,
+    "_stcore/metrics": Reach.MEMBERS,
+    "_stcore/bidi-components/{path:path}": Reach.MEMBERS,
+    "component/{path:path}": Reach.MEMBERS,
+    "app/static/{path:path}": Reach.MEMBERS,
+    # These run the app in sessions that have no WebSocket for the gate to watch.
+    "_stcore/script-health-check": Reach.NOBODY,
+    "_stcore/agent/interact": Reach.NOBODY,
+    "_stcore/agent/openapi.json": Reach.NOBODY,
+    "_stcore/agent/mcp": Reach.NOBODY,
+}
 _HEADERS = {
     "referrer-policy": "same-origin",  # A share link's token is in the address.
     "x-robots-tag": "noindex",
@@ -36,27 +74,55 @@ class Gate:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            await self.app(scope, _watched(scope, receive), send)
-        elif scope["type"] != "http":
+        if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            if _reaches(scope) == {Reach.STREAM}:
+                await self.app(scope, await watched(scope, receive), send)
+            else:
+                await WebSocketClose()(scope, receive, send)
+        elif guarded := _reaches(scope):
+            answer = await run_in_threadpool(_refusal, scope, guarded) or self.app
+            await answer(scope, receive, _with_headers(send, private=True))
         else:
-            path = scope["path"].removeprefix(root_path())
-            guarded = path.startswith(_FOR_MEMBERS) and path not in _FOR_ALL
-            allowed = not guarded or await run_in_threadpool(_may_reach, scope, path)
-            answer = self.app if allowed else PlainTextResponse("For team members only.", 403)
-            await answer(scope, receive, _with_headers(send, guarded or "_sixway/" in path))
+            await (key_taken(scope) or self.app)(scope, receive, _with_headers(send, private=False))
 
 
-def _may_reach(scope: Scope, path: str) -> bool:
-    if path.startswith(_UPLOADS):
-        admission = admissions.get(path.removeprefix(_UPLOADS).partition("/")[0])
-        return admission is not None and admission.still_holds()
-    if path.startswith("media/") and host_drops_cookies():
-        return True  # A download's address is a hash of its content, told only to its member.
-    request = HTTPConnection(scope)
-    token = request.cookies.get(COOKIE)
-    return bool(member_of(open_store(), team(), listening(), request.headers, token, False))
+def name_of(route: BaseRoute) -> str:
+    """Its key in ROUTES."""
+    return f"{getattr(route, 'path', '?')}/".removeprefix(root_path()).rstrip("/")
+
+
+def _reaches(scope: Scope) -> set[Reach]:
+    """The router's own matching is asked, so that no spelling of a path can slip past."""
+    matching = (route for route in scope["app"].routes if route.matches(scope)[0] != Match.NONE)
+    return {ROUTES.get(name_of(route), Reach.NOBODY) for route in matching} - {Reach.ANYONE}
+
+
+def _refusal(scope: Scope, guarded: set[Reach]) -> PlainTextResponse | None:
+    try:
+        if all(_may_reach(scope, reach) for reach in guarded):
+            return None
+    except CannotWork:
+        return PlainTextResponse(FOR_OUTSIDERS, 503)
+    return PlainTextResponse("For team members only.", 403)
+
+
+def _may_reach(scope: Scope, reach: Reach) -> bool:
+    match reach:
+        case Reach.TOKEN:
+            return True
+        case Reach.UPLOADS:
+            admission = admissions.get(scope["path"].split("/")[-2])
+            return admission is not None and admission.still_holds(standing_of(scope))
+        case Reach.DOWNLOADS if host_drops_cookies() and team().configured:
+            return True  # A download's address is a hash of its content, told only to its member.
+        case Reach.DOWNLOADS | Reach.MEMBERS if team().configured:
+            tokens = values_of(MEMBER_COOKIE, Headers(scope=scope).getlist("cookie"))
+            return signed_in(open_store(), team(), *tokens) is not None
+        case Reach.DOWNLOADS | Reach.MEMBERS:
+            return standing_of(scope) == Standing.OWNER
+    return False
 
 
 def _with_headers(send: Send, private: bool) -> Send:
@@ -67,38 +133,3 @@ def _with_headers(send: Send, private: bool) -> Send:
         await send(message)
 
     return sending
-
-
-def _watched(scope: Scope, receive: Receive) -> Receive:
-    headers = MutableHeaders(scope=scope)
-    headers[CONNECTION_HEADER] = connection = secrets.token_hex(16)
-    # A reconnecting browser names its old session among the protocols.
-    keys = [connection, *map(str.strip, headers.get("sec-websocket-protocol", "").split(","))]
-
-    async def receiving() -> Message:
-        while (message := await receive()).get("bytes"):
-            admission = next(filter(None, map(admissions.get, keys)), None)
-            if admission is None or admission.member.token is None:
-                break
-            if await run_in_threadpool(admission.still_holds):
-                break
-            if rerun := _bare_rerun(message["bytes"]):
-                return {**message, "bytes": rerun}
-        return message
-
-    return receiving
-
-
-def _bare_rerun(sent: bytes) -> bytes | None:
-    """The same address without the click, so that only `main` runs. Other requests are dropped."""
-    try:
-        request = BackMsg.FromString(sent)
-    except DecodeError:
-        return None
-    if not request.HasField("rerun_script"):
-        return None
-    bare = BackMsg()
-    for name in ("query_string", "page_script_hash", "page_name"):
-        setattr(bare.rerun_script, name, getattr(request.rerun_script, name))
-    bare.rerun_script.context_info.CopyFrom(request.rerun_script.context_info)
-    return bare.SerializeToString()

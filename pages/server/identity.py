@@ -6,15 +6,19 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.server.settings import COOKIE, listening, root_path, team
+from pages.server.cookies import MEMBER_COOKIE, values_of
+from pages.server.settings import root_path, team
+from pages.server.standing import Standing
 from pages.widgets.display import component
 from sixway.errors import UserError
 from sixway.store import open_store
-from sixway.team.membership import member_of
 from sixway.team.sign_ins import Member, sign_in_by_oidc, sign_out, signed_in
 
 CONNECTION_HEADER = "x-sixway-connection"
 """The gate names each WebSocket in this header."""
+STANDING_HEADER = "x-sixway-standing"
+# All else in a session's state may be a member's: a link shown once, a note half typed.
+_OWN_STATE = {"admission", "sign-in token", "identity used", "refusal"}
 
 
 @dataclass
@@ -24,9 +28,10 @@ class Admission:
     member: Member
     keys: set[str] = field(default_factory=set)
 
-    def still_holds(self) -> bool:
-        token = self.member.token
-        return token is None or signed_in(open_store(), team(), token) is not None
+    def still_holds(self, standing: Standing) -> bool:
+        if self.member.token is None:
+            return standing == Standing.OWNER
+        return signed_in(open_store(), team(), self.member.token) is not None
 
 
 admissions: WeakValueDictionary[str, Admission] = WeakValueDictionary()
@@ -35,17 +40,11 @@ admissions: WeakValueDictionary[str, Admission] = WeakValueDictionary()
 
 def admit() -> Member | None:
     """Decided afresh on every rerun."""
-    state, store, configured = st.session_state, open_store(), team()
-    member = None
-    for token in (state.get("sign-in token"), st.context.cookies.get(COOKIE)):
-        member = member or member_of(store, configured, listening(), st.context.headers, token)
-    # Once for a session, or signing out in one tab would be undone by the next click in another.
-    if configured.oidc and st.user.get("is_logged_in") and not state.get("identity used"):
-        state["identity used"] = True
-        try:
-            member = member or sign_in_by_oidc(store, configured, st.user)
-        except UserError as refusal:
-            state["refusal"] = str(refusal)
+    state = st.session_state
+    member = _signed_in_member() if team().configured else _owner()
+    if is_admitted() and state["admission"].member != member:
+        for name in set(state) - _OWN_STATE:
+            del state[name]
     if member:
         hold(member)
         admission = state.setdefault("admission", Admission(member))
@@ -56,6 +55,35 @@ def admit() -> Member | None:
                 admissions[key] = admission
                 admission.keys.add(key)
     return member
+
+
+def _owner() -> Member | None:
+    return Member() if session_standing() == Standing.OWNER else None
+
+
+def _signed_in_member() -> Member | None:
+    state, store, configured = st.session_state, open_store(), team()
+    member = signed_in(store, configured, state.get("sign-in token"), *_cookie_tokens())
+    # Once for a session, or signing out in one tab would be undone by the next click in another.
+    if configured.oidc and st.user.get("is_logged_in") and not state.get("identity used"):
+        state["identity used"] = True
+        try:
+            member = member or sign_in_by_oidc(store, configured, st.user)
+        except UserError as refusal:
+            state["refusal"] = str(refusal)
+    return member
+
+
+def _cookie_tokens() -> list[str]:
+    return values_of(MEMBER_COOKIE, st.context.headers.get_all("cookie"))
+
+
+def session_standing() -> Standing:
+    return Standing(st.context.headers.get(STANDING_HEADER, Standing.REMOTE))
+
+
+def is_admitted() -> bool:
+    return "admission" in st.session_state
 
 
 def hold(member: Member) -> None:
@@ -77,7 +105,7 @@ def current_name() -> str:
 
 def keep_signed_in(member: Member) -> None:
     """A script cannot set a cookie, so the browser trades the token for one."""
-    if member.token and member.token != st.context.cookies.get(COOKIE):
+    if member.token and member.token not in _cookie_tokens():
         tell_browser(token=member.token, resume=bool(st.user.get("is_logged_in")))
 
 
@@ -87,9 +115,10 @@ def tell_browser(**data: object) -> None:
 
 
 def leave(member: Member) -> None:
+    """Sign this browser out, in all its tabs."""
     if member.token:
-        sign_out(open_store(), member.token)
-    if st.user.get("is_logged_in"):
+        sign_out(open_store(), member.token, *_cookie_tokens())
+    if team().oidc:  # Even after a passphrase: another tab may have left Streamlit's own cookie.
         st.logout()
     else:
         st.rerun()

@@ -5,10 +5,12 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from pages.server.settings import COOKIE, root_path, team
-from sixway.errors import UserError
+from pages.server.cookies import MEMBER_COOKIE, set_cookie, values_of
+from pages.server.faults import FOR_OUTSIDERS
+from pages.server.settings import root_path, team
+from sixway.errors import CannotWork, UserError
 from sixway.store import open_store
-from sixway.team.sign_ins import SIGN_IN_SECONDS, signed_in
+from sixway.team.sign_ins import SIGN_IN_SECONDS, join_sign_ins, signed_in
 
 _MAX_TOKEN_BYTES = 100
 
@@ -29,11 +31,14 @@ async def _set_cookie(request: Request) -> Response:
     if not own or not length.isdecimal() or int(length) > _MAX_TOKEN_BYTES:
         return Response(status_code=403)
     token = (await request.body()).decode(errors="replace")
-    if not await run_in_threadpool(signed_in, open_store(), team(), token):
-        return Response(status_code=403)
-    response, secure = Response(status_code=204), origin.startswith("https:")
-    path = root_path().rstrip("/") or "/"
-    response.set_cookie(COOKIE, token, SIGN_IN_SECONDS, path=path, secure=secure, httponly=True)
+    try:
+        if not await run_in_threadpool(signed_in, open_store(), team(), token):
+            return Response(status_code=403)
+    except CannotWork:
+        return PlainTextResponse(FOR_OUTSIDERS, 503)
+    join_sign_ins([token, *values_of(MEMBER_COOKIE, request.headers.getlist("cookie"))])
+    response = Response(status_code=204)
+    set_cookie(response, MEMBER_COOKIE, token, SIGN_IN_SECONDS, origin.startswith("https:"))
     return response
 
 
@@ -44,6 +49,8 @@ def _shared_file(request: Request) -> Response:
 
     try:
         html = as_html(shared_in_full(open_store(), request.query_params.get("link", "")))
+    except CannotWork:
+        return PlainTextResponse(FOR_OUTSIDERS, 503)
     except UserError as error:
         return PlainTextResponse(str(error), 404)
     attachment = 'attachment; filename="sixway-report.html"'

@@ -9,8 +9,6 @@ from streamlit import net_util
 from sixway.team.local import Listening
 from sixway.team.team import Team
 
-COOKIE = "sixway_member"
-
 
 def team() -> Team:
     # Loading the secrets also puts those at the top level, such as ours, in the environment.

@@ -1,14 +1,21 @@
 """All that someone outside the team can see: a shared run, the sign-in, or built-in results."""
 
+import sys
+from collections.abc import Callable
+from functools import wraps
+
 import streamlit as st
 
-from pages.server.identity import hold, tell_browser
+from pages.server.faults import show_fault
+from pages.server.identity import hold, session_standing, tell_browser
 from pages.server.settings import root_url, team
+from pages.server.standing import Standing, owner
 from pages.widgets.display import caution, problem
-from sixway.errors import UserError
+from sixway.errors import CannotWork, UserError
 from sixway.runs.results import load_results
+from sixway.runs.tally import progress_of
 from sixway.store import open_store
-from sixway.store.runs import FINISHED, UNDER_WAY, find_run, progress_text
+from sixway.store.runs import FINISHED, UNDER_WAY, find_run
 from sixway.team.attempts import Attempts
 from sixway.team.sign_ins import MAX_NAME, sign_in_by_passphrase
 
@@ -20,6 +27,21 @@ _HOW_TO_ENABLE = (
 )
 
 
+def _discreet(screen: Callable[[], None]) -> Callable[[], None]:
+    """A fault of the store is not shown as it is: its message names the server's files."""
+
+    @wraps(screen)
+    def showing() -> None:
+        try:
+            screen()
+        except CannotWork as fault:
+            print(f"sixway: {fault}", file=sys.stderr, flush=True)
+            show_fault(fault)
+
+    return showing
+
+
+@_discreet
 def shared() -> None:
     from pages.widgets.report import show_sections, show_title
     from sixway.team.links import open_share, shared_pages
@@ -27,6 +49,8 @@ def shared() -> None:
     store, token = open_store(), st.query_params.get("link", "")
     try:
         share, report = open_share(store, token)
+    except CannotWork:
+        raise
     except UserError as error:
         st.title("Nothing is shared here", anchor=False)
         st.info(str(error))
@@ -39,6 +63,7 @@ def shared() -> None:
         )
 
 
+@_discreet
 def sign_in() -> None:
     configured = team()
     with st.container(horizontal_alignment="center"), st.container(width=420):
@@ -77,13 +102,44 @@ def _by_passphrase() -> None:
         try:
             address = st.context.ip_address
             hold(sign_in_by_passphrase(open_store(), team(), _attempts, address, offered, name))
+        except CannotWork:
+            raise
         except UserError as error:
             problem(str(error))
             return
     st.rerun()
 
 
+@_discreet
 def built_in_results() -> None:
+    """What a server without sign-in shows to all but its owner."""
+    if session_standing() == Standing.OTHER_ACCOUNT:
+        _not_the_owner()
+    else:
+        _built_in_results()
+
+
+def _not_the_owner() -> None:
+    st.set_page_config(page_title="Private · Sixway")
+    with st.container(horizontal_alignment="center"), st.container(width=560):
+        st.title("This dashboard is private", anchor=False)
+        if owner().key:
+            st.markdown(
+                "If you started it, open the whole address that it printed in your terminal, "
+                "which ends in `?key=…`. This browser will remember it."
+            )
+        else:
+            st.markdown(
+                "It opens only for the account that started it, and this browser runs under "
+                "another. If you started it with `sudo`, start it again without."
+            )
+        st.markdown(
+            "To have one of your own, run `sixway serve`. To let others into this one, its owner "
+            "can set `SIXWAY_PASSPHRASE` and restart it."
+        )
+
+
+def _built_in_results() -> None:
     from pages.widgets.report import show_sections, show_title
     from sixway.team.public import public_report, public_runs
     from sixway.views.privacy import TEXT, as_revealed
@@ -115,5 +171,5 @@ def _progress(run_id: str) -> None:
     run = find_run(open_store(), run_id)
     if run is None or run.status not in UNDER_WAY:
         st.rerun()
-    text = progress_text(run.done, run.total, run.rate)
-    st.progress(min(run.done / max(run.total, 1), 1.0), text)
+    text, share = progress_of(run)
+    st.progress(share or 0.0, text)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import secrets
 import shutil
 import socket
@@ -11,6 +12,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -22,6 +24,11 @@ from playwright.sync_api import expect
 from tests.browser.driving import ROOT, Server, free_port, settle
 
 PASSPHRASE = "six ways to skin a page"
+
+
+class Served(Server):
+    def command(self):
+        return [sys.executable, "-m", "sixway.cli", "serve", "--port", str(self.port)]
 
 
 class Hosted(Server):
@@ -70,6 +77,20 @@ def nginx(folder, server, port=None, tls=False, more=""):
 def _listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def tunnel(server, account=None, host="127.0.0.1"):
+    """As `ssh -L` does, this connects to the server as `account`, and adds no header."""
+    if account and os.geteuid() != 0:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Only root can be a second account.")
+    uid = pwd.getpwnam(account).pw_uid if account else os.geteuid()
+    command = [sys.executable, Path(__file__).with_name("tunnel.py"), f"{uid}", host]
+    with subprocess.Popen([*command, f"{server.port}"], stdout=subprocess.PIPE) as process:
+        try:
+            yield SimpleNamespace(url=f"http://127.0.0.1:{int(process.stdout.readline())}")
+        finally:
+            process.kill()
 
 
 def sign_in(tab, name="", passphrase=PASSPHRASE):

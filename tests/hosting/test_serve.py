@@ -10,6 +10,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.browser.driving import ROOT, Server
+from tests.browser.hosts import Served
 from tests.samples import numbered, run_pages
 
 SERVE = [sys.executable, "-m", "sixway.cli", "serve"]
@@ -24,11 +25,6 @@ def watch(event, details):
 
 sys.addaudithook(watch)
 """
-
-
-class Served(Server):
-    def command(self):
-        return [*SERVE, "--port", str(self.port)]
 
 
 def refusal(*words, **variables):
@@ -58,6 +54,17 @@ def test_mistakes_get_one_message(tmp_path):
         busy.close()
         message = refusal("--db", f"postgresql://user:hunter2@127.0.0.1:{port}/db")
         assert "Could not open the store" in message and "hunter2" not in message
+
+
+def test_plain_streamlit_ends_with_one_message_on_a_bad_store(tmp_path):
+    (tmp_path / "text.db").write_text("This is no database. " * 100)
+    server = Server(tmp_path / "text.db")
+    variables = {**os.environ, **server.variables}
+    done = subprocess.run(
+        server.command(), cwd=ROOT, env=variables, capture_output=True, text=True, timeout=120
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert "not a Sixway store" in done.stderr
 
 
 def test_the_local_server_opens_a_browser_and_answers_only_to_its_own_name(store, tmp_path):

@@ -1,7 +1,6 @@
 import pytest
 
 from sixway.team.local import Listening, is_local
-from sixway.team.membership import member_of
 from sixway.team.team import Team
 
 HERE = Listening("127.0.0.1")
@@ -52,8 +51,8 @@ def test_a_download_needs_no_origin():
     assert not is_local(HERE, {"host": "rebound.example"}, needs_origin=False)
 
 
-def test_any_sign_in_setting_ends_local_access(store):
-    assert member_of(store, Team(), HERE, headers(), None)
+def test_half_a_sign_in_setting_counts_as_one():
+    assert not Team().configured
     for team in (Team("short"), Team(members=("a@example.org",)), Team(oidc=True)):
         assert team.problems
-        assert member_of(store, team, HERE, headers(), None) is None
+        assert team.configured

@@ -28,7 +28,7 @@ def test_no_run_that_a_member_has_shaped_is_public(store):
 
 
 def test_a_members_name_for_the_run_is_not_shown(study, tmp_path):
-    back_up(study[0], tmp_path / "copy.db")
+    back_up(str(study[0].file), tmp_path / "copy.db")
     store, run_id = Store(str(tmp_path / "copy.db")), study[1].run.id
     rename_run(store, run_id, "Typed by a member")
     shown = repr(public_report(store, "study", public_runs(store)["study"].id))

@@ -12,6 +12,7 @@ from sixway.errors import UserError
 from sixway.paths import APP_ROOT, default_store
 from sixway.store import Store
 from sixway.team.local import Listening
+from sixway.team.owner import Owner
 from sixway.team.team import Team
 
 _FIRST_PORT, _PORTS_TRIED = 8501, 20
@@ -51,8 +52,14 @@ def run(args: argparse.Namespace) -> int:
     private = Listening(args.host, sub_path).privately
     # Through the environment, since a command line shows a database's password to other users.
     environment = {**os.environ, "SIXWAY_DB": location}
-    if private and not args.no_browser and _has_desktop():
+    owner = Owner.here() if private and not team.configured else Owner()
+    url = owner.address(url)
+    # On Linux a browser's command line would show the key to every account.
+    shows_key = bool(owner.key) and sys.platform == "linux"
+    if private and not args.no_browser and _has_desktop() and not shows_key:
         environment["SIXWAY_OPEN"] = url
+    if owner.key:
+        environment["SIXWAY_KEY"] = owner.key
     print(f"Sixway is starting at {url} (listening on {args.host}). Ctrl+C stops it.", flush=True)
     if not private and not team.configured:
         print("Without SIXWAY_PASSPHRASE or OIDC, it shows only the built-in results.", flush=True)

@@ -1,16 +1,16 @@
 """Share links. Each holds a report as it stood, and is deleted with its run."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-
-from sqlalchemy import exc, insert, select, update
 
 from sixway.errors import UserError
 from sixway.runs.results import Results, load_results
 from sixway.store import Store
 from sixway.store.notes import checked_note
-from sixway.store.schema_sharing import shares
+from sixway.store.shares import Share, add_share, find_share, packed_report
+from sixway.store.shares import list_shares as list_shares
+from sixway.store.shares import revoke_share as revoke_share
 from sixway.store.suites import checked_name
 from sixway.team.tokens import new_token, token_hash
 from sixway.views.document import Report, pack, unpack
@@ -19,26 +19,6 @@ from sixway.views.report import Contents, build_report, with_page_text
 
 GONE = "This link does not work. It may have expired or been revoked. Ask its sender for a new one."
 """One message for every cause, so that it says nothing about which links there are."""
-
-
-@dataclass(frozen=True)
-class Share:
-    token_hash: str
-    run_id: str
-    title: str
-    author: str
-    created: float
-    expires: float | None
-    revoked: bool
-    reveals: str
-
-    @property
-    def state(self) -> str:
-        expired = self.expires is not None and self.expires <= time.time()
-        return "revoked" if self.revoked else "expired" if expired else "active"
-
-
-_SHARES = select(*(column for column in shares.c if column is not shares.c.report))
 
 
 def create_share(store: Store, run_id: str, contents: Contents, days: float | None = None) -> str:
@@ -58,34 +38,14 @@ def create_share(store: Store, run_id: str, contents: Contents, days: float | No
         False,
         contents.reveals,
     )
-    adding = insert(shares).values(**vars(share), report=pack(report))
-    try:
-        with store.write() as db:
-            db.execute(adding)
-    except exc.IntegrityError:
-        raise UserError("That run has been deleted.") from None
+    add_share(store, share, pack(report))
     return token
-
-
-def list_shares(store: Store) -> list[Share]:
-    """Newest first."""
-    with store.read() as db:
-        return [Share(*row) for row in db.execute(_SHARES.order_by(shares.c.created.desc()))]
-
-
-def revoke_share(store: Store, hashed: str) -> None:
-    """Its report is erased. Its record stays, to show that it was once sent."""
-    with store.write() as db:
-        revoking = update(shares).where(shares.c.token_hash == hashed)
-        db.execute(revoking.values(revoked=True, report=b""))
-    store.erase_deleted()
 
 
 def open_share(store: Store, token: str) -> tuple[Share, Report]:
     """Looks at the store each time, so a link stops working the moment that it is revoked."""
-    with store.read() as db:
-        row = db.execute(_SHARES.where(shares.c.token_hash == token_hash(token))).first()
-    if row is None or (share := Share(*row)).state != "active":
+    share = find_share(store, token_hash(token))
+    if share is None or share.state != "active":
         raise UserError(GONE)
     return share, _report(store, share.token_hash)
 
@@ -104,8 +64,6 @@ def shared_in_full(store: Store, token: str) -> Report:
 
 @lru_cache(maxsize=8)
 def _report(store: Store, hashed: str) -> Report:
-    with store.read() as db:
-        packed = db.scalar(select(shares.c.report).where(shares.c.token_hash == hashed))
-    if not packed:
+    if not (packed := packed_report(store, hashed)):
         raise UserError(GONE)
     return unpack(packed)

@@ -1,23 +1,27 @@
 """Sign members in and out. A sign-in lives in the store, so it outlasts a restart."""
 
 import hmac
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-
-from sqlalchemy import delete, insert, select
 
 from sixway.errors import UserError
 from sixway.inputs import clean
 from sixway.store import Store
-from sixway.store.schema_sharing import sign_ins
+from sixway.store.sign_ins import SignIn, add_sign_in, current_sign_in, delete_sign_ins
 from sixway.team.attempts import Attempts
 from sixway.team.team import Team
 from sixway.team.tokens import new_token, token_hash
 
 SIGN_IN_SECONDS = 14 * 24 * 3600
 MAX_NAME = 80
+
+# Each tab that signs in has a token of its own, and the browser's cookie holds only the latest.
+# Memory is enough: after a restart every tab has nothing but that cookie.
+_of_one_browser: dict[str, set[str]] = {}
+_joining = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -50,31 +54,42 @@ def sign_in_by_oidc(store: Store, team: Team, claims: Mapping[str, Any]) -> Memb
     )
 
 
-def signed_in(store: Store, team: Team, token: str | None) -> Member | None:
-    """None too once the passphrase has changed, or the member has left the list."""
-    if not token:
-        return None
-    current = (sign_ins.c.token_hash == token_hash(token)) & (sign_ins.c.expires > time.time())
-    with store.read() as db:
-        row = db.execute(select(sign_ins).where(current)).first()
-    if row is None:
-        return None
-    if row.passphrase_proof:
-        valid = hmac.compare_digest(row.passphrase_proof, team.proof(token))
-    else:
-        valid = team.lists(row.email, row.subject)
-    return Member(row.name, token) if valid else None
+def signed_in(store: Store, team: Team, *tokens: str | None) -> Member | None:
+    """By the first token that holds. None holds once the passphrase or the list has changed."""
+    for token in dict.fromkeys(filter(None, tokens)):
+        if (found := current_sign_in(store, token_hash(token))) is None:
+            continue
+        if found.passphrase_proof:
+            valid = hmac.compare_digest(found.passphrase_proof, team.proof(token))
+        else:
+            valid = team.lists(found.email, found.subject)
+        if valid:
+            return Member(found.name, token)
+    return None
 
 
-def sign_out(store: Store, token: str) -> None:
-    with store.write() as db:
-        db.execute(delete(sign_ins).where(sign_ins.c.token_hash == token_hash(token)))
+def join_sign_ins(tokens: Iterable[str]) -> None:
+    """These have been seen in one browser, so they end together."""
+    with _joining:
+        group = _with_joined(tokens)
+        _of_one_browser.update(dict.fromkeys(group, group))
+
+
+def sign_out(store: Store, *tokens: str) -> None:
+    """End these sign-ins, and all the others of their browser."""
+    with _joining:
+        group = _with_joined(tokens)
+    delete_sign_ins(store, group)
+    for hashed in group:
+        _of_one_browser.pop(hashed, None)
+
+
+def _with_joined(tokens: Iterable[str]) -> set[str]:
+    hashes = set(map(token_hash, tokens))
+    return hashes.union(*(_of_one_browser.get(hashed, ()) for hashed in hashes))
 
 
 def _record(store: Store, token: str, name: str, **grounds: str | None) -> Member:
-    name, now = " ".join(clean(name).split())[:MAX_NAME], time.time()
-    row = {"token_hash": token_hash(token), "name": name, "expires": now + SIGN_IN_SECONDS}
-    with store.write() as db:
-        db.execute(delete(sign_ins).where(sign_ins.c.expires <= now))
-        db.execute(insert(sign_ins).values(**row, **grounds))
+    name = " ".join(clean(name).split())[:MAX_NAME]
+    add_sign_in(store, SignIn(token_hash(token), name, time.time() + SIGN_IN_SECONDS, **grounds))
     return Member(name, token)
