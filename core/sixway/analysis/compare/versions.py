@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
-from sixway.runs.jobs import interruptibly
 from sixway.runs.new_run import create_run, default_settings
 from sixway.runs.results import Results, load_results
-from sixway.runtimes import Environment, environment
+from sixway.runtimes import environment
 from sixway.store import Store
 from sixway.store.suites import get_suite
 
@@ -29,15 +27,8 @@ def run_both(
     if before == after:
         raise UserError(f"Both sides are {before.spec}. Change a version or a parameter.")
     for contender in (before, after):  # A version that cannot be installed leaves no failed run.
-        prepared(contender, report)
+        environment(contender, report)
     settings = replace(default_settings(get_suite(store, suite_id)), retry_failed=retry_failed)
     run_id = create_run(store, suite_id, [before, after], settings, entry_ids=entry_ids)
     execute(store, run_id, progress=report)
     return load_results(store, run_id)
-
-
-def prepared(contender: Contender, report: Progress) -> Environment:
-    """Installed, if it is a version that is not there yet."""
-    doing = partial(report, f"Preparing {contender.extractor.title} {contender.version}", None)
-    doing()
-    return interruptibly(partial(environment, contender), doing)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sixway.analysis.compare.versions import prepared
+from sixway.runtimes import environment
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress
@@ -61,7 +61,7 @@ def key_of(
         (p.entry_id, p.hash, p.name, p.url, p.corpus, p.labels, p.reference_hash, p.scored)
         for p in pages
     ]
-    who = [(contender.spec, prepared(contender, report).setup) for contender in contenders]
+    who = [(contender.spec, environment(contender, report).setup) for contender in contenders]
     versions = _FINDINGS_VERSION, SCORER_VERSION, describe_machine()["sixway"]
     return digest(request, labelled, who, versions)
 
