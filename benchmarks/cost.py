@@ -20,13 +20,13 @@ from pathlib import Path
 from uv import find_uv_bin
 
 from sixway.analysis.cost import Plan, measure
-from sixway.analysis.cost.exporting import cost_json
 from sixway.extractors import Contender, default_contenders
 from sixway.extractors.contender import NODE_PROJECT
 from sixway.runtimes.machine import describe_machine, machine_line
 from sixway.runtimes.node import find_node
 from sixway.store import Store
 from sixway.suites.mirrors import built_in_suite
+from sixway.views.cost_json import cost_json
 
 SIZE_TOLERANCE, IMPORT_TOLERANCE = 0.05, 0.25
 _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)

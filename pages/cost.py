@@ -2,43 +2,44 @@
 
 import streamlit as st
 
-from pages.widgets.cost import JOB, download_costs, offer_measuring, show_quality, show_section
+from pages.widgets.cost import JOB, download_costs, offer_measuring, show_quality
 from pages.widgets.display import say
+from pages.widgets.document import show_blocks
 from pages.widgets.progress import show_job
 from pages.widgets.run_choice import choose_suite
-from sixway.analysis.cost.report import cost_report
+from sixway.analysis.cost.timings import latest_timing
 from sixway.runs.jobs import find_job
 from sixway.store import open_store
+from sixway.views.cost import cost_blocks
+from sixway.views.reveal import TEAM
 
 store = open_store()
 left, right = st.columns([2, 3], vertical_alignment="center")
 left.title("Cost", anchor=False)
 with right:
     suite = choose_suite(store, "Pages to time on")
+suite_id = suite.id if suite else None
 job = find_job(JOB)
 measuring = job is not None and not job.done
-report = cost_report(store, suite_id=suite.id if suite else None, name_pages=True)
-is_timed = bool(suite and report.timing and report.timing.suite.id == suite.id)
+timing, blocks = latest_timing(store, suite_id), cost_blocks(store, TEAM, suite_id=suite_id)
+is_timed = timing is not None and timing.suite.id == suite_id
 
 with st.container(horizontal=True, vertical_alignment="center"):
     offer_measuring(store, suite, is_timed, disabled=measuring)
-    if report.sections:
-        download_costs(store, suite)
+    if blocks:
+        download_costs(store, suite_id)
 if job:
     show_job(job)
     if job.done and measuring:  # It ended while this screen was being drawn.
         st.rerun()
-if not report.sections:
+if not blocks:
     if not measuring:
         st.info(
             "Nothing has been measured yet. Measuring installs each library alone, which needs "
             "the package registry, and times it on the chosen pages. It takes a minute or more."
         )
     st.stop()
-if suite and report.timing and not is_timed:
-    say(f"{suite.name} has not been timed yet, so the times below are from other pages.")
-for section in report.sections[:2]:
-    show_section(section)
-show_quality(store, suite, report.timing)
-for section in report.sections[2:]:
-    show_section(section)
+if suite and timing and not is_timed:
+    say(f"{suite.name} has not been timed yet. The times below are from {timing.measured_on}.")
+show_blocks(blocks, "cost")
+show_quality(store, suite_id, timing)

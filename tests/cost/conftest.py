@@ -1,52 +1,22 @@
-from dataclasses import replace
-
 import pytest
 
-from sixway.analysis.cost.records import Repeat, Sample, Subject
-from sixway.analysis.cost.sampling import Selection, TimedPage
-from sixway.analysis.cost.timings import save_timing
-from sixway.extractors import EXTRACTORS, Contender
+from sixway.extractors import Contender
 from sixway.inputs import Document
+from sixway.store.cost_records import Occasion, Repeat, Sample, Subject
+from sixway.store.costs import save_timing
 from sixway.store.suites import create_suite
 from sixway.suites.importer import add_pages
+from tests.runtimes.conftest import seventh  # noqa: F401
 
-
-def extract(html, language=None, **options):
-    """A seventh extractor, which does what a page's title tells it to."""
-    import gc
-    import os
-    import re
-    import socket
-    import sys
-    import time
-
-    order, _, detail = re.search("<title>(.*?)<", html)[1].partition(" ")
-    print("Libraries print things.", flush=True)
-    if order == "hang":
-        if detail:
-            with open(detail, "w") as file:  # noqa: PTH123
-                file.write(f"{os.getpid()}\n")
-        time.sleep(600)
-    if order == "crash":
-        os._exit(3)
-    if order == "raise":
-        raise ValueError("No good.")
-    if order == "hold":
-        held = b"x" * (int(detail) * 2**20)
-        time.sleep(0.6)
-        del held
-    if order == "connect":
-        socket.socket().connect(("127.0.0.1", int(detail)))
-    if order == "describe":
-        raise ValueError((gc.get_threshold(), gc.get_freeze_count(), sys.flags.dont_write_bytecode))
-    return "" if order == "nothing" else html
-
-
-@pytest.fixture
-def seventh(monkeypatch):
-    changes = {"name": "seventh", "title": "Seventh", "module": "colorsys", "call": extract}
-    monkeypatch.setitem(EXTRACTORS, "seventh", replace(EXTRACTORS["justext"], **changes))
-    return Contender.of("seventh")
+MACHINE = {
+    "system": "Linux 6",
+    "architecture": "arm",
+    "processor": "Any",
+    "cores": 2,
+    "all_cores": 2,
+    "memory_gb": 8,
+    "python": "3",
+}
 
 
 @pytest.fixture
@@ -80,7 +50,7 @@ def subject_with():
         for times in repeats:
             pairs = [time if isinstance(time, tuple) else ("ok", time) for time in times]
             samples = [Sample(status, ms / 1000, ms / 1000) for status, ms in pairs]
-            fields = (0.01, 0.1, 0.002, [], 30.0, other_cores, False, dict(enumerate(samples)))
+            fields = (0.01, 0.1, 0.002, [], 30.0, other_cores, False, samples)
             subject.repeats.append(Repeat(*fields))
         return subject
 
@@ -91,7 +61,7 @@ def subject_with():
 def save(store):
     def store_timing(suite, *subjects, first_page=1):
         count = max(len(s.repeats[0].samples) for s in subjects if s.repeats)
-        pages = [TimedPage(bytes, "en", 1000, first_page + n) for n in range(count)]
-        save_timing(store, suite.id, 0, Selection(count, pages, pages[0], [], []), subjects)
+        ids = list(range(first_page, first_page + count))
+        save_timing(store, suite.id, Occasion(0, MACHINE, count, 0, ids, [1000] * count), subjects)
 
     return store_timing

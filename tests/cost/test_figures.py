@@ -4,17 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.analysis.cost import latest_costs
-from sixway.analysis.cost.figures import front_rows
-from sixway.analysis.cost.installs import python_licence
-from sixway.analysis.cost.records import Repeat, Sample, Subject
-from sixway.analysis.cost.report import cost_report
+from sixway.analysis.cost.footprints import python_licence
+from sixway.analysis.cost.front import Front
 from sixway.analysis.cost.speed import Speed
-from sixway.analysis.cost.tables import number
 from sixway.analysis.cost.timings import latest_timing
 from sixway.extractors import Contender
+from sixway.store.cost_records import Repeat, Sample, Subject
 from sixway.suites.mirrors import built_in_suite
-from sixway.views.markup import to_terminal
+from sixway.views.cost_words import number
+from tests.cost.reading import said
 
 
 def speed_of(subject):
@@ -36,7 +34,7 @@ def test_figures_come_from_each_pages_median(subject_with):
 @given(st.lists(st.floats(0.01, 1000), min_size=3, max_size=12), st.data())
 def test_failing_quickly_never_looks_faster(times, data):
     def speed(samples):
-        repeat = Repeat(0, 0, 0, [], samples=dict(enumerate(samples)))
+        repeat = Repeat(0, 0, 0, [], samples=samples)
         return speed_of(Subject(Contender.of("justext"), repeats=[repeat]))
 
     samples = [Sample("ok", time, time) for time in sorted(times)]
@@ -50,7 +48,7 @@ def test_one_that_mostly_fails_has_no_time(store, suite_of, save, subject_with):
     failing = [("error", 0.1), ("error", 0.1), 1]
     save(suite_of("abc"), subject_with("goose3", failing), subject_with("justext", [5, 5, 5]))
     assert set(by_name(store)) == {"justext"}
-    assert "it failed on 2/3 pages" in to_terminal(cost_report(store).sections[0].table, 999)
+    assert "it failed on 2/3 pages" in said(store)
 
 
 @pytest.mark.parametrize(
@@ -75,10 +73,9 @@ def test_noise_bars_a_ranking_only_between_neighbours(
     )
     for cost in latest_costs(store).values():
         assert (bool(cost.ties), cost.noisy) == (tied, noisy)
-    (speed, *_) = cost_report(store).sections
-    assert ("too close to rank" in speed.sentences[0]) == tied
-    assert ("Too noisy to rank" in " ".join(speed.cautions)) == noisy
-    assert ("machine was busy" in " ".join(speed.cautions)) == bool(other_cores)
+    assert ("too close to tell" in said(store)) == tied
+    assert ("Too noisy to rank" in said(store)) == noisy
+    assert ("machine was busy" in said(store)) == bool(other_cores)
 
 
 @pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
@@ -106,29 +103,13 @@ def test_a_failure_keeps_the_older_time(store, suite_of, save, subject_with):
 @pytest.mark.parametrize("metric", ["recall", "leak_rate"])
 def test_the_front_holds_each_that_beats_all_cheaper_ones(study, metric):
     _, results = study
-    costs = {entrant.contender: 10.0 - entrant.slot for entrant in results.contenders[1:]}
-    rows, best, expected = front_rows(results, metric, costs), -9, []
+    costs = {entrant.slot: 10.0 - entrant.slot for entrant in results.contenders[1:]}
+    best, expected = -9, []
     for slot in range(len(results.contenders) - 1, 0, -1):
         merit = results.value(metric)[slot] * (1 if metric == "recall" else -1)
-        expected.append((slot, merit > best))
+        expected += [slot] * int(merit > best)
         best = max(best, merit)
-    assert [(row["slot"], row["on_front"]) for row in rows] == expected
-
-
-def test_a_report_has_no_page_text_or_names(store, suite_of, save, subject_with, study):
-    suite = suite_of("abc", name="<b>ours</b>")
-    save(suite, subject_with("justext", [1, 2, 3]), subject_with("goose3", [10, 20, 30]))
-    report = cost_report(store, study[1])
-    assert [len(section.figures) for section in report.sections] == [1, 1, 1]
-    assert "Left out, with no speed measured: Readability" in report.sections[1].cautions[0]
-
-    def everything(found):
-        charts = [figure.to_json() for section in found.sections for figure in section.figures]
-        frames = [f.to_csv() for section in found.sections for f in section.frames.values()]
-        return repr([found.sections, charts, frames])
-
-    assert "Secret" not in everything(report) and "2.html" not in everything(report)
-    assert "2.html" in everything(cost_report(store, name_pages=True))
+    assert Front(results.figures(metric), costs, lambda a, b: False).on_front == expected
 
 
 @pytest.mark.parametrize(

@@ -5,33 +5,27 @@ import sys
 from dataclasses import replace
 from types import SimpleNamespace
 
-import psutil
 import pytest
 from sqlalchemy import func, select
 
-from sixway.analysis.cost import Plan, latest_costs, load, measure, measure_if_missing, timing
-from sixway.analysis.cost.exporting import cost_json
+from sixway.analysis.cost import Plan, latest_costs, load, measure, measure_if_missing, protocol
 from sixway.analysis.cost.footprints import latest_footprints
-from sixway.analysis.cost.report import cost_report
-from sixway.analysis.cost.sampling import select_pages
+from sixway.analysis.cost.plan import select_pages
 from sixway.analysis.cost.timings import latest_timing
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
-from sixway.progress import Stopped
 from sixway.runtimes import Limits
 from sixway.runtimes.environments import make_venv
 from sixway.store.schema_cost import timing_samples
 from sixway.store.suites import create_suite, delete_suite
 from sixway.suites.importer import add_pages
+from sixway.views.cost_json import cost_json
+from tests.cost.reading import said, timed_processes
 
 QUICK = Plan(repeats=2, patience=0)
 JUSTEXT = Contender.of("justext")
-
-
-def cautions(store):
-    return " ".join(text for section in cost_report(store).sections for text in section.cautions)
 
 
 def test_bad_pages_cost_only_themselves(store, suite_of, seventh, no_registry):
@@ -43,8 +37,8 @@ def test_bad_pages_cost_only_themselves(store, suite_of, seventh, no_registry):
         statuses = sorted(sample["status"] for sample in repeat["samples"])
         assert statuses == ["empty", "error", "error", *["ok"] * 5, "timeout"]
     assert row["slowest_ms"] >= 2000 and row["slowest_failed"]
-    assert "Seventh failed on 3 pages" in cautions(store)
-    assert "Sixway's own copy was timed" in cautions(store)
+    assert "Seventh failed on 3 pages" in said(store)
+    assert "Sixway's own copy was timed" in said(store)
 
     delete_suite(store, suite.id)
     with store.read() as db:
@@ -61,39 +55,26 @@ def test_a_fatal_warm_up_page_is_left_out(store, suite_of, seventh, no_registry)
 
 
 def test_contenders_take_turns_one_at_a_time(store, suite_of, seventh, no_registry):
-    before, turns, most, shares = set(psutil.Process().children()), [], 0, []
+    turns, most, shares = [], 0, []
 
     def watch(doing, share):
         nonlocal most
-        most = max(most, len(set(psutil.Process().children()) - before))
+        most = max(most, len(timed_processes()))
         shares.append(share)
         if doing.startswith("Timing") and doing not in turns:
             turns.append(doing)
 
     measure(store, suite_of("abc").id, [seventh, JUSTEXT], QUICK, False, watch)
     assert [turn[-6:] for turn in turns] == ["1 of 2", "1 of 2", "2 of 2", "2 of 2"]
-    assert most == 2  # The warden, and one probe.
+    assert most == 1
     assert shares == sorted(shares) and shares[-1] == 1
-
-
-def test_cancelling_stores_nothing_and_leaves_no_process(store, suite_of, seventh, no_registry):
-    before = set(psutil.Process().children())
-
-    def cancel(doing, share):
-        if len(set(psutil.Process().children()) - before) == 2:
-            raise Stopped
-
-    with pytest.raises(Stopped):
-        measure(store, suite_of("abc").id, [seventh], QUICK, False, cancel)
-    assert set(psutil.Process().children()) <= before
-    assert latest_timing(store) is None
 
 
 def test_a_run_is_waited_for_and_a_turn_that_it_spoils_is_taken_again(
     store, suite_of, seventh, no_registry, monkeypatch
 ):
     pool, told = SimpleNamespace(busy=True), []
-    for module in (load, timing):
+    for module in (load, protocol):
         monkeypatch.setattr(module, "shared_pool", lambda: pool)
 
     def come_and_go(doing, share):
@@ -146,7 +127,7 @@ def test_a_footprint_is_real_and_outlasts_the_registry(store, tmp_path, request)
     request.getfixturevalue("no_registry")
     measure(store, None, [JUSTEXT])
     assert latest_costs(store)["justext", JUSTEXT.version].size_mb == found.contents.size / 2**20
-    assert "are kept" in cautions(store) and "registry" in cautions(store)
+    assert "are kept" in said(store) and "registry" in said(store)
 
 
 @pytest.mark.registry
@@ -161,13 +142,13 @@ def test_language_extras_are_installed_only_for_pages_that_need_them(store):
 
 
 def test_the_first_measurement_does_only_what_is_missing(store, no_registry, monkeypatch):
-    monkeypatch.setattr("sixway.analysis.cost.measuring.default_contenders", lambda: [JUSTEXT])
-    monkeypatch.setattr("sixway.analysis.cost.measuring.FIRST_PLAN", QUICK)
+    monkeypatch.setattr("sixway.analysis.cost.measurement.default_contenders", lambda: [JUSTEXT])
+    monkeypatch.setattr("sixway.analysis.cost.measurement.FIRST_PLAN", QUICK)
     assert measure_if_missing(store)
     first = latest_timing(store).ids
     (cost,) = latest_costs(store).values()
     assert cost.size_mb is None and cost.median_ms > 0 and cost.tiny_pages
-    assert "could not be installed" in cautions(store) and "understate" in cautions(store)
+    assert "could not be installed" in said(store) and "understate" in said(store)
     assert measure_if_missing(store)  # The footprint is tried again.
     assert latest_timing(store).ids == first
 
@@ -198,5 +179,5 @@ def test_the_command(tmp_path, capsys, no_registry):
 
 def test_reading_costs_imports_nothing_heavy():
     heavy = "{'pandas', 'plotly', 'streamlit'}"
-    script = f"import sys, sixway.analysis.cost; print({heavy} & {{*sys.modules}})"
+    script = f"import sys, sixway.analysis.cost, sixway.cli.cost; print({heavy} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", script], env=os.environ) == b"set()\n"

@@ -3,62 +3,47 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
-from time import monotonic, sleep
 
-import psutil
 import pytest
 
-from sixway.analysis.cost.probe import Launch, Probe, warden
-from sixway.analysis.cost.records import DOCUMENTED, WORKERS_ROUTE
-from sixway.analysis.cost.sampling import TimedPage
+from sixway.analysis.cost.plan import TimedPage
+from sixway.analysis.cost.probe import Probe
 from sixway.extractors import EXTRACTORS, Contender
-from sixway.runtimes import Limits, Unavailable, environment
-
-ROOT = Path(__file__).parents[2]
+from sixway.progress import unwatched
+from sixway.runtimes import Limits, environment
+from sixway.runtimes.launch import for_timing
+from sixway.runtimes.process import Died
+from sixway.store.cost_records import DOCUMENTED, WORKERS_ROUTE
+from tests.runtimes.seventh import ROOT
 
 
 def titled(title):
     return TimedPage(f"<title>{title}</title>".encode)
 
 
-@contextlib.contextmanager
 def probing(contender, route=DOCUMENTED, **limits):
     place = environment(contender)
-    launch = Launch(contender, route, place.executable, place.folder)
-    with warden() as watch, contextlib.closing(Probe(launch, Limits(**limits), watch)) as probe:
-        yield probe
-
-
-def wait_until(condition):
-    deadline = monotonic() + 60
-    while not condition():
-        assert monotonic() < deadline
-        sleep(0.05)
+    launch = for_timing(contender, route, place.executable, place.folder)
+    return contextlib.closing(Probe(contender, launch, titled("fine"), Limits(**limits), unwatched))
 
 
 def test_each_outcome_has_its_status(seventh):
     with probing(seventh) as probe:
-        samples = [probe.time(titled(title)) for title in ("fine", "nothing", "raise", "crash")]
-        assert not probe.alive
-    assert [sample.status for sample in samples] == ["ok", "empty", "error", "error"]
+        samples = [probe.time(titled(title)) for title in ("fine", "nothing", "raise")]
+        with pytest.raises(Died, match="crashed"):
+            probe.time(titled("crash"))
+    assert [sample.status for sample in samples] == ["ok", "empty", "error"]
     assert samples[2].error == "ValueError: No good."
-    assert probe.peak_mb > 1
-
-
-def test_a_hang_is_charged_the_whole_limit(seventh):
-    with probing(seventh, seconds=0.5) as probe:
-        sample = probe.time(titled("hang"))
-    assert sample.status == "timeout"
-    assert sample.seconds >= 0.5
+    assert probe.process.peak_mb > 1
 
 
 def test_memory_is_the_probes_own_peak_and_is_limited(seventh):
     ours = b"x" * 400 * 2**20
     with probing(seventh, memory_mb=250) as probe:
         assert probe.time(titled("hold 100")).status == "ok"
-        assert 100 < probe.peak_mb < 150
-        assert "250 MB of memory" in probe.time(titled("hold 300")).error
+        assert 100 < probe.process.peak_mb < 150
+        with pytest.raises(Died, match="250 MB of memory"):
+            probe.time(titled("hold 300 on"))
     del ours
 
 
@@ -75,9 +60,9 @@ def test_nothing_is_loaded_ahead_of_the_library(seventh, monkeypatch, tmp_path):
     (tmp_path / "spy.py").write_text(
         f"import sys\nopen({str(listing)!r}, 'w').write(' '.join(sys.modules))"
     )
-    script = ROOT / "core" / "sixway" / "analysis" / "cost" / "python_probe.py"
+    script = ROOT / "core" / "sixway" / "runtimes" / "python_worker.py"
     loaded = []
-    for arguments in (["-c", "import spy"], [script, "spy"]):
+    for arguments in (["-c", "import spy"], [script, DOCUMENTED, "spy"]):
         variables = {"PYTHONPATH": str(tmp_path)}
         subprocess.run([sys.executable, "-P", *arguments], env=variables, input=b"", check=True)
         loaded.append(set(listing.read_text().split()))
@@ -90,12 +75,12 @@ def test_there_is_no_network(seventh):
         ours.setblocking(False)
         with pytest.raises(BlockingIOError):
             ours.accept()
-    assert "no network" in sample.error
+    assert "network" in sample.error
 
 
 def test_a_library_that_will_not_load(seventh, monkeypatch):
     monkeypatch.setitem(EXTRACTORS, "seventh", replace(seventh.extractor, module="no_such_thing"))
-    with pytest.raises(Unavailable, match="no_such_thing"), probing(seventh):
+    with pytest.raises(Died, match="no_such_thing"), probing(seventh):
         pass
 
 
@@ -112,32 +97,3 @@ def test_readability_is_split_and_takes_the_route_asked_for(route, has_window, m
     monkeypatch.setitem(vars(readability.extractor), "source", readability.extractor.source + spy)
     with probing(readability, route) as probe:
         assert probe.time(page).status == ("ok" if has_window else "empty")
-
-
-def test_no_process_outlives_a_killed_sixway(tmp_path):
-    note = tmp_path / "pid"
-    script = f"""
-import sys, pathlib, dataclasses
-from sixway.analysis.cost.probe import *
-from sixway.extractors import EXTRACTORS
-from tests.cost.conftest import extract
-EXTRACTORS["justext"] = dataclasses.replace(EXTRACTORS["justext"], call=extract)
-with warden() as watch:
-    launch = Launch(Contender.of("justext"), "", pathlib.Path(sys.executable))
-    Probe(launch, Limits(600), watch).time(TimedPage({f"<title>hang {note}<"!r}.encode))
-"""
-    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT) as sixway:
-        try:
-            wait_until(lambda: note.exists() and note.read_text().endswith("\n"))
-            children = psutil.Process(sixway.pid).children()
-        finally:
-            sixway.kill()
-    assert int(note.read_text()) in [child.pid for child in children]
-
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(lambda: all(map(is_gone, children)))

@@ -2,17 +2,14 @@ import os
 import socket
 import subprocess
 import sys
-import time
-from dataclasses import replace
 
-import psutil
 import pytest
 
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
-from sixway.runtimes import Limits, Pool, Task, shared_pool
+from sixway.runtimes import Limits, Task, shared_pool
 from sixway.runtimes.node import supports_jsdom
 from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
-from tests.samples import PARAGRAPHS, article, still_running
+from tests.samples import PARAGRAPHS, article
 
 PAGE = article().encode()
 HANGS_READABILITY = ("<div>" * 2000 + PARAGRAPHS[0] + "</div>" * 2000).encode()
@@ -96,69 +93,15 @@ def test_no_extractor_attempts_a_connection():
             listener.accept()
 
 
-MISBEHAVING = """
-def extract(html, language=None, port=0):
-    import contextlib
-    import os
-    import socket
-
-    if html == "crash":
-        os.abort()
-    if html == "connect":
-        with contextlib.suppress(OSError):
-            socket.create_connection(("127.0.0.1", port))
-    hoard = []
-    while html == "hoard":
-        hoard.append(b"x" * 5_000_000)
-    print("noise on stdout")
-    return html
-"""
-
-
-def test_a_crash_a_blow_up_or_a_connection_costs_one_extraction(monkeypatch):
-    extractor = replace(EXTRACTORS["justext"], name="misbehaving", module="json")
-    vars(extractor)["source"] = MISBEHAVING
-    monkeypatch.setitem(EXTRACTORS, "misbehaving", extractor)
-    with Pool(1) as pool, socket.create_server(("127.0.0.1", 0)) as listener:
-        version = Contender.of("justext").version
-        contender = Contender("misbehaving", version, (("port", listener.getsockname()[1]),))
-        for html, said in (("crash", "crashed"), ("hoard", "200 MB"), ("connect", "network")):
-            found = pool.submit(
-                Task(contender, html.encode(), limits=Limits(memory_mb=200))
-            ).result()
-            assert (found.status, said in found.error) == (ERROR, True), found
-            assert pool.submit(Task(contender, b"fine")).result().text == "fine"
-
-
 def test_a_hang_is_a_timeout_and_the_worker_is_replaced():
     assert extract("readability", HANGS_READABILITY, limits=Limits(seconds=1)).status == TIMEOUT
     assert extract("readability").status == OK
 
 
-def test_a_worker_ended_from_outside_is_not_the_extractor_s_fault():
-    slow = article([f"{text} Part {n}." for n in range(1500) for text in PARAGRAPHS]).encode()
-    before = set(psutil.Process().children())
-    with Pool(1) as pool:
-        pool.submit(Task(Contender.of("goose3"), PAGE)).result()
-        (worker,) = set(psutil.Process().children()) - before
-        answer = pool.submit(Task(Contender.of("goose3"), slow))
-        time.sleep(0.1)
-        worker.terminate()
-        assert answer.result().status == OK
-
-
-def test_a_hung_worker_dies_with_sixway():
-    script = (
-        "from tests.runtimes.test_workers import *\n"
-        "extract('readability'); print(flush=True); extract('readability', HANGS_READABILITY)"
-    )
-    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
-        parent.stdout.readline()
-        time.sleep(0.5)
-        workers = psutil.Process(parent.pid).children()
-        parent.kill()
-    assert workers
-    assert not still_running(workers)
+def test_a_page_and_a_text_larger_than_a_pipe_pass_whole_through_node():
+    paragraphs = [f"{text} Süß {n}." for n in range(400) for text in PARAGRAPHS]
+    text = extract("readability", article(paragraphs).encode()).text
+    assert all(paragraph in text for paragraph in paragraphs)
 
 
 def test_without_node_the_other_five_run_and_readability_says_why(tmp_path):

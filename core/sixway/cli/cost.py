@@ -2,11 +2,8 @@
 
 import argparse
 import json
-from collections.abc import Iterator
 
 from sixway.analysis.cost import Plan, measure
-from sixway.analysis.cost.exporting import cost_json
-from sixway.analysis.cost.report import cost_report
 from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
@@ -15,7 +12,10 @@ from sixway.runs.results import load_results
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.runs import FINISHED, list_runs
-from sixway.views.table import Table
+from sixway.views.cost import cost_blocks
+from sixway.views.cost_json import cost_json
+from sixway.views.document import Aside, Block
+from sixway.views.reveal import TEAM
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,13 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="fresh processes for each extractor (default: %(default)s)",
     )
-    timing.add_argument(
-        "--timeout",
-        type=options.positive(float),
-        default=Limits.seconds,
-        metavar="SECONDS",
-        help="for one call, and again for each further 2 MB of page (default: %(default)g)",
-    )
+    options.add_timeout(timing)
     timing.add_argument(
         "--wait",
         type=options.positive(float),
@@ -87,10 +81,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _blocks(store: Store, suite_id: int | None) -> Iterator[str | Table]:
+def _blocks(store: Store, suite_id: int | None) -> list[Block]:
+    """Without the list of every package, which a terminal cannot fold away. JSON has it."""
     runs = [run for run in list_runs(store, status=FINISHED) if suite_id in (None, run.suite_id)]
     results = load_results(store, runs[0].id) if runs else None
-    for section in cost_report(store, results, suite_id, name_pages=True).sections:
-        yield section.title.upper()
-        yield from filter(None, [section.table, *section.sentences])
-        yield from (f"Note: {text}" for text in section.cautions)
+    return [b for b in cost_blocks(store, TEAM, results, suite_id) if not isinstance(b, Aside)]

@@ -17,8 +17,8 @@ from functools import cache
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
-from sixway.runtimes.process import Worker
 from sixway.runtimes.tasks import Extracted, Task
+from sixway.runtimes.worker import Worker
 
 _WORTH_A_WORKER_SECONDS = 1.5
 _IDLE_SECONDS = 1800
@@ -63,7 +63,6 @@ class Pool:
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._order = itertools.count()
-        # On Linux a worker dies with the thread that started it, so these live as long as the pool.
         self._threads = [
             threading.Thread(target=target, daemon=True, name="sixway-pool")
             for target in [self._supervise, *[self._serve] * self.size]
@@ -161,8 +160,6 @@ class Pool:
         while not self._closed.wait(_CHECK_SECONDS):
             with self._changed:
                 for line in self._lines.values():
-                    for worker in line.busy:
-                        worker.enforce_limits()
                     if line.waiting:
                         self._changed.notify()
                     elif time.monotonic() - line.last_used > _IDLE_SECONDS:

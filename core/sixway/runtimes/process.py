@@ -1,171 +1,207 @@
-"""One worker process, as Sixway sees it."""
+"""The one driver of an extractor's process, for runs and timings: start, ask, limit and end it."""
 
 import contextlib
 import json
-import os
 import re
 import subprocess
+import threading
 import time
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-import psutil
+from sixway.progress import Progress, unwatched
+from sixway.runtimes import system
+from sixway.runtimes.launch import Launch
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
+from sixway.runtimes.watchdog import Stopwatch, watchdog
+from sixway.vocabulary import ERROR, TIMEOUT
 
-from sixway.extractors import Contender
-from sixway.paths import cache_dir
-from sixway.runtimes.environments import environment
-from sixway.runtimes.installs import Unavailable
-from sixway.runtimes.tasks import Extracted, Limits, Task
-from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
-
-_START_LIMITS = Limits(seconds=180)
+_START_SECONDS = 180
 _BLINK_SECONDS = 0.2  # Most calls end sooner, and looking at their memory would be a waste.
+_REPORT_SECONDS = 0.2
+_STOPPED_TICKS = 20
 _ENDED_BY_SIGNAL = (-1, -2, -9, -15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM.
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+_T = TypeVar("_T")
 
 
 @dataclass
-class _Died(Exception):
+class Died(Exception):
+    """The process gave no answer, and is gone."""
+
     status: str
     message: str
+    seconds: float = 0.0
+    memory_mb: int | None = None
+    """The limit that it went over."""
     from_outside: bool = False
     """Someone else ended it, as a shutdown does. That says nothing about the extractor."""
-    memory_mb: int | None = None
+
+    def __str__(self) -> str:
+        return self.message
 
 
-class Worker:
-    """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
+def with_second_chance(attempt: Callable[[], _T]) -> _T:
+    """Try again if the process was ended from outside. Twice is no accident, but a crash."""
+    try:
+        return attempt()
+    except Died as death:
+        if not death.from_outside:
+            raise
+    return attempt()
 
-    def __init__(self, contender: Contender) -> None:
-        self._contender = contender
-        self._process: subprocess.Popen[bytes] | None = None
-        self._watched: tuple[float, float, int] | None = None
-        self._verdict: _Died | None = None
-        self._abandoned = False
 
-    def start(self) -> None:
-        if self._process is not None and self._process.poll() is None:
-            return
-        self.stop()
-        place, extractor = environment(self._contender), self._contender.extractor
-        self._process = subprocess.Popen(
-            place.worker_command,
-            cwd=place.folder,
-            env=worker_variables(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for Sixway, and must not look like a crash.
-        )
+@dataclass
+class Call:
+    allowed: float
+    memory_mb: int
+    watch: Stopwatch = field(default_factory=Stopwatch)
+    reply: dict[str, Any] = field(default_factory=dict)
+    arrived: float | None = None
+    verdict: Died | None = None
+    stopped_ticks: int = 0
+
+
+@dataclass(frozen=True)
+class Startup:
+    start_seconds: float
+    import_seconds: float
+    paused: bool
+
+
+class Process:
+    def __init__(self, launch: Launch, progress: Progress = unwatched) -> None:
+        """`progress` is called while an answer is awaited. If it raises, the process is ended."""
+        self._source, self._progress = launch.source, progress
+        self._call: Call | None = None
+        self._killed = False
+        self.usage, self.peak_mb = system.Usage(), 0.0
+        self._hello = Call(_START_SECONDS, DEFAULT_MEMORY_MB)
+        self._launched = time.perf_counter()
         try:
-            load, source = {"module": extractor.module}, self._contender.worker_source
-            reply = self._ask(load, source.encode(), _START_LIMITS.seconds, _START_LIMITS)
-        except _Died as death:
-            reply = {"error": death.message}
-        if "error" in reply:
-            self.stop()
-            name = f"{extractor.title} {self._contender.version}"
-            raise Unavailable(f"{name} could not be loaded: {_plain(reply['error'])}")
-
-    def run(self, task: Task, second_chance: bool = True) -> Extracted:
-        self.start()
-        language, options = task.contender.arguments(task.page_language)
-        request = {"language": language, "options": options, "repeats": task.repeats}
-        allowed = task.limits.seconds_for(len(task.html)) * task.repeats
-        started = time.monotonic()
-        try:
-            reply = self._ask(request, task.html, allowed, task.limits)
-        except _Died as death:
-            self.stop()
-            if death.from_outside and second_chance:
-                return self.run(task, second_chance=False)
-            seconds = (time.monotonic() - started) / task.repeats
-            return Extracted(
-                death.status, "", seconds, death.message, language, memory_mb=death.memory_mb
+            self._popen = subprocess.Popen(
+                launch.command,
+                cwd=launch.folder,
+                env=launch.variables,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is for Sixway, and must not look like a crash.
             )
-        if time.monotonic() - started > 1 and self._resident_mb() > task.limits.memory_mb / 2:
-            self.stop()  # What a huge page left behind must not count against the next.
-        if "error" in reply:
-            seconds = time.monotonic() - started
-            return Extracted(ERROR, "", seconds, _plain(reply["error"]), language)
-        text = _UNSTORABLE.sub("\ufffd", reply["text"])
-        return Extracted(
-            status=OK if text.strip() else EMPTY,
-            text=text,
-            seconds=reply["seconds"],
-            language=language,
-            stable=reply["stable"] if task.repeats > 1 else None,
-            precheck=reply.get("precheck"),
-        )
+        except OSError as error:
+            raise Died(ERROR, f"Its interpreter could not be started: {error}") from None
+        watchdog.add(self._popen.pid, self._enforce_limits)
 
-    def enforce_limits(self) -> None:
-        """Called from another thread, since the one that asked is waiting for the answer."""
-        if (watched := self._watched) is None:
-            return
-        started, allowed, memory_mb = watched
-        verdict = None
-        if time.monotonic() - started > allowed:
-            verdict = _Died(TIMEOUT, f"No answer within {allowed:g} seconds.")
-        elif time.monotonic() - started > _BLINK_SECONDS and self._resident_mb() > memory_mb:
-            verdict = _Died(
-                ERROR, f"It used more than {memory_mb:,} MB of memory.", False, memory_mb
-            )
-        if verdict and self._watched is watched:
-            self._verdict = verdict
-            self._kill()
+    @property
+    def alive(self) -> bool:
+        return not self._killed and self._popen.poll() is None
 
-    def abandon(self) -> None:
-        """End it for good, in the middle of a task."""
-        self._abandoned = True
-        self._kill()
+    def load(self) -> Startup:
+        """Wait for it to start and import the library, and give it the call."""
+        hello = self._wait(self._hello, b"")
+        imported = last = self._wait(Call(_START_SECONDS, DEFAULT_MEMORY_MB), b"")
+        if "error" not in imported.reply:
+            last = self.ask({}, self._source.encode(), _START_SECONDS, DEFAULT_MEMORY_MB)
+        if "error" in last.reply:
+            self.stop()
+            raise Died(ERROR, last.reply["error"])
+        assert hello.arrived
+        paused = hello.watch.paused or imported.watch.paused
+        return Startup(hello.arrived - self._launched, imported.reply["seconds"], paused)
 
-    def _kill(self) -> None:
-        if process := self._process:
-            if os.name == "nt":  # There, an environment's python.exe only launches the real one.
-                with contextlib.suppress(psutil.Error):
-                    for child in psutil.Process(process.pid).children():
-                        child.kill()
-            process.kill()
+    def ask(self, request: dict[str, Any], body: bytes, allowed: float, memory_mb: int) -> Call:
+        """Raises Died after a hang, a crash or a blow-up."""
+        message = json.dumps({**request, "size": len(body)}).encode() + b"\n" + body
+        return self._wait(Call(allowed, memory_mb), message)
+
+    def observe(self) -> system.Usage:
+        """A process takes its figures with it when it ends, so the last ones seen are kept."""
+        if (usage := system.usage_of(self._popen.pid)).resident_mb:
+            self.usage, self.peak_mb = usage, max(self.peak_mb, usage.peak_mb)
+        return usage
+
+    def kill(self) -> None:
+        """From any thread. Whoever is waiting for an answer gets Died."""
+        self._killed = True
+        if self._popen.returncode is None:
+            system.kill(self._popen.pid)
 
     def stop(self) -> None:
-        self._kill()
-        process, self._process = self._process, None
-        if process is not None:
-            with contextlib.suppress(OSError), process:  # Closes its pipes, and waits.
-                pass
+        self.kill()
+        watchdog.remove(self._popen.pid)
+        with contextlib.suppress(OSError), self._popen:  # Closes its pipes.
+            pass
+        self._popen.wait()
 
-    def _resident_mb(self) -> float:
-        with contextlib.suppress(psutil.Error):
-            if process := self._process:
-                return psutil.Process(process.pid).memory_info().rss / 2**20
-        return 0
-
-    def _ask(self, request: dict[str, Any], body: bytes, allowed: float, limits: Limits) -> Any:
-        process = self._process
-        assert process and process.stdin and process.stdout
-        self._verdict, self._watched = None, (time.monotonic(), allowed, limits.memory_mb)
+    def _wait(self, call: Call, message: bytes) -> Call:
+        self._call = call
         try:
-            process.stdin.write(json.dumps({**request, "size": len(body)}).encode() + b"\n")
-            process.stdin.write(body)
-            process.stdin.flush()
-            return json.loads(process.stdout.readline())
-        except (OSError, ValueError):
-            code = process.wait()
-            ended = code in _ENDED_BY_SIGNAL and not self._abandoned
-            crash = _Died(ERROR, f"Its process crashed (exit code {code}).", ended)
-            raise self._verdict or crash from None
+            self._exchange_watched(call, message)
+            call.watch.tick()
+            if call.arrived is None:
+                raise self._cause_of_death(call)
+        except BaseException:
+            self.stop()
+            raise
         finally:
-            self._watched = None
+            self._call = None
+        call.watch.paused |= system.was_stopped(self._popen.pid)
+        if "error" in call.reply:
+            call.reply["error"] = _plain(call.reply["error"])
+        return call
 
+    def _exchange_watched(self, call: Call, message: bytes) -> None:
+        if (
+            self._progress is unwatched
+        ):  # A run: handing over between threads would slow every page.
+            self._exchange(call, message)
+            return
+        thread = threading.Thread(target=self._exchange, args=(call, message), daemon=True)
+        thread.start()
+        thread.join(_REPORT_SECONDS)
+        while thread.is_alive():
+            self._progress("Waiting for the extractor", None)
+            thread.join(_REPORT_SECONDS)
 
-def worker_variables() -> dict[str, str]:
-    """The environment variables of a process that runs an extractor: none of Sixway's secrets."""
-    scratch = cache_dir() / "scratch"  # newspaper4k and jieba write to the temporary folder.
-    scratch.mkdir(exist_ok=True)
-    inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
-    return {**inherited, "TMPDIR": str(scratch), "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+    def _exchange(self, call: Call, message: bytes) -> None:
+        assert self._popen.stdin and self._popen.stdout
+        with contextlib.suppress(OSError, ValueError):
+            self._popen.stdin.write(message)
+            self._popen.stdin.flush()
+            line, now = self._popen.stdout.readline(), time.perf_counter()
+            call.reply, call.arrived = json.loads(line), now
+
+    def _cause_of_death(self, call: Call) -> Died:
+        code = self._popen.wait()
+        return call.verdict or Died(
+            ERROR,
+            f"Its process crashed (exit code {code}).",
+            call.watch.seconds,
+            # Node aborts at a heap of the limit's size, perhaps before the watchdog has looked.
+            call.memory_mb if self.usage.resident_mb > 0.9 * call.memory_mb else None,
+            from_outside=code in _ENDED_BY_SIGNAL and not self._killed,
+        )
+
+    def _enforce_limits(self) -> None:
+        if (call := self._call) is None:
+            return
+        usage = self.observe() if call.watch.seconds >= _BLINK_SECONDS else system.Usage()
+        call.stopped_ticks += usage.stopped
+        # `fg` continues Sixway alone, so a process that was stopped with it would wait for ever.
+        if forgotten := usage.stopped and call.stopped_ticks % _STOPPED_TICKS == 0:
+            system.resume(self._popen.pid)
+        spent = call.watch.seconds  # Before this tick, so that an answer that waits is read first.
+        call.watch.tick(running=forgotten or not usage.stopped)
+        if spent > call.allowed:
+            call.verdict = Died(TIMEOUT, f"No answer within {call.allowed:g} seconds.", spent)
+        elif usage.resident_mb > (most := call.memory_mb):
+            call.verdict = Died(ERROR, f"It used more than {most:,} MB of memory.", spent, most)
+        if call.verdict and call.arrived is None:
+            self.kill()
 
 
 def _plain(message: str) -> str:
-    return " ".join(_UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:500]
+    return " ".join(UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:500]

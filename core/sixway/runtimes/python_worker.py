@@ -1,94 +1,104 @@
 """Runs one Python extractor for as long as Sixway sends it pages.
 
-This script must run under any interpreter that has the extractor, so it imports nothing of
-Sixway's. Each message to it is a line of JSON and then `size` bytes of UTF-8: first the call's
-source, then pages. Each answer is a line of JSON.
+Its arguments are the mode and the module to import. The mode "run" is tuned for speed and returns
+the text. Any other is a timing, which leaves the interpreter at its defaults.
+
+Each message to it is a line of JSON and then `size` bytes of UTF-8: first the call's source, then
+pages. It answers with a line of JSON when it starts, after the import, and to each message.
+
+It must run under any interpreter that has the extractor, so it imports nothing of Sixway's. A
+module that was loaded here first would be missing from the library's import time, so until that is
+taken it uses only what the interpreter has at its start.
 """
 
-import gc
-import importlib
-import json
 import os
-import socket
 import sys
-import threading
 import time
-from collections.abc import Callable
-from typing import Any
 
 connection_attempts: list[str] = []
 
 
 def forbid_network() -> None:
-    def refuse(*arguments: Any, **keywords: Any) -> None:
+    """Below `socket`, so as not to import it, and with no audit hook, which would slow calls."""
+    import _socket
+
+    def refuse(*arguments: object, **keywords: object) -> None:
         connection_attempts.append(repr(arguments)[:200])
         raise OSError("Extractors have no network.")
 
-    for name in ("connect", "connect_ex", "sendto"):
-        setattr(socket.socket, name, refuse)
-    for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex"):
-        setattr(socket, name, refuse)
+    methods = dict.fromkeys(("connect", "connect_ex", "sendto", "sendmsg"), refuse)
+    lookups = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr")
+    vars(_socket)["socket"] = type("socket", (_socket.socket,), {**methods, "__slots__": ()})
+    vars(_socket).update(dict.fromkeys(lookups, refuse))
+    if loaded := sys.modules.get("socket"):  # By a .pth file, before this script.
+        vars(loaded).update(dict.fromkeys(lookups, refuse))
+        for name in methods:
+            setattr(loaded.socket, name, refuse)
 
 
-def end_with_parent() -> None:
-    """An idle worker ends when its input closes. This ends a busy one."""
-    if sys.platform == "linux":  # The kernel can do it even while native code holds the GIL.
-        import ctypes
-
-        set_parent_death_signal, kill = 1, 9
-        ctypes.CDLL(None).prctl(set_parent_death_signal, kill)
-        return
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def load(source: str, module: str) -> Callable[..., str]:
-    importlib.import_module(module)
-    namespace: dict[str, Any] = {}
-    exec(compile(source, "<extractor>", "exec"), namespace)
-    return namespace["extract"]
-
-
-def answer(extract: Callable[..., str], html: str, request: dict[str, Any]) -> dict[str, Any]:
+def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
+    extract, language, options = call["extract"], request["language"], request["options"]
     connection_attempts.clear()
-    started = time.perf_counter()
-    text = extract(html, request["language"], **request["options"])
-    seconds = time.perf_counter() - started
-    repeats = range(request["repeats"] - 1)
-    stable = all(extract(html, request["language"], **request["options"]) == text for _ in repeats)
-    if connection_attempts:
-        raise OSError(f"It tried to reach the network: {connection_attempts[0]}")
-    return {"text": text, "seconds": seconds, "stable": stable}
+    reply: dict[str, object] = {}
+    cpu_started, started = time.process_time(), time.perf_counter()
+    try:
+        try:
+            text = extract(html, language, **options)
+        finally:
+            reply["seconds"] = time.perf_counter() - started
+            reply["cpu_seconds"] = time.process_time() - cpu_started
+        reply["empty"] = not text.strip()
+        if is_run:
+            again = (extract(html, language, **options) for _ in range(request["repeats"] - 1))
+            reply |= {"text": text, "stable": all(other == text for other in again)}
+        if connection_attempts:
+            raise OSError(f"It tried to reach the network: {connection_attempts[0]}")
+    except Exception as error:
+        reply["error"] = described(error)
+    return reply
+
+
+def described(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"[:2000]
 
 
 def main() -> None:
-    end_with_parent()
+    answers = os.fdopen(os.dup(1), "wb")
+    os.write(1, b"{}\n")
+    os.dup2(2, 1)  # Whatever a library prints must not be taken for an answer.
     forbid_network()
-    # Whatever a library prints must not be taken for an answer.
-    answers = os.fdopen(os.dup(1), "w", encoding="ascii")
-    os.dup2(2, 1)
-    # Parsers make many short-lived objects; collecting less often saves time and costs little.
-    gc.set_threshold(100_000, 20, 20)
-    extract = None
-    while line := sys.stdin.buffer.readline():
+    if is_run := sys.argv[1] == "run":
+        import gc
+
+        # Parsers make many short-lived objects; collecting less often saves time and costs little.
+        gc.set_threshold(100_000, 20, 20)
+    started = time.perf_counter()
+    try:
+        __import__(sys.argv[2])
+        reply: dict[str, object] = {"seconds": time.perf_counter() - started}
+    except Exception as error:
+        reply = {"error": described(error)}
+
+    import json
+
+    call: dict = {}
+    while True:
+        answers.write(json.dumps(reply).encode() + b"\n")
+        answers.flush()
+        if not (line := sys.stdin.buffer.readline()):
+            return
         request = json.loads(line)
         body = sys.stdin.buffer.read(request["size"]).decode()
+        if call:
+            reply = answer(call, body, request, is_run)
+            continue
         try:
-            if extract is None:
-                extract, reply = load(body, request["module"]), {}
-                gc.freeze()
-            else:
-                reply = answer(extract, body, request)
+            exec(compile(body, "<extractor>", "exec"), call)
+            reply = {}
         except Exception as error:
-            reply = {"error": f"{type(error).__name__}: {error}"}
-        answers.write(json.dumps(reply) + "\n")
-        answers.flush()
+            reply = {"error": described(error)}
+        if is_run:
+            gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,53 +1,158 @@
-"""Footprints in and out of the store. A failed install is noted beside the last good one."""
+"""A footprint: what arrives when a library is installed alone in an empty environment."""
 
+import contextlib
+import json
+import os
+import shutil
+import tempfile
 import time
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import metadata
+from pathlib import Path
 
-from sqlalchemy import insert, select
+from packaging.utils import canonicalize_name
 
-from sixway.analysis.cost.installs import Contents, Package, install_and_count
-from sixway.extractors import EXTRACTORS, Contender
-from sixway.runtimes import Unavailable
+from sixway.extractors import Contender
+from sixway.paths import cache_dir
+from sixway.progress import Progress
+from sixway.runtimes import Unavailable, node
+from sixway.runtimes.environments import make_venv, site_packages
+from sixway.runtimes.installs import run_installer
 from sixway.runtimes.machine import describe_machine
 from sixway.store import Store
-from sixway.store.schema_cost import footprints
+from sixway.store.cost_records import Contents, Footprint, Package
+from sixway.store.costs import list_footprints, save_footprint
 
 MIB = 2**20
+UNSTATED = "not stated"
+_LONGEST_LICENCE_NAME = 60
+_STALE_SECONDS = 3600
 
 
-@dataclass
-class Footprint:
-    contender: Contender
-    contents: Contents | None = None
-    """From the newest install that succeeded, as are `measured` and `machine`."""
-    measured: float | None = None
-    machine: dict[str, Any] | None = None
-    problem: str | None = None
-    """Why the newest install failed, if it did."""
-
-
-def measure_footprint(store: Store, contender: Contender) -> None:
+def measure_footprint(store: Store, contender: Contender, progress: Progress) -> None:
+    """A failed install is stored too, with its reason."""
+    count = _node_contents if contender.extractor.runtime == "node" else _python_contents
+    contents, problem = None, None
     try:
-        outcome: dict[str, Any] = {"contents": asdict(install_and_count(contender))}
-    except Unavailable as problem:
-        outcome = {"problem": str(problem)}
-    row = {"extractor": contender.name, "version": contender.version, "measured": time.time()}
-    with store.write() as db:
-        db.execute(insert(footprints).values(**row, machine=describe_machine(), **outcome))
+        with _scratch() as folder:
+            contents = count(contender, folder, progress)
+    except Unavailable as error:
+        problem = str(error)
+    save_footprint(store, Footprint(contender, time.time(), describe_machine(), contents, problem))
 
 
 def latest_footprints(store: Store) -> dict[tuple[str, str], Footprint]:
-    """By extractor and version, in the extractors' usual order."""
-    with store.read() as db:
-        rows = db.execute(select(footprints).order_by(footprints.c.id)).all()
+    """By extractor and version: the newest install that succeeded, and any problem since."""
     found: dict[tuple[str, str], Footprint] = {}
-    for row in (row for name in EXTRACTORS for row in rows if row.extractor == name):
-        key = (row.extractor, row.version)
-        footprint = found.setdefault(key, Footprint(Contender.of(*key)))
-        footprint.problem = row.problem
-        if row.contents:
-            packages = [Package(**package) for package in row.contents["packages"]]
-            footprint.contents = Contents(**{**row.contents, "packages": packages})
-            footprint.measured, footprint.machine = row.measured, row.machine
+    for newer in list_footprints(store):
+        older = found.get(key := (newer.contender.name, newer.contender.version))
+        keep = older and older.contents and not newer.contents
+        found[key] = replace(found[key], problem=newer.problem) if keep else newer
     return found
+
+
+@contextlib.contextmanager
+def _scratch() -> Iterator[Path]:
+    parent = cache_dir() / "footprints"
+    parent.mkdir(exist_ok=True)
+    for left in parent.iterdir():  # By a process that was killed.
+        with contextlib.suppress(OSError):
+            if time.time() - left.stat().st_mtime > _STALE_SECONDS:
+                shutil.rmtree(left)
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def _python_contents(contender: Contender, folder: Path, progress: Progress) -> Contents:
+    def install(name: str, requirements: list[str], bytecode: bool) -> tuple[int, int]:
+        make_venv(folder / name, requirements, bytecode, progress=progress)
+        files = dict(_files(folder / name, progress))
+        compiled = sum(size for path, size in files.items() if _is_bytecode(path))
+        return sum(files.values()) - compiled, compiled
+
+    empty, _ = install("empty", [], False)
+    size, compiled = install("alone", contender.requirements(with_extras=False), True)
+    extras = None
+    if contender.extractor.extras:
+        extras = install("extra", contender.requirements(), False)[0] - size
+    found = metadata.distributions(path=[str(site_packages(folder / "alone"))])
+    packages = _largest_first([_python_package(each, progress) for each in found])
+    allocated = _allocated(folder / "alone") - _allocated(folder / "empty")
+    licence = _own_licence(contender, packages)
+    return Contents(size - empty, licence, packages, allocated or None, compiled, extras)
+
+
+def _python_package(distribution: metadata.Distribution, progress: Progress) -> Package:
+    progress("Counting files", None)
+    paths = {Path(file.locate()).resolve() for file in distribution.files or ()}
+    size = sum(path.stat().st_size for path in paths if path.is_file() and not _is_bytecode(path))
+    return Package(distribution.name, distribution.version, size, python_licence(distribution))
+
+
+def python_licence(distribution: metadata.Distribution) -> str:
+    """`License` may hold a name or a licence's whole text, and only a name is of use."""
+    fields = distribution.metadata
+    for key in ("License-Expression", "License"):
+        stated = " ".join((fields.get_all(key) or [""])[0].split())
+        is_name = key != "License" or len(stated) <= _LONGEST_LICENCE_NAME
+        if stated and stated != "UNKNOWN" and is_name:
+            return stated
+    classifiers = [line.split(" :: ") for line in fields.get_all("Classifier") or ()]
+    return ", ".join(parts[-1] for parts in classifiers if parts[0] == "License") or UNSTATED
+
+
+def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Contents:
+    node.install_packages(contender, folder, progress=progress)
+    packages = []
+    for place in json.loads((folder / "package-lock.json").read_bytes())["packages"]:
+        root = folder / place
+        if place and root.is_dir():
+            about = json.loads((root / "package.json").read_bytes())
+            nested = root / "node_modules"
+            files = _files(root, progress)
+            size = sum(size for path, size in files if not path.is_relative_to(nested))
+            licence = about["license"] if isinstance(about.get("license"), str) else UNSTATED
+            packages.append(Package(about["name"], about["version"], size, licence))
+    return Contents(
+        size=sum(size for _, size in _files(folder / "node_modules", progress)),
+        licence=_own_licence(contender, packages),
+        packages=_largest_first(packages),
+        allocated_size=_allocated(folder / "node_modules") or None,
+        runtime=f"Node {node.node_version(node.find_node()).lstrip('v')}",
+        runtime_size=_node_size(),
+    )
+
+
+def _node_size() -> int:
+    """With the libraries that it loads, since some builds are a tiny program around libnode."""
+    listing = "JSON.stringify([process.execPath, ...process.report.getReport().sharedObjects])"
+    names = json.loads(run_installer([node.find_node(), "-p", listing], "ask Node for its files"))
+    return sum(path.stat().st_size for path in {Path(n).resolve() for n in names} if path.is_file())
+
+
+def _files(folder: Path, progress: Progress) -> Iterator[tuple[Path, int]]:
+    for parent, _, names in os.walk(folder):
+        progress("Counting files", None)
+        for path in (Path(parent, name) for name in names):
+            if not path.is_symlink():
+                yield path, path.stat().st_size
+
+
+def _allocated(folder: Path) -> int:
+    """Windows does not tell, and gives 0."""
+    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return sum(getattr(path.lstat(), "st_blocks", 0) * 512 for path in paths)
+
+
+def _is_bytecode(path: Path) -> bool:
+    return path.parent.name == "__pycache__"
+
+
+def _largest_first(packages: list[Package]) -> list[Package]:
+    return sorted(packages, key=lambda package: (-package.size, package.name))
+
+
+def _own_licence(contender: Contender, packages: list[Package]) -> str:
+    own = canonicalize_name(contender.extractor.package)
+    return next((p.licence for p in packages if canonicalize_name(p.name) == own), UNSTATED)

@@ -1,10 +1,10 @@
 """Whether the machine is quiet enough to time on."""
 
 import time
-from collections.abc import Callable
 
 import psutil
 
+from sixway.progress import Progress
 from sixway.runtimes import shared_pool
 
 _LOOK_SECONDS = 0.1
@@ -33,14 +33,14 @@ class Waiter:
     def __init__(self, patience: float, cores: int) -> None:
         self._cores, self._for_others, self._for_run = cores, patience, float(_RUN_PATIENCE_SECONDS)
 
-    def wait(self, tell: Callable[[str], object]) -> None:
+    def wait(self, progress: Progress) -> None:
         while True:
             if self._for_run > 0 and shared_pool().busy:
-                tell("Waiting for a run to finish")
+                progress("Waiting for a run to finish", None)
                 time.sleep(_LOOK_SECONDS)
                 self._for_run -= _LOOK_SECONDS
             elif self._for_others > 0 and self._others_at_work():
-                tell("Waiting for the machine to be quiet")
+                progress("Waiting for the machine to be quiet", None)
                 self._for_others -= _LOOK_SECONDS
             else:
                 return

@@ -3,21 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sixway.analysis.cost.load import is_busy
-from sixway.analysis.cost.records import Subject
-from sixway.scoring.bootstrap import Estimate, estimate
+from sixway.analysis.cost.plan import label_of
+from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import Floats, Metric
+from sixway.store.cost_records import Subject
 from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
 STEADY_SPREAD, ENOUGH_REPEATS = 0.10, 3
 DOUBT_FACTOR = 2.0
 """A result that cannot be trusted is still ranked against one that is this much further away."""
 _WORST_FIRST = (TIMEOUT, ERROR, EMPTY, OK)
-_MEAN_HOURS = Metric("cpu_hours", "CPU hours", "", ("hours", "pages"), "pages")
+_MEAN_HOURS = Metric("cpu_hours", "CPU hours", "", ("hours", "pages"), "pages", is_share=False)
+
+
+class Span(NamedTuple):
+    """A figure over the repeats."""
+
+    low: float
+    median: float
+    high: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Span":
+        return cls(*np.percentile(values, [0, 50, 100]).tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +42,12 @@ class Speed:
     machine: dict[str, Any]
     measured: float
 
+    @property
+    def label(self) -> str:
+        return label_of(self.subject.contender, self.subject.route)
+
     def _of(self, name: str) -> np.ndarray:
-        places = range(len(self.sizes))
-        rows = [[getattr(r.samples[p], name) for p in places] for r in self.subject.repeats]
+        rows = [[getattr(sample, name) for sample in r.samples] for r in self.subject.repeats]
         return np.array(rows, object if name == "status" else float)
 
     @cached_property
@@ -69,6 +85,10 @@ class Speed:
         return int(self._failed.any(axis=0).sum())
 
     @property
+    def empty_pages(self) -> int:
+        return self.page_statuses.count(EMPTY)
+
+    @property
     def has_figures(self) -> bool:
         """With half of the pages failing, even the median would be made up."""
         return 2 * self.failed_pages < len(self.sizes)
@@ -81,10 +101,18 @@ class Speed:
     def p95_ms(self) -> float:
         return float(np.percentile(self.page_ms, 95))
 
+    @property
+    def slowest_page(self) -> int:
+        """Its place in the timing."""
+        return int(self.page_ms.argmax())
+
+    def failed_on(self, place: int) -> bool:
+        return bool(self._failed[:, place].any())
+
     @cached_property
-    def _cpu_hours(self) -> Estimate:
+    def _cpu_hours(self) -> Figures:
         hours = self._charged("cpu_seconds").mean(axis=0)[:, None] * 1e6 / 3.6e6
-        return estimate(_MEAN_HOURS, {"hours": hours, "pages": np.ones_like(hours)})
+        return Figures(_MEAN_HOURS, {"hours": hours, "pages": np.ones_like(hours)})
 
     @property
     def cpu_hours_per_million(self) -> float:
@@ -93,7 +121,7 @@ class Speed:
 
     @cached_property
     def cpu_hours_interval(self) -> tuple[float, float] | None:
-        """How far other pages of the same kind could move it: a 95% bootstrap interval."""
+        """How far other pages of the same kind could move it: its 95% range."""
         return self._cpu_hours.interval(0)
 
     @property
@@ -109,6 +137,20 @@ class Speed:
     def each(self, name: str) -> Floats:
         """A field of `Repeat`, for every repeat."""
         return np.array([getattr(repeat, name) for repeat in self.subject.repeats], float)
+
+    @cached_property
+    def startup(self) -> dict[str, Span]:
+        """The interpreter's start, the import and the first call."""
+        steps = ("start", "import", "first_call")
+        return {step: Span.of(self.each(f"{step}_seconds") * 1000) for step in steps}
+
+    @property
+    def startup_ms(self) -> float:
+        return sum(span.median for span in self.startup.values())
+
+    @property
+    def peak_mb(self) -> Span:
+        return Span.of(self.each("peak_mb"))
 
     @cached_property
     def repeat_medians(self) -> Floats:

@@ -12,8 +12,6 @@ from sixway.extractors import EXTRACTORS, Contender, own_version
 from sixway.runtimes import Extracted, Pool, Task, Unavailable, environment
 from sixway.runtimes.machine import describe_machine
 
-_CRASHED = "Its process crashed"
-
 
 @dataclass(frozen=True)
 class Setup:
@@ -53,11 +51,7 @@ def extract(packed: Task, setup: Setup) -> Extracted | Refusal:
         pool = Pool(1)
         atexit.register(pool.close)
     try:
-        extracted = pool.submit(task).result()
-        # A machine that is shutting down may end the extractor's process before the worker's.
-        if (extracted.error or "").startswith(_CRASHED):
-            extracted = pool.submit(task).result()
-        return extracted
+        return pool.submit(task).result()
     except Unavailable as problem:
         return Refusal(str(problem))
     finally:

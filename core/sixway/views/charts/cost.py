@@ -1,105 +1,118 @@
 """Time against page size, what a cold start is made of, and quality against cost."""
 
 import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-import plotly.graph_objects as go
-
+from sixway.analysis.cost.front import Front
+from sixway.analysis.cost.speed import Speed
+from sixway.runs.results.contenders import RunContender
 from sixway.views.charts.style import MUTED, literal, new_figure
-from sixway.vocabulary import ERROR, TIMEOUT
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
+_STEPS = {"start": ("interpreter", 1), "import": ("import", 1), "first_call": ("first call", 0.45)}
 
 
-def size_chart(pages: pd.DataFrame) -> go.Figure:
-    """From `label`, `colour`, `size`, `ms`, `status` and `name`, for each page and extractor."""
+def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> "go.Figure":
+    """`names` has the pages' names, or is empty to give none."""
     figure = new_figure("Page size (kB)", "Time for one call (ms)", 420)
-    colours: list[str] = []
-    for (label, colour), rows in pages.groupby(["label", "colour"], sort=False):
-        symbol = _SYMBOLS[colours.count(str(colour)) % len(_SYMBOLS)]
-        colours.append(str(colour))
-        failed = rows["status"].isin([ERROR, TIMEOUT])
-        for shown, mark in ((rows[~failed], symbol), (rows[failed], "x")):
-            if len(shown):
-                figure.add_scatter(
-                    x=shown["size"] / 1000,
-                    y=shown["ms"],
-                    text=shown["name"].map(literal),
-                    name=literal(str(label)) + " (failed)" * (mark == "x"),
-                    mode="markers",
-                    marker={"color": colour, "size": 7, "opacity": 0.75, "symbol": mark},
-                    hovertemplate="%{text}<br>%{x:,.1f} kB, %{y:,.3~r} ms",
-                )
-    figure.update_xaxes(_logarithmic(pages["size"] / 1000))
-    return figure.update_yaxes(_logarithmic(pages["ms"])).update_layout(showlegend=True)
+    colours = [speed.subject.contender.extractor.colour for speed in speeds]
+    for speed, colour, symbol in zip(speeds, colours, _symbols(colours), strict=True):
+        for failed in (False, True):
+            places = [
+                place for place in range(len(speed.sizes)) if speed.failed_on(place) == failed
+            ]
+            if not places:
+                continue
+            mark = "x" if failed else symbol
+            figure.add_scatter(
+                x=[speed.sizes[place] / 1000 for place in places],
+                y=speed.page_ms[places].tolist(),
+                text=[literal(names[place]) for place in places] if names else None,
+                name=literal(speed.label) + " (failed)" * failed,
+                mode="markers",
+                marker={"color": colour, "size": 7, "opacity": 0.75, "symbol": mark},
+                hovertemplate="%{text}<br>" * bool(names) + "%{x:,.1f} kB, %{y:,.3~r} ms",
+            )
+    figure.update_xaxes(_logarithmic([size / 1000 for size in speeds[0].sizes]))
+    figure.update_yaxes(_logarithmic([ms for speed in speeds for ms in speed.page_ms]))
+    return figure.update_layout(showlegend=True)
 
 
-def cold_start_chart(speeds: pd.DataFrame) -> go.Figure:
-    """From `label`, `colour`, `start_ms`, `import_ms` and `first_call_ms`."""
-    parts = {"start_ms": "interpreter", "import_ms": "import", "first_call_ms": "first call"}
-    speeds = speeds.assign(total=speeds[list(parts)].sum(axis=1)).sort_values("total")
-    title = "ms from launch to the first text: interpreter (grey), import, first call (pale)"
-    figure = new_figure(title, height=90 + 34 * len(speeds))
-    for (column, name), opacity in zip(parts.items(), (1, 1, 0.45), strict=True):
+def cold_start_chart(speeds: Sequence[Speed]) -> "go.Figure":
+    speeds = sorted(speeds, key=lambda speed: speed.startup_ms)
+    colours = [speed.subject.contender.extractor.colour for speed in speeds]
+    title = "ms to the first text: interpreter (grey),<br>import, then first call (pale)"
+    figure = new_figure(title, height=110 + 34 * len(speeds))
+    for step, (name, opacity) in _STEPS.items():
         figure.add_bar(
-            y=speeds["label"].map(literal),
-            x=speeds[column],
+            y=[literal(speed.label) for speed in speeds],
+            x=[speed.startup[step].median for speed in speeds],
             name=name,
             orientation="h",
-            marker={
-                "color": MUTED if column == "start_ms" else speeds["colour"],
-                "opacity": opacity,
-            },
+            marker={"color": MUTED if step == "start" else colours, "opacity": opacity},
             hovertemplate="%{x:,.3~r} ms",
         )
     figure.update_yaxes(autorange="reversed")
     return figure.update_layout(barmode="stack", showlegend=False, margin={"t": 10})
 
 
-def front_chart(rows: pd.DataFrame, cost_title: str, quality_title: str, log: bool) -> go.Figure:
-    """From `label`, `colour`, `cost`, `quality`, its `low` and `high`, and `on_front`."""
-    figure = new_figure(cost_title, quality_title, 400)
-    front = rows[rows["on_front"]].sort_values("cost")
+def front_chart(
+    contenders: Sequence[RunContender], front: Front, cost_title: str, scale: float, log: bool
+) -> "go.Figure":
+    """Costs are divided by `scale`."""
+    quality, costs = front.quality, {slot: front.costs[slot] / scale for slot in front.by_cost}
+    figure = new_figure(cost_title, quality.metric.title, 400)
     figure.add_scatter(
-        x=front["cost"],
-        y=front["quality"],
+        x=[costs[slot] for slot in front.on_front],
+        y=quality.values[front.on_front].tolist(),
         name="Pareto front",
         mode="lines",
         line={"color": MUTED, "dash": "dot", "shape": "hv"},
         hoverinfo="skip",
-        showlegend=len(front) > 1,
+        showlegend=len(front.on_front) > 1,
         legendrank=2000,
     )
-    symbols = rows.groupby("colour").cumcount() % len(_SYMBOLS)
-    for row, symbol in zip(rows.to_dict("records"), symbols, strict=True):
+    colours = [contenders[slot].colour for slot in costs]
+    for slot, colour, symbol in zip(costs, colours, _symbols(colours), strict=True):
+        value, is_on = float(quality.values[slot]), slot in front.on_front
+        low, high = quality.interval(slot) or (value, value)
         figure.add_scatter(
-            x=[row["cost"]],
-            y=[row["quality"]],
-            name=literal(row["label"]),
+            x=[costs[slot]],
+            y=[value],
+            name=literal(contenders[slot].label),
             mode="markers",
             marker={
-                "color": row["colour"],
-                "size": 15 if row["on_front"] else 11,
-                "symbol": _SYMBOLS[symbol] + "-open" * (not row["on_front"]),
-                "line": {"width": 2, "color": row["colour"]},
+                "color": colour,
+                "size": 15 if is_on else 11,
+                "symbol": symbol + "-open" * (not is_on),
+                "line": {"width": 2, "color": colour},
             },
             error_y={
-                "array": [row["high"] - row["quality"]],
-                "arrayminus": [row["quality"] - row["low"]],
-                "color": row["colour"],
+                "array": [high - value],
+                "arrayminus": [value - low],
+                "color": colour,
                 "thickness": 1,
                 "width": 0,
             },
             cliponaxis=False,
             hovertemplate="%{y:.3f} for %{x:,.3~r}",
         )
-    figure.update_xaxes(_logarithmic(rows["cost"]) if log else {"rangemode": "tozero"})
+    figure.update_xaxes(_logarithmic(list(costs.values())) if log else {"rangemode": "tozero"})
     return figure.update_xaxes(showgrid=True).update_layout(showlegend=True)
 
 
-def _logarithmic(values: pd.Series) -> dict:
+def _symbols(colours: Sequence[str]) -> list[str]:
+    """Contenders of one extractor share its colour, so their shapes differ."""
+    return [_SYMBOLS[colours[:n].count(own) % len(_SYMBOLS)] for n, own in enumerate(colours)]
+
+
+def _logarithmic(values: Sequence[float]) -> dict[str, Any]:
     """With its ticks written out, since Plotly's bare 2 and 5 between powers are easily misread."""
-    low, high = (math.log10(max(end, 1e-6)) for end in (values.min(), values.max()))
+    low, high = (math.log10(max(end, 1e-6)) for end in (min(values), max(values)))
     steps = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else (1, 1.5, 2, 3, 5, 7)
     ticks = [
         s * 10.0**power for power in range(math.floor(low), math.ceil(high) + 1) for s in steps

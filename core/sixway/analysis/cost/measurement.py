@@ -1,24 +1,26 @@
-"""Measure footprints and timing, and store them."""
+"""A measurement: footprints and a timing, taken and stored. Its `progress` can cancel any step."""
 
 import contextlib
+import time
 from collections.abc import Iterator, Sequence
 
+import psutil
+
 from sixway.analysis.cost.footprints import latest_footprints, measure_footprint
-from sixway.analysis.cost.records import Plan, Report, label_of
-from sixway.analysis.cost.sampling import select_pages
-from sixway.analysis.cost.timing import Tell, subjects_for, time_subjects
-from sixway.analysis.cost.timings import latest_timing, save_timing, timed_suites
+from sixway.analysis.cost.plan import Plan, Selection, label_of, select_pages, subjects_for
+from sixway.analysis.cost.protocol import step, time_subjects
+from sixway.analysis.cost.timings import latest_timing
 from sixway.extractors import Contender, default_contenders, own_version
 from sixway.paths import cache_dir
+from sixway.progress import Progress, unwatched
 from sixway.runtimes import environment
+from sixway.runtimes.machine import describe_machine
 from sixway.store import Store, digest
+from sixway.store.cost_records import Occasion
+from sixway.store.costs import save_timing, timed_suites
 from sixway.suites.mirrors import built_in_suite
 
 FIRST_PLAN = Plan(repeats=3, patience=10)
-
-
-def _silently(doing: str, fraction: float | None) -> None:
-    pass
 
 
 def measure(
@@ -27,17 +29,18 @@ def measure(
     contenders: Sequence[Contender],
     plan: Plan | None = None,
     footprint: bool = True,
-    progress: Report = _silently,
+    progress: Progress = unwatched,
 ) -> None:
     """Time the contenders on the suite, if one is given, and with `footprint` install each anew.
 
     A contender that cannot be installed or loaded is stored with the reason, and the rest go on.
     """
+    to_install = contenders if footprint else []
     with _alone(store, progress):
-        _measure(store, suite_id, contenders, contenders if footprint else [], plan, progress)
+        _measure(store, suite_id, contenders, to_install, plan or Plan(), progress)
 
 
-def measure_if_missing(store: Store, progress: Report = _silently) -> bool:
+def measure_if_missing(store: Store, progress: Progress = unwatched) -> bool:
     """The first start's short measurement, on the study suite. True if anything was missing."""
     with _alone(store, progress):
         contenders, stored = default_contenders(), latest_footprints(store)
@@ -59,41 +62,37 @@ def _measure(
     suite_id: int | None,
     to_time: Sequence[Contender],
     to_install: Sequence[Contender],
-    plan: Plan | None,
-    progress: Report,
+    plan: Plan,
+    progress: Progress,
 ) -> None:
-    plan = plan or Plan()
     for contender in to_time:
         if contender.version != own_version(contender.extractor):
-            progress(f"Installing {label_of(contender)}", None)
-            environment(contender)  # A version that does not exist is a mistake, and no result.
+            # A version that does not exist is a mistake, and no result.
+            environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
     selection = None if suite_id is None else select_pages(store, suite_id, plan)
     subjects = subjects_for(to_time) if selection else []
     versions = list(dict.fromkeys(Contender.of(c.name, c.version) for c in to_install))
-    tell = _counting(progress, len(versions) + len(subjects) * (1 + plan.repeats))
-    for contender in versions:
+    steps = len(versions) + len(subjects) * (1 + plan.repeats)
+    for done, contender in enumerate(versions):
         doing = f"Installing {contender.extractor.title} {contender.version} alone"
-        tell(0, doing)
-        measure_footprint(store, contender)
-        tell(1, doing)
+        measure_footprint(store, contender, step(progress, doing, done / steps))
+
+    def of_timing(doing: str, share: float | None) -> None:
+        progress(doing, (len(versions) + (share or 0) * (steps - len(versions))) / steps)
+
     if suite_id is not None and selection and subjects:
-        time_subjects(subjects, selection, plan, tell)
-        save_timing(store, suite_id, plan.seed, selection, subjects)
+        timed = time_subjects(subjects, selection, plan, of_timing)
+        save_timing(store, suite_id, _occasion(selection, plan), timed)
 
 
-def _counting(progress: Report, total: int) -> Tell:
-    done = 0
-
-    def tell(steps: int, doing: str) -> None:
-        nonlocal done
-        done += steps
-        progress(doing, done / total)
-
-    return tell
+def _occasion(selection: Selection, plan: Plan) -> Occasion:
+    machine = {**describe_machine(), "all_cores": psutil.cpu_count() or 1}
+    ids, sizes = [p.page_id for p in selection.timed], [p.size for p in selection.timed]
+    return Occasion(time.time(), machine, selection.suite_pages, plan.seed, ids, sizes)
 
 
 @contextlib.contextmanager
-def _alone(store: Store, progress: Report) -> Iterator[None]:
+def _alone(store: Store, progress: Progress) -> Iterator[None]:
     """Two measurements at once would each spoil the other."""
     from filelock import FileLock, Timeout
 

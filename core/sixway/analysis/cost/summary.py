@@ -1,4 +1,4 @@
-"""Each extractor's cost in a few figures, for advice."""
+"""Each extractor's cost in a few figures, for the verdict."""
 
 from dataclasses import dataclass, replace
 

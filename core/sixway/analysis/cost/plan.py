@@ -1,0 +1,113 @@
+"""What a timing is asked to do: which calls, on which pages, and how often."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.runtimes import Limits
+from sixway.store import Store
+from sixway.store.cost_records import DOCUMENTED, WORKERS_ROUTE, Subject
+from sixway.store.costs import html_to_time, pages_to_time
+
+MAX_PAGES, MAX_REPEATS = 2000, 30
+# Node takes some forty calls to compile the hot code.
+_MADE_PAGES, _SPARE_PAGES = 40, 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    pages: int = 50
+    """A bigger suite is sampled."""
+    repeats: int = 5
+    seed: int = 0
+    limits: Limits = field(default_factory=Limits)
+    patience: float = 20.0
+    """How many seconds in all to wait for other programs to leave the processor."""
+
+    def __post_init__(self) -> None:
+        for name, value, most in (
+            ("pages", self.pages, MAX_PAGES),
+            ("repeats", self.repeats, MAX_REPEATS),
+        ):
+            if not 1 <= value <= most:
+                raise UserError(f"A timing takes from 1 to {most:,} {name}, not {value:,}.")
+        if not 0 <= self.seed < 2**31:
+            raise UserError(f"A seed is a whole number from 0 to {2**31 - 1:,}.")
+
+
+@dataclass(frozen=True)
+class TimedPage:
+    read: Callable[[], bytes]
+    language: str = "en"
+    size: int = 0
+    page_id: int = 0
+    """0 for a page that is made to warm up on."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Libraries cache text that they have seen, so no timed page is among the others."""
+
+    suite_pages: int
+    timed: list[TimedPage]
+    first: TimedPage
+    languages: list[TimedPage]
+    """Small pages that make a library load stop words, dictionaries or a language detector."""
+    warm_up: list[TimedPage]
+
+
+def subjects_for(contenders: Sequence[Contender]) -> list[Subject]:
+    subjects = []
+    for contender in dict.fromkeys(contenders):
+        subjects.append(Subject(contender))
+        if "jsdom" in contender.extractor.depends_on:
+            subjects.append(Subject(contender, WORKERS_ROUTE))
+    return subjects
+
+
+def label_of(contender: Contender, route: str = DOCUMENTED) -> str:
+    """The extractor's title, and whatever sets this contender apart from the usual one."""
+    usual = Contender.of(contender.name)
+    label = contender.extractor.title
+    label += f" {contender.version}" if contender.version != usual.version else ""
+    own = [
+        f"{key}={value}" for key, value in contender.settings if (key, value) not in usual.settings
+    ]
+    label += f" ({', '.join(own)})" if own else ""
+    return label + " via DOMParser" * (route != DOCUMENTED)
+
+
+def select_pages(store: Store, suite_id: int, plan: Plan) -> Selection:
+    """A plain random sample, so that its mean stands for the suite's."""
+    pages = pages_to_time(store, suite_id)
+    if not pages:
+        raise UserError("That suite has no pages to time.")
+    drawn = random.Random(plan.seed).sample(pages, min(len(pages), plan.pages + _SPARE_PAGES))
+    chosen = [
+        TimedPage(partial(html_to_time, store, p.id), p.language, p.size, p.id) for p in drawn
+    ]
+    timed, spare = chosen[: plan.pages], chosen[plan.pages :]
+    first, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 1))
+    kinds = sorted({(page.language, page.language_declared) for page in drawn[: plan.pages]})
+    languages = [TimedPage(partial(_made_page, -1, declared), code) for code, declared in kinds]
+    return Selection(len(pages), timed, first, languages, made + spare)
+
+
+@cache
+def _made_page(number: int, declared: bool = True) -> bytes:
+    """Some have no article, which sets off a library's fallbacks and whatever those load."""
+    from sixway.suites.fixtures.draft import Draft
+    from sixway.suites.fixtures.furniture import site, story_links
+    from sixway.suites.fixtures.markup import box
+
+    page = Draft(f"warm-up-{number}")
+    if number % 10 == 5:
+        content = box('div class="notice"', *page.paragraphs(60))
+    else:
+        article = box('article class="post-body"', page.title(), *page.paragraphs(320, 90, 410))
+        content = box("main", article, box('aside class="related-links"', story_links(page, 2)))
+    root = 'html lang="en"' if declared else "html"
+    return page.finish(*site(page, content), family="Warm-up", note="", root=root).html.encode()

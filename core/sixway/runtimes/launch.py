@@ -1,0 +1,61 @@
+"""What an extractor's process is started with: tuned for a run, or at its defaults for a timing."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from sixway.extractors import Contender
+from sixway.paths import cache_dir
+from sixway.runtimes.environments import environment
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
+
+_HERE = Path(__file__).parent
+# These would change the interpreter's defaults, or keep it from writing bytecode.
+_SETTINGS = re.compile("PYTHON(?!HOME$)|NODE_(OPTIONS|PATH|COMPILE_CACHE|EXTRA_CA_CERTS)")
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    folder: Path | None
+    variables: dict[str, str]
+    source: str
+    """The call, which is sent once the library is imported."""
+
+
+def for_run(contender: Contender, memory_mb: int) -> Launch:
+    """Installs the contender if need be."""
+    place = environment(contender)
+    flags = ["-W", "ignore"]
+    if contender.extractor.runtime == "node":
+        # Node's own limit must not be lower than the user's.
+        heap_mb = max(DEFAULT_MEMORY_MB, min(memory_mb, psutil.virtual_memory().total // 2**20))
+        # A larger young generation lets most of a page's DOM die before it is ever copied.
+        flags = ["--max-semi-space-size=64", f"--max-old-space-size={heap_mb}"]
+    command = [str(place.executable), *flags, *_script(contender, "run")]
+    return Launch(command, place.folder, _variables(), contender.worker_source)
+
+
+def for_timing(contender: Contender, route: str, executable: Path, folder: Path | None) -> Launch:
+    """As a user's own program would be: with no flag, no tuning and no shortcut."""
+    variables = {key: value for key, value in _variables().items() if not _SETTINGS.match(key)}
+    command = [str(executable), *_script(contender, route)]
+    return Launch(command, folder, variables, contender.extractor.source)
+
+
+def _script(contender: Contender, mode: str) -> list[str]:
+    extractor = contender.extractor
+    if extractor.runtime == "node":
+        return [str(_HERE / "node_worker.js"), mode, extractor.module, *extractor.depends_on]
+    return ["-P", str(_HERE / "python_worker.py"), mode, extractor.module]
+
+
+def _variables() -> dict[str, str]:
+    """None of Sixway's secrets."""
+    scratch = cache_dir() / "scratch"  # newspaper4k and jieba write to the temporary folder.
+    scratch.mkdir(exist_ok=True)
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
+    return {**inherited, "TMPDIR": str(scratch), "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}

@@ -1,0 +1,63 @@
+"""What each operating system can tell of a child process, and do to it."""
+
+import contextlib
+import os
+import re
+import signal
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Usage:
+    resident_mb: float = 0.0
+    peak_mb: float = 0.0
+    cpu_seconds: float = 0.0
+    stopped: bool = False
+
+
+def usage_of(pid: int) -> Usage:
+    """All zero if it has ended."""
+    with contextlib.suppress(psutil.Error, OSError):
+        process = _family(pid)[-1]
+        with process.oneshot():
+            memory, stopped = process.memory_info(), process.status() == psutil.STATUS_STOPPED
+            peak = getattr(memory, "peak_wset", memory.rss)
+            # Not `ru_maxrss`, which starts at the size of the parent: here, all of Sixway.
+            if sys.platform == "linux":
+                found = re.search(rb"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes())
+                peak = int(found[1]) * 1024 if found else 0
+            return Usage(memory.rss / 2**20, peak / 2**20, sum(process.cpu_times()[:2]), stopped)
+    return Usage()
+
+
+def was_stopped(pid: int) -> bool:
+    """Whether it was stopped or continued since this was last asked, however briefly."""
+    with contextlib.suppress(OSError):
+        if hasattr(os, "waitid"):
+            return bool(os.waitid(os.P_PID, pid, os.WSTOPPED | os.WCONTINUED | os.WNOHANG))
+    return False
+
+
+def resume(pid: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        _family(pid)[-1].resume()
+
+
+def kill(pid: int) -> None:
+    """With whatever it has started."""
+    with contextlib.suppress(psutil.Error, OSError):
+        if sys.platform == "win32":
+            for process in _family(pid)[::-1]:
+                process.kill()
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    """On Windows, an environment's python.exe only launches the real one."""
+    process = psutil.Process(pid)
+    return [process, *(process.children() if sys.platform == "win32" else ())]

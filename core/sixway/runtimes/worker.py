@@ -1,0 +1,83 @@
+"""A long-lived process that extracts pages for runs."""
+
+from typing import Any
+
+from sixway.extractors import Contender
+from sixway.runtimes.installs import Unavailable
+from sixway.runtimes.launch import for_run
+from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, Extracted, Task
+from sixway.vocabulary import EMPTY, ERROR, OK
+
+
+class Worker:
+    """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
+
+    def __init__(self, contender: Contender) -> None:
+        self._contender = contender
+        self._process: Process | None = None
+        self._memory_mb = DEFAULT_MEMORY_MB
+        """The most that its process was started with room for."""
+        self._used = self._abandoned = False
+
+    def start(self, memory_mb: int = DEFAULT_MEMORY_MB) -> Process:
+        if self._process and self._process.alive and memory_mb <= self._memory_mb:
+            return self._process
+        self._memory_mb = max(self._memory_mb, memory_mb)
+        try:
+            return with_second_chance(self._replace)
+        except Died as death:
+            name = f"{self._contender.extractor.title} {self._contender.version}"
+            raise Unavailable(f"{name} could not be loaded: {death.message}") from None
+
+    def run(self, task: Task) -> Extracted:
+        language, options = task.contender.arguments(task.page_language)
+        request = {"language": language, "options": options, "repeats": task.repeats}
+        try:
+            call = with_second_chance(lambda: self._ask(request, task))
+        except Died as death:
+            if death.memory_mb and self._used:  # Perhaps it was what earlier pages left behind.
+                return self.run(task)
+            seconds, limit = death.seconds / task.repeats, death.memory_mb
+            return Extracted(death.status, "", seconds, death.message, language, memory_mb=limit)
+        reply, watch, self._used = call.reply, call.watch, True
+        if "error" in reply:
+            return Extracted(ERROR, "", watch.seconds, reply["error"], language)
+        text = UNSTORABLE.sub("\ufffd", reply["text"])
+        return Extracted(
+            status=OK if text.strip() else EMPTY,
+            text=text,
+            seconds=min(reply["seconds"], watch.seconds) if watch.paused else reply["seconds"],
+            language=language,
+            stable=reply["stable"] if task.repeats > 1 else None,
+            precheck=reply.get("precheck"),
+        )
+
+    def abandon(self) -> None:
+        """End it for good, from another thread, in the middle of a task."""
+        self._abandoned = True
+        if process := self._process:
+            process.kill()
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.stop()
+
+    def _replace(self) -> Process:
+        self.stop()
+        self._process = process = Process(for_run(self._contender, self._memory_mb))
+        self._used = False
+        if self._abandoned:
+            process.kill()
+        process.load()
+        return process
+
+    def _ask(self, request: dict[str, Any], task: Task) -> Call:
+        memory_mb = task.limits.memory_mb
+        process = self.start(memory_mb)
+        allowed = task.limits.seconds_for(len(task.html)) * task.repeats
+        call = process.ask(request, task.html, allowed, memory_mb)
+        if call.watch.seconds > 1 and process.observe().resident_mb > memory_mb / 2:
+            self.stop()  # A huge page leaves much behind, which the machine needs back.
+        return call

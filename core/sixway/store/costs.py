@@ -1,0 +1,140 @@
+"""Footprints and timings in and out of the store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender
+from sixway.store import Store
+from sixway.store.cost_records import (
+    Contents,
+    Footprint,
+    Occasion,
+    Package,
+    Repeat,
+    Sample,
+    Subject,
+    SuitePage,
+)
+from sixway.store.pages import html_bytes
+from sixway.store.schema import entries, pages
+from sixway.store.schema_cost import footprints, timing_repeats, timing_samples, timings
+from sixway.store.suites import Suite, chunks, list_suites, suite_in
+
+_REPEAT = [field.name for field in fields(Repeat) if field.name != "samples"]
+_SAMPLE = [field.name for field in fields(Sample)]
+_SUBJECT = ("route", "installed", "runtime", "problem")
+
+
+def save_footprint(store: Store, footprint: Footprint) -> None:
+    row = asdict(footprint)
+    who = row.pop("contender")
+    with store.write() as db:
+        db.execute(insert(footprints).values(extractor=who["name"], version=who["version"], **row))
+
+
+def list_footprints(store: Store) -> list[Footprint]:
+    """Every install, in the extractors' usual order and then oldest first."""
+    with store.read() as db:
+        rows = db.execute(select(footprints).order_by(footprints.c.id)).all()
+    return [
+        Footprint(Contender.of(name, r.version), r.measured, r.machine, _contents(r), r.problem)
+        for name in EXTRACTORS
+        for r in rows
+        if r.extractor == name
+    ]
+
+
+def _contents(row: Any) -> Contents | None:
+    if not row.contents:
+        return None
+    packages = [Package(**package) for package in row.contents["packages"]]
+    return Contents(**{**row.contents, "packages": packages})
+
+
+def save_timing(
+    store: Store, suite_id: int, occasion: Occasion, subjects: Sequence[Subject]
+) -> None:
+    described = [
+        {"extractor": who.name, "version": who.version, "params": who.params}
+        | {name: getattr(subject, name) for name in _SUBJECT}
+        for subject in subjects
+        for who in [subject.contender]
+    ]
+    adding = insert(timings).values(suite_id=suite_id, subjects=described, **asdict(occasion))
+    with store.write() as db:
+        suite_in(db, suite_id, to_change=True)
+        timing_id = db.execute(adding.returning(timings.c.id)).scalar_one()
+        for slot, subject in enumerate(subjects):
+            for number, repeat in enumerate(subject.repeats):
+                key = {"timing_id": timing_id, "subject": slot, "repeat": number}
+                db.execute(insert(timing_repeats), key | {n: getattr(repeat, n) for n in _REPEAT})
+                rows = [{**key, "page": page, **vars(s)} for page, s in enumerate(repeat.samples)]
+                db.execute(insert(timing_samples), rows)
+
+
+def timed_suites(store: Store) -> list[Suite]:
+    """Those that have a timing: users' own before the built-in ones, then the newest first."""
+    with store.read() as db:
+        ids = db.scalars(select(timings.c.suite_id).order_by(timings.c.id.desc())).all()
+    suites = {suite.id: suite for suite in list_suites(store)}
+    return sorted((suites[i] for i in dict.fromkeys(ids) if i in suites), key=lambda s: s.built_in)
+
+
+def timings_of(store: Store, suite_id: int) -> dict[int, Occasion]:
+    """By id, newest first."""
+    query = select(timings.c.id, *(timings.c[field.name] for field in fields(Occasion)))
+    query = query.where(timings.c.suite_id == suite_id).order_by(timings.c.id.desc())
+    with store.read() as db:
+        return {timing_id: Occasion(*rest) for timing_id, *rest in db.execute(query)}
+
+
+def subjects_of(store: Store, timing_id: int) -> list[Subject]:
+    """Those whose extractor Sixway still has."""
+    r, s = timing_repeats.c, timing_samples.c
+    with store.read() as db:
+        described = db.scalar(select(timings.c.subjects).where(timings.c.id == timing_id)) or []
+        repeats = select(r.subject, *(r[name] for name in _REPEAT)).where(r.timing_id == timing_id)
+        samples = select(s.subject, s.repeat, *(s[name] for name in _SAMPLE))
+        samples = samples.where(s.timing_id == timing_id).order_by(s.page)
+        subjects = list(map(_subject, described))
+        for slot, *values in db.execute(repeats.order_by(r.repeat)):
+            subjects[slot].repeats.append(Repeat(*values))
+        for slot, number, *values in db.execute(samples):
+            subjects[slot].repeats[number].samples.append(Sample(*values))
+    return [subject for subject in subjects if subject.contender.name in EXTRACTORS]
+
+
+def _subject(stored: Mapping[str, Any]) -> Subject:
+    settings = tuple(sorted(stored["params"].items()))
+    contender = Contender(stored["extractor"], stored["version"], settings)
+    return Subject(contender, **{name: stored[name] for name in _SUBJECT})
+
+
+def pages_to_time(store: Store, suite_id: int) -> list[SuitePage]:
+    """Each distinct page once, in an order that is the same in any store."""
+    p, e = pages.c, entries.c
+    in_suite = p.id.in_(select(e.page_id).where(e.suite_id == suite_id, ~e.gone))
+    query = select(p.id, p.language, p.language_declared, p.size).where(in_suite).order_by(p.hash)
+    with store.read() as db:
+        suite_in(db, suite_id)
+        return [SuitePage(*row) for row in db.execute(query)]
+
+
+def html_to_time(store: Store, page_id: int) -> bytes:
+    with store.read() as db:
+        if db.scalar(select(pages.c.id).where(pages.c.id == page_id)) is None:
+            raise UserError("A page was deleted while it was being timed.")
+        return html_bytes(db, page_id)
+
+
+def page_names(store: Store, suite_id: int, page_ids: Sequence[int]) -> list[str]:
+    e, names = entries.c, dict[int, str]()
+    with store.read() as db:
+        for chunk in chunks(page_ids):
+            query = select(e.page_id, e.name).where(e.suite_id == suite_id, e.page_id.in_(chunk))
+            names |= {row.page_id: row.name for row in db.execute(query)}
+    return [names.get(page_id, "a removed page") for page_id in page_ids]
