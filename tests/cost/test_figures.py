@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sixway.analysis.cost import latest_costs
 from sixway.analysis.cost.footprints import python_licence
 from sixway.analysis.cost.front import Front
 from sixway.analysis.cost.speed import Speed

@@ -39,7 +39,8 @@ def test_cancelling_in_the_middle_of_a_call(store, suite_of, seventh, no_registr
 
 def test_cancelling_a_rehearsal(store, suite_of, seventh, no_registry, tmp_path):
     note = tmp_path / "note"
-    vars(seventh.extractor)["source"] += f"\nextract('<title>hang {note}<')"
+    source = f"{seventh.extractor.source}\nextract('<title>hang {note}<')"
+    vars(seventh.extractor)["source"] = source
     cancel_when(lambda doing: noted(note) and "Preparing" in doing, store, suite_of("a"), seventh)
 
 

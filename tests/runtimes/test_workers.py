@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -108,13 +109,13 @@ def test_without_node_the_other_five_run_and_readability_says_why(tmp_path):
     (tmp_path / "node").touch()  # Where Node would be installed, so that installing it fails.
     variables = {**os.environ, "PATH": str(tmp_path / "none"), "SIXWAY_CACHE": str(tmp_path)}
     command = [sys.executable, "-m", "sixway.cli", "run", "--repeats=1", f"--db={tmp_path}/r.db"]
-    done = subprocess.run(command, env=variables, capture_output=True, text=True)
-    rows = {line.split()[0]: line for line in reversed(done.stdout.splitlines()) if line}
+    done = subprocess.run([*command, "--json"], env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "No Node is on PATH" in rows["Readability"]
-    assert "nodejs.org" in rows["Readability"]
-    assert "/74" not in rows["Readability"]
-    assert "/74" in rows["trafilatura"]
+    rows = {row["extractor"]: row for row in json.loads(done.stdout)["contenders"]}
+    assert [name for name, row in rows.items() if row["problem"]] == ["readability"]
+    assert "No Node is on PATH" in rows["readability"]["problem"]
+    assert "nodejs.org" in rows["readability"]["problem"]
+    assert rows["trafilatura"]["answered"] > 0
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from sixway.analysis.cost.footprints import MIB
 from sixway.analysis.cost.front import Front, size_front, speed_front
@@ -11,8 +10,7 @@ from sixway.phrases import DASH, figure, listed
 from sixway.runs.results import Results
 from sixway.scoring.metrics import METRICS
 from sixway.store.cost_records import Footprint
-from sixway.views.charts.cost import front_chart
-from sixway.views.cost_words import most, number
+from sixway.views.cost_words import charts, most, number
 from sixway.views.document import Block, Chart, Grid, Row, Text
 from sixway.views.reveal import Reveal
 from sixway.views.table import Cell, Column, Table
@@ -61,12 +59,13 @@ def quality_blocks(
         "on the Pareto front, and has a filled point, if no other here is both cheaper and better."
     )
     near = [_near(results, front, axis) for axis, front in fronts.items() if front.near_front]
-    draw = partial(front_chart, results.contenders)
-    charts: list[Block] = [
-        Chart.later(partial(draw, front, f"{a.title} ({a.unit})", a.scale, a is _SPEED))
-        for a, front in fronts.items()
-    ]
-    return [*blocks, Text(" ".join([explained, *near]), "caption"), Row(charts)]
+    row = Row([_chart(results, front, axis) for axis, front in fronts.items()])
+    return [*blocks, Text(" ".join([explained, *near]), "caption"), row]
+
+
+def _chart(results: Results, front: Front, axis: _Axis) -> Chart:
+    look = (f"{axis.title} ({axis.unit})", axis.scale, axis is _SPEED)
+    return Chart.later(lambda: charts().front_chart(results.contenders, front, *look))
 
 
 def _named(results: Results, slots: Sequence[int]) -> str:

@@ -9,9 +9,8 @@ from sixway.analysis.cost.timings import Timing
 from sixway.phrases import counted, fraction, listed
 from sixway.runtimes.machine import machine_line
 from sixway.store.cost_records import DOCUMENTED
-from sixway.views.charts.cost import cold_start_chart, size_chart
 from sixway.views.cost_cautions import speed_cautions
-from sixway.views.cost_words import contender_cell, day, kilobytes, most, number
+from sixway.views.cost_words import charts, contender_cell, day, kilobytes, most, number
 from sixway.views.document import Block, Chart, Grid, Text
 from sixway.views.reveal import Reveal
 from sixway.views.table import Cell, Column, Table
@@ -28,7 +27,7 @@ def speed_blocks(timing: Timing, reveal: Reveal, pages: str, names: Sequence[str
         said = filter(None, [_method(timing, pages), " ".join(map(_split, timing.speeds)).strip()])
         blocks += [Text(text, "caption") for text in said]
     if documented := _documented(timing):
-        blocks.append(Chart.later(lambda: size_chart(documented, names)))
+        blocks.append(Chart.later(lambda: charts().size_chart(documented, names)))
     return blocks
 
 
@@ -58,7 +57,7 @@ def startup_blocks(timing: Timing) -> list[Block]:
             f"does. Each figure is the median of the repeats, with their range, on {runtimes}."
         ),
         Grid(Table(columns, rows), "figures"),
-        Chart.later(lambda: cold_start_chart(documented)),
+        Chart.later(lambda: charts().cold_start_chart(documented)),
     ]
 
 

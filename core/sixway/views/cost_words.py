@@ -1,7 +1,8 @@
-"""How the parts of Cost write their numbers, and name the field of a superlative."""
+"""How the parts of Cost write their numbers and names."""
 
 import math
 import time
+from types import ModuleType
 
 from sixway.analysis.cost.footprints import MIB
 from sixway.analysis.cost.timings import Timing
@@ -38,6 +39,13 @@ def pages_timed(timing: Timing, named: bool, is_own: bool) -> str:
     if timing.suite.built_in:
         return timing.pages_of("a suite that is built into Sixway")
     return timing.pages_of("the same suite" if is_own else "another suite")
+
+
+def charts() -> ModuleType:
+    """Imported only to draw, so that a terminal does without Plotly."""
+    from sixway.views.charts import cost
+
+    return cost
 
 
 def contender_cell(label: str, contender: Contender) -> Cell:

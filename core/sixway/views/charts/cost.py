@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import plotly.graph_objects as go
 
 from sixway.analysis.cost.front import Front
 from sixway.analysis.cost.speed import Speed
 from sixway.runs.results.contenders import RunContender
 from sixway.views.charts.style import MUTED, literal, new_figure
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
 _STEPS = {"start": ("interpreter", 1), "import": ("import", 1), "first_call": ("first call", 0.45)}
 
 
-def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> "go.Figure":
+def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> go.Figure:
     """`names` has the pages' names, or is empty to give none."""
     figure = new_figure("Page size (kB)", "Time for one call (ms)", 420)
     colours = [speed.subject.contender.extractor.colour for speed in speeds]
@@ -42,7 +41,7 @@ def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> "go.Figure":
     return figure.update_layout(showlegend=True)
 
 
-def cold_start_chart(speeds: Sequence[Speed]) -> "go.Figure":
+def cold_start_chart(speeds: Sequence[Speed]) -> go.Figure:
     speeds = sorted(speeds, key=lambda speed: speed.startup_ms)
     colours = [speed.subject.contender.extractor.colour for speed in speeds]
     title = "ms to the first text: interpreter (grey),<br>import, then first call (pale)"
@@ -62,7 +61,7 @@ def cold_start_chart(speeds: Sequence[Speed]) -> "go.Figure":
 
 def front_chart(
     contenders: Sequence[RunContender], front: Front, cost_title: str, scale: float, log: bool
-) -> "go.Figure":
+) -> go.Figure:
     """Costs are divided by `scale`."""
     quality, costs = front.quality, {slot: front.costs[slot] / scale for slot in front.by_cost}
     figure = new_figure(cost_title, quality.metric.title, 400)
