@@ -2,14 +2,17 @@
 
 import streamlit as st
 
-from pages.widgets.address import choose_view, go
+from pages.widgets.actions import NEW, Done
+from pages.widgets.address import choose_view
 from pages.widgets.bringing import WAYS, bring_pages
 from pages.widgets.contender_form import choose_contenders
-from pages.widgets.progress import ends_soon, show_job
+from pages.widgets.progress import follow_job, job_button
 from pages.widgets.run_choice import choose_suite
+from pages.widgets.subjects import about_run, about_suite
+from sixway.errors import UserError
 from sixway.extractors import default_contenders
 from sixway.inputs import read_predictions
-from sixway.runs.jobs import Job, find_job, start_job
+from sixway.progress import Progress
 from sixway.runs.requests import Request
 from sixway.runtimes import Limits, shared_pool
 from sixway.runtimes.tasks import DEFAULT_SECONDS
@@ -24,15 +27,6 @@ st.title("New run", anchor=False)
 st.markdown(
     "Compare the extractors on your own pages. Nothing in a page runs, and nothing is fetched."
 )
-if job := find_job(st.session_state.get("submitting")):
-    if not job.done:
-        show_job(job)
-        st.stop()
-    del st.session_state["submitting"]
-    if show_job(job):
-        if get_run(store, job.result).pages == 1:
-            go("page", run=job.result, view="Units")
-        go("headline", run=job.result)
 if not st.session_state.setdefault("warmed", False):  # They start while the reader picks files.
     st.session_state["warmed"] = True
     for contender in default_contenders():
@@ -61,26 +55,29 @@ with st.expander("More options"):
         "Seconds allowed for one call", 1.0, 600.0, DEFAULT_SECONDS, 5.0, "%g", width=240
     )
 
-if st.button(
-    "Start the run", type="primary", disabled=not (suite or brought or way == "Paste HTML")
-):
-    if not (suite or brought):
-        st.warning("Paste a page's HTML first.")
-        st.stop()
+
+def start(progress: Progress) -> Done:
     request = Request(
         contenders,
         Settings(3 if repeat else 1, Limits(seconds), retry),
         [read_predictions(file.name, file) for file in files or ()],
         name.strip() or None,
     )
+    if suite:
+        run_id = request.start(store, suite.id)
+    elif brought:
+        run_id = request.start_on_new_pages(store, brought.name, brought.items(), progress)
+    else:
+        raise UserError("Paste a page's HTML first.")
+    run = get_run(store, run_id)
+    said = f"Started {about_run(store, run).name}."
+    return Done(said, "page" if run.pages == 1 else "headline", {"run": run.id, "view": None})
 
-    def submit(job: Job) -> str:
-        if brought:
-            return request.start_on_new_pages(store, brought.name, brought.items(), job.report)
-        assert suite
-        return request.start(store, suite.id)
 
-    started = start_job("Reading the pages", submit)
-    st.session_state["submitting"] = started.key
-    ends_soon(lambda: started.done)
-    st.rerun()
+about = about_suite(store, suite) if suite else NEW
+# What is being pasted is not known until the click, so the button must not wait for it.
+ready = bool(suite or brought or way == "Paste HTML")
+job_button(
+    "Start the run", about, "start", "Reading the pages", start, type="primary", disabled=not ready
+)
+follow_job("start")

@@ -5,14 +5,17 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from pages.server.settings import root_url
+from pages.widgets.actions import action
 from pages.widgets.run_choice import titled_results
+from pages.widgets.saver import download_action
 from pages.widgets.sharing import choose_contents, show_links
+from pages.widgets.subjects import about_run
 from sixway.store import open_store
 from sixway.team.links import create_share, list_shares
 from sixway.team.local import is_loopback
 from sixway.team.tokens import token_hash
 from sixway.views.exports.formats import markdown_chunks
-from sixway.views.offline import report_file
+from sixway.views.report import report_file
 
 DAYS = {"No expiry": None, **{f"Expires in {n} day{'s' * (n > 1)}": n for n in (1, 7, 30, 90)}}
 
@@ -25,23 +28,31 @@ st.markdown(
 )
 contents = choose_contents(store, results)
 
+about = about_run(store, results.run)
+new_links: dict[str, str] = st.session_state.setdefault("new links", {})
 with st.container(horizontal=True, vertical_alignment="center"):
-    creating = st.button("Create a link", type="primary", icon=":material/link:")
+    creating = st.container(width="content")
     expiry = st.selectbox("Expiry", list(DAYS), label_visibility="collapsed", width=200)
-    st.download_button(
+    download_action(
         "Download as one HTML file",
+        about,
         lambda: report_file(store, results, contents),
         f"sixway-{run_id}.html",
         "text/html",
-        on_click="ignore",
         icon=":material/download:",
     )
-if creating:
-    with st.spinner("Freezing the figures"):
-        st.session_state[f"link to {run_id}"] = create_share(store, run_id, contents, DAYS[expiry])
+
+
+def create() -> str:
+    new_links[run_id] = create_share(store, run_id, contents, DAYS[expiry])
+    return f"Made a link to {about.name}."
+
+
+with creating:
+    action("Create a link", about, create, type="primary", icon=":material/link:")
 
 active = {share.token_hash for share in list_shares(store) if share.state == "active"}
-if (token := st.session_state.get(f"link to {run_id}")) and token_hash(token) in active:
+if (token := new_links.get(run_id)) and token_hash(token) in active:
     url = f"{root_url()}shared?link={token}"
     with st.container(border=True, key="new-link"):
         st.markdown("**Copy this link now.** Sixway cannot show it again, but can make another.")

@@ -108,7 +108,7 @@ def action(
     button(markdown_text(label), key=f"act-{name}-{times}", on_click=clicked, **look)
     try:
         if name in ledger.clicks:
-            with st.spinner(""), ledger.lock:
+            with st.spinner("Working"), ledger.lock:
                 if ledger.clicks.pop(name, None):
                     ledger.outcomes.append(as_done(do()) if about.exists() else _gone(about))
                     ledger.times[name] += 1

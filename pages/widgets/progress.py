@@ -1,4 +1,4 @@
-"""Show work that is going on in the background."""
+"""Start work in the background from a screen, and show it while it goes on."""
 
 import time
 from collections.abc import Callable
@@ -10,12 +10,14 @@ import streamlit as st
 from pages.widgets.actions import Done, Outcome, Subject, action, as_done, conclude
 from pages.widgets.address import asked_for, forget
 from pages.widgets.display import problem
+from pages.widgets.subjects import about_run
 from sixway.phrases import fraction
 from sixway.progress import Progress
-from sixway.runs.background import resume_abandoned, run_in_background
+from sixway.runs.background import resume, resume_abandoned
 from sixway.runs.jobs import Job, find_job, start_job
+from sixway.runs.tally import progress_of
 from sixway.store import Store
-from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, progress_text
+from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, get_run
 from sixway.views.markup import markdown_text
 
 _POLL_SECONDS = 0.5
@@ -38,16 +40,18 @@ def job_button(
     name: str,
     title: str,
     work: Callable[[Progress], Outcome],
+    job_key: str | None = None,
     **look: Any,
 ) -> None:
     """An action that takes long. `follow_job(name)` shows it, and tells its outcome.
 
-    The job is in the address, so that a reload finds it again.
+    The job is in the address, so that a reload finds it again. Tabs that give the same `job_key`
+    while it is going follow one job.
     """
 
     def start() -> Done:
-        job = start_job(title, work)
-        ends_soon(lambda: job.done)
+        job = start_job(title, work, job_key)
+        job.wait(_PATIENCE_SECONDS)
         return Done(choices={f"{name}_job": job.key})
 
     job = find_job(asked_for(f"{name}_job"))
@@ -60,7 +64,7 @@ def follow_job(name: str) -> bool:
     key = f"{name}_job"
     job = find_job(asked_for(key))
     if job and not job.done:
-        _job_progress(job, True)
+        _show_going(job)
         return True
     if job and show_job(job):
         done = as_done(job.result)
@@ -71,10 +75,10 @@ def follow_job(name: str) -> bool:
     return False
 
 
-def show_job(job: Job, cancellable: bool = True) -> bool:
+def show_job(job: Job) -> bool:
     """True once it has ended well. Until then this shows progress, and reruns the screen after."""
     if not job.done:
-        _job_progress(job, cancellable)
+        _show_going(job)
         return False
     if job.error:
         problem(job.error)
@@ -83,41 +87,54 @@ def show_job(job: Job, cancellable: bool = True) -> bool:
     return not (job.error or job.cancelled)
 
 
-@st.fragment(run_every=_POLL_SECONDS)
-def _job_progress(job: Job, cancellable: bool) -> None:
-    if job.done:
-        st.rerun()
-    text = f"{job.title}: {job.message}" if job.message else f"{job.title}…"
-    st.progress(min(job.fraction or 0.0, 1.0), markdown_text(text))
-    if cancellable and st.button("Cancel", key=f"cancel {job.key}"):
-        job.cancelled = True
+def _show_going(job: Job) -> None:
+    def look() -> tuple[str, float | None] | None:
+        doing = "cancelling…" if job.cancelled else job.message
+        text = f"{job.title}: {doing}" if doing else f"{job.title}…"
+        return None if job.done else (text, job.fraction)
+
+    _show_bar(look, "Cancel", Subject(f"job {id(job)}", f"“{job.title}”"), job.cancel)
 
 
-def show_unfinished(store: Store, run: Run, may_act: bool = True) -> None:
+def show_unfinished(store: Store, run: Run) -> None:
     """A run's progress, or why it stopped and the way to go on."""
+    about = about_run(store, run)
+
+    def look() -> tuple[str, float] | None:
+        resume_abandoned(store)
+        now = find_run(store, run.id)
+        return progress_of(now) if now and now.status in UNDER_WAY else None
+
+    def cancel() -> str:
+        if cancel_run(store, run.id):
+            return f"Cancelled {about.name}. What it has extracted is kept."
+        return f"Nothing was changed: {about.name} was not running."
+
+    def go_on() -> str:
+        if resume(store, get_run(store, run.id)):
+            return f"Resumed {about.name}."
+        return f"Nothing was changed: {about.name} has been resumed already."
+
     if run.status in UNDER_WAY:
-        _run_progress(store, run.id, may_act)
+        _show_bar(look, "Cancel run", about, cancel)
+        st.caption("The run goes on if you close this tab.")
         return
     if run.status == CANCELLED:
         st.info(f"This run was cancelled after {fraction(run.done, run.total)} extractions.")
     else:
         problem(f"This run failed. {run.problem}")
-    if may_act and st.button("Resume", type="primary", help="Finished extractions are kept."):
-        job = run_in_background(store, run.id)
-        ends_soon(lambda: job.done)
-        st.rerun()
+    action("Resume", about, go_on, type="primary", help="Finished extractions are kept.")
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _run_progress(store: Store, run_id: str, may_act: bool) -> None:
-    resume_abandoned(store)
-    run = find_run(store, run_id)
-    if run is None or run.status not in UNDER_WAY:
+def _show_bar(
+    look: Callable[[], tuple[str, float | None] | None],
+    label: str,
+    about: Subject,
+    cancel: Callable[[], Outcome],
+) -> None:
+    """The one progress bar. `look` gives None once the work is over."""
+    if (now := look()) is None:
         st.rerun()
-    st.progress(
-        min(run.done / max(run.total, 1), 1.0), progress_text(run.done, run.total, run.rate)
-    )
-    st.caption("The run goes on if you close this tab.")
-    if may_act and st.button("Cancel run", key=f"cancel {run_id}"):
-        cancel_run(store, run_id)
-        st.rerun()
+    st.progress(max(0.0, min(now[1] or 0.0, 1.0)), markdown_text(now[0]))
+    action(label, about, cancel)

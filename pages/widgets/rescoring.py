@@ -2,25 +2,34 @@
 
 import streamlit as st
 
-from pages.widgets.address import go
+from pages.widgets.actions import Done
+from pages.widgets.progress import follow_job, job_button
+from pages.widgets.subjects import about_run
 from sixway.phrases import counted
-from sixway.runs.rescore import relabelled_pages, rescore
+from sixway.progress import Progress
+from sixway.runs.rescore import rescore
+from sixway.runs.results import load_results
 from sixway.store import Store
-from sixway.store.runs import Run
+from sixway.store.results import relabelled
+from sixway.store.runs import Run, get_run
+
+_HELP = "Makes a new run from the stored texts. Nothing is extracted, and this run stays as it is."
 
 
 def rescore_button(store: Store, run: Run, label: str, screen: str = "headline") -> None:
-    help = (
-        "Makes a new run from the stored texts. Nothing is extracted, and this run stays as it is."
-    )
-    if st.button(label, type="primary", help=help):
-        with st.spinner("Rescoring"):
-            run_id = rescore(store, run)
-        go(screen, run=run_id)
+    def work(progress: Progress) -> Done:
+        made = get_run(store, rescore(store, run, progress))
+        return Done(
+            f"The scores are saved as {about_run(store, made).name}.", screen, {"run": made.id}
+        )
+
+    name, about = f"rescoring_{run.id}", about_run(store, run)
+    job_button(label, about, name, "Rescoring", work, type="primary", help=_HELP)
+    follow_job(name)
 
 
 def offer_rescoring(store: Store, run: Run, screen: str) -> None:
-    if changed := relabelled_pages(store, run):
+    if changed := relabelled(store, load_results(store, run.id).pages):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"Labels have changed on {counted(len(changed), 'page')} since this run.")
             rescore_button(store, run, "Rescore with today's labels", screen)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from pages.server.identity import current_name
+from pages.widgets.actions import Subject, ask_first
 from pages.widgets.display import caption, one_screenful, say
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.timings import latest_timing
@@ -13,8 +14,8 @@ from sixway.store.notes import MAX_NOTE
 from sixway.store.suites import MAX_NAME
 from sixway.team.links import Share, list_shares, revoke_share
 from sixway.views.history import when
-from sixway.views.privacy import FIGURES, NAMES, REVEALS, TEXT
 from sixway.views.report import PAGES_IN_A_FILE, Contents, default_title
+from sixway.views.reveal import FIGURES, NAMES, REVEALS, TEXT
 
 _EXPLAINED = {
     FIGURES: "Pages are only numbered. Their types and shape tags appear as groups.",
@@ -30,7 +31,11 @@ def choose_contents(store: Store, results: Results) -> Contents:
     left, right = st.columns(2, gap="large")
     with left:
         title = st.text_input(
-            "Title", max_chars=MAX_NAME, placeholder=default_title(results), key=f"title {run_id}"
+            "Title",
+            max_chars=MAX_NAME,
+            placeholder=default_title(results),
+            key=f"title {run_id}",
+            persist_state="session",
         )
         note = st.text_area(
             "Note to the reader",
@@ -38,6 +43,7 @@ def choose_contents(store: Store, results: Results) -> Contents:
             placeholder="What you propose, and what you need from them",
             height=150,
             key=f"note {run_id}",
+            persist_state="session",
         )
     with right:
         reveals = st.selectbox(
@@ -74,9 +80,25 @@ def show_links(store: Store, run_id: str) -> None:
                 caption(_facts(share, run_id))
             if share.state != "active":
                 st.badge(share.state.capitalize(), color="gray")
-            elif st.button("Revoke", key=f"revoke {share.token_hash}"):
-                revoke_share(store, share.token_hash)
-                st.rerun()
+            else:
+                _offer_revoking(store, share)
+
+
+def _offer_revoking(store: Store, share: Share) -> None:
+    def works() -> bool:
+        return share in list_shares(store) and share.state == "active"
+
+    def revoke() -> str:
+        revoke_share(store, share.token_hash)
+        return f"Revoked {name}."
+
+    name = f"the link “{share.title}” of {when(share.created)}"
+    about = Subject(f"link {share.token_hash}", name, works)
+    goes = (
+        "It stops working for everyone who has it, and its frozen report is erased. The run, its "
+        "other links and any file that a reader has saved stay. This cannot be undone."
+    )
+    ask_first("Revoke", "Revoke this link", about, goes, revoke, verb="Revoke")
 
 
 def _facts(share: Share, run_id: str) -> str:

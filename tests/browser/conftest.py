@@ -4,8 +4,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from sixway.store import Store
 from tests.browser.delay import Delayed
 from tests.browser.driving import Server
+from tests.samples import numbered, run_pages
 
 expect.set_options(timeout=60_000)
 
@@ -62,3 +64,13 @@ def distant(server):
     """The same server behind 80 ms of delay."""
     with Delayed(server) as delayed:
         yield delayed
+
+
+@pytest.fixture(scope="session")
+def hosted(tmp_path_factory):
+    """A store that tests share and add to, and its server behind 80 ms of delay."""
+    path = tmp_path_factory.mktemp("hosted") / "results.db"
+    store = Store(str(path))
+    run_pages(store, numbered(2), "resiliparse", name="Bystander")
+    with Server(path) as running, Delayed(running) as delayed:
+        yield store, delayed

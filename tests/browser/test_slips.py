@@ -1,32 +1,29 @@
 """Every action of Runs, New run, Share and the notes: clicked twice, and from a stale tab."""
 
-import pytest
 from playwright.sync_api import expect
 
+from sixway.extractors import Contender
+from sixway.runs.new_run import create_run
 from sixway.store import Store
-from sixway.store.notes import add_note
-from sixway.store.runs import find_run, list_runs
+from sixway.store.notes import add_note, notes_on
+from sixway.store.runs import delete_run, find_run, list_runs
+from sixway.store.schema import runs
+from sixway.store.suites import delete_suite, entry_ids, list_suites
+from sixway.suites.labels import set_labels
+from sixway.team.links import list_shares
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
     Server,
     button,
     double_click,
     expect_told,
+    open_screen,
     press,
+    settle,
     stale_tab,
     visit,
 )
-from tests.samples import numbered, run_pages
-
-
-@pytest.fixture(scope="module")
-def hosted(tmp_path_factory):
-    """A store that is never empty, and its server behind 80 ms of delay."""
-    path = tmp_path_factory.mktemp("slips") / "results.db"
-    store = Store(str(path))
-    run_pages(store, numbered(2), "resiliparse", name="Bystander")
-    with Server(path) as server, Delayed(server) as distant:
-        yield store, distant
+from tests.samples import article, numbered, run_pages, suite_of
 
 
 def new_run(store, name):
@@ -62,3 +59,162 @@ def test_one_run_is_renamed_and_deleted(tab, hosted):
     assert "Going" not in {each.name for each in list_runs(store)}
     press(renaming, "Show another run")
     expect(button(renaming, "Delete")).to_be_visible()
+
+
+def test_an_address_whose_object_is_gone_says_so(tab, hosted):
+    store, server = hosted
+    run = list_runs(store, status="finished")[0]
+    for address, words in {
+        "?run=gone": "The run in this address has been deleted",
+        "suites?suite=99999": "The suite in this address has been deleted",
+        f"page?run={run.id}&page=999": "The page in this address is not here",
+        "compare?before=gone": "The run in this address has been deleted",
+        f"compare?before={run.id}&before_row={run.id}-9": "in this address is not here",
+    }.items():
+        visit(tab, server, address)
+        expect(tab.get_by_text(words)).to_be_visible()
+        tab.get_by_role("button", name="Show another").click()
+        expect(tab.get_by_text(words)).to_have_count(0)
+        settle(tab)
+
+
+def test_one_run_is_started_with_what_was_just_typed(tab, hosted):
+    store, server = hosted
+    visit(tab, server, "new_run?from=Paste+HTML")
+    press(tab, "Start the run")
+    expect(tab.get_by_role("alert")).to_contain_text("Paste a page's HTML first")
+    suites = len(list_suites(store))
+    tab.get_by_text("More options").click()
+    tab.get_by_role("textbox", name="HTML").fill(article(marked=True))
+    tab.get_by_role("textbox", name="Name").fill("Typed in haste")
+    double_click(tab, "Start the run", 120)
+    expect(tab.get_by_role("heading", name="Page", level=1)).to_be_visible()
+    assert [run.name for run in list_runs(store) if "haste" in run.name] == ["Typed in haste"]
+    assert len(list_suites(store)) == suites + 1
+
+    suite, _ = suite_of(store, numbered(1), "Short-lived")
+    visit(tab, server, f"new_run?from=A+stored+suite&suite={suite.id}")
+    before = len(list_runs(store))
+    delete_suite(store, suite.id)
+    button(tab, "Start the run").click()
+    expect_told(tab, "Nothing was changed: the suite “Short-lived”")
+    assert len(list_runs(store)) == before
+
+
+def test_one_note_is_added_and_one_is_deleted(tab, hosted):
+    store, server = hosted
+    run = new_run(store, "Noted")
+    for text in ("First", "Second"):
+        add_note(store, run.id, None, "", text)
+    visit(tab, server, f"?run={run.id}")
+    stale = stale_tab(tab)
+    tab.get_by_label("New note").fill("Third")
+    double_click(tab, "Add the note")
+    expect_told(tab, "Added your note to the run “Noted”")
+    expect(tab.get_by_label("New note")).to_have_value("")
+    expect(tab.get_by_text("Write the note first")).to_have_count(0)
+
+    for each in (stale, tab):
+        press(each, "Delete")
+    double_click(tab, "Delete this note", 250)
+    expect_told(tab, "Deleted the note “First”")
+    button(stale, "Delete this note").click()
+    expect_told(stale, "Nothing was changed: the note “First”")
+    stale.get_by_label("New note").fill("Third")
+    button(stale, "Add the note").click()
+    expect_told(stale, "already")
+    assert [note.text for note in notes_on(store, run.id)] == ["Second", "Third"]
+
+
+def test_scores_are_saved_as_one_run(tab, hosted):
+    store, server = hosted
+    run = new_run(store, "Relabelled")
+    set_labels(store, entry_ids(store, run.suite_id)[0], {4: "b"})
+    visit(tab, server, f"label?run={run.id}")
+    stale = stale_tab(tab)
+    for each in (tab, stale):
+        double_click(each, "Save these scores as a run")
+        expect_told(each, "The scores are saved as the run “Relabelled, rescored”")
+    assert len(list_runs(store, suite_id=run.suite_id)) == 2
+
+
+def test_a_run_is_cancelled_and_resumed_once(tab, hosted):
+    store, server = hosted
+    run_id = create_run(store, suite_of(store, numbered(2))[0].id, [Contender.of("resiliparse")])
+    elsewhere = {"status": "running", "owner": "another-machine 1 1#lease", "heartbeat": 1e12}
+    with store.write() as db:
+        db.execute(runs.update().where(runs.c.id == run_id).values(elsewhere))
+    visit(tab, server, f"runs?run={run_id}")
+    double_click(tab, "Cancel run", 250)  # Resume takes its place.
+    expect_told(tab, "Cancelled the run")
+    expect(button(tab, "Resume")).to_be_visible()
+    assert find_run(store, run_id).status == "cancelled"
+    stale = stale_tab(tab)
+    double_click(tab, "Resume", 250)
+    expect(tab.get_by_role("link", name="Open", exact=False).first).to_be_visible()
+    finished = find_run(store, run_id)
+    assert finished.status == "finished"
+    button(stale, "Resume").click()
+    expect_told(stale, "out of date, so “Resume” changed nothing")
+    assert find_run(store, run_id) == finished
+
+
+def test_one_link_is_made_and_one_is_revoked(tab, hosted):
+    store, server = hosted
+    run = new_run(store, "Shared")
+
+    def links():
+        return [(s.title, s.state) for s in list_shares(store) if s.run_id == run.id]
+
+    visit(tab, server, f"share?run={run.id}")
+    for title in ("Older", "Newer"):
+        tab.get_by_label("Title").fill(title)
+        double_click(tab, "Create a link")
+        expect(tab.get_by_test_id("stMain").get_by_text(title, exact=True)).to_be_visible()
+    assert links() == [("Newer", "active"), ("Older", "active")]
+    stale = stale_tab(tab)
+    for each in (stale, tab):
+        press(each, "Revoke")
+    double_click(tab, "Revoke this link", 250)
+    expect_told(tab, "Revoked the link “Newer”")
+    button(stale, "Revoke this link").click()
+    expect_told(stale, "Nothing was changed: the link “Newer”")
+    assert links() == [("Newer", "revoked"), ("Older", "active")]
+    settle(stale)
+    before = len(list_shares(store))
+    delete_run(store, run.id)
+    button(stale, "Create a link").click()
+    expect_told(stale, "Nothing was changed: the run “Shared”")
+    assert len(list_shares(store)) == before - 2
+
+
+def test_the_file_has_the_note_that_was_just_typed(tab, hosted):
+    store, server = hosted
+    visit(tab, server, f"share?run={new_run(store, 'Filed').id}")
+    files = []
+    tab.on("download", lambda download: files.append(download))
+    for number, click in enumerate((lambda *at: button(*at).click(), double_click) * 2):
+        tab.get_by_label("Note to the reader").fill(f"Proposal {number}")
+        with tab.expect_download() as download:
+            click(tab, "Download as one HTML file")
+        assert f"Proposal {number}" in download.value.path().read_text()
+    tab.get_by_label("Title").fill("Our choice")
+    open_screen(tab, "Runs")
+    open_screen(tab, "Share")
+    expect(tab.get_by_label("Title")).to_have_value("Our choice")
+    expect(tab.get_by_label("Note to the reader")).to_have_value("Proposal 3")
+    assert len(files) == 4
+
+
+def test_the_study_suite_is_started_once(tab, tmp_path):
+    store = Store(str(tmp_path / "results.db"))
+    only = new_run(store, "The only one")
+    with Server(tmp_path / "results.db") as running, Delayed(running) as server:
+        delete_run(store, only.id)
+        visit(tab, server)
+        stale = stale_tab(tab)
+        double_click(tab, "Run the study suite")
+        expect_told(tab, "Started a run on the study suite")
+        button(stale, "Run the study suite").click()
+        expect_told(stale, "changed nothing")
+        assert len(list_runs(store)) == 1

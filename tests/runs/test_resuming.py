@@ -59,11 +59,17 @@ def test_progress_that_says_stop_cancels_the_run_and_asking_again_resumes_it(sto
 
 
 def test_cancelling_does_not_wait_for_an_install(store, monkeypatch):
-    installed = threading.Event()
-    monkeypatch.setattr(execution, "environment", lambda contender: installed.wait())
+    def endless_install(contender, progress):
+        while True:
+            progress("Installing", None)
+
+    def stop_the_install(doing, share):
+        if doing == "Installing":
+            raise Stopped
+
+    monkeypatch.setattr(execution, "environment", endless_install)
     with pytest.raises(Stopped):
-        execute(store, queued(store), progress=stop)
-    installed.set()
+        execute(store, queued(store), progress=stop_the_install)
 
 
 @pytest.mark.parametrize("purpose", ["sweep", "experiment", "tuning"])
@@ -133,7 +139,7 @@ def test_a_paused_process_keeps_its_run_and_finishes_it(store, store_location):
 def test_a_job_that_is_cancelled_too_late_keeps_its_result():
     may_end = threading.Event()
     job = start_job("Adding", lambda progress: may_end.wait() and "added")
-    job.cancelled = True
+    job.cancel()
     may_end.set()
     assert job.wait(60)
     assert (job.result, job.cancelled) == ("added", False)

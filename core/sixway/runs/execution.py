@@ -9,20 +9,19 @@ analysis that was waiting for it has gone too. A process that is only paused kee
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.feed import Executor, Extracting
-from sixway.runs.jobs import interruptibly
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.tally import Tally, progress_of
 from sixway.runtimes import Unavailable, environment, shared_pool
 from sixway.store import Store
+from sixway.store.results import slots_of
 from sixway.store.runs import CANCELLED, COMPARISON, FAILED, FINISHED, Run, find_run, get_run
-from sixway.store.slots import excuse_slot, fill_slot, slots_of
+from sixway.store.slots import excuse_slot, fill_slot
 
 
 def execute(
@@ -73,7 +72,8 @@ class _Roster:
     def __init__(self, store: Store, run: Run, lease: Lease) -> None:
         self._store, self._run = store, run
         self.slots: dict[int, tuple[Contender, int]] = {}
-        asked = slots_of(store, run.id)
+        with store.read() as db:
+            asked = slots_of(db, run.id)
         self._able = len(asked)
         self._contenders = {
             slot: Contender(each.extractor, each.version, tuple(sorted(each.params.items())))
@@ -82,10 +82,11 @@ class _Roster:
         }
         for slot, contender in self._contenders.items():
             try:
-                setup = interruptibly(partial(environment, contender), lease.check).setup
+                setup = environment(contender, lease.tell).setup
                 self.slots[slot] = (contender, fill_slot(store, run.id, slot, contender, setup))
             except Unavailable as problem:
                 self.excuse(slot, problem)
+        lease.tell("", None)
 
     def excuse(self, slot: int, problem: Unavailable) -> None:
         """The others go on, unless none is left or the user asked for this very version."""

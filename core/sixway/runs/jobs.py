@@ -38,6 +38,11 @@ class Job:
         """Whether it ends within this time."""
         return self._over.wait(seconds)
 
+    def cancel(self) -> None:
+        """The work stops when it next tells its progress."""
+        if not self.done:
+            self.cancelled = True
+
     def report(self, message: str, fraction: float | None = None) -> None:
         """For the work to call often. It raises Stopped once the job is cancelled."""
         self.message, self.fraction = message, fraction

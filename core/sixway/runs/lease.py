@@ -86,7 +86,7 @@ class Lease:
         self.progress = self.tally
         self._store, self._run_id, self._progress = store, run.id, progress
         self._token = f"{this_process()}#{secrets.token_hex(4)}"
-        self._over = threading.Event()
+        self._doing, self._over = "", threading.Event()
         self._beating = threading.Thread(target=self._beat, daemon=True, name="sixway-lease")
         free = run.owner == this_process() or is_abandoned(run)
         _held.add(self._token)
@@ -102,6 +102,11 @@ class Lease:
     def check(self) -> None:
         if self._over.is_set():
             raise Stopped
+
+    def tell(self, doing: str, share: float | None) -> None:
+        """The Progress of a step that is no extraction. An empty `doing` ends it."""
+        self._doing = doing
+        self.check()
 
     def __enter__(self) -> "Lease":
         self._beating.start()
@@ -130,7 +135,8 @@ class Lease:
         try:
             with contextlib.suppress(Stopped):
                 while not self._over.is_set():
-                    self._progress(*progress_of(self.tally))
+                    text, share = progress_of(self.tally)
+                    self._progress(self._doing or text, share)
                     if not self._over.wait(BEAT_SECONDS) and not self._still_ours():
                         return
         finally:

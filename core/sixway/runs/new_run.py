@@ -12,7 +12,7 @@ from sixway.store import Store
 from sixway.store import suites as catalog
 from sixway.store.run_drafts import Draft, begin_run, queue_run
 from sixway.store.runs import COMPARISON, FINISHED, PREPARING, Run, Settings, delete_run
-from sixway.store.slots import Slot, add_slots
+from sixway.store.slots import Entrant, add_slots
 
 BUILT_IN_REPEATS = 3
 
@@ -38,8 +38,8 @@ def create_run(
     suite = catalog.get_suite(store, suite_id)
     contenders = list(dict.fromkeys(contenders))
     ids = catalog.entry_ids(store, suite_id) if entry_ids is None else entry_ids
-    slots = [Slot(c.name, c.version, c.params, False) for c in contenders]
-    slots += [Slot(p.name, p.version or "", {}, True) for p in predictions]
+    slots = [Entrant(c.name, c.version, c.params, False) for c in contenders]
+    slots += [Entrant(p.name, p.version or "", {}, True) for p in predictions]
     if not slots:
         raise UserError("A run needs at least one extractor.")
     me, told = this_process(), list(notices)

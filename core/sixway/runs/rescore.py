@@ -7,12 +7,9 @@ from sixway.runs.execution import execute
 from sixway.runs.lease import Lease, is_abandoned, this_process
 from sixway.runs.recorder import pages_of, record_results
 from sixway.store import Store
-from sixway.store.relabelling import attempts_of, relabelled_pages
 from sixway.store.run_drafts import Draft, begin_run, queue_run
-from sixway.store.runs import FINISHED, Run, delete_run, find_run, get_run
-from sixway.store.slots import copy_slots
-
-__all__ = ["relabelled_pages", "rescore"]
+from sixway.store.runs import FINISHED, Run, delete_run, find_run, get_run, notices_of
+from sixway.store.slots import attempts_of, copy_slots
 
 
 def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
@@ -36,7 +33,8 @@ def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
         for chunk in pages_of(store, made):
             progress(f"{chunk[0].position:,} of {run.pages:,} pages", chunk[0].position / run.pages)
             record_results(store, [(page, attempts[page.entry_id]) for page in chunk])
-        queue_run(store, made, run.total // run.pages, me, me, machine=run.machine)
+        kept = {"machine": run.machine, "notices": notices_of(store, run.id)}
+        queue_run(store, made, run.total // run.pages, me, me, **kept)
         with Lease(store, get_run(store, made), progress) as lease:
             lease.tally.done = lease.tally.total
             annotate(store, made, lease.check)

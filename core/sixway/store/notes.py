@@ -27,17 +27,24 @@ def checked_note(text: str) -> str:
     return text
 
 
-def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: str) -> None:
-    """With a page, the note is that page's, in every run that has it."""
+def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: str) -> bool:
+    """With a page, the note is that page's, in every run that has it.
+
+    False if the author has put these very words there already.
+    """
     if not (text := checked_note(text)):
         raise UserError("Write the note first.")
     subject = {"run_id": run_id} if page_id is None else {"page_id": page_id}
     adding = insert(notes).values(**subject, author=author, created=time.time(), text=text)
+    twin = select(notes.c.id).filter_by(**subject, author=author, text=text)
     try:
         with store.write() as db:
+            if db.execute(twin).first():
+                return False
             db.execute(adding)
     except exc.IntegrityError:
         raise UserError("What this note is about has been deleted.") from None
+    return True
 
 
 def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note]:
@@ -46,6 +53,11 @@ def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note
     query = select(notes.c.id, notes.c.author, notes.c.created, notes.c.text).where(subject)
     with store.read() as db:
         return [Note(*row) for row in db.execute(query.order_by(notes.c.id))]
+
+
+def has_note(store: Store, note_id: int) -> bool:
+    with store.read() as db:
+        return db.scalar(select(notes.c.id).where(notes.c.id == note_id)) is not None
 
 
 def delete_note(store: Store, note_id: int) -> None:

@@ -8,14 +8,14 @@ from sqlalchemy import Connection, Update, delete, insert, literal, select, upda
 
 from sixway.extractors import Contender
 from sixway.store import Store, digest, id_by_hash
-from sixway.store.schema import contenders, results, run_contenders
+from sixway.store.schema import contenders, entries, extractions, results, run_contenders, run_pages
 
 _C = run_contenders.c
 
 
 @dataclass(frozen=True)
-class Slot:
-    """What was asked for."""
+class Entrant:
+    """A contender as it was asked for."""
 
     extractor: str
     version: str
@@ -23,7 +23,7 @@ class Slot:
     predictions: bool
 
 
-def add_slots(db: Connection, run_id: str, slots: Sequence[Slot]) -> None:
+def add_slots(db: Connection, run_id: str, slots: Sequence[Entrant]) -> None:
     rows = [{"run_id": run_id, "slot": n, **asdict(slot)} for n, slot in enumerate(slots)]
     db.execute(insert(run_contenders), rows)
 
@@ -32,12 +32,6 @@ def copy_slots(db: Connection, source: str, run_id: str) -> None:
     kept = [column for column in _C if column.name != "run_id"]
     copies = select(literal(run_id), *kept).where(_C.run_id == source)
     db.execute(insert(run_contenders).from_select(["run_id", *kept], copies))
-
-
-def slots_of(store: Store, run_id: str) -> list[Slot]:
-    query = select(_C.extractor, _C.version, _C.params, _C.predictions).where(_C.run_id == run_id)
-    with store.read() as db:
-        return [Slot(*row) for row in db.execute(query.order_by(_C.slot))]
 
 
 def fill_slot(store: Store, run_id: str, slot: int, who: Contender, setup: dict[str, str]) -> int:
@@ -55,6 +49,24 @@ def fill_slot(store: Store, run_id: str, slot: int, who: Contender, setup: dict[
 def excuse_slot(store: Store, run_id: str, slot: int, problem: str) -> None:
     with store.write() as db:
         db.execute(_change(run_id, slot).values(problem=problem))
+
+
+def attempts_of(store: Store, run_id: str) -> dict[int, dict[int, tuple[int, int]]]:
+    """For each entry that still has the same page, in order: each slot's contender and attempt."""
+    r, p, x = results.c, run_pages.c, extractions.c
+    query = (
+        select(p.entry_id, r.slot, x.contender_id, x.attempt)
+        .join_from(results, run_pages, (p.run_id == r.run_id) & (p.position == r.position))
+        .join(entries, (entries.c.id == p.entry_id) & (entries.c.page_id == p.page_id))
+        .join(extractions, x.id == r.extraction_id)
+        .where(r.run_id == run_id)
+        .order_by(r.position, r.slot)
+    )
+    attempts: dict[int, dict[int, tuple[int, int]]] = {}
+    with store.read() as db:
+        for entry_id, slot, contender_id, attempt in db.execute(query):
+            attempts.setdefault(entry_id, {})[slot] = (contender_id, attempt)
+    return attempts
 
 
 def _change(run_id: str, slot: int) -> Update:
