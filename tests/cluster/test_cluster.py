@@ -171,7 +171,7 @@ def test_limits_hold_on_a_worker_and_a_killed_extractor_is_tried_again(dask):
     readability = Contender.of("readability")
     with connect(dask.address, [readability]) as cluster:
         assert cluster.submit(Task(readability, PAGE)).result(120).status == "ok"
-        (node,) = children(worker)
+        (node,) = (child for child in children(worker) if "run" in child.cmdline())
         spent = sum(node.cpu_times()[:2])
         future = cluster.submit(Task(readability, DEEP, limits=Limits(seconds=3)))
         dask.wait_until(lambda: future.done() or sum(node.cpu_times()[:2]) > spent + 0.2)

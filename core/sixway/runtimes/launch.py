@@ -55,7 +55,6 @@ def _script(contender: Contender, mode: str) -> list[str]:
 
 def _variables() -> dict[str, str]:
     """None of Sixway's secrets."""
-    scratch = cache_dir() / "scratch"  # newspaper4k and jieba write to the temporary folder.
-    scratch.mkdir(exist_ok=True)
+    scratch = cache_dir("scratch")  # newspaper4k and jieba write to the temporary folder.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
     return {**inherited, "TMPDIR": str(scratch), "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}

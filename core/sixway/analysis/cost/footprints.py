@@ -54,8 +54,7 @@ def latest_footprints(store: Store) -> dict[tuple[str, str], Footprint]:
 
 @contextlib.contextmanager
 def _scratch() -> Iterator[Path]:
-    parent = cache_dir() / "footprints"
-    parent.mkdir(exist_ok=True)
+    parent = cache_dir("footprints")
     for left in parent.iterdir():  # By a process that was killed.
         with contextlib.suppress(OSError):
             if time.time() - left.stat().st_mtime > _STALE_SECONDS:
