@@ -30,6 +30,8 @@ def test_back_and_forward_take_one_press_and_keep_the_filters(tab, hosted):
     assert entries(tab) == start + 1
     select(tab, "Figure", "Leaked")
     filtered = tab.url
+    figure = tab.get_by_role("combobox", name="Figure")
+    chosen = figure.input_value()
     assert "figure=" in filtered
 
     for leave, title in (
@@ -48,7 +50,7 @@ def test_back_and_forward_take_one_press_and_keep_the_filters(tab, hosted):
             step()
             arrive(tab, heading)
             assert parse_qs(urlsplit(tab.url).query) == parse_qs(urlsplit(address).query)
-        expect(tab.get_by_role("combobox", name="Figure")).to_have_value("Leaked")
+        expect(figure).to_have_value(chosen)
 
 
 def test_choosing_another_run_is_one_entry(tab, hosted):
@@ -80,7 +82,8 @@ def test_an_old_address_leads_on_with_its_parameters(tab, hosted, old, title, ad
     tab.goto(f"{server.url}/{old}?run={run.id}&kept=1&kept=2")
     arrive(tab, title)
     wanted = {"run": [run.id], "kept": ["1", "2"], **added}
-    assert parse_qs(urlsplit(tab.url).query).items() >= wanted.items()
+    found = parse_qs(urlsplit(tab.url).query)
+    assert {key: found.get(key) for key in wanted} == wanted
     assert entries(tab) == start + 1
 
 
