@@ -13,6 +13,7 @@ from sixway.errors import UserError
 from sixway.extractors import default_contenders
 from sixway.inputs import read_predictions
 from sixway.progress import Progress
+from sixway.runs.failures import RETRY_LABEL
 from sixway.runs.requests import Request
 from sixway.runtimes import Limits, shared_pool
 from sixway.runtimes.tasks import DEFAULT_SECONDS
@@ -50,7 +51,7 @@ with st.expander("More options"):
         help='JSON in the form {"FILE NAME": "text"}, or as Zyte\'s benchmark writes it.',
     )
     repeat = st.toggle("Call three times and compare the texts", bool(suite and suite.built_in))
-    retry = st.toggle("Try stored errors and timeouts again")
+    retry = st.toggle(RETRY_LABEL)
     seconds = st.number_input(
         "Seconds allowed for one call", 1.0, 600.0, DEFAULT_SECONDS, 5.0, "%g", width=240
     )

@@ -35,12 +35,7 @@ if not runs:
     link("new_run", "Start one", "add_circle")
     st.stop()
 
-actions = st.container(border=True)
-shown = one_screenful(list(runs.values()), 25, "part", "runs")
-if picked := pick_from_table(history_table(shown), "history"):
-    remember("run", picked)
-
-with actions:
+with st.container(border=True):
     run = runs[choose("Run", list(runs), "run", lambda run_id: describe_run(runs[run_id]))]
     about = about_run(store, run)
     if run.status != FINISHED:
@@ -55,3 +50,8 @@ with actions:
         goes = what_goes_with(belongings_of(store, run.id))
         ask_first("Delete", "Delete this run", about, goes, delete, icon=":material/delete:")
     caption(machine_line(run.machine))
+
+shown = one_screenful(list(runs.values()), 25, "part", "runs")
+if picked := pick_from_table(history_table(shown), "history"):
+    remember("run", picked)
+    st.rerun()

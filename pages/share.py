@@ -11,7 +11,8 @@ from pages.widgets.saver import download_action
 from pages.widgets.sharing import choose_contents, show_links
 from pages.widgets.subjects import about_run
 from sixway.store import open_store
-from sixway.team.links import create_share, list_shares
+from sixway.store.shares import list_shares
+from sixway.team.links import create_share
 from sixway.team.local import is_loopback
 from sixway.team.tokens import token_hash
 from sixway.views.exports.formats import markdown_chunks

@@ -20,12 +20,22 @@ _STORED = {
     "sweep": "sweep",
     "tuning": "tuning",
 }
+# The same for the parts of those, which last as long as their whole.
+_PARTS = {
+    "page": "page",
+    "point": "point",
+    "against": "point",
+    "before_row": "contender",
+    "after_row": "contender",
+    "extractor": "extractor",
+}
 
 
 class NotHere(Exception):
     """The address names something that is not there. The frame says so, in place of the screen."""
 
-    def __init__(self, key: str, noun: str) -> None:
+    def __init__(self, key: str) -> None:
+        noun = _STORED.get(key) or _PARTS.get(key, "choice")
         fate = "has been deleted, or was never here" if key in _STORED else "is not here"
         super().__init__(f"The {noun} in this address {fate}.")
         self.key, self.noun = key, noun
@@ -48,7 +58,7 @@ def forget(key: str, in_address: bool = True) -> None:
         st.query_params.pop(key, None)
 
 
-def require(key: str, options: Collection[str], noun: str = "") -> None:
+def require(key: str, options: Collection[str]) -> None:
     """Raises NotHere if the address has something else under this key.
 
     A page or a point that was shown, and is no option now, is only left over from the run or the
@@ -57,7 +67,7 @@ def require(key: str, options: Collection[str], noun: str = "") -> None:
     asked = st.query_params.get(key)
     left_over = key not in _STORED and asked == st.session_state.get(f"shown {key}")
     if asked and asked not in options and not left_over:
-        raise NotHere(key, _STORED.get(key) or noun or key)
+        raise NotHere(key)
 
 
 def choose(
@@ -73,26 +83,33 @@ def choose(
 
     It never takes another id for the one in the address: see `require`.
     """
-    state = f"choice of {key}"
 
-    def show(value: str | None, **look: Any) -> None:
+    def show(value: str | None) -> None:
+        # A browser goes on sending a box's old value for a while. So that this is not taken for
+        # the reader's choice, a value that comes from elsewhere gets a new box.
+        box = st.session_state.get(f"box of {key}", 0)
+        if st.session_state.get(f"choice of {key} {box}", value) != value:
+            box = st.session_state[f"box of {key}"] = box + 1
+        state = f"choice of {key} {box}"
         st.session_state[state] = value
-        widget(label, options, format_func=describe, key=state, on_change=changed, **look)
 
-    def changed() -> None:
-        if (value := st.session_state[state]) is not None:
-            remember(key, value)
+        def changed() -> None:
+            # Where an option's description has changed since, the old words come back instead.
+            if (chosen := st.session_state[state]) in options:
+                remember(key, chosen)
+
+        widget(label, options, format_func=describe, key=state, on_change=changed, **select_options)
 
     try:
-        require(key, options, label.lower() if " " not in label else "choice")
+        require(key, options)
     except NotHere:
-        show(None, **select_options)
+        show(None)
         raise
     asked = asked_for(key)
     value = asked if asked is not None and asked in options else default or options[0]
     remember(key, value)
     st.session_state[f"shown {key}"] = value
-    show(value, **select_options)
+    show(value)
     return value
 
 

@@ -1,5 +1,7 @@
 """The run and the page that a screen is about. The choice follows the reader between screens."""
 
+from typing import Any
+
 import streamlit as st
 
 from pages.widgets.actions import NEW, Done, action
@@ -71,16 +73,22 @@ def start_built_in(store: Store, suite: str, screen: str) -> None:
     go(screen, run=run_id)
 
 
-def choose_page(results: Results, default: int = 0) -> int:
-    """The place in `results.pages` of the page that the reader picks."""
-    names = {str(n): f"{n + 1}. {page.name}" for n, page in enumerate(results.pages)}
+def choose_page(
+    results: Results,
+    default: int = 0,
+    names: dict[str, str] | None = None,
+    label: str = "Page",
+    **look: Any,
+) -> int:
+    """The place in `results.pages` of the page that the reader picks. `names` are by place."""
+    names = names or {str(n): f"{n + 1}. {page.name}" for n, page in enumerate(results.pages)}
     if (
         st.session_state.setdefault("suite of the page", results.run.suite_id)
         != results.run.suite_id
     ):
         st.session_state["suite of the page"] = results.run.suite_id
         st.session_state.pop("last page", None)
-    return int(choose("Page", list(names), "page", names.__getitem__, str(default)))
+    return int(choose(label, list(names), "page", names.__getitem__, str(default), **look))
 
 
 def visible_suites(store: Store) -> list[Suite]:

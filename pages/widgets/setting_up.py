@@ -1,6 +1,6 @@
 """What the screens that start their own work share: choosing what to run, and waiting for it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -9,14 +9,11 @@ from pages.widgets.address import asked_for, choose, forget, remember
 from pages.widgets.contender_form import contender_input
 from pages.widgets.progress import ends_soon, show_job
 from pages.widgets.run_choice import choose_suite, visible_suites
-from sixway.analysis.sweeps import Sweep
 from sixway.extractors import EXTRACTORS, Contender
-from sixway.phrases import counted
 from sixway.runs.jobs import Job, find_job, start_job
 from sixway.store import Store
 from sixway.store.suites import Suite
 from sixway.suites.mirrors import built_in_suite
-from sixway.views.history import when
 
 
 def suite_input(store: Store) -> Suite:
@@ -62,14 +59,3 @@ def just_finished(screen: str) -> Any:
     elif job and job.done:
         st.rerun()
     return job.result if job and went_well else None
-
-
-def choose_stored(label: str, key: str, stored: Sequence[Sweep]) -> Sweep:
-    by_id = {each.id: each for each in stored}
-
-    def describe(sweep_id: str) -> str:
-        each = by_id[sweep_id]
-        pages = counted(each.pages, "page")
-        return f"{each.title} · {each.suite_name} · {pages} · {when(each.created)} · {each.id}"
-
-    return by_id[choose(label, list(by_id), key, describe)]

@@ -11,8 +11,8 @@ from sixway.analysis.sweeps import list_sweeps
 from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.notes import MAX_NOTE
+from sixway.store.shares import Share, find_share, list_shares, revoke_share
 from sixway.store.suites import MAX_NAME
-from sixway.team.links import Share, list_shares, revoke_share
 from sixway.views.history import when
 from sixway.views.report import PAGES_IN_A_FILE, Contents, default_title
 from sixway.views.reveal import FIGURES, NAMES, REVEALS, TEXT
@@ -86,7 +86,8 @@ def show_links(store: Store, run_id: str) -> None:
 
 def _offer_revoking(store: Store, share: Share) -> None:
     def works() -> bool:
-        return share in list_shares(store) and share.state == "active"
+        found = find_share(store, share.token_hash)
+        return found is not None and found.state == "active"
 
     def revoke() -> str:
         revoke_share(store, share.token_hash)

@@ -8,9 +8,9 @@ from sixway.store import Store
 from sixway.store.notes import add_note, notes_on
 from sixway.store.runs import delete_run, find_run, list_runs
 from sixway.store.schema import runs
+from sixway.store.shares import list_shares
 from sixway.store.suites import delete_suite, entry_ids, list_suites
 from sixway.suites.labels import set_labels
-from sixway.team.links import list_shares
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
     Server,
@@ -28,6 +28,15 @@ from tests.samples import article, numbered, run_pages, suite_of
 
 def new_run(store, name):
     return run_pages(store, numbered(2), "resiliparse", name=name).run
+
+
+def interrupt_itself(tab, name):
+    """Clicks that the browser does not hold back, so each cuts short the script run of the last."""
+    settle(tab)
+    button(tab, name).evaluate(
+        "button => [0, 30, 120, 250].forEach(ms => setTimeout(() => button.click(), ms))"
+    )
+    settle(tab)
 
 
 def test_one_run_is_renamed_and_deleted(tab, hosted):
@@ -167,9 +176,9 @@ def test_one_link_is_made_and_one_is_revoked(tab, hosted):
         return [(s.title, s.state) for s in list_shares(store) if s.run_id == run.id]
 
     visit(tab, server, f"share?run={run.id}")
-    for title in ("Older", "Newer"):
+    for title, twice in (("Older", double_click), ("Newer", interrupt_itself)):
         tab.get_by_label("Title").fill(title)
-        double_click(tab, "Create a link")
+        twice(tab, "Create a link")
         expect(tab.get_by_test_id("stMain").get_by_text(title, exact=True)).to_be_visible()
     assert links() == [("Newer", "active"), ("Older", "active")]
     stale = stale_tab(tab)

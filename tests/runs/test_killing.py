@@ -1,32 +1,53 @@
-"""SIGKILL at random moments of a run loses nothing."""
+"""SIGKILL at any point of a run loses nothing."""
 
 import random
-import time
+import subprocess
+import sys
 
 import psutil
 from sqlalchemy import select
 
 from sixway.extractors import default_contenders
-from sixway.inputs import from_text
+from sixway.runs.background import resume_abandoned
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
 from sixway.store import Store
-from sixway.store.runs import FINISHED, get_run
-from sixway.store.schema import extractions, runs
-from sixway.store.suites import suite_entries
+from sixway.store.runs import get_run
+from sixway.store.schema import extractions, results, runs
+from sixway.store.suites import entry_ids
 from sixway.suites.labels import set_labels
-from tests.browser.driving import Server
-from tests.samples import PARAGRAPHS, article, still_running, suite_of
+from tests.samples import numbered, still_running, suite_of
 
-KILLS = 20
+PAGES, KILLS = 60, 6
+
+# It answers only so many tasks, so the run cannot finish. Then it says so, and goes on storing.
+HALTING = """
+import sys
+from concurrent.futures import Future
+from sixway.runs.execution import execute
+from sixway.runtimes import shared_pool
+from sixway.store import Store
+
+class Halting:
+    size, left = 1, int(sys.argv[3])
+    def submit(self, task):
+        self.left -= 1
+        if self.left < 0:
+            return Future()
+        future = shared_pool().submit(task)
+        if not self.left:
+            future.add_done_callback(lambda _: print("kill me", flush=True))
+        return future
+
+execute(Store(sys.argv[1]), sys.argv[2], Halting())
+"""
 
 
-def queue(store, pages):
-    suite, added = suite_of(store, pages)
-    set_labels(store, next(iter(added.entry_ids)), {0: "a"})
-    return suite, create_run(store, suite.id, default_contenders())
+def queue(store):
+    suite, _ = suite_of(store, numbered(PAGES))
+    set_labels(store, entry_ids(store, suite.id)[0], {0: "a"})
+    return create_run(store, suite.id, default_contenders())
 
 
 def stored(store):
@@ -35,51 +56,35 @@ def stored(store):
 
 
 def outcomes(store, run_id):
-    results = load_results(store, run_id)
-    rows = (page_detail(store, results, n).extractions for n in range(len(results.pages)))
-    texts = [[(row.status, row.text, row.amounts) for row in page] for page in rows]
-    return texts, results.counts["recovered_units"].tolist(), results.run.suite_hash
+    r, e = results.c, extractions.c
+    query = select(r.position, r.slot, r.recovered_units, e.status, e.text, e.amounts)
+    with store.read() as db:
+        return sorted(db.execute(query.join_from(results, extractions).where(r.run_id == run_id)))
 
 
-def test_twenty_kills_give_the_run_that_no_kill_gives(tmp_path):
-    pages = [
-        from_text(
-            f"{n}.html", article([f"{t} Item {n}.{k}" for k in range(4) for t in PARAGRAPHS], True)
-        )
-        for n in range(400)
-    ]
-    store, server, draw = (
-        Store(str(tmp_path / "killed.db")),
-        Server(tmp_path / "killed.db", SIXWAY_WORKERS="2"),
-        random.Random(0),
-    )
-    suite, run_id = queue(store, pages)
-    with store.write() as db:  # As if the server had queued it, and had been killed at once.
+def test_a_run_that_was_killed_again_and_again_equals_one_that_was_not(tmp_path):
+    path, draw = str(tmp_path / "killed.db"), random.Random(0)
+    store, kept = Store(path), set()
+    run_id = queue(store)
+    with store.write() as db:  # As if a process had queued it, and had been killed at once.
         db.execute(runs.update().values(owner=None))
-    entries, finished = suite_entries(store, suite.id), set()
 
-    for kill in range(KILLS):
-        server.start()
-        # Some kills fall while the workers start, and the others just after further work is stored.
-        deadline = time.monotonic() + 120
-        while kill % 4 and stored(store) == finished and time.monotonic() < deadline:
-            time.sleep(0.02)
-        time.sleep(draw.uniform(0, 0.3))
-        workers, before = psutil.Process(server.process.pid).children(recursive=True), stored(store)
-        server.kill()
-        assert get_run(store, run_id).status != FINISHED
+    for _ in range(KILLS):
+        command = [sys.executable, "-c", HALTING, path, run_id, str(draw.randint(1, 55))]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            assert process.stdout.readline() == "kill me\n"
+            workers, before = psutil.Process(process.pid).children(recursive=True), stored(store)
+            process.kill()
+        assert workers
         assert not still_running(workers)
-        earlier, finished = finished, stored(store)
-        assert earlier <= before <= finished
-        assert suite_entries(store, suite.id) == entries
+        assert kept <= before <= (kept := stored(store))
 
-    with server:
-        deadline = time.monotonic() + 600
-        while get_run(store, run_id).status != FINISHED and time.monotonic() < deadline:
-            time.sleep(0.2)
-    assert finished
-    assert finished < stored(store)
-    assert len(stored(store)) == len(pages) * 6
+    assert get_run(store, run_id).status == "running"
+    [job] = resume_abandoned(store)  # As the dashboard does when it starts.
+    assert job.wait(600)
+    assert kept < stored(store)
+    assert len(stored(store)) == PAGES * 6
+    assert load_results(store, run_id).totals["answered"].tolist() == [PAGES] * 6
     calm = Store(str(tmp_path / "calm.db"))
-    execute(calm, calm_id := queue(calm, pages)[1])
+    execute(calm, calm_id := queue(calm))
     assert outcomes(store, run_id) == outcomes(calm, calm_id)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from sixway.errors import UserError
 from sixway.progress import Stopped
-from sixway.suites.importer import Added
+from sixway.suites.added import Added
 from sixway.views.markup import terminal_text
 
 _SHOWN_NOTICES = 50

@@ -13,16 +13,14 @@ def run_in_background(store: Store, run_id: str) -> Job:
     return start_job("Comparing", lambda progress: execute(store, run_id, progress=progress))
 
 
-def resume_abandoned(store: Store) -> None:
+def resume_abandoned(store: Store) -> list[Job]:
     """Take over the comparisons of processes that were killed."""
-    for run in clear_abandoned(store):
-        resume(store, run)
+    return [job for run in clear_abandoned(store) if (job := resume(store, run))]
 
 
-def resume(store: Store, run: Run) -> bool:
-    """Go on with a cancelled, failed or abandoned run. False if it is under way or finished."""
+def resume(store: Store, run: Run) -> Job | None:
+    """Go on with a cancelled, failed or abandoned run. None if it is under way or finished."""
     slots = run.total // run.pages
-    if not (is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process())):
-        return False
-    run_in_background(store, run.id)
-    return True
+    if is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process()):
+        return run_in_background(store, run.id)
+    return None

@@ -14,7 +14,8 @@ from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
-from sixway.runs.feed import Executor, Extracting
+from sixway.runs.extracting import Extracting
+from sixway.runs.feed import Executor
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.tally import Tally, progress_of
 from sixway.runtimes import Unavailable, environment, shared_pool

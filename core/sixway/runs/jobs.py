@@ -4,17 +4,13 @@ import logging
 import secrets
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from sixway.errors import plain_message
 from sixway.progress import Stopped
 
-_T = TypeVar("_T")
 _REMEMBERED = 200
-_CHECK_SECONDS = 0.25
-_TIDYING_SECONDS = 2
 _log = logging.getLogger("sixway")
 
 
@@ -71,29 +67,6 @@ def start_job(title: str, work: Callable[[Job], Any], key: str | None = None) ->
 
 def find_job(key: str | None) -> Job | None:
     return _jobs.get(key or "")
-
-
-def interruptibly(call: Callable[[], _T], check: Callable[[], object]) -> _T:
-    """For a step that cannot tell its progress, such as an install.
-
-    When `check` raises, so does this, and the step is left to end by itself.
-    """
-    future: Future[_T] = Future()
-
-    def perform() -> None:
-        try:
-            future.set_result(call())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=perform, daemon=True, name="sixway-step").start()
-    try:
-        while not wait([future], _CHECK_SECONDS).done:
-            check()
-    except KeyboardInterrupt:  # The step's programs got it too, and it may have files to remove.
-        wait([future], _TIDYING_SECONDS)
-        raise
-    return future.result()
 
 
 def _perform(job: Job, work: Callable[[Job], Any]) -> None:

@@ -83,7 +83,6 @@ class Lease:
     def __init__(self, store: Store, run: Run, progress: Progress) -> None:
         """Raises Stopped if someone else has the run."""
         self.tally = Tally(run.total)
-        self.progress = self.tally
         self._store, self._run_id, self._progress = store, run.id, progress
         self._token = f"{this_process()}#{secrets.token_hex(4)}"
         self._doing, self._over = "", threading.Event()

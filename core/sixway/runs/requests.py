@@ -13,7 +13,8 @@ from sixway.runs.new_run import create_run
 from sixway.store import Store
 from sixway.store.runs import UNDER_WAY, Settings
 from sixway.store.suites import create_suite, delete_suite
-from sixway.suites.importer import Added, add_pages
+from sixway.suites.added import Added
+from sixway.suites.importer import add_pages
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Request:
                 store, suite.id, chain(first, rest), lambda a: progress(a.progress, None)
             )
             added.require_pages()
-        except Exception:
+            return self.start(store, suite.id, added)
+        except Exception:  # The form still has the pages, and trying again must not make a twin.
             delete_suite(store, suite.id)
             raise
-        return self.start(store, suite.id, added)

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sixway.runtimes import environment
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress
 from sixway.runs.execution import execute
 from sixway.runs.failures import tally
 from sixway.runs.new_run import create_run
+from sixway.runtimes import environment
 from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
