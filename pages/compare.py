@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from pages.widgets.address import remember
+from pages.widgets.address import require
 from pages.widgets.compare_choice import choose_sides, version_form
 from pages.widgets.comparison import show_comparison
-from pages.widgets.setting_up import just_finished
+from pages.widgets.progress import follow_job
 from sixway.analysis.compare import compare
 from sixway.store import open_store
 from sixway.store.runs import FINISHED, list_runs
@@ -15,12 +15,11 @@ st.title("Compare", anchor=False)
 st.caption("What changes between two versions, two settings or two runs, on the same pages.")
 with st.expander("Try another version", icon=":material/add:"):
     version_form(store)
-if finished := just_finished("compare"):
-    for key, slot in (("before", "0"), ("after", "1")):
-        remember(key, finished)
-        remember(f"{key}_row", f"{finished}-{slot}")
+follow_job("compare")
+
 runs = list_runs(store, status=FINISHED)
 if not runs:
+    require("before", ())
     st.info("There is no finished run yet. Try another version above, or start a new run.")
     st.stop()
 show_comparison(store, compare(*choose_sides(store, runs)), "changes")

@@ -1,35 +1,39 @@
-"""Headline: who loses and leaks what, on one run."""
+"""Headline: which extractor to use, and what it loses, leaks and costs."""
 
 import streamlit as st
 
 from pages.widgets.address import link
-from pages.widgets.display import caption, caution, say
+from pages.widgets.document import show_blocks
 from pages.widgets.downloads import download_menu
-from pages.widgets.estimates import show_estimates
-from pages.widgets.headline import show_advice, show_headline_table, show_tradeoff
 from pages.widgets.notes import show_notes
 from pages.widgets.notices import show_notices
+from pages.widgets.priorities import ask_priorities, current_priorities
 from pages.widgets.rescoring import offer_rescoring
 from pages.widgets.run_choice import titled_results
-from sixway.analysis.advice import advice_for
-from sixway.runtimes.machine import machine_line
+from pages.widgets.verdict import show_weak_spots
+from sixway.analysis.verdict import decide
+from sixway.runs.failures import STORED_FAILURES
 from sixway.store import open_store
 from sixway.store.runs import notices_of
-from sixway.views.cautions import cautions
-from sixway.views.headline import scope, signature
+from sixway.views import estimates, headline
+from sixway.views.call import call_blocks
+from sixway.views.document import Aside, Text
+from sixway.views.markup import markdown_text
+from sixway.views.reveal import TEAM
+from sixway.views.summary import ranked_blocks
+from sixway.views.verdict import verdict_blocks
 
 store = open_store()
 results = titled_results(store, "Headline")
-run = results.run
-synthetic = " These are built-in test pages: try your own before you choose." * run.built_in
-say(scope(results) + synthetic)
+run, verdict = results.run, decide(store, results, current_priorities())
+
 offer_rescoring(store, run, "headline")
-show_notices(notices_of(store, run.id))
-show_advice(advice_for(store, results))
-measured = results.lead_metric is not None
-if not measured:  # Without labels, the estimates are what the reader came for.
-    show_estimates(store, results)
-show_headline_table(results)
+with st.container(gap="xsmall", key="verdict"):
+    show_blocks(verdict_blocks(verdict, TEAM), "verdict")
+if verdict.results.has("score") and len(verdict.candidates) > 1:
+    ask_priorities()
+ranked, study = ranked_blocks(store, verdict, TEAM), headline.study_blocks(verdict, TEAM)
+show_blocks(ranked, "ranked")
 with st.container(horizontal=True, vertical_alignment="center"):
     download_menu(store, run.id)
     link("share", "Share", "share", run=run.id)
@@ -38,11 +42,24 @@ with st.container(horizontal=True, vertical_alignment="center"):
         link("new_run", "Compare on my pages", "add_circle")
     else:
         link("label", "Label these pages", "edit_note", run=run.id)
-for text in cautions(store, results):
-    caution(text)
-if measured:
-    show_estimates(store, results)
-show_tradeoff(results)
+    if not any(each.cost.suite_id == run.suite_id for each in verdict.candidates):
+        link("cost", "Time them", "speed", suite=str(run.suite_id))
+    if verdict.pick and results.has("score"):
+        link("sweeps", "Try other settings", "tune", suite=str(run.suite_id), tool="Tune")
+show_notices([each for each in notices_of(store, run.id) if each["name"] != STORED_FAILURES])
+
+folded = [Aside(headline.study_title(results), study, open=run.built_in)]
+folded += [
+    Aside("What the columns mean", [headline.meanings([*ranked, *study]), Text(headline.BLOCK)])
+]
+if verdict.standing.estimated:
+    folded.append(Aside("How the estimates were made", estimates.details(verdict)))
+if verdict.pick and (pick := verdict.pick.contender.contender):
+    title = f"The call to paste for {verdict.pick.label}"
+    folded.append(Aside(title, call_blocks(pick, results.pages)))
+show_blocks([*folded], "more")
+if verdict.pick:
+    with st.expander(markdown_text(f"Where {verdict.pick.label} fails")):
+        show_weak_spots(store, verdict)
 show_notes(store, run)
-caption(f"Measured on {machine_line(run.machine)}. Quote this signature with the figures:")
-st.code(signature(results), language=None, wrap_lines=True)
+show_blocks([*headline.tradeoff_blocks(verdict), *headline.provenance(results)], "end")

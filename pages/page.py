@@ -21,5 +21,5 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     place = choose_page(results)
     if not results.run.built_in:
         link("label", "Label this page", "edit_note", run=results.run.id, page=str(place))
-show_notes(store, results.run, results.pages[place])
 show_page(store, results, place, page_detail(store, results, place))
+show_notes(store, results.run, results.pages[place])

@@ -15,6 +15,19 @@ def figure(value: float, places: int = 3) -> str:
     return f"{min(value, 1 - step) if value < 1 else value:.{places}f}"
 
 
+def percent(share: float) -> str:
+    """Like `figure`, it is never rounded to look like none or all."""
+    if math.isnan(share):
+        return DASH
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.0005 else f"{min(share, 0.999):.1%}"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
 def fraction(part: float, whole: float) -> str:
     return f"{part:,.0f}/{whole:,.0f}"
 

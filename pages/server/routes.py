@@ -45,10 +45,10 @@ async def _set_cookie(request: Request) -> Response:
 def _shared_file(request: Request) -> Response:
     """Not a download button: Streamlit would keep serving its file after the link is revoked."""
     from sixway.team.links import shared_in_full
-    from sixway.views.offline import as_html
+    from sixway.views.html import report_html
 
     try:
-        html = as_html(shared_in_full(open_store(), request.query_params.get("link", "")))
+        html = report_html(shared_in_full(open_store(), request.query_params.get("link", "")))
     except CannotWork:
         return PlainTextResponse(FOR_OUTSIDERS, 503)
     except UserError as error:

@@ -1,104 +1,140 @@
-"""The heat map of pages, and the figures by group, under one set of filters."""
+"""The views of the Breakdown screen, under one set of filters."""
+
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from pages.widgets.display import caption, one_screenful, pick_from_table, show_table
+from pages.widgets.display import caption, one_screenful
+from pages.widgets.document import show_linked
+from pages.widgets.filters import choose_contender, from_address
+from sixway.analysis.mistakes import LEAKED, LOST, worst_first
 from sixway.phrases import counted
 from sixway.runs.results import Results
-from sixway.runs.results.kinds import UNIT_METRICS, kinds_in, of_kind
-from sixway.scoring.metrics import METRICS
+from sixway.runs.results.groups import GROUPINGS, groupings_of, groups
+from sixway.runs.results.kinds import kinds_in, of_kind
+from sixway.scoring.metrics import METRICS, STUDY
 from sixway.store import Store
-from sixway.views import breakdown
-from sixway.views.breakdown import GROUPINGS, KEPT, MISTAKES, PAGE_FIGURES
-from sixway.views.headline import headline_metrics
+from sixway.views import failures
+from sixway.views.breakdown import group_table, kind_table, page_table
+from sixway.views.headline import metrics_of
+from sixway.views.mistakes import flawed_pages, mistakes_table
 from sixway.vocabulary import KIND_CODES, STATUSES
 
-_PAGES_ON_SCREEN = 40
-_BY_PAGE, _BY_KIND = "Page", "Unit kind"
+PAGE, MISTAKE, FAILURE, KIND, SHAPES = "Page", "Mistake", "Failure", "Kind of block", "Shapes"
+_WIDTH = 150
 
 
-def show_breakdown(store: Store, results: Results, clickable: bool = True) -> str | None:
-    """Returns the position of a page just after it is clicked."""
-    fields = breakdown.groupings_of(results)
-    views = [
-        _BY_PAGE,
-        *(GROUPINGS[f] for f in fields),
-        *[_BY_KIND] * bool(results.totals["labelled"].any()),
-    ]
-    view = st.segmented_control(
-        "One row for each", views, default=_BY_PAGE, required=True, key="by", bind="query-params"
-    )
+def views_of(results: Results) -> list[str]:
+    by_group = [GROUPINGS[field] for field in groupings_of(results)]
+    by_group += [KIND] * bool(results.totals["labelled"].any())
+    return [PAGE, *[MISTAKE] * bool(results.lead_metric), FAILURE, *by_group, SHAPES]
+
+
+def show_view(store: Store, whole: Results, view: str) -> None:
     with st.container(horizontal=True):
-        metric_box = st.container(width=200)
-        whole = results
-        results, kind = _filtered(whole, fields, with_kind=view != _BY_KIND)
-        with metric_box:
-            metric = _choose_metric(
-                whole, by_unit=bool(kind) or view == _BY_KIND, by_page=view == _BY_PAGE
-            )
-        slot = _choose_order(results) if view == _BY_PAGE and metric != KEPT else None
+        own = st.container(horizontal=True, width="content")
+        results, filters = _filtered(whole, with_kind=view not in (KIND, FAILURE))
     if not results.pages:
         st.info("No page passes these filters. Clear one of them.")
-        return None
-    if kind:
+        return
+    kind = filters.get("kind")
+    if kind and results.totals["labelled"].any():
         results = of_kind(store, results, kind)
-    explained = PAGE_FIGURES[metric][1] if metric in PAGE_FIGURES else METRICS[metric].help
-    caption(
-        f"{counted(len(results.pages), 'page')}. {explained}"
-        + " Click a page to see its units." * (clickable and view == _BY_PAGE)
-    )
-    if view == _BY_KIND:
-        show_table(breakdown.kind_table(store, results, metric), "grid")
-    elif view != _BY_PAGE:
-        field = next(f for f in fields if GROUPINGS[f] == view)
-        show_table(breakdown.group_table(results, field, metric), "grid")
+    if view == FAILURE:
+        with own:
+            slot = choose_contender(whole, "Extractor", width=200)
+        _show_failures(results, slot, filters)
+    elif view == MISTAKE:
+        with own:
+            best = whole.figures(whole.lead_metric or "answered").best
+            slot = choose_contender(whole, "Extractor", best or whole.able[0], width=200)
+            only = from_address("Mistake", [LOST, LEAKED], "only", placeholder="Both", width=_WIDTH)
+        _show_mistakes(store, results, slot or 0, only, kind)
     else:
-        order = breakdown.worst_first(results, metric, slot)
-        table = breakdown.page_table(
-            results, one_screenful(order, _PAGES_ON_SCREEN, "part", "pages"), metric
+        with own:
+            metric = _choose_metric(whole, by_block=bool(kind) or view == KIND)
+            slot = (
+                choose_contender(whole, "Worst first for", width=_WIDTH) if view == PAGE else None
+            )
+        caption(
+            f"{counted(len(results.pages), 'page')}. {METRICS[metric].help} Click a figure to see "
+            "the blocks behind it."
         )
-        if clickable:
-            return pick_from_table(table, "heat map", "grid")
-        show_table(table, "grid")
-    return None
+        if view == PAGE:
+            places = one_screenful(worst_first(results, metric, slot), 40, "part", "pages")
+            table = page_table(results, places, metric)
+        elif view == KIND:
+            table = kind_table(store, results, metric, **filters)
+        else:
+            field = next(field for field, title in GROUPINGS.items() if title == view)
+            table = group_table(results, field, metric, **filters)
+        show_linked(table, "heat map", "grid")
 
 
-def _filter(label: str, options: list[str], key: str) -> str | None:
-    return st.selectbox(
-        label, options, None, placeholder="All", key=key, bind="query-params", width=150
-    )
-
-
-def _filtered(results: Results, fields: list[str], with_kind: bool) -> tuple[Results, str | None]:
-    chosen = np.ones(len(results.pages), bool)
-    for field in fields:
-        groups = breakdown.groups(results, field)
-        if value := _filter(GROUPINGS[field], list(groups), field):
-            chosen &= np.isin(np.arange(len(chosen)), groups[value])
-    kind = _filter("Unit kind", kinds_in(results), "kind") if with_kind else None
-    if kind:
+def _filtered(results: Results, with_kind: bool) -> tuple[Results, dict[str, str]]:
+    chosen, filters = np.ones(len(results.pages), bool), {}
+    for field in groupings_of(results):
+        found = groups(results, field)
+        if value := from_address(GROUPINGS[field], list(found), field, width=_WIDTH):
+            chosen &= np.isin(np.arange(len(chosen)), found[value])
+            filters[field] = value
+    if with_kind and (kind := from_address(KIND, kinds_in(results), "kind", width=_WIDTH)):
         chosen &= [KIND_CODES[kind] in page.kinds for page in results.pages]
-    if status := _filter("Status", list(STATUSES), "status"):
+        filters["kind"] = kind
+    if status := from_address("Status", STATUSES, "status", width=_WIDTH):
         chosen &= (results.statuses == status).any(axis=1)
-    return (results if chosen.all() else results.where(chosen)), kind
+        filters["status"] = status
+    return (results if chosen.all() else results.where(chosen)), filters
 
 
-def _choose_metric(results: Results, by_unit: bool, by_page: bool) -> str:
-    options = [m for m in headline_metrics(results) if not by_unit or m in UNIT_METRICS]
-    if by_page:
-        options += [MISTAKES] * bool(results.totals["labelled"].any()) + [KEPT]
-        options.sort(
-            key=lambda name: name != (MISTAKES if by_unit else breakdown.page_figure(results))
-        )
-    elif not (by_unit and options):
-        options.append("answered")
-    return st.selectbox(
-        "Figure", options, format_func=breakdown.figure_title, key="figure", bind="query-params"
+def _choose_metric(results: Results, by_block: bool) -> str:
+    options = [name for name in metrics_of(results) if not by_block or name in STUDY]
+    options += [] if by_block and options else ["kept", "answered"]
+    titles = {name: METRICS[name].title for name in options}
+    return from_address("Figure", options, "figure", options[0], format_func=titles.get, width=200)
+
+
+def _show_mistakes(
+    store: Store, results: Results, slot: int, only: str | None, kind: str | None
+) -> None:
+    by_words = results.has("score") and not (kind and results.totals["labelled"].any())
+    if by_words:
+        metric = only or "score"
+    else:
+        leaks = only == LEAKED or (not only and not results.totals["article_units"].any())
+        metric = "leak_rate" if leaks else "recall"
+    if not (places := flawed_pages(results, slot, metric)):
+        st.success("It has no such mistake on these pages.")
+        return
+    caption(
+        f"{results.contenders[slot].label} has such mistakes on {len(places):,} of "
+        f"{counted(len(results.pages), 'page')}. The worst come first. Click one to open it."
     )
+    shown = one_screenful(places, 10, "part", "pages")
+    show_linked(mistakes_table(store, results, shown, slot, metric, only, kind), "mistakes", "list")
 
 
-def _choose_order(results: Results) -> int | None:
-    labels = [contender.label for contender in results.contenders]
-    label = _filter("Worst first for", labels, "worst")
-    return labels.index(label) if label else None
+def _show_failures(results: Results, slot: int | None, filters: dict[str, str]) -> None:
+    """One list of pages comes first if a link asks for it, and then the counts of all lists."""
+    titles = {failure.name: failure.title for failure in failures.FAILURES}
+    titles[failures.DOUBTFUL] = "Doubtful references and pages cut short"
+    start = None if slot is None else failures.UNANSWERED.name
+    look: dict[str, Any] = {
+        "format_func": titles.get,
+        "placeholder": "Click a count, or choose a list",
+        "width": 420,
+    }
+    if name := from_address("List of pages", list(titles), "list", start, **look):
+        if name == failures.DOUBTFUL:
+            found = one_screenful(failures.doubtful(results), 20, "part", "pages")
+            table = failures.doubtful_table(results, found)
+        else:
+            failure = next(each for each in failures.FAILURES if each.name == name)
+            cases = one_screenful(failures.cases(results, failure, slot), 20, "part", "cases")
+            table = failures.case_table(results, failure, cases)
+        if table.rows:
+            show_linked(table, "cases")
+        else:
+            st.success("No page is on this list.")
+    show_linked(failures.failure_counts(results, **filters), "failure counts", "grid")

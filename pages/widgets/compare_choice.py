@@ -2,14 +2,18 @@
 
 import streamlit as st
 
+from pages.widgets.actions import Done
 from pages.widgets.address import asked_for, choose
-from pages.widgets.display import problem
+from pages.widgets.progress import job_button
 from pages.widgets.run_choice import describe_run
-from pages.widgets.setting_up import extractor_input, is_busy, launch, suite_input
+from pages.widgets.setting_up import extractor_input, suite_input
+from pages.widgets.subjects import about_suite
 from sixway.analysis.compare import Side
 from sixway.analysis.compare.versions import run_both
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender, own_version
+from sixway.progress import Progress
+from sixway.runs.failures import RETRY_LABEL
 from sixway.runs.results import load_results
 from sixway.store import Store
 from sixway.store.runs import Run
@@ -27,26 +31,24 @@ def version_form(store: Store) -> None:
         columns[2].text_input("Version before", key=f"before {name}", help=help).strip(),
         columns[3].text_input("Version after", own, key=f"after {name}", help=help).strip(),
     ]
-    if st.button("Run both", type="primary", disabled=is_busy("compare")):
-        try:
-            if not all(versions):
-                raise UserError(f"Give both versions. The one that came with Sixway is {own}.")
-            before, after = (Contender.of(name, version) for version in versions)
-        except UserError as error:
-            problem(str(error))
-            return
-        launch(
-            "compare",
-            "Running both",
-            lambda job: run_both(store, suite.id, before, after, report=job.report).run.id,
-        )
+    retry = st.toggle(RETRY_LABEL)
+
+    def work(progress: Progress) -> Done:
+        if not all(versions):
+            raise UserError(f"Give both versions. The one that came with Sixway is {own}.")
+        before, after = (Contender.of(name, version) for version in versions)
+        run_id = run_both(store, suite.id, before, after, None, progress, retry).run.id
+        rows = {"before_row": f"{run_id}-0", "after_row": f"{run_id}-1"}
+        said = f"Ran {before.spec} and {after.spec} on {about.name}."
+        return Done(said, choices={"before": run_id, "after": run_id, **rows})
+
+    about = about_suite(store, suite)
+    job_button("Run both", about, "compare", "Running both", work, type="primary")
 
 
 def choose_sides(store: Store, runs: list[Run]) -> tuple[Side, Side]:
     """At first, the first two contenders of the run that the reader was looking at."""
     by_id = {run.id: run for run in runs}
-    if any(st.query_params.get(key, runs[0].id) not in by_id for key in ("before", "after")):
-        st.warning("A run in this link has been deleted. Another is shown in its place.")
     current = asked if (asked := asked_for("run")) in by_id else None
     sides: list[Side] = []
     for key, column in zip(("before", "after"), st.columns(2), strict=True):

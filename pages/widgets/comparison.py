@@ -1,38 +1,42 @@
 """Show a comparison: the paired differences, and the units that changed."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from pages.widgets.address import choose
-from pages.widgets.display import caption, caution, one_screenful, say, show_table
-from sixway.analysis.compare import Comparison, Difference, UnitChanges, unit_changes
+from pages.widgets.display import one_screenful, say, show_table
+from pages.widgets.document import show_blocks
+from sixway.analysis.compare import Comparison, UnitChanges, unit_changes
 from sixway.store import Store
-from sixway.views.compare import differences_table, pages_table, units_table
+from sixway.views.compare import (
+    changes_sentence,
+    comparison_blocks,
+    pages_table,
+    units_table,
+)
+from sixway.views.exports.as_csv import inert
 
 _SCREENFUL, _TEXT_LENGTH = 25, 280
 
 
-def show_comparison(
-    store: Store, comparison: Comparison, key: str, differences: Sequence[Difference] = ()
-) -> None:
-    caption("Before: {}. After: {}.".format(*comparison.names))
-    show_table(differences_table(comparison, differences or comparison.differences))
-    for text in comparison.cautions:
-        caution(text)
+def show_comparison(store: Store, comparison: Comparison, key: str) -> None:
+    show_blocks(comparison_blocks(store, comparison), key)
     if comparison.left_out:
         with st.expander("All pages that were left out"):
             rows = [(name, why) for why, names in comparison.left_out.items() for name in names]
-            st.dataframe([{"Page": name, "Reason": why} for name, why in rows])
+            st.dataframe([{"Page": inert(name), "Reason": why} for name, why in rows])
+    show_changes(store, comparison, key)
+
+
+def show_changes(store: Store, comparison: Comparison, key: str) -> None:
     changes = unit_changes(store, comparison)
-    say(changes.sentence)
+    say(changes_sentence(changes))
     if changes.by_page or changes.newly_failing:
         _show_changes(store, changes, key)
 
 
 def _show_changes(store: Store, changes: UnitChanges, key: str) -> None:
     kinds = [change for change, count in changes.totals.items() if count]
-    views = ["All units", *(change.capitalize() for change in kinds), "By page"]
+    views = ["All blocks", *(change.capitalize() for change in kinds), "By page"]
     left, right = st.columns([5, 2], vertical_alignment="center")
     view = left.pills(
         "Show",
@@ -51,10 +55,10 @@ def _show_changes(store: Store, changes: UnitChanges, key: str) -> None:
         changes = _on_chosen_page(changes, key)
     only = [change for change in kinds if view in (views[0], change.capitalize())]
     every = range(sum(changes.totals[change] for change in only))
-    if shown := one_screenful(every, _SCREENFUL, f"{key}_units", "units"):
+    if shown := one_screenful(every, _SCREENFUL, f"{key}_units", "blocks"):
         show_table(units_table(changes.units(store, len(shown), only, shown[0]), _TEXT_LENGTH))
     else:
-        st.caption("No unit of this page changed in that way.")
+        st.caption("No block of this page changed in that way.")
 
 
 def _on_chosen_page(changes: UnitChanges, key: str) -> UnitChanges:

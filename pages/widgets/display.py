@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from sixway.views.html import CSS, PLOTLY_CONFIG, table_html
-from sixway.views.markup import dot, markdown_text
+from sixway.views.markup import markdown_text
 from sixway.views.table import Table
 
 if TYPE_CHECKING:
@@ -65,16 +65,6 @@ def show_chart(figure: "go.Figure", **options: Any) -> Any:
     return st.plotly_chart(figure, config=PLOTLY_CONFIG, **options)
 
 
-def show_cards(cards: Iterable[tuple[str, str, str | None, str]]) -> None:
-    """Each card has a heading, a name, the name's colour and a few sentences."""
-    boxes = (
-        f'<div class="sw-card">{escape(heading)}'
-        f"<b>{dot(colour)}{escape(name)}</b>{escape(text)}</div>"
-        for heading, name, colour, text in cards
-    )
-    st.html(f'<div class="sw-cards">{"".join(boxes)}</div>')
-
-
 def show_key(entries: Iterable[tuple[str, str]]) -> None:
     """A legend of background colours."""
     chips = (f'<span class="sw-key" style="background:{c}">{escape(w)}</span>' for w, c in entries)
@@ -82,11 +72,25 @@ def show_key(entries: Iterable[tuple[str, str]]) -> None:
 
 
 def one_screenful(items: Sequence[_T], size: int, key: str, noun: str) -> Sequence[_T]:
-    """The part of a long list that the reader has paged to."""
+    """The part of a long list that the reader has paged to. Another list or order starts over."""
     if len(items) <= size:
         return items
+    state, parts = f"paging {key} {noun}", -(-len(items) // size)
+    asked = st.query_params.get(key, "")
+    which = hash(tuple(items)) if isinstance(items[0], int | tuple) else len(items)
+    # An address that has changed too is a link, or the way Back, and is to be followed.
+    was, was_asked = st.session_state.get(f"{state} of", (which, asked))
+    if was != which and was_asked == asked:
+        asked = ""
+        st.query_params.pop(key, None)
+    number = min(max(int(asked[:9]), 1), parts) if asked.isdecimal() else 1
+    st.session_state[state], st.session_state[f"{state} of"] = number, (which, asked)
+
+    def turned() -> None:
+        st.query_params[key] = str(st.session_state[state])
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        number = st.pagination(-(-len(items) // size), key=key, bind="query-params")
+        st.pagination(parts, key=state, on_change=turned)
         first = (number - 1) * size
         st.caption(f"{first + 1:,}–{min(first + size, len(items)):,} of {len(items):,} {noun}")
     return items[first : first + size]

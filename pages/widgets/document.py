@@ -1,6 +1,7 @@
 """Show a document on a screen."""
 
 from dataclasses import replace
+from typing import Any
 from urllib.parse import parse_qsl
 
 import streamlit as st
@@ -45,11 +46,8 @@ def show_blocks(blocks: list[Block], within: str) -> None:
             case Grid(table, style):
                 rows = display.one_screenful(table.rows, ROWS_AT_ONCE, key, "rows")
                 show_linked(replace(table, rows=list(rows), picks=[]), key, style)
-            case Chart(spec):
-                import plotly.graph_objects as plotly
-
-                figure = spec() if callable(spec) else plotly.Figure(spec, skip_invalid=True)
-                display.show_chart(figure, key=key)
+            case Chart():
+                show_chart_block(block, key)
             case Row(inner):
                 for place, column in enumerate(st.columns(len(inner)) if inner else ()):
                     with column:
@@ -73,3 +71,10 @@ def show_linked(table: Table, key: str, style: str = "") -> None:
         screen, _, choices = link.partition("?")
         if any(cell.link == link for row in table.rows for cell in row):
             go(screen, **dict(parse_qsl(choices)))
+
+
+def show_chart_block(chart: Chart, key: str, **options: Any) -> None:
+    import plotly.graph_objects as plotly
+
+    figure = chart.spec() if callable(chart.spec) else plotly.Figure(chart.spec, skip_invalid=True)
+    display.show_chart(figure, key=key, **options)

@@ -142,7 +142,6 @@ def _not_the_owner() -> None:
 def _built_in_results() -> None:
     from pages.widgets.report import show_sections, show_title
     from sixway.team.public import public_report, public_runs
-    from sixway.views.privacy import TEXT, as_revealed
 
     store = open_store()
     runs = public_runs(store)
@@ -163,7 +162,7 @@ def _built_in_results() -> None:
             return
         report = public_report(store, name, runs[name].id)
         show_title(report)
-        show_sections(report, as_revealed(load_results(store, runs[name].id), TEXT))
+        show_sections(report, load_results(store, runs[name].id))
 
 
 @st.fragment(run_every=2)

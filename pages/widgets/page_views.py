@@ -1,11 +1,15 @@
 """The ways of looking at one page of a run."""
 
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from pages.widgets.address import choose_view
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
+from pages.widgets.document import show_linked
+from pages.widgets.filters import choose_contender, from_address
+from sixway.analysis.standing import standing_of
 from sixway.content.safe_view import safe_view
 from sixway.phrases import counted, listed
 from sixway.runs.results import Results
@@ -13,7 +17,7 @@ from sixway.runs.results.details import PageDetail
 from sixway.store import Store
 from sixway.store.pages import html_of, reference_of
 from sixway.views import units
-from sixway.views.breakdown import page_figure, page_table
+from sixway.views.breakdown import page_table
 from sixway.views.cautions import has_poor_reference
 from sixway.views.markup import dot, tint
 from sixway.vocabulary import OK, outcome
@@ -25,14 +29,15 @@ _DISAGREEMENT = "Disagreement among all"
 
 def show_page(store: Store, results: Results, place: int, detail: PageDetail) -> None:
     _show_facts(detail)
-    show_table(page_table(results, [place], page_figure(results)), "grid")
+    scored = standing_of(store, results).results
+    show_linked(page_table(scored, [place], scored.lead_metric or "kept"), "figures", "grid")
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row and row.error:
             caption(f"{contender.label}: {row.error}")
     # On a real page, hundreds of menu items that nobody kept would come first.
     start = units.IN_PLAY if len(detail.texts) > _FEW_UNITS else units.ALL_UNITS
     views = {
-        "Units": lambda: _grid(results, detail, [c.slot for c in results.contenders], start),
+        "Blocks": lambda: _blocks(results, detail, start),
         "The page": lambda: _page_itself(store, results, detail),
         "Outputs": lambda: _outputs(results, detail, [c.slot for c in results.contenders], 3),
         "Compare two": lambda: _compare_two(results, detail),
@@ -43,12 +48,17 @@ def show_page(store: Store, results: Results, place: int, detail: PageDetail) ->
 
 def _show_facts(detail: PageDetail) -> None:
     page = detail.page
-    facts = [counted(len(detail.texts), "unit"), f"{page.size / 1000:,.1f} kB", page.url, page.note]
+    facts = [
+        counted(len(detail.texts), "block"),
+        f"{page.size / 1000:,.1f} kB",
+        page.url,
+        page.note,
+    ]
     caption(" · ".join(filter(None, facts)))
     if page.cut_short:
         caution(
             "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and "
-            "jusText may see only its start. The units below cover all of it."
+            "jusText may see only its start. The blocks below cover all of it."
         )
     if has_poor_reference(page):
         caution(
@@ -57,21 +67,37 @@ def _show_facts(detail: PageDetail) -> None:
         )
 
 
-def _grid(results: Results, detail: PageDetail, slots: list[int], start: str) -> None:
-    view = st.pills(
-        "Show",
-        units.VIEWS,
-        default=start,
-        required=True,
-        key=start.partition(" ")[0].lower(),
-        bind="query-params",
-        label_visibility="collapsed",
-    )
-    if shown := units.units_in_view(detail, view, slots):
-        shown_now = one_screenful(shown, _UNITS_ON_SCREEN, "part", "units")
-        show_table(units.unit_grid(results, detail, shown_now, slots), "grid")
-    else:
-        st.info("No unit is in this view." if detail.texts else "This page has no visible text.")
+def _blocks(results: Results, detail: PageDetail, start: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = _choose_blocks(start)
+        look: dict[str, Any] = {
+            "placeholder": "All extractors",
+            "label_visibility": "collapsed",
+            "width": 190,
+        }
+        slot = choose_contender(results, "For", None, "of", **look)
+    others = [each.slot for each in results.contenders if each.slot != slot]
+    judged = others if slot is None else [slot]
+    _grid(results, detail, view, judged, list(dict.fromkeys([*judged, *others])))
+
+
+def _choose_blocks(start: str) -> str:
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+    return from_address("Show", units.VIEWS, "show", start, st.pills, **look)
+
+
+def _grid(
+    results: Results, detail: PageDetail, view: str, judged: list[int], slots: list[int]
+) -> None:
+    """The blocks that `view` chooses by the `judged` contenders, with columns for `slots`."""
+    if not detail.texts:
+        st.info("This page has no visible text.")
+        return
+    if not (shown := units.units_in_view(detail, view, judged)):
+        st.info("No block is in this view, so those that are article or were kept are shown.")
+        shown = units.units_in_view(detail, units.IN_PLAY, slots)
+    shown_now = one_screenful(shown, _UNITS_ON_SCREEN, "part", "blocks")
+    show_table(units.unit_grid(results, detail, shown_now, slots), "grid")
 
 
 def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
@@ -137,7 +163,7 @@ def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int
             if row.status == OK:
                 _show_text(row.text)
             if stray := found.stray_passages():
-                with st.expander(f"On no unit: {counted(found.stray_letters, 'letter')}"):
+                with st.expander(f"On no block: {counted(found.stray_letters, 'letter')}"):
                     _show_text("\n".join(stray))
 
 
@@ -150,7 +176,7 @@ def _compare_two(results: Results, detail: PageDetail) -> None:
     first = left.selectbox("This one", labels, key="first", bind="query-params")
     second = right.selectbox("Against", labels, 1, key="second", bind="query-params")
     slots = [labels.index(first), labels.index(second)]
-    _grid(results, detail, slots, "Disagreements")
+    _grid(results, detail, _choose_blocks("Disagreements"), slots, slots)
     _outputs(results, detail, slots, 2)
 
 

@@ -1,4 +1,4 @@
-"""Show a report in the dashboard. core/sixway/views/offline.py writes the same one as a file."""
+"""Show a report in the dashboard. `sixway.views.html` writes the same one as a file."""
 
 from html import escape
 
@@ -13,7 +13,8 @@ from sixway.views.document import (
     Report,
 )
 from sixway.views.markup import markdown_text
-from sixway.views.report_sections import page_text, worst_first
+from sixway.views.report import hardest_first
+from sixway.views.report_sections import page_text
 
 _PAGES = "Pages"
 
@@ -43,7 +44,7 @@ def show_sections(report: Report, with_pages: Results | None, file_url: str | No
         if file_url:
             st.link_button("Save as a file", file_url, icon=":material/download:")
     if chosen == _PAGES and with_pages:
-        place = choose_page(with_pages, worst_first(with_pages)[0])
+        place = choose_page(with_pages, hardest_first(open_store(), with_pages)[0])
         show_blocks(page_text(open_store(), with_pages, place), f"page{place}")
     else:
         show_blocks(sections[chosen], chosen.lower())

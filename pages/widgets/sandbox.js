@@ -4,7 +4,7 @@ export default function ({ data, parentElement }) {
   if (!frame) {
     frame = document.createElement("iframe");
     frame.setAttribute("sandbox", "");
-    frame.title = "The page, with its units coloured";
+    frame.title = "The page, with its blocks coloured";
     frame.referrerPolicy = "no-referrer";
     frame.style.cssText = "width:100%;height:72vh;border:1px solid #8885;border-radius:8px;background:#fff";
     parentElement.appendChild(frame);

@@ -1,7 +1,7 @@
 """Every contender's Score, Lost and Leaked: measured where labels allow, else estimated."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -32,6 +32,13 @@ class Standing:
         if score not in self._beliefs:
             self._beliefs[score] = infer(self.gathered.evidence[score])
         return self._beliefs[score]
+
+    @cached_property
+    def model_alone(self) -> Belief:
+        """The Score on the pages that are not measured, uncorrected by any label."""
+        assert self.gathered
+        evidence = self.gathered.evidence["score"]
+        return infer(evidence.where(~evidence.measured))
 
     def figures(self, metric: str) -> Figures:
         """An estimated score takes in what labels show of the model's errors, and its doubt."""

@@ -15,15 +15,16 @@ from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
 from sixway.analysis.compare.versions import run_both
 from sixway.cli import options
 from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line
+from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.phrases import counted
+from sixway.runs.failures import reused_failures
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.faults import NoStore
-from sixway.views.compare import differences_table, units_table
-from sixway.views.table import Table
+from sixway.views.compare import changes_sentence, comparison_blocks, units_table
+from sixway.views.document import Block, Grid, Text
 
 _TEXT_LENGTH = 70
 
@@ -38,11 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("after", metavar="AFTER", help="the same, for the other side")
     options.add_pages(parser)
     options.add_store(parser)
-    parser.add_argument("--json", action="store_true", help="print it, with every unit, as JSON")
+    parser.add_argument("--json", action="store_true", help="print it, with every block, as JSON")
     parser.add_argument(
-        "--units", type=int, default=20, metavar="N", help="list N changed units (default: 20)"
+        "--units", type=int, default=20, metavar="N", help="list N changed blocks (default: 20)"
     )
 
+    parser.add_argument(
+        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+    )
     gate = parser.add_argument_group("what counts as a regression")
     gate.add_argument(
         "--max-drop",
@@ -56,14 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="judge only this figure; repeatable (default: the lead F1, recall, leak_rate and "
-        f"answered). One of: {', '.join(METRICS)}",
+        help="judge only this figure; repeatable (default: score, the F1 that the labels allow, "
+        f"recall, leak_rate and answered). One of: {', '.join(METRICS)}",
     )
     gate.add_argument(
         "--significant", action="store_true", help="let a drop pass if it is within the noise"
     )
-    gate.add_argument("--max-lost", type=int, metavar="N", help="over N article units newly lost")
-    gate.add_argument("--max-leaked", type=int, metavar="N", help="over N units newly leaked")
+    gate.add_argument("--max-lost", type=int, metavar="N", help="over N article blocks newly lost")
+    gate.add_argument("--max-leaked", type=int, metavar="N", help="over N blocks newly leaked")
     gate.add_argument(
         "--same-pages", action="store_true", help="a page that is unmatched or relabelled"
     )
@@ -84,6 +88,9 @@ def run(args: argparse.Namespace) -> int:
     failures = sum(bool(regressions(each, thresholds)) for each in changes)
     unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
     if args.json:
+        runs = dict.fromkeys(side.results.run.id for pair in pairs for side in pair)
+        for reused in filter(None, (reused_failures(store, run_id) for run_id in runs)):
+            say(reused)
         comparisons = [as_json(store, each, thresholds) for each in changes]
         verdict = {"regression": bool(failures), "unpaired": unpaired}
         print(json.dumps({"format": 1, **verdict, "comparisons": comparisons}))
@@ -91,11 +98,10 @@ def run(args: argparse.Namespace) -> int:
         blocks = [
             block for each in changes for block in _blocks(store, each, thresholds, args.units)
         ]
-        blocks += [f"Not compared, as it has no counterpart: {name}." for name in unpaired]
+        blocks += [Text(f"Not compared, as it has no counterpart: {name}.") for name in unpaired]
         total = counted(len(changes), "comparison")
-        print_blocks(
-            [*blocks, f"Regression in {failures} of {total}." if failures else "No regression."]
-        )
+        outcome = f"Regression in {failures} of {total}." if failures else "No regression."
+        print_blocks([*blocks, Text(outcome, "lead")])
     return int(bool(failures))
 
 
@@ -124,7 +130,11 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
         raise UserError("Name two runs or two SPECs, not one of each.")
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:
-        sides = sides_of(run_both(store, suite.id, specs[0], specs[1], added.entry_ids, report))
+        sides = sides_of(
+            run_both(
+                store, suite.id, specs[0], specs[1], added.entry_ids, report, args.retry_failed
+            )
+        )
     return [(sides[0], sides[-1])], []
 
 
@@ -135,17 +145,11 @@ def _spec(name: str) -> Contender:
         raise UserError(f"{name!r} is neither a stored run nor a contender. {error}") from None
 
 
-def _blocks(
-    store: Store, changes: UnitChanges, limits: Thresholds, units: int
-) -> list[str | Table]:
+def _blocks(store: Store, changes: UnitChanges, limits: Thresholds, units: int) -> list[Block]:
     comparison = changes.comparison
-    figures = {d.metric.name: d for d in (*judged(changes, limits), *comparison.differences)}
-    blocks: list[str | Table] = [
-        "From {} to {}".format(*comparison.names),
-        differences_table(comparison, list(figures.values())),
-        *comparison.cautions,
-        changes.sentence,
-    ]
+    figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, limits))}
+    blocks = comparison_blocks(store, comparison, list(figures.values()))
+    blocks.append(Text(changes_sentence(changes)))
     if listed := changes.units(store, max(units, 0)):
-        blocks.append(units_table(listed, _TEXT_LENGTH))
-    return [*blocks, *(f"Regression: {reason}" for reason in regressions(changes, limits))]
+        blocks.append(Grid(units_table(listed, _TEXT_LENGTH)))
+    return [*blocks, *(Text(f"Regression: {reason}") for reason in regressions(changes, limits))]

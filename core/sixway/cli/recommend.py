@@ -2,34 +2,29 @@
 
 import argparse
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
-from sixway.analysis.estimates import LEANS, Priorities, Recommendation, recommend
-from sixway.analysis.estimates.weak_spots import queue_shapes
+from sixway.analysis.verdict import Verdict, decide
+from sixway.analysis.weak_spots import queue_shapes
 from sixway.cli import options
 from sixway.cli.output import print_blocks
+from sixway.cli.priorities import add_priorities, chosen_priorities
 from sixway.cli.progress import progress_line
 from sixway.runs.execution import execute
 from sixway.runs.results import load_results
 from sixway.runs.results.live import with_current_labels
-from sixway.store import open_store
-from sixway.store.runs import progress_text
-from sixway.views.estimates import candidates_table, weak_spot_tables
-from sixway.views.table import Table
+from sixway.store import Store, open_store
+from sixway.views.call import call_blocks
+from sixway.views.document import Block, Text
+from sixway.views.exports.recommendation import recommendation_json
+from sixway.views.reveal import TEAM
+from sixway.views.summary import answer_blocks
+from sixway.views.weak_spots import WeakSpots, weak_spot_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run(parser)
-    parser.add_argument(
-        "--lean",
-        choices=LEANS,
-        default="balanced",
-        help="; ".join(f"{name}: {lean.meaning}" for name, lean in LEANS.items()),
-    )
-    budget = options.positive(float)
-    parser.add_argument("--max-ms", type=budget, metavar="MS", help="for the median call")
-    parser.add_argument("--max-mb", type=budget, metavar="MIB", help="for the installed size")
-    parser.add_argument("--python-only", action="store_true", help="rule out what needs Node")
+    add_priorities(parser)
     parser.add_argument(
         "--shapes", action="store_true", help="run the shapes suite, if the pick has not been"
     )
@@ -40,37 +35,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Exits 1 where there is no pick."""
     store = open_store(args.db, create=False)
-    results = with_current_labels(
-        store, load_results(store, options.chosen_run(store, args.run).id)
-    )
-    priorities = Priorities(args.lean, args.max_ms, args.max_mb, args.python_only)
-    found = recommend(store, results, priorities)
-    pick = found.pick and results.contenders[found.pick.slot].contender
-    if args.shapes and pick and not found.shapes_run:
-        with progress_line() as show:
-            shapes = queue_shapes(store, pick)
-            execute(
-                store, shapes, None, lambda p: show(progress_text(p.done, p.total, p.rate), None)
-            )
-        found = recommend(store, results, priorities)
+    stored = load_results(store, options.chosen_run(store, args.run).id)
+    results = with_current_labels(store, stored)
+    verdict = decide(store, results, chosen_priorities(args))
+    weak, pick = WeakSpots.of(store, verdict), verdict.pick and verdict.pick.contender.contender
+    if args.shapes and pick and not weak.on_shapes:
+        with progress_line() as progress:
+            execute(store, queue_shapes(store, pick), progress=progress)
+        weak = WeakSpots.of(store, verdict)
     if args.json:
-        print(json.dumps(asdict(found)))
+        print(json.dumps(recommendation_json(store, verdict, weak)))
     else:
-        print_blocks([f"{results.run.name} (run {found.run})", *_blocks(found)])
-        if found.code:
-            print(f"\nThe call to paste:\n\n{found.code}", end="")
-    return 0 if found.pick else 1
+        since = ", with today's labels, which have changed since" * (results is not stored)
+        title = Text(f"{results.run.name} (run {results.run.id}{since})")
+        print_blocks([title, *answer_blocks(store, verdict, TEAM), *_advice(store, verdict, weak)])
+    return 0 if verdict.pick else 1
 
 
-def _blocks(found: Recommendation) -> list[str | Table]:
-    blocks: list[str | Table] = [found.summary, *found.cautions]
-    blocks += [candidates_table(found)] if found.candidates else []
-    if found.pick:
-        spots = [table for table in weak_spot_tables(found) if table.rows]
-        blocks += [f"Where {found.pick.label} fails:"] if spots else []
-        for table in spots:  # The notes on each shape are too long for a terminal's row.
-            rows = [[replace(row[0], note=""), *row[1:]] for row in table.rows]
-            blocks.append(replace(table, rows=rows) if table.picks else table)
-        if not found.shapes_run:
-            blocks.append("Add --shapes to see on which built-in page shapes it fails.")
-    return [*blocks, *found.notes]
+def _advice(store: Store, verdict: Verdict, weak: WeakSpots) -> list[Block]:
+    if (pick := verdict.pick) is None:
+        return []
+    # The notes on each shape are too long for a terminal's row.
+    brief = replace(weak, shapes=[replace(spot, detail="") for spot in weak.shapes])
+    blocks = [Text(f"Where {pick.label} fails", "heading"), *weak_spot_blocks(verdict, brief)]
+    if (who := pick.contender.contender) is None:
+        return blocks
+    if not weak.on_shapes:
+        blocks.append(Text("Add --shapes to see on which built-in page shapes it fails."))
+    return [*blocks, Text("The call to paste", "heading"), *call_blocks(who, verdict.results.pages)]

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from sixway.cli import options
+from sixway.cli.priorities import add_priorities, chosen_priorities
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
@@ -12,9 +13,8 @@ from sixway.store.output_files import STDOUT, is_stream, output_file
 from sixway.store.suites import checked_name
 from sixway.views.exports.formats import markdown_chunks
 from sixway.views.markup import markdown_text
-from sixway.views.offline import report_file
-from sixway.views.privacy import FIGURES, REVEALS
-from sixway.views.report import Contents
+from sixway.views.report import Contents, report_file
+from sixway.views.reveal import FIGURES, REVEALS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sweep", action="append", default=[], metavar="ID", help="add this sweep; repeatable"
     )
+    add_priorities(parser)
     options.add_store(parser)
 
 
@@ -58,10 +59,14 @@ def run(args: argparse.Namespace) -> int:
                 "Markdown holds the headline only. --cost, --sweep and --pages need HTML."
             )
         lead = [title and f"### {markdown_text(title)}", markdown_text(note)]
-        text = "\n\n".join([*filter(None, lead), "".join(markdown_chunks(store, results))])
+        text = "\n\n".join(
+            [*filter(None, lead), "".join(markdown_chunks(store, results, chosen_priorities(args)))]
+        )
         target = args.output or STDOUT
     else:
-        contents = Contents(title, note, "", args.pages, args.cost, tuple(args.sweep))
+        contents = Contents(
+            title, note, "", args.pages, args.cost, tuple(args.sweep), chosen_priorities(args)
+        )
         text = report_file(store, results, contents)
         target = args.output or Path(f"sixway-{results.run.id}.html")
     with output_file(target, store.file) as file:

@@ -5,7 +5,7 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from sixway.analysis.advice import advice_for
+from sixway.analysis.verdict import decide
 from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
@@ -14,20 +14,20 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Predictions, read_predictions
 from sixway.runs.execution import execute
+from sixway.runs.failures import reused_failures
 from sixway.runs.new_run import create_run, default_settings
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import Limits, shared_pool
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
-from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.runs import Settings, notices_of
 from sixway.suites.added import Added
 from sixway.suites.labels import check_kind_rules, set_kind_rules, set_selectors
-from sixway.views.breakdown import GROUPINGS, group_table, groupings_of
-from sixway.views.cautions import cautions
+from sixway.views.document import Block
 from sixway.views.exports.as_json import json_chunks
-from sixway.views.exports.blocks import Block, headline_blocks
-from sixway.views.headline import signature
+from sixway.views.headline import provenance
+from sixway.views.reveal import TEAM
+from sixway.views.summary import group_blocks, run_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -114,6 +114,8 @@ def run(args: argparse.Namespace) -> int:
     _extract(store, run_id, contenders, args.cluster)
     results = load_results(store, run_id)
     if args.json:
+        if reused := reused_failures(store, run_id):
+            say(reused)
         sys.stdout.writelines(json_chunks(store, results))
     else:
         print_blocks(_blocks(store, results))
@@ -157,10 +159,5 @@ def _extract(store: Store, run_id: str, contenders: list[Contender], cluster: st
 
 
 def _blocks(store: Store, results: Results) -> list[Block]:
-    found = headline_blocks(store, results)
-    if metric := results.lead_metric:
-        for field in sorted({"page_type", "language"} & {*groupings_of(results)}, reverse=True):
-            title = f"{METRICS[metric].title} by {GROUPINGS[field].lower()}:"
-            found += [title, group_table(results, field, metric)]
-    found += [f"{item.use}: {item.pick}. {item.reason}" for item in advice_for(store, results)]
-    return [*found, *cautions(store, results), f"Run {results.run.id}", signature(results)]
+    verdict = decide(store, results)
+    return [*run_blocks(store, verdict, TEAM), *group_blocks(verdict), *provenance(results)]

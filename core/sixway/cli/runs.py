@@ -3,10 +3,11 @@
 import argparse
 
 from sixway.cli import options
+from sixway.cli.output import print_blocks
 from sixway.store import open_store
 from sixway.store.runs import list_runs
+from sixway.views.document import Grid, Text
 from sixway.views.history import history_table
-from sixway.views.markup import to_terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,5 +16,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     runs = list_runs(open_store(args.db, create=False))
-    print(to_terminal(history_table(runs), 10_000) if runs else "No runs yet. Try `sixway run`.")
+    print_blocks([Grid(history_table(runs)) if runs else Text("No runs yet. Try `sixway run`.")])
     return 0

@@ -80,21 +80,6 @@ class Contender:
         forced = options.pop("language", None)
         return str(forced) if forced else self.extractor.language(page_language), options
 
-    def pasteable(self, page_language: str = "en") -> str:
-        """Code that sets `text` from `html` exactly as a run does."""
-        extractor = self.extractor
-        language, options = self.arguments(page_language)
-        if extractor.runtime == "node":
-            code = extractor.source.partition("module.exports")[0]
-            install = f"// npm install {extractor.package}@{self.version} " + " ".join(
-                f"{name}@{node_pins()[name]}" for name in extractor.depends_on
-            )
-            return f"{install}\n{code}const text = extract(html, {json.dumps(options)});\n"
-        keywords = {"language": language, **options} if language else options
-        arguments = "".join(f", {key}={value!r}" for key, value in keywords.items())
-        install = "# pip install " + " ".join(f'"{line}"' for line in self.requirements())
-        return f"{install}\n{extractor.source}\n\ntext = extract(html{arguments})\n"
-
     def requirements(self, with_extras: bool = True) -> list[str]:
         """What pip must install for a Python contender."""
         extractor = self.extractor

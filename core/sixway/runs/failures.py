@@ -14,7 +14,7 @@ RETRY_LABEL = "Try stored errors and timeouts again"
 """The switch on a screen that does what --retry-failed does."""
 HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
 
-_NOTICE = "Stored failures"
+STORED_FAILURES = "Stored failures"
 _OVER_MEMORY = "It used more than "
 
 
@@ -52,9 +52,11 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
 def note_reuse(store: Store, run_id: str, reused: Iterable[Failure]) -> None:
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
-        put_notice(store, run_id, {"name": _NOTICE, "message": message, "kind": "warning"})
+        put_notice(store, run_id, {"name": STORED_FAILURES, "message": message, "kind": "warning"})
 
 
 def reused_failures(store: Store, run_id: str) -> str | None:
     """What every command and screen says of a run that rests on stored failures."""
-    return next((n["message"] for n in notices_of(store, run_id) if n["name"] == _NOTICE), None)
+    return next(
+        (n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES), None
+    )

@@ -14,8 +14,8 @@ from sixway.store.shares import revoke_share as revoke_share
 from sixway.store.suites import checked_name
 from sixway.team.tokens import new_token, token_hash
 from sixway.views.document import Report, pack, unpack
-from sixway.views.privacy import TEXT, as_revealed
 from sixway.views.report import Contents, build_report, with_page_text
+from sixway.views.reveal import TEXT
 
 GONE = "This link does not work. It may have expired or been revoked. Ask its sender for a new one."
 """One message for every cause, so that it says nothing about which links there are."""
@@ -52,7 +52,7 @@ def open_share(store: Store, token: str) -> tuple[Share, Report]:
 
 def shared_pages(store: Store, share: Share) -> Results | None:
     """The run whose pages the link may open, if any. A finished run's pages never change."""
-    return as_revealed(load_results(store, share.run_id), TEXT) if share.reveals == TEXT else None
+    return load_results(store, share.run_id) if share.reveals == TEXT else None
 
 
 def shared_in_full(store: Store, token: str) -> Report:

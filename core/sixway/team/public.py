@@ -55,7 +55,7 @@ def public_report(store: Store, name: str, run_id: str) -> Report:
 @lru_cache(maxsize=4)
 def _report(store: Store, name: str, run_id: str, timings: tuple[int, ...]) -> Report:
     contents = Contents(f"Six article extractors on the built-in {name} suite", cost=bool(timings))
-    report = build_report(store, load_results(store, run_id), contents, timed=bool(timings))
+    report = build_report(store, load_results(store, run_id), contents)
     return replace(report, byline="")
 
 

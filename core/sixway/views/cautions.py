@@ -1,47 +1,100 @@
-"""What could make a run's figures mislead."""
+"""What could make a run's figures, or the verdict's costs, mislead."""
 
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import select
-
-from sixway.phrases import counted
+from sixway.analysis.verdict import Verdict
+from sixway.phrases import counted, listed
+from sixway.runs.failures import reused_failures
 from sixway.runs.results import Results
 from sixway.store import Store
-from sixway.store.schema import extractions
-from sixway.store.suites import chunks
+from sixway.store.results import error_messages
 from sixway.suites.given_labels import POOR_FIT
+from sixway.views.reveal import Reveal
+
+BUILT_IN_PAGES = "These are Sixway's small built-in test pages. Results on real pages can differ."
 
 
-def cautions(store: Store, results: Results) -> list[str]:
-    """Sentences for the headline. An error's message may quote a page."""
-    found = []
+def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
+    results, found = verdict.results, _limit_cautions(verdict, reveal)
     if cut_short := sum(page.cut_short for page in results.pages):
         found.append(
-            f"libxml2 silently cuts {counted(cut_short, 'page')} short (too deep, or one huge "
-            "text), so trafilatura, newspaper4k, goose3 and jusText may see only the start."
+            f"On {counted(cut_short, 'page')}, trafilatura, newspaper4k, goose3 and jusText may "
+            "see only the start: their HTML parser stops at very deep nesting or one huge text."
         )
     if poor := sum(has_poor_reference(page) for page in results.pages):
         found.append(
-            f"On {counted(poor, 'page')}, less than {POOR_FIT:.0%} of the reference text is on the "
-            "page. Those references may be wrong."
+            f"On {counted(poor, 'page')}, less than {POOR_FIT:.0%} of the text that was given as "
+            "the right answer is on the page. Those reference texts may be wrong."
         )
-    for contender in results.contenders:
-        failed = results.counts["errors"][:, contender.slot] > 0
-        ids = results.counts["extraction_id"][failed, contender.slot].astype(int).tolist()
-        messages: Counter[str | None] = Counter()
-        with store.read() as db:
-            for chunk in chunks(ids):
-                messages.update(
-                    db.scalars(select(extractions.c.error).where(extractions.c.id.in_(chunk)))
-                )
-        for message, times in messages.most_common(1):
-            often = "" if times == len(ids) else f" ({times:,} of them)"
-            found.append(
-                f"{contender.label} failed on {counted(len(ids), 'page')}{often}: {message}"
-            )
-    return found
+    if reveal.team and (reused := reused_failures(store, results.run.id)):
+        found.append(reused)
+    if absent := [each.label for each in results.contenders if each.problem]:
+        found.append(f"{listed(absent)} could not run, and so could not be picked.")
+    return found + [
+        _errors(store, results, slot, reveal)
+        for slot in results.able
+        if results.totals["errors"][slot]
+    ]
 
 
 def has_poor_reference(page: Any) -> bool:
+    """For a page of a suite or of a run."""
     return page.reference_fit is not None and page.reference_fit < POOR_FIT
+
+
+def cost_note(verdict: Verdict) -> str:
+    """Where the table's times and sizes come from."""
+    said, timed = [], [each for each in verdict.candidates if each.cost.median_ms is not None]
+    if verdict.timed_in_run:
+        said.append("Times are from this run, in which calls overlap, so they are a rough guide.")
+    elif timed:
+        cost, run = timed[0].cost, verdict.results.run
+        if cost.suite_id == run.suite_id:
+            said.append("Each was timed alone, on this suite's pages.")
+        elif cost.tiny_pages:
+            said.append("Times are for tiny built-in pages. Real pages take far longer.")
+        else:
+            said.append("Each was timed alone, on other pages than these.")
+        if doubt := next((each.cost.doubt for each in timed if each.cost.doubt), None):
+            said.append(f"They are a rough guide: {doubt}.")
+        if changed := [each.label for each in timed if not each.contender.is_usual]:
+            said.append(f"The time of {listed(changed)} is that of its usual settings.")
+    said += [
+        f"{each.label}'s size leaves out Node's {each.cost.runtime_mb:.0f} MiB."
+        for each in verdict.candidates
+        if each.cost.runtime_mb
+    ]
+    return " ".join(dict.fromkeys(said))
+
+
+def _limit_cautions(verdict: Verdict, reveal: Reveal) -> list[str]:
+    wanted, found = verdict.priorities, []
+    advice = " The Cost screen and the cost command measure it." * reveal.team
+    for name, limit, figure in (
+        ("time", wanted.max_ms, "median_ms"),
+        ("size", wanted.max_mb, "size_mb"),
+    ):
+        unknown = [each.label for each in verdict.allowed if getattr(each.cost, figure) is None]
+        if limit is not None and unknown:
+            found.append(
+                f"The limit on {name} was not applied to {listed(unknown)}, whose {name} has not "
+                f"been measured.{advice}"
+            )
+    elsewhere = {each.cost.suite_id for each in verdict.candidates} - {
+        None,
+        verdict.results.run.suite_id,
+    }
+    if wanted.max_ms is not None and elsewhere:
+        found.append("The limit on time was applied to times from other pages than these.")
+    return found
+
+
+def _errors(store: Store, results: Results, slot: int, reveal: Reveal) -> str:
+    ids = results.counts["extraction_id"][results.counts["errors"][:, slot] > 0, slot]
+    said = f"{results.contenders[slot].label} failed with an error on {counted(len(ids), 'page')}"
+    if not reveal.team:
+        return f"{said}. That counts as losing all of the text."
+    with store.read() as db:
+        message, times = Counter(error_messages(db, ids)).most_common(1)[0]
+    return f"{said}{'' if times == len(ids) else f' ({times:,} of them)'}: {message}"

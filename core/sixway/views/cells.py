@@ -1,42 +1,81 @@
-"""The cells that several tables share."""
+"""The cells that several tables share, and the one way in which each figure is written."""
 
 import math
 
-from sixway.phrases import DASH, figure, fraction
-from sixway.runs.results import Results, RunContender
+from sixway.phrases import DASH, figure, fraction, percent
+from sixway.runs.results import Results, RunContender, RunPage
 from sixway.scoring.metrics import METRICS, Counts
-from sixway.views.table import Cell, Column
+from sixway.views.table import Cell, Column, address
+
+_MISTAKES_BEHIND = {
+    **dict.fromkeys(("lost", "recall", "shingle_recall"), "lost"),
+    **dict.fromkeys(("leaked", "leak_rate", "leak_share", "token_precision"), "leaked"),
+}
 
 
-def contender_cell(contender: RunContender) -> Cell:
+def written(metric: str, value: float, estimated: bool = False) -> str:
+    text = percent(value) if metric in ("lost", "leaked") else figure(value)
+    return f"≈ {text}" if estimated and not math.isnan(value) else text
+
+
+def written_range(interval: tuple[float, float] | None) -> str:
+    return "–".join(figure(end) for end in interval or ())
+
+
+def contender_cell(contender: RunContender, mark: str = "") -> Cell:
     note = " · ".join(filter(None, [contender.version, contender.settings_note]))
-    return Cell(contender.label, note=note, colour=contender.colour)
+    return Cell(contender.label, note=note, mark=mark, colour=contender.colour)
 
 
 def contender_columns(results: Results) -> list[Column]:
     return [Column(c.label, c.problem or "", c.colour) for c in results.contenders]
 
 
+def page_cell(page: RunPage, link: str = "") -> Cell:
+    tags = [page.page_type, page.family or page.shape, page.language]
+    return Cell(page.name, note=" · ".join(filter(None, tags)), link=link)
+
+
 def out_of(metric: str, totals: Counts, slot: int) -> str:
     """The denominator that always stands beside a ratio."""
     definition = METRICS[metric]
     counts = fraction(*(totals[name][slot] for name in (definition.inputs * 2)[:2]))
-    if metric in ("answered", "recall"):
+    if metric == "recall" or (answered := f"{definition.over}_answered") not in totals:
         return counts
-    over = definition.over
-    if f"{over}_answered" not in totals:
-        return counts
-    answered = fraction(totals[f"{over}_answered"][slot], totals[over][slot]) + " answered"
-    return f"{counts} · {answered}" if metric == "leak_rate" else answered
+    pages = fraction(totals[answered][slot], totals[definition.over][slot]) + " answered"
+    return f"{counts} · {pages}" if metric == "leak_rate" else pages
 
 
-def heat_cell(metric: str, totals: Counts, slot: int, note: str = "") -> Cell:
+def heat_cell(metric: str, totals: Counts, slot: int, note: str = "", link: str = "") -> Cell:
     """A figure on a background that runs from good to bad."""
-    value = float(METRICS[metric].of(totals)[slot])
-    if math.isnan(value):
+    definition = METRICS[metric]
+    if math.isnan(value := float(definition.of(totals)[slot])):
         return Cell(DASH, note=note)
-    merit = value if METRICS[metric].higher_is_better else 1 - value
+    text = written(metric, value, definition.over == "scored" and bool(totals["estimated"][slot]))
+    merit = value if definition.higher_is_better else 1 - value
     # Most figures are near the good end, so that end gets most of the scale.
     tone, strength = ("good", (merit - 0.85) / 0.15) if merit >= 0.85 else ("bad", 1 - merit / 0.85)
+    if metric == "kept":
+        tone, strength = "neutral", value
     note = note or out_of(metric, totals, slot)
-    return Cell(figure(value), note=note, tone=tone, strength=0.15 + 0.85 * strength)
+    return Cell(text, note=note, tone=tone, strength=0.15 + 0.85 * strength, link=link)
+
+
+def blocks_behind(results: Results, slot: int, metric: str, **filters: str) -> str:
+    """The address of the blocks that a contender's figure comes from."""
+    if metric == "answered":
+        return address("breakdown", run=results.run.id, by="Failure", of=slot + 1, **filters)
+    if results.lead_metric is None:
+        return address("breakdown", run=results.run.id, by="Page", of=slot + 1, **filters)
+    only = _MISTAKES_BEHIND.get(metric)
+    return address("breakdown", run=results.run.id, by="Mistake", of=slot + 1, only=only, **filters)
+
+
+def page_address(page: RunPage, slot: int | None = None, metric: str = "score") -> str:
+    """The address of a page, and with a slot that of the contender's mistakes on it."""
+    if slot is None:
+        return address("page", run=page.run_id, page=page.position, view="Blocks")
+    show = _MISTAKES_BEHIND.get(metric, "mistakes").capitalize() if metric != "kept" else None
+    return address(
+        "page", run=page.run_id, page=page.position, view="Blocks", of=slot + 1, show=show
+    )

@@ -3,18 +3,42 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from sixway.analysis.compare.changes import CHANGES, LEAKED, LOST, ChangedUnit
+from sixway.analysis.compare.changes import CHANGES, LEAKED, LOST, ChangedUnit, UnitChanges
 from sixway.analysis.compare.comparison import Comparison
 from sixway.analysis.compare.differences import Difference
-from sixway.phrases import DASH, figure
-from sixway.views.cells import out_of
+from sixway.phrases import DASH, shortened
+from sixway.runs.failures import reused_failures
+from sixway.scoring.figures import ROUNDING
+from sixway.store import Store
+from sixway.views.cells import out_of, written
+from sixway.views.document import Block, Grid, Text
 from sixway.views.table import Cell, Column, Table
+from sixway.views.units import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
 
 _TONES = {
-    change: "neutral" if label == UNSCORED else "bad" if change in (LOST, LEAKED) else "good"
-    for (label, _), change in CHANGES.items()
-}
+    change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()
+} | {LOST: OUTCOME_TONES["missed"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
+
+
+def comparison_blocks(
+    store: Store, comparison: Comparison, differences: Sequence[Difference] = ()
+) -> list[Block]:
+    runs = dict.fromkeys(side.results.run.id for side in (comparison.before, comparison.after))
+    told = [*comparison.cautions, *filter(None, (reused_failures(store, run) for run in runs))]
+    return [
+        Text("From {} to {}".format(*comparison.names)),
+        Grid(differences_table(comparison, differences or comparison.differences)),
+        *(Text(text, "caution") for text in told),
+    ]
+
+
+def changes_sentence(changes: UnitChanges) -> str:
+    pages = len(changes.comparison.paired.pages)
+    if not changes.by_page:
+        return f"No block changed on any of the {pages:,} pages."
+    each = ", ".join(f"{n:,} {change}" for change, n in changes.totals.items() if n)
+    return f"Blocks changed on {len(changes.by_page):,} of {pages:,} pages: {each}."
 
 
 def differences_table(comparison: Comparison, differences: Sequence[Difference]) -> Table:
@@ -23,20 +47,30 @@ def differences_table(comparison: Comparison, differences: Sequence[Difference])
         Column("Before", colour=comparison.before.contender.colour),
         Column("After", colour=comparison.after.contender.colour),
         Column("Change"),
-        Column("95% interval", "Of the change, paired by page, from resampling."),
-        Column("Verdict"),
+        Column("95% range", "Where the change would likely be on more pages like these."),
+        Column("So it is"),
     ]
     rows = []
     for found in differences:
         sides = [
-            Cell(figure(value), note=out_of(found.metric.name, comparison.paired.totals, slot))
+            Cell(
+                written(found.metric.name, value),
+                note=out_of(found.metric.name, comparison.paired.totals, slot),
+            )
             for slot, value in enumerate((found.before, found.after))
         ]
-        interval = " to ".join(map(_signed, found.interval)) if found.interval else DASH
+        ends = found.interval if abs(found.change) > ROUNDING else None
+        change, *spread = (_signed(found.metric.name, n) for n in (found.change, *(ends or ())))
         tone = ("good" if found.gain > 0 else "bad") if found.beyond_noise else None
         verdict = Cell(found.verdict, tone=tone)
         rows.append(
-            [Cell(found.metric.title), *sides, Cell(_signed(found.change)), Cell(interval), verdict]
+            [
+                Cell(found.metric.title),
+                *sides,
+                Cell(change),
+                Cell(" to ".join(spread) or DASH),
+                verdict,
+            ]
         )
     return Table(columns, rows)
 
@@ -48,7 +82,7 @@ def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
             Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
             Cell(unit.page),
             Cell(unit.kind),
-            Cell(unit.text if len(unit.text) <= length else unit.text[: length - 1] + "…"),
+            Cell(shortened(unit.text, length)),
         ]
         for unit in units
     ]
@@ -71,7 +105,9 @@ def pages_table(rows: Sequence[Mapping[str, object]], changes: Sequence[str]) ->
     return Table([Column(title.capitalize()) for title in ("page", "status", *changes)], cells)
 
 
-def _signed(change: float) -> str:
+def _signed(metric: str, change: float) -> str:
     if math.isnan(change):
         return DASH
-    return f"{change:+.4f}" if abs(change) >= 0.00005 else "0"
+    if abs(change) < ROUNDING:
+        return "0"
+    return f"{'+' if change > 0 else '-'}{written(metric, abs(change))}"

@@ -1,122 +1,127 @@
-"""Estimates and recommendations as tables. Whatever is estimated says so."""
+"""What must be said beside figures that rest on the model's suggestions."""
 
-from sixway.analysis.estimates.choice import LEANS, Candidate, Recommendation, WeakSpot
-from sixway.analysis.estimates.ranking import percent
-from sixway.analysis.estimates.shape import Estimates, Figure
-from sixway.phrases import DASH, counted, figure
+import numpy as np
+
+from sixway.analysis.standing import Standing
+from sixway.analysis.verdict import Verdict
+from sixway.model import MAX_UNITS
+from sixway.model.calibration import WITH_SIX, load_card
+from sixway.model.inference import MARGIN, MIN_DRAWN
+from sixway.phrases import counted, listed
 from sixway.runs.results import Results
-from sixway.views.cells import contender_cell
+from sixway.views.cells import contender_cell, written, written_range
+from sixway.views.document import Block, Bullets, Grid
+from sixway.views.reveal import Reveal
 from sixway.views.table import Cell, Column, Table
 
 _CHANCE = (
-    "The chance that labelling all of these pages would put it first. The contenders' errors go "
-    "together, so their order is surer than overlapping intervals suggest."
+    "The chance that labelling all of these pages would put it first. The extractors' errors go "
+    "together, so their order is surer than overlapping ranges suggest."
 )
 
 
-def estimates_table(results: Results, estimates: Estimates) -> Table:
-    columns, shown = [Column("Extractor")], [estimates.unlabelled]
-    title = f"Estimated word F1, {counted(estimates.unlabelled_pages, 'unlabelled page')}"
-    columns.append(Column(title, "Against the model's suggestions, with a 95% interval."))
-    if estimates.combined:
-        pages = counted(estimates.unlabelled_pages + estimates.measured_pages, "page")
-        title = f"Estimated with your labels, all {pages}"
-        columns.append(Column(title, "Labels and estimates together, with a 95% interval."))
-        shown.append(estimates.combined)
-    rows = [
-        [
-            contender_cell(results.contenders[slot]),
-            *(_cell(figures[slot]) for figures in shown),
-            Cell(percent(found.chance_best)),
-        ]
-        for slot, found in estimates.ranking.items()
-    ]
-    return Table([*columns, Column("Estimated chance of being best", _CHANCE)], rows)
+def status(verdict: Verdict, reveal: Reveal) -> str:
+    """That the figures are estimates, and for the team what more labels would do."""
+    totals = verdict.results.totals
+    open_pages, pages = totals["estimated"].max(), counted(totals["scored"].max(), "page")
+    some = f"{open_pages:,.0f} of " * bool(open_pages < totals["scored"].max())
+    said = f"These are estimates: on {some}{pages}, a model guessed which text is the article."
+    return f"{said} {next_step(verdict)}".strip() if reveal.team else said
 
 
-def _cell(found: Figure) -> Cell:
-    return Cell(f"≈ {figure(found.value)}", note=f"{figure(found.low)} to {figure(found.high)}")
+def next_step(verdict: Verdict) -> str:
+    belief, pick = verdict.belief, verdict.pick
+    if belief is None or pick is None or len(verdict.allowed) < 2 or verdict.priorities.quickest:
+        return ""
+    if belief.settled:
+        return (
+            f"Settled for these pages: more labels are very unlikely to show another to be better "
+            f"than {pick.label} by {MARGIN:g} or more."
+        )
+    said = f"The chance that labels would put {pick.label} first is {_chance(belief.chances[0])}"
+    rivals = [c.label for c, p in zip(verdict.allowed, belief.chances, strict=True) if p >= 0.05]
+    rivals = [label for label in rivals if label != pick.label]
+    said += f"; {listed(rivals)} could overtake it." if rivals else "."
+    if (missing := MIN_DRAWN - belief.drawn) > 0 and belief.open_pages > missing:
+        more = counted(missing, "more page" if belief.drawn else "page")
+        return f"{said} Label {more} in the suggested order to check the model."
+    return f"{said} Go on labelling in the suggested order to settle it."
 
 
-def candidates_table(found: Recommendation) -> Table:
-    meaning = LEANS[found.priorities.lean].meaning
+def details(verdict: Verdict) -> list[Block]:
+    standing = verdict.standing
+    assert standing.gathered
+    slots, belief, alone = standing.gathered.slots, verdict.belief, standing.model_alone
+    rows = []
+    for each, chance in zip(verdict.allowed, belief.chances if belief else (), strict=True):
+        column = slots.index(each.slot)
+        spread = written_range(tuple(alone.intervals[column]))
+        own = Cell(written("score", alone.values[column], True), note=spread)
+        rows.append([contender_cell(each.contender), own, Cell(_chance(chance))])
+    title = f"Estimated Score on {counted(alone.open_pages, 'unlabelled page')}"
     columns = [
         Column("Extractor"),
-        Column(found.score_title, f"Higher is better; {meaning}. With a 95% interval."),
-        *_loss_columns(found.estimated),
-        Column("Median call", "Timed alone. A dash means that it has not been measured."),
-        Column("Size", "Installed alone. A dash means that it has not been measured."),
-        Column("Verdict"),
+        Column(title, "The model's own figure, and the range that labelling them might measure."),
+        Column("Chance of being best", _CHANCE),
     ]
-    verdicts = {
-        found.pick: "pick",
-        found.runner_up: "tied runner-up" if found.tied else "runner-up",
-    }
-    rows = []
-    for row in found.candidates:
-        span = " to ".join(map(figure, row.interval or ()))
-        rows.append(
-            [
-                Cell(row.label, note=f"{row.version} · {row.settings}", colour=row.colour),
-                Cell(_about(found.estimated) + figure(row.score), note=span),
-                *_loss_cells(row, found.estimated),
-                Cell(DASH if row.median_ms is None else f"{row.median_ms:,.2f} ms"),
-                Cell(DASH if row.size_mb is None else f"{row.size_mb:,.1f} MiB"),
-                Cell("ruled out", note=row.ruled_out)
-                if row.ruled_out
-                else Cell(verdicts.get(row, ""), tone="good" if row is found.pick else None),
-            ]
+    return [Grid(Table(columns, rows)), Bullets(notes(standing))]
+
+
+def notes(standing: Standing) -> list[str]:
+    gathered, belief = standing.gathered, standing.belief()
+    assert gathered
+    evidence = gathered.evidence["score"]
+    said = [
+        "The estimates are made against model-labelled suggestions. The model follows the WCXB "
+        "corpus's idea of main content, which may not be yours."
+    ]
+    if gathered.variant == WITH_SIX:
+        extra = " It saw none of the other contenders, which may put them at a disadvantage."
+        own = "It draws on the output of the six extractors that it judges."
+        said.append(own + extra * (len(gathered.slots) > len(load_card().six)))
+    else:
+        said.append(
+            "Here it judges from the page alone, because this run lacks some of the six at their "
+            "usual versions and settings. That makes its suggestions somewhat worse, and the "
+            "ranges allow for it."
         )
-    return Table(columns, rows)
+    if belief.corrected:
+        said.append(
+            f"The Score is corrected by the model's errors on the {belief.drawn:,} pages labelled "
+            "in the suggested order. Its range now rests on those labels, so at first it can be "
+            "wider than the model's own."
+        )
+    elif evidence.measured.any():
+        said.append(
+            "Labelled pages count as measured, and the rest as the model sees them. Only pages "
+            "labelled in the suggested order can correct the model: others are no random draw."
+        )
+    if accepted := evidence.accepted.sum():
+        said.append(
+            f"On {counted(accepted, 'page')} the suggestions were accepted unchanged. That is "
+            "weaker evidence than a correction, so it narrows the ranges less."
+        )
+    if len(open_sites := evidence.sites[~evidence.measured]) > 1 and np.ptp(open_sites) == 0:
+        said.append(
+            "The unlabelled pages seem to be of one site. The model's errors repeat within a "
+            "site, so more pages do not narrow its ranges, but labels do."
+        )
+    return said
 
 
-def weak_spots_table(spots: list[WeakSpot], what: str, title: str, estimated: bool) -> Table:
-    rows = [
-        [
-            Cell(spot.name, note=_detail(spot)),
-            Cell(_about(estimated) + figure(spot.score, 2)),
-            *_loss_cells(spot, estimated),
-            Cell(spot.better or "none by much"),
-        ]
-        for spot in spots
-    ]
-    columns = [Column(what), Column(title), *_loss_columns(estimated), Column("Does better")]
-    return Table(columns, rows, [str(s.position) for s in spots if s.position is not None])
+def why_none(results: Results, reveal: Reveal) -> str:
+    """Why pages that are not measured have no estimate either. Empty if there are no such."""
+    waiting = [p for p in results.pages if not p.measured and p.reference_id is None]
+    if not any(page.labels or page.reference_id for page in results.pages):
+        return "These pages have no visible text, so there is nothing to score."
+    if not waiting:
+        return "" if results.has("score") else "No page has a block that is labelled as article."
+    if all(len(page.labels) > MAX_UNITS for page in waiting):
+        return f"Pages of more than {MAX_UNITS:,} blocks get no estimate without labels."
+    advice = " Rescore it, or run it again, to get estimates." * reveal.team
+    return f"This run has pages without labels, and no suggestions for them.{advice}"
 
 
-def weak_spot_tables(found: Recommendation) -> list[Table]:
-    """For the user's groups of pages, the user's worst pages, and the built-in shapes."""
-    title, on_shapes = found.score_title, f"Text {LEANS[found.priorities.lean].score}"
-    return [
-        weak_spots_table(found.weak_groups, "Your pages by tag", title, found.estimated),
-        weak_spots_table(found.weak_pages, "Your worst pages", title, found.estimated),
-        weak_spots_table(found.weak_shapes, "Built-in shape", on_shapes, False),
-    ]
-
-
-def _detail(spot: WeakSpot) -> str:
-    if spot.position is None:
-        return f"{spot.detail} · {counted(spot.pages, 'page')}"
-    return spot.detail
-
-
-def _loss_columns(estimated: bool) -> list[Column]:
-    marked = ", estimated" * estimated
-    return [
-        Column(f"Lost{marked}", "The share of the article that is missing, averaged over pages."),
-        Column(f"Leaked{marked}", "The share of the output that is not article, where it answers."),
-    ]
-
-
-def _loss_cells(row: Candidate | WeakSpot, estimated: bool) -> list[Cell]:
-    return [Cell(share_text(share, estimated)) for share in (row.lost, row.leaked)]
-
-
-def share_text(share: float | None, estimated: bool) -> str:
-    if share is None:
-        return DASH
-    return "<1%" if 0 < share < 0.01 else f"{_about(estimated)}{share:.0%}"
-
-
-def _about(estimated: bool) -> str:
-    return "≈ " * estimated
+def _chance(chance: float) -> str:
+    """No chance is ever shown as a certainty."""
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"

@@ -9,13 +9,14 @@ import numpy as np
 from sixway.phrases import DASH, counted, fraction
 from sixway.runs.results import Results
 from sixway.scoring.metrics import Counts, ratio
-from sixway.views.breakdown import page_cell
-from sixway.views.cells import contender_cell, contender_columns
-from sixway.views.table import Cell, Column, Table
+from sixway.views.cautions import has_poor_reference
+from sixway.views.cells import contender_cell, contender_columns, page_address, page_cell
+from sixway.views.table import Cell, Column, Table, address
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Failure:
+    name: str
     title: str
     help: str
     severity: Callable[[Counts], np.ndarray]
@@ -36,49 +37,67 @@ def _share_of_output(name: str, least: float) -> Callable[[Counts], np.ndarray]:
     )
 
 
+DOUBTFUL = "doubtful"
+"""The list of pages whose own figures are in doubt, whichever the contender."""
+UNANSWERED = Failure(
+    "unanswered",
+    "Returned no text",
+    "It found nothing, or failed. On a page that has no article, that can be right.",
+    lambda c: (c["pages"] - c["answered"]) * (1 + c["with_article"]),
+    lambda c: (
+        "Timeout."
+        if c["timeouts"]
+        else "Error. Open the page for its message."
+        if c["errors"]
+        else "No text, and the page has no article."
+        if c["labelled"] > c["with_article"]
+        else "No text."
+    ),
+)
 FAILURES = (
     Failure(
+        "silent_loss",
         "Answered, but lost most of the article",
         "It returned text, so nothing looks wrong, but less than half of the article is in it.",
         lambda c: c["silent_losses"] * _lost(c),
         lambda c: (
             f"Lost {_lost(c):.0%} of the article's text; recovered "
-            f"{fraction(c['recovered_units'], c['article_units'])} units."
+            f"{fraction(c['recovered_units'], c['article_units'])} blocks."
         ),
         over="with_article",
     ),
     Failure(
+        "mostly_leaked",
         "Output is mostly boilerplate",
         "At least half of what it returned is labelled boilerplate.",
         _share_of_output("leaked_letters", 0.5),
         lambda c: f"{c['leaked_letters'] / c['letters']:.0%} of the output is boilerplate.",
         over="with_boilerplate",
     ),
+    UNANSWERED,
     Failure(
-        "Returned no text",
-        "It finished, and found nothing. Pages labelled as having no article are not counted.",
-        lambda c: c["empty"] * (c["with_article"] + 1 - c["labelled"]),
-        lambda c: "No text.",
-    ),
-    Failure(
+        "error",
         "Error or timeout",
         "It raised an error, crashed, ran out of memory or did not finish in time.",
         lambda c: c["errors"] + c["timeouts"],
         lambda c: "Timeout." if c["timeouts"] else "Error. Open the page for its message.",
     ),
     Failure(
+        "repeats",
         "Repeats text",
-        "A long unit is in the output more often than it is on the page.",
+        "A long block is in the output more often than it is on the page.",
         _share_of_output("repeated_letters", 0),
         lambda c: f"{counted(float(c['repeated_letters']), 'letter')} repeated.",
     ),
     Failure(
-        "Much text that is on no unit",
+        "stray",
+        "Much text that is on no block",
         "A tenth or more of the output is in no block of the page, such as images' texts.",
         _share_of_output("stray_letters", 0.1),
-        lambda c: f"{c['stray_letters'] / c['letters']:.0%} of the output is on no unit.",
+        lambda c: f"{c['stray_letters'] / c['letters']:.0%} of the output is on no block.",
     ),
     Failure(
+        "precheck",
         "Pre-check said no, but there was an article",
         "Readability's isProbablyReaderable refused the page, yet parse() recovered at least "
         "half of its article or, without labels, returned text.",
@@ -91,6 +110,7 @@ FAILURES = (
         over="prechecked",
     ),
     Failure(
+        "unsteady",
         "Different text on repeat",
         "Repeated calls on the same page did not all give the same text.",
         lambda c: c["repeated_calls"] - c["stable"],
@@ -100,22 +120,30 @@ FAILURES = (
 )
 
 
-def failure_counts(results: Results) -> Table:
-    """How many pages each contender fails on, in each way. A row stands for its failure's title."""
+def failure_counts(results: Results, **filters: str) -> Table:
+    """How many pages each contender fails on, in each way."""
     rows = []
     for failure in FAILURES:
-        times = (failure.severity(results.counts) > 0).sum(axis=0)
-        cells = list(map(_count_cell, times, results.totals[failure.over]))
-        rows.append([Cell(failure.title, note=failure.help), *cells])
-    columns = [Column("Failure, and the pages that show it"), *contender_columns(results)]
-    return Table(columns, rows, [failure.title for failure in FAILURES])
+        times, told = (
+            (failure.severity(results.counts) > 0).sum(axis=0),
+            results.totals[failure.over],
+        )
+        where = {"run": results.run.id, "by": "Failure", "list": failure.name, **filters}
+        cells = [
+            _count_cell(times[slot], told[slot], address("breakdown", **where, of=slot + 1))
+            for slot in range(len(times))
+        ]
+        rows.append(
+            [Cell(failure.title, note=failure.help, link=address("breakdown", **where)), *cells]
+        )
+    return Table([Column("Failure, and the pages that show it"), *contender_columns(results)], rows)
 
 
-def _count_cell(times: int, pages: float) -> Cell:
+def _count_cell(times: int, pages: float, link: str) -> Cell:
     if not pages:
         return Cell(DASH)
-    strength = min(1, 0.2 + 3 * times / pages)
-    return Cell(fraction(times, pages), tone="bad" if times else None, strength=strength)
+    tone, strength = "bad" if times else None, min(1, 0.2 + 3 * times / pages)
+    return Cell(fraction(times, pages), tone=tone, strength=strength, link=link)
 
 
 def cases(results: Results, failure: Failure, slot: int | None) -> list[tuple[int, int]]:
@@ -128,11 +156,31 @@ def cases(results: Results, failure: Failure, slot: int | None) -> list[tuple[in
 def case_table(results: Results, failure: Failure, shown: Sequence[tuple[int, int]]) -> Table:
     rows = [
         [
-            page_cell(results.pages[place]),
+            page_cell(results.pages[place], page_address(results.pages[place], slot)),
             contender_cell(results.contenders[slot]),
             Cell(failure.describe({name: v[place, slot] for name, v in results.counts.items()})),
         ]
         for place, slot in shown
     ]
     columns = [Column("Page"), Column("Extractor"), Column("What happened")]
-    return Table(columns, rows, [str(results.pages[place].position) for place, _ in shown])
+    return Table(columns, rows)
+
+
+def doubtful(results: Results) -> list[int]:
+    pages = enumerate(results.pages)
+    return [place for place, page in pages if page.cut_short or has_poor_reference(page)]
+
+
+def doubtful_table(results: Results, places: Sequence[int]) -> Table:
+    rows = [
+        [
+            page_cell(page, page_address(page)),
+            Cell(
+                "libxml2 silently cuts it short."
+                if page.cut_short
+                else f"Only {page.reference_fit:.0%} of its reference is on the page."
+            ),
+        ]
+        for page in map(results.pages.__getitem__, places)
+    ]
+    return Table([Column("Page"), Column("Why")], rows)

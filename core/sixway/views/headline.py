@@ -1,91 +1,106 @@
-"""The headline table: one row for each contender."""
+"""What stands under the verdict: the figures' scope and meaning, and the study's table."""
 
 from collections.abc import Callable
+from typing import Any
 
+from sixway.analysis.verdict import Verdict
 from sixway.phrases import DASH, counted, figure, fraction
 from sixway.runs.results import Results
+from sixway.runtimes.machine import machine_line
 from sixway.scoring.chance import SEED
 from sixway.scoring.figures import MIN_PAGES
-from sixway.scoring.metrics import METRICS, ratio
-from sixway.views.cells import contender_cell, heat_cell, out_of
-from sixway.views.table import Cell, Column, Table
+from sixway.scoring.metrics import MAIN, METRICS, PUBLISHED, STUDY, ratio
+from sixway.views.cells import blocks_behind, contender_cell, out_of, written_range
+from sixway.views.document import Block, Bullets, Chart, Grid, Text
+from sixway.views.history import when
+from sixway.views.reveal import Reveal
+from sixway.views.table import Cell, Column, Table, address
 
-_SHOWN = (
-    "recall",
-    "leak_rate",
-    "leak_share",
-    "token_precision",
-    "token_f1",
-    "word_f1",
-    "shingle_f1",
-    "snippet_f1",
+BLOCK = (
+    "A block is one piece of a page's text, such as a paragraph or a menu item. It counts as kept "
+    "when at least half of it is in the output. Boilerplate is every block that is not article."
 )
 _Maker = tuple[Column, Callable[[int], Cell]]
 
 
-def headline_metrics(results: Results) -> list[str]:
-    """Those that the labels allow. A figure from references leads, where it is the lead metric."""
-    shown = [metric for metric in _SHOWN if results.has(metric)]
-    return sorted(shown, key=lambda m: m != results.lead_metric or m == "token_f1")
-
-
-def headline_table(results: Results) -> Table:
-    makers = [_answered(results)]
-    for metric in headline_metrics(results):
-        makers.append(_metric(results, metric))
-        if metric == "token_f1":
-            makers.append(_contaminating(results))
-    if not results.totals["labelled"].any():
-        makers += _without_labels(results)
-    if results.totals["repeated_calls"].any():
-        makers.append(_repeatable(results))
-    rows = [
-        [contender_cell(c), Cell(f"Did not run. {c.problem}", tone="warn", strength=0.5)]
-        if c.problem
-        else [contender_cell(c), *(make(c.slot) for _, make in makers)]
-        for c in results.contenders
-    ]
-    return Table([Column("Extractor"), *(column for column, _ in makers)], rows)
-
-
-def brief_table(results: Results) -> Table:
-    """Recall, leak rate and F1 without intervals: small and quick enough to follow each click."""
-    shown = [m for m in ("recall", "leak_rate", "token_f1") if results.has(m)]
-    rows = [
-        [Cell(c.label, colour=c.colour), *(heat_cell(m, results.totals, c.slot) for m in shown)]
-        for c in results.contenders
-    ]
-    return Table(
-        [Column("Extractor"), *(Column(METRICS[m].title, METRICS[m].help) for m in shown)], rows
-    )
+def metrics_of(results: Results) -> list[str]:
+    """Those that the labels allow, in the order in which they are offered."""
+    return list(filter(results.has, (*MAIN, *STUDY, *PUBLISHED.values())))
 
 
 def scope(results: Results) -> str:
-    """What the figures were taken over, in a sentence or two."""
-    total = {name: values.max() for name, values in results.totals.items()}
-    pages = counted(len(results.pages), "page")
-    if not total["labelled"] and not total["referenced"]:
-        return f"{pages} without labels: you can see who kept what, but no accuracy is measured."
-    text = (
-        f"{pages}, {total['article_units']:,.0f} article and {total['boilerplate_units']:,.0f} "
-        f"boilerplate units; {counted(total['mixed'], 'page')} with both kinds."
-    )
-    if total["referenced"]:
-        text += f" {counted(total['referenced'], 'page')} with a reference text."
-    if unlabelled := len(results.pages) - total["labelled"]:
-        text += f" {counted(unlabelled, 'page')} with no labelled unit."
-    return text
-
-
-def interval_note(results: Results) -> str:
-    if not headline_metrics(results):
+    """What the figures were taken over, and what their ranges mean."""
+    scored, pages = results.totals["scored"].max(), len(results.pages)
+    if not scored:
         return ""
-    if all(results.estimate(metric).pages < MIN_PAGES for metric in headline_metrics(results)):
-        return f"With fewer than {MIN_PAGES} labelled pages, no gap can be told from noise."
-    return (
-        "Ranges are 95% bootstrap intervals over pages. A tie is a gap to the best that is inside "
-        "the noise, compared page by page."
+    said = f"Each figure is a mean over {counted(scored, 'page')}."
+    if pages > scored:
+        said += f" Left out, with no text or too few labels: {counted(pages - scored, 'page')}."
+    if scored < MIN_PAGES:
+        return f"{said} On fewer than {MIN_PAGES} pages, no range is given."
+    return f"{said} The Score's range is where it would likely be (95%) on more pages like these."
+
+
+def study_title(results: Results) -> str:
+    labelled = results.totals["labelled"].any()
+    return "The study's figures, block by block" if labelled else "What each one returned"
+
+
+def study_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """The study's table and the publishers' figures, in the verdict's order."""
+    results, slots = verdict.results, [each.slot for each in verdict.candidates]
+    total = {name: values.max() for name, values in results.totals.items()}
+    makers = [_answered(results), *(_metric(results, m) for m in STUDY if results.has(m))]
+    makers += [_contaminating(results)] if results.has("token_f1") else []
+    makers += [] if total["labelled"] else _without_labels(results)
+    makers += [_repeatable(results)] if total["repeated_calls"] else []
+    published = [_metric(results, m) for m in PUBLISHED.values() if results.has(m)]
+
+    def grid(parts: list[_Maker]) -> Grid:
+        rows = [[contender_cell(results.contenders[n]), *(f(n) for _, f in parts)] for n in slots]
+        columns = [Column("Extractor"), *(column for column, _ in parts)]
+        return Grid(reveal.table(Table(columns, rows)), "study")
+
+    said = (
+        f"{counted(len(results.pages), 'page')}, {total['article_units']:,.0f} article and "
+        f"{total['boilerplate_units']:,.0f} boilerplate blocks; {counted(total['mixed'], 'page')} "
+        "with both kinds. These figures count blocks or their letters, pooled over all pages, so "
+        "they are not Lost and Leaked. Each has its 95% range under it."
     )
+    blocks: list[Block] = [Text(said, "caption")] if total["labelled"] else []
+    blocks.append(grid(makers))
+    if published:
+        blocks += [Text("As the public benchmarks score it:", "caption"), grid(published)]
+    return blocks
+
+
+def meanings(blocks: list[Block]) -> Bullets:
+    """What each column of these blocks' tables means."""
+    columns = (c for block in blocks if isinstance(block, Grid) for c in block.table.columns)
+    helps = {column.title: column.help for column in columns if column.help}
+    return Bullets([f"{title}: {text}" for title, text in helps.items()])
+
+
+def tradeoff_blocks(verdict: Verdict) -> list[Block]:
+    if len(verdict.candidates) < 2 or not verdict.results.has("score"):
+        return []
+
+    def draw() -> Any:
+        from sixway.views.charts.tradeoff import tradeoff_chart
+
+        return tradeoff_chart(verdict)
+
+    said = "The bottom left corner is best."
+    said += " These are estimates." if verdict.standing.estimated else " Lines show 95% ranges."
+    title = Text("What each one loses against what it leaks", "heading")
+    return [title, Text(said, "caption"), Chart.later(draw)]
+
+
+def provenance(results: Results) -> list[Block]:
+    run = results.run
+    where = f"measured on {when(run.finished or run.created)}, on {machine_line(run.machine)}"
+    said = f"Run {run.id}, {where}. This signature says what produced its figures:"
+    return [Text(said, "caption"), Text(signature(results), "code")]
 
 
 def signature(results: Results) -> str:
@@ -100,21 +115,14 @@ def signature(results: Results) -> str:
 
 
 def _metric(results: Results, metric: str) -> _Maker:
-    values = results.value(metric)
+    found = results.figures(metric)
 
     def make(slot: int) -> Cell:
-        text, detail = figure(values[slot]), out_of(metric, results.totals, slot)
-        if (interval := results.estimate(metric).interval(slot)) is None:
-            return Cell(text, detail)
-        leaders, mark = results.estimate(metric).leaders, ""
-        if slot in leaders and len(values) > 1:
-            mark = "best" if len(leaders) == 1 else "tie"
-        # Resampling pages that all agree gives a range of no width, which would claim certainty.
-        alike = interval[1] - interval[0] < 1e-12
-        spread = "pages alike" if alike else f"{figure(interval[0])}–{figure(interval[1])}"
-        return Cell(text, detail, spread, mark)
+        text, spread = figure(found.values[slot]), written_range(found.interval(slot))
+        link = blocks_behind(results, slot, metric)
+        return Cell(text, out_of(metric, results.totals, slot), spread, link=link)
 
-    return Column(METRICS[metric].title, METRICS[metric].help), make
+    return Column(found.metric.title, found.metric.help), make
 
 
 def _answered(results: Results) -> _Maker:
@@ -125,47 +133,55 @@ def _answered(results: Results) -> _Maker:
             total["errors"] and counted(total["errors"], "error"),
             total["timeouts"] and counted(total["timeouts"], "timeout"),
         )
-        answered = fraction(total["answered"], total["pages"])
-        return Cell(answered, ", ".join(filter(None, failures)))
+        answered, note = fraction(total["answered"], total["pages"]), filter(None, failures)
+        return Cell(answered, note=" · ".join(note), link=blocks_behind(results, slot, "answered"))
 
     return Column("Answered", METRICS["answered"].help), make
 
 
 def _contaminating(results: Results) -> _Maker:
     def make(slot: int) -> Cell:
-        number = results.totals["contaminating_tokens"][slot]
-        return Cell(f"{number:,.0f}", out_of("token_f1", results.totals, slot))
+        number, link = (
+            results.totals["contaminating_tokens"],
+            blocks_behind(results, slot, "leaked"),
+        )
+        return Cell(f"{number[slot]:,.0f}", out_of("token_f1", results.totals, slot), link=link)
 
-    help = "Content words from boilerplate in the output, on pages with both kinds of unit."
+    help = "Content words from boilerplate in the output, on pages with both kinds of block."
     return Column("Contaminating tokens", help), make
 
 
 def _repeatable(results: Results) -> _Maker:
     def make(slot: int) -> Cell:
         same, tried = results.totals["stable"][slot], results.totals["repeated_calls"][slot]
-        return Cell(fraction(same, tried) if tried else DASH)
+        link = address("breakdown", run=results.run.id, by="Failure", of=slot + 1, list="unsteady")
+        return Cell(fraction(same, tried), link=link) if tried else Cell(DASH)
 
     help = "Pages on which repeated calls, three by default, gave the same text."
     return Column("Same on repeat", help), make
 
 
 def _without_labels(results: Results) -> list[_Maker]:
-    total, units = results.totals, sum(len(page.labels) for page in results.pages)
+    total = results.totals
 
-    def share(part: float, whole: float) -> Cell:
-        return Cell(figure(float(ratio(part, whole))), fraction(part, whole))
+    def cell(slot: int, part: str, whole: str | None = None) -> Cell:
+        link = address("breakdown", run=results.run.id, by="Page", figure="kept", of=slot + 1)
+        if whole is None:
+            return Cell(f"{total[part][slot]:,.0f}", link=link)
+        two = total[part][slot], total[whole][slot]
+        return Cell(figure(float(ratio(*two))), fraction(*two), link=link)
 
     return [
         (
-            Column("Units kept", "Blocks of the pages that it kept. More is not always better."),
-            lambda slot: share(total["kept_units"][slot], units),
+            Column(METRICS["kept"].title, METRICS["kept"].help),
+            lambda slot: cell(slot, "kept_units", "units"),
         ),
         (
             Column("Letters returned", "The length of all its outputs, in letters and digits."),
-            lambda slot: Cell(f"{total['letters'][slot]:,.0f}"),
+            lambda slot: cell(slot, "letters"),
         ),
         (
-            Column("On no unit", "Returned letters that no block has, such as images' texts."),
-            lambda slot: share(total["stray_letters"][slot], total["letters"][slot]),
+            Column("On no block", "Returned letters that no block has, such as images' texts."),
+            lambda slot: cell(slot, "stray_letters", "letters"),
         ),
     ]

@@ -3,8 +3,6 @@
 import re
 from html import escape
 
-from sixway.views.table import Table
-
 TONES = {"good": "42,157,143", "bad": "226,80,65", "warn": "233,168,38", "neutral": "128,138,155"}
 """Red, green and blue. They are laid on thinly, so that they suit a light or a dark page."""
 
@@ -30,10 +28,3 @@ def markdown_text(text: str) -> str:
 
 def terminal_text(text: str) -> str:
     return _TERMINAL_CONTROLS.sub(" ", text)
-
-
-def to_terminal(table: Table, width: int) -> str:
-    from sixway.views.document import Grid
-    from sixway.views.terminal import as_terminal
-
-    return as_terminal([Grid(table)])

@@ -1,112 +1,99 @@
-"""A report's further sections, from the dashboard's own tables and charts."""
+"""A report's sections, from the same builders as the dashboard's screens."""
 
-from collections.abc import Callable
-
-from sixway.analysis.cost.report import cost_report
-from sixway.analysis.sweeps import sweep_report
+from sixway.analysis.mistakes import worst_first
+from sixway.analysis.verdict import Verdict
 from sixway.phrases import counted
-from sixway.runs.results import Results, load_results
+from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
-from sixway.runs.results.kinds import UNIT_METRICS
-from sixway.scoring.metrics import METRICS
+from sixway.runs.results.groups import groupings_of
+from sixway.scoring.metrics import METRICS, STUDY
 from sixway.store import Store
-from sixway.views import breakdown as tables
-from sixway.views.document import Aside, Block, Chart, Choice, Grid, Option, Text
+from sixway.views import estimates, headline
+from sixway.views.breakdown import group_table, kind_table, page_table
+from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
+from sixway.views.document import Aside, Block, Choice, Grid, Option, Text
 from sixway.views.failures import failure_counts
-from sixway.views.headline import headline_metrics, headline_table, interval_note, scope
-from sixway.views.privacy import naming_no_page, without_page_names
+from sixway.views.mistakes import example_blocks
+from sixway.views.reveal import TEXT, Reveal
 from sixway.views.units import unit_grid
+from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
 
 MAX_LISTED_PAGES = 2000
 
 
-def headline(results: Results) -> list[Block]:
-    table = headline_table(results)
-    meanings: list[Block] = [Text(f"{c.title}: {c.help}") for c in table.columns if c.help]
+def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> list[Block]:
+    """One page, for a reader who has not met the subject."""
+    results, table = verdict.results, ranking(verdict, reveal, with_cost)
+    subject = (
+        "An extractor is a program that picks the article out of a web page, and leaves the "
+        "clutter: menus, adverts and the like. Each one here was given the same "
+        f"{counted(len(results.pages), 'page')}."
+    )
+    timed = with_cost or verdict.priorities.quickest
+    notes = [
+        priorities_sentence(verdict.priorities),
+        headline.scope(results),
+        cost_note(verdict) * timed,
+    ]
     return [
-        Text(scope(results)),
-        Grid(table, "figures"),
-        Text(interval_note(results), "caption"),
-        Aside("What the columns mean", meanings),
-        Text("Failures", "heading"),
-        Grid(failure_counts(results), "grid"),
+        *verdict_blocks(verdict, reveal),
+        Text(f"{subject} {BUILT_IN_PAGES * results.run.built_in}".strip()),
+        *(example_blocks(store, verdict) if reveal.text else ()),
+        Text("How they compare", "heading"),
+        table,
+        headline.meanings([table]),
+        Text(" ".join(filter(None, notes)), "caption"),
+        *(Text(text, "caution") for text in cautions(store, verdict, reveal)),
     ]
 
 
-def breakdown(store: Store, results: Results) -> list[Block]:
+def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    results, study = reveal.results(verdict.results), headline.study_blocks(verdict, reveal)
+    blocks = headline.tradeoff_blocks(verdict)
+    if verdict.standing.estimated:
+        blocks += [Text("How the estimates were made", "heading"), *estimates.details(verdict)]
+    return [
+        *blocks,
+        Text(headline.study_title(results), "heading"),
+        Text(headline.BLOCK),
+        *study,
+        Aside("What the columns mean", [headline.meanings(study)]),
+        Text("Failures", "heading"),
+        Grid(reveal.table(failure_counts(results)), "grid"),
+        *headline.provenance(results),
+    ]
+
+
+def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
     options = []
-    for metric in headline_metrics(results) or ["answered"]:
-        blocks: list[Block] = [
-            Grid(tables.group_table(results, field, metric), "grid")
-            for field in tables.groupings_of(results)
-        ]
-        if metric in UNIT_METRICS:
-            blocks.append(Grid(tables.kind_table(store, results, metric), "grid"))
-        if blocks:
+    for metric in headline.metrics_of(results) or ["answered"]:
+        tables = [group_table(results, field, metric) for field in groupings_of(results)]
+        tables += [kind_table(store, results, metric)] if metric in STUDY else []
+        if grids := [Grid(reveal.table(table), "grid") for table in tables]:
             definition = METRICS[metric]
-            options.append(Option(definition.title, [Text(definition.help, "caption"), *blocks]))
-    by_group: list[Block] = [Text("By group", "heading"), Choice("Figure", options)]
-    return [*by_group * bool(options), Text("By page", "heading"), *_by_page(results)]
-
-
-def worst_first(results: Results) -> list[int]:
-    return tables.worst_first(results, results.lead_metric or tables.KEPT)
-
-
-def _by_page(results: Results) -> list[Block]:
-    metric, places = results.lead_metric, worst_first(results)[:MAX_LISTED_PAGES]
+            options.append(Option(definition.title, [Text(definition.help, "caption"), *grids]))
+    metric = results.lead_metric or "kept"
+    places = worst_first(results, metric)[:MAX_LISTED_PAGES]
     order = (
-        f"{METRICS[metric].title}, the hardest pages first."
-        if metric
-        else "Units kept. The pages on which the extractors differ most come first."
+        "The pages on which the extractors differ most come first."
+        if metric == "kept"
+        else "The hardest pages come first. Under each figure are the blocks lost and leaked."
     )
     if len(places) < len(results.pages):
         order += f" These are the first {len(places):,} of {counted(len(results.pages), 'page')}."
-    table = tables.page_table(results, places, metric or tables.KEPT)
-    return [Text(order, "caption"), Grid(table, "grid")]
-
-
-def cost(store: Store, results: Results, censor: Callable[[str], str]) -> list[Block]:
-    blocks: list[Block] = []
-    for section in cost_report(store, results).sections:
-        blocks.append(Text(section.title, "heading"))
-        blocks += [Text(censor(text)) for text in section.sentences]
-        blocks += [Text(censor(text), "caution") for text in section.cautions]
-        blocks += [Grid(section.table, section.style)] if section.table else []
-        blocks += map(Chart.of, section.figures)
-    return blocks
-
-
-def sweep(store: Store, results: Results, sweep_id: str, name_pages: bool) -> list[Block]:
-    found = sweep_report(store, sweep_id)
-    pages = counted(found.sweep.pages, "page")
-    if found.sweep.built_in:
-        where = f"On {pages} built into Sixway."
-    else:
-        same = found.sweep.suite_id == results.run.suite_id
-        where = f"On {pages} of {'the same' if same else 'another'} suite."
-    blocks: list[Block] = [Text(found.title, "heading"), Text(where, "caption")]
-    sentences, private = found.sentences, not (name_pages or found.sweep.built_in)
-    if private:
-        sentences = naming_no_page(sentences, load_results(store, found.sweep.run_id))
-    blocks += [*map(Text, sentences), *map(Chart.of, found.figures)]
-    for title, table in found.tables.items():
-        if private:
-            table = without_page_names(table, results)
-        blocks.append(Aside(title, [Grid(table)]))
-    return blocks
+    by_group: list[Block] = [Text("By group", "heading"), Choice("Figure", options)]
+    by_page = Grid(reveal.table(page_table(results, places, metric)), "grid")
+    return [*by_group * bool(options), Text("By page", "heading"), Text(order, "caption"), by_page]
 
 
 def page_text(store: Store, results: Results, place: int) -> list[Block]:
-    """What each contender did with one page. This is all that including page text adds."""
-    detail = page_detail(store, results, place)
-    slots = [c.slot for c in results.contenders if not c.problem]
+    """What each contender did with one page, for a reader who may see its text."""
+    detail, shown = page_detail(store, results, place), Reveal.chosen(TEXT).results(results)
     blocks: list[Block] = [
-        Grid(unit_grid(results, detail, range(len(detail.texts)), slots), "grid")
+        Grid(unit_grid(shown, detail, range(len(detail.texts)), results.able), "grid")
     ]
-    for slot in slots:
+    for slot in results.able:
         if row := detail.extractions[slot]:
-            # Only an error's kind: the rest can name the server's folders.
-            output = Text((row.error or "").partition(":")[0] or row.text or "No text.", "code")
+            output = Text(row.text or f"No text ({row.status}).", "code")
             blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
     return blocks

@@ -44,10 +44,13 @@ class Cell:
     @property
     def parts(self) -> list[str]:
         """Its text in up to two parts, for a medium that has no small print."""
-        first = f"{self.text} · {self.detail}" if self.detail else self.text
-        if self.colour:  # A contender, with its version and any settings.
-            first = f"{self.text} {self.note.replace(' · defaults', '')}".strip()
-        aside = ", ".join(filter(None, ["" if self.colour else self.note, self.mark]))
+        if self.colour:  # A contender: its note is its version, and then its settings.
+            version, _, settings = self.note.removesuffix(" · defaults").partition(" · ")
+            name = " ".join(filter(None, [self.text, version, self.mark and f"({self.mark})"]))
+            return [name, settings] if settings else [name]
+        first, *details = [self.text, *filter(None, self.detail.split(" · "))]
+        first += f" · {details.pop(0)}" if details else ""
+        aside = ", ".join(filter(None, [*details, self.note, self.mark]))
         return [first, f"({aside})"] if aside else [first]
 
 

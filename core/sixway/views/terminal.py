@@ -16,7 +16,7 @@ from sixway.views.table import Cell, Table
 
 WIDTH = 100
 _GAP = 2
-_WIDEST_UNBROKEN = 22
+_WIDEST_UNBROKEN = 30
 _RULED_HEAD = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
 _STYLES = {"lead": "bold", "heading": "bold", "caution": "yellow"}
 
@@ -73,8 +73,8 @@ def _broken_at_bars(text: str, width: int) -> str:
 
 
 def _tables(table: Table, width: int) -> Iterator[RichTable]:
-    """A cell has one line if all fit, else two. Columns that still do not fit go into further
-    tables, each under the first column again."""
+    """Cells take a second line, in the widest columns first, until all fit. Columns that still do
+    not fit go into further tables, each under the first column again."""
     everything = range(len(table.columns))
     whole = [row for row in table.rows if len(row) == len(table.columns)]
 
@@ -83,8 +83,10 @@ def _tables(table: Table, width: int) -> Iterator[RichTable]:
         parts = [*table.columns[column].title.split(), *"\n".join(lines).split("\n")]
         return max(map(cell_len, parts))
 
-    joint = " " if sum(widest(n, " ") + _GAP for n in everything) - _GAP <= width else "\n"
-    sizes = [widest(n, joint) for n in everything]
+    joints, sizes = [" " for _ in everything], [widest(n, " ") for n in everything]
+    for n in sorted(everything, key=lambda n: widest(n, "\n") - sizes[n]):
+        if sum(sizes) + _GAP * (len(sizes) - 1) > width:
+            joints[n], sizes[n] = "\n", widest(n, "\n")
     least = [min(size, _WIDEST_UNBROKEN) for size in sizes]
     groups: list[list[int]] = [[0]]
     for column in everything[1:]:
@@ -97,7 +99,7 @@ def _tables(table: Table, width: int) -> Iterator[RichTable]:
             title = RichText(terminal_text(table.columns[n].title))
             drawn.add_column(title, width=size, overflow="fold")
         for row in table.rows:
-            drawn.add_row(*(RichText(_written(row[n], joint)) for n in group if n < len(row)))
+            drawn.add_row(*(RichText(_written(row[n], joints[n])) for n in group if n < len(row)))
         yield drawn
 
 

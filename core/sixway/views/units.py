@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from sixway.analysis.mistakes import labels_in_force, mistake_of
 from sixway.content.alignment import Alignment, UnitIndex, align
-from sixway.phrases import DASH
+from sixway.phrases import DASH, shortened
 from sixway.runs.results import Results
 from sixway.runs.results.details import PageDetail
 from sixway.views.cells import contender_columns
@@ -18,9 +19,8 @@ OUTCOME_TONES = {
     "kept": ("neutral", 0.9),
     "left out": ("neutral", 0.0),
 }
-ALL_UNITS, IN_PLAY = "All units", "Kept or article"
-VIEWS = (ALL_UNITS, IN_PLAY, "Mistakes", "Disagreements", "Partly kept")
-
+ALL_UNITS, IN_PLAY, MISTAKES = "All blocks", "Kept or article", "Mistakes"
+VIEWS = (ALL_UNITS, IN_PLAY, MISTAKES, "Lost", "Leaked", "Disagreements", "Partly kept")
 _SHOWN_CHARS = 600
 
 
@@ -37,13 +37,15 @@ def keepers(detail: PageDetail, unit: int) -> list[int]:
 def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[int]:
     rows = [row for slot in slots if (row := detail.extractions[slot])]
 
+    labels = labels_in_force(detail.page)
+
     def shown(unit: int) -> bool:
         amounts = {row.amounts[unit] for row in rows}
         if view == IN_PLAY:
-            return detail.page.labels[unit] == ARTICLE or amounts != {NONE}
-        if view == "Mistakes":
-            label = detail.page.labels[unit]
-            return any(outcome(label, amount) in ("missed", "leaked") for amount in amounts)
+            return labels[unit] == ARTICLE or amounts != {NONE}
+        if view in (MISTAKES, "Lost", "Leaked"):
+            made = {mistake_of(labels[unit], amount) for amount in amounts} - {None}
+            return bool(made) if view == MISTAKES else view.lower() in made
         if view == "Disagreements":
             return len({amount in KEPT for amount in amounts}) > 1
         return view == ALL_UNITS or bool(amounts & {PART, MOST})
@@ -59,7 +61,7 @@ def unit_grid(
     letters = [
         {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
     ]
-    rows = []
+    rows, labels = [], labels_in_force(detail.page)
     for unit in units:
         cells = [_unit_cell(detail, unit)]
         for slot in slots:
@@ -72,10 +74,16 @@ def unit_grid(
                 notes.append(f"partly kept: {share}%")
             word = outcome(detail.page.labels[unit], row.amounts[unit])
             tone, strength = OUTCOME_TONES[word]
+            if (guessed := outcome(labels[unit], row.amounts[unit])) != word and guessed in (
+                "missed",
+                "leaked",
+            ):
+                tone, strength = OUTCOME_TONES[guessed][0], 0.6
+                notes.append(f"likely {guessed}")
             cells.append(Cell(word, note=" · ".join(notes), tone=tone, strength=strength))
         rows.append(cells)
     columns = contender_columns(results)
-    return Table([Column("Unit"), *(columns[slot] for slot in slots)], rows)
+    return Table([Column("Block"), *(columns[slot] for slot in slots)], rows)
 
 
 def _unit_cell(detail: PageDetail, unit: int) -> Cell:
@@ -83,5 +91,6 @@ def _unit_cell(detail: PageDetail, unit: int) -> Cell:
     label = LABELS[page.labels[unit]] or "no label"
     if page.labels[unit] == UNSCORED and page.suggested and LABELS[page.suggested[unit]]:
         label += f" · model suggests {LABELS[page.suggested[unit]]}"
-    shown = text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}…"
-    return Cell(shown, note=f"{unit + 1} · {KINDS[page.kinds[unit]]} · {label}")
+    return Cell(
+        shortened(text, _SHOWN_CHARS), note=f"{unit + 1} · {KINDS[page.kinds[unit]]} · {label}"
+    )

@@ -51,14 +51,6 @@ class UnitChanges:
         return {change: found[change] for change in CHANGES.values()}
 
     @property
-    def sentence(self) -> str:
-        pages = len(self.comparison.paired.pages)
-        if not self.by_page:
-            return f"No unit changed on any of the {pages:,} pages."
-        counted = ", ".join(f"{n:,} {change}" for change, n in self.totals.items() if n)
-        return f"Units changed on {len(self.by_page):,} of {pages:,} pages: {counted}."
-
-    @property
     def newly_failing(self) -> list[str]:
         """Pages that had an answer, and now have none."""
         paired = self.comparison.paired

@@ -56,7 +56,7 @@ def regressions(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
             found.append(f"{title} is worse by {-figure.gain:.4f}; {allowed:g} is allowed.")
     for change, limit in ((LOST, thresholds.max_lost), (LEAKED, thresholds.max_leaked)):
         if limit is not None and (count := changes.totals[change]) > limit:
-            found.append(f"Units {change}: {count:,}; {limit:,} allowed.")
+            found.append(f"Blocks {change}: {count:,}; {limit:,} allowed.")
     if thresholds.same_pages:
         for reason, names in changes.comparison.left_out.items():
             found.append(f"Pages {reason}: {len(names):,}.")

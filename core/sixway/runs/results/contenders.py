@@ -22,6 +22,11 @@ class RunContender(Slot):
         return Contender(self.extractor, self.version, tuple(sorted(self.params.items())))
 
     @property
+    def is_usual(self) -> bool:
+        """Whether it has the settings that Sixway uses unless it is told otherwise."""
+        return not self.predictions and self.params == EXTRACTORS[self.extractor].preset
+
+    @property
     def colour(self) -> str:
         return PREDICTIONS_COLOUR if self.predictions else EXTRACTORS[self.extractor].colour
 

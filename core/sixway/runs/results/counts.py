@@ -30,6 +30,9 @@ class Results:
     def totals(self) -> Counts:
         return {name: values.sum(axis=0) for name, values in self.counts.items()}
 
+    def totals_of(self, places: Sequence[int]) -> Counts:
+        return {name: values[places].sum(axis=0) for name, values in self.counts.items()}
+
     @property
     def able(self) -> list[int]:
         """The slots of the contenders that ran."""
@@ -51,8 +54,6 @@ class Results:
         if metric not in self._figures:
             self._figures[metric] = Figures(METRICS[metric], self.counts)
         return self._figures[metric]
-
-    estimate = figures
 
     def where(self, chosen: ArrayLike) -> "Results":
         """The same run on some of its pages, chosen by a mask or by their places in `pages`."""

@@ -7,14 +7,13 @@ import numpy as np
 
 from sixway.runs.jobs import Job, start_job
 from sixway.runs.results.counts import Results, load_results
-from sixway.scoring.metrics import STUDY, derive
+from sixway.scoring.metrics import derive
 from sixway.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
 from sixway.store import Store
 from sixway.store.results import outcomes, unit_sizes
 from sixway.store.suites import chunks
 from sixway.vocabulary import KIND_CODES
 
-UNIT_METRICS = STUDY
 _SENDING_SECONDS = 0.2  # Until then, the interpreter is needed to send the screen.
 _CODES = codes("".join(KIND_CODES.values()))
 
@@ -30,6 +29,9 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
     table = _by_kind(store, results.run.id)[list(KIND_CODES).index(kind)][:, positions]
     table = table.astype(np.float64)
     counts = derive({**results.counts, **dict(zip(UNIT_COUNTS, table, strict=True))})
+    counts["units"] = counts["pages"] * [
+        [page.kinds.count(KIND_CODES[kind])] for page in results.pages
+    ]
     # Which pages are mixed, and how long each output is, are facts about the whole page.
     for name in ("mixed", "mixed_answered", "scored_letters"):
         counts[name] = results.counts[name]

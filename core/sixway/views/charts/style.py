@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 from sixway.extractors import EXTRACTORS
 
 COLOURS = {name: extractor.colour for name, extractor in EXTRACTORS.items()}
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
+"""They tell apart contenders of one colour."""
 MUTED = "rgba(128,138,155,0.7)"
 
 

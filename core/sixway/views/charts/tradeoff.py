@@ -1,54 +1,42 @@
-"""Article recall against leak rate, with intervals."""
+"""Lost against Leaked, with their ranges."""
 
-import numpy as np
-import pandas as pd
+import math
+
 import plotly.graph_objects as go
 
-from sixway.runs.results import Results
-from sixway.views.charts.style import literal, new_figure
-
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
+from sixway.analysis.verdict import Verdict
+from sixway.views.charts.style import SYMBOLS, literal, new_figure
 
 
-def tradeoff_frame(results: Results) -> pd.DataFrame:
-    rows = []
-    for contender in results.contenders:
-        row: dict[str, object] = {"label": contender.label, "colour": contender.colour}
-        for metric in ("recall", "leak_rate"):
-            found = results.estimate(metric)
-            value = found.values[contender.slot]
-            low, high = found.interval(contender.slot) or (value, value)
-            row |= {metric: value, f"{metric}_low": low, f"{metric}_high": high}
-        rows.append(row)
-    return pd.DataFrame(rows).dropna()
-
-
-def tradeoff_chart(frame: pd.DataFrame) -> go.Figure:
-    figure = new_figure("Leak rate (further left is cleaner)", "Article recall (higher loses less)")
-    symbols = frame.groupby("colour").cumcount() % len(_SYMBOLS)
-    for row, symbol in zip(frame.to_dict("records"), symbols, strict=True):
+def tradeoff_chart(verdict: Verdict) -> go.Figure:
+    figure = new_figure("Leaked: output that is not article", "Lost: article that is missing")
+    colours: list[str] = []
+    for each in verdict.candidates:
+        if math.isnan(each.lost + each.leaked):
+            continue
+        colour = each.contender.colour
+        symbol = SYMBOLS[colours.count(colour) % len(SYMBOLS)]
+        colours.append(colour)
         figure.add_scatter(
-            x=[row["leak_rate"]],
-            y=[row["recall"]],
-            name=literal(row["label"]),
+            x=[each.leaked],
+            y=[each.lost],
+            name=literal(each.label),
             mode="markers",
-            marker={"color": row["colour"], "size": 15, "symbol": _SYMBOLS[symbol]},
-            error_x=_whiskers(row, "leak_rate"),
-            error_y=_whiskers(row, "recall"),
+            marker={"color": colour, "size": 15, "symbol": symbol},
+            error_x=_whiskers(verdict, each.slot, "leaked", colour),
+            error_y=_whiskers(verdict, each.slot, "lost", colour),
             cliponaxis=False,
-            hovertemplate="recall %{y:.3f}<br>leak rate %{x:.3f}",
+            hovertemplate="lost %{y:.1%}<br>leaked %{x:.1%}",
         )
-    right = np.max(frame["leak_rate_high"].to_numpy(), initial=0.01)
-    figure.update_xaxes(range=[-0.04 * right, 1.04 * right], tickformat="~%", showgrid=True)
-    figure.update_yaxes(tickformat="~%")
+    for update in (figure.update_xaxes, figure.update_yaxes):
+        update(rangemode="tozero", tickformat="~%", showgrid=True)
     return figure.update_layout(showlegend=True)
 
 
-def _whiskers(row: dict, metric: str) -> dict:
-    return {
-        "array": [row[f"{metric}_high"] - row[metric]],
-        "arrayminus": [row[metric] - row[f"{metric}_low"]],
-        "color": row["colour"],
-        "thickness": 1,
-        "width": 0,
-    }
+def _whiskers(verdict: Verdict, slot: int, metric: str, colour: str) -> dict | None:
+    """None for an estimate, since the model's error in these two is not known."""
+    found = verdict.results.figures(metric)
+    if verdict.standing.estimated or (interval := found.interval(slot)) is None:
+        return None
+    low, high = interval - found.values[slot]
+    return {"array": [high], "arrayminus": [-low], "color": colour, "thickness": 1, "width": 0}

@@ -6,10 +6,12 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from sixway.analysis.standing import standing_of
+from sixway.analysis.verdict import decide
 from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
 from sixway.store import Store
-from sixway.views.exports.figures import contender_records, figures
+from sixway.views.exports.figures import contender_records, figures, intervals
 from sixway.views.headline import signature
 from sixway.vocabulary import KINDS, LABELS, MOST, PART, UNSCORED, outcome
 
@@ -31,15 +33,20 @@ def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
 
 
 def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
-    records = contender_records(store, results)
-    yield [*records[0], "signature"]
-    for record in records:
-        yield [*{**record, "params": json.dumps(record["params"])}.values(), signature(results)]
+    verdict = decide(store, results)
+    records = contender_records(verdict)
+    for slot, record in enumerate(records):
+        record |= {"params": json.dumps(record["params"]), "signature": signature(results)}
+        for name, ends in intervals(verdict, slot).items():
+            record[f"{name}_low"], record[f"{name}_high"] = ends or (None, None)
+    yield list(records[0])
+    yield from (list(record.values()) for record in records)
 
 
 def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    results = standing_of(store, results).results
     tags = ("name", "url", "page_type", "family", "shape", "language")
-    yield [*tags, "contender", "status", *figures(results.totals, 0)]
+    yield [*tags, "contender", "status", *figures(results.totals, 0), "page_number"]
     for place, page in enumerate(results.pages):
         counts = {name: values[place] for name, values in results.counts.items()}
         for c in results.contenders:
@@ -49,6 +56,7 @@ def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
                 c.label,
                 results.statuses[place, c.slot],
                 *found,
+                page.position + 1,
             ]
 
 
@@ -68,7 +76,7 @@ def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
             ]
             yield [
                 page.name,
-                unit,
+                unit + 1,
                 KINDS[page.kinds[unit]],
                 LABELS[label],
                 LABELS[guess],

@@ -4,25 +4,29 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from sixway.analysis.verdict import Verdict, decide
 from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
+from sixway.runs.results.groups import GROUPINGS, NOT_SET, groups
+from sixway.runs.results.kinds import kinds_in, of_kind
+from sixway.scoring.metrics import MAIN, METRICS, STUDY
 from sixway.store import Store
 from sixway.store.runs import notices_of
-from sixway.views.breakdown import GROUPINGS, NOT_SET, group_totals
-from sixway.views.exports.blocks import estimate_sentences
-from sixway.views.exports.figures import contender_records, figures
-from sixway.views.headline import headline_metrics, signature
+from sixway.views import estimates
+from sixway.views.exports.figures import contender_records, defined, figures, intervals
+from sixway.views.headline import signature
+from sixway.views.reveal import TEAM
 from sixway.vocabulary import ERROR, KEPT, KINDS, LABELS, MOST, PART, UNSCORED
 
 FORMAT = 1
 
 
-def json_chunks(store: Store, results: Results) -> Iterator[str]:
-    run, contenders = results.run, contender_records(store, results)
+def json_chunks(store: Store, stored: Results) -> Iterator[str]:
+    verdict = decide(store, stored)
+    run, results, contenders = stored.run, verdict.results, contender_records(verdict)
     for slot, record in enumerate(contenders):
         record["setup"] = results.contenders[slot].setup
-        metrics = headline_metrics(results)
-        record["intervals"] = {m: results.estimate(m).interval(slot) for m in metrics}
+        record["intervals"] = intervals(verdict, slot)
     head = {
         "format": FORMAT,
         "run": run.id,
@@ -30,9 +34,14 @@ def json_chunks(store: Store, results: Results) -> Iterator[str]:
         "signature": signature(results),
         "machine": run.machine,
         "notices": notices_of(store, run.id),
+        "verdict": {
+            "pick": verdict.pick and verdict.pick.slot,
+            "tied": [c.slot for c in verdict.tied],
+        },
         "contenders": contenders,
-        "estimates": estimate_sentences(store, results) or None,
-        "groups": {field: _groups(results, field) for field in GROUPINGS},
+        "estimates": _estimate_sentences(verdict),
+        "groups": {field: _groups(results, field) for field in GROUPINGS}
+        | {"kind": _kinds(store, results)},
     }
     yield json.dumps(head)[:-1] + ', "pages": ['
     for place in range(len(results.pages)):
@@ -40,13 +49,32 @@ def json_chunks(store: Store, results: Results) -> Iterator[str]:
     yield "\n]}\n"
 
 
+def _estimate_sentences(verdict: Verdict) -> list[str] | None:
+    if verdict.standing.estimated:
+        return [estimates.status(verdict, TEAM), *estimates.notes(verdict.standing)]
+    reason = estimates.why_none(verdict.results, TEAM)
+    return [f"No estimates. {reason}"] if reason else None
+
+
 def _groups(results: Results, field: str) -> dict[str, list[dict[str, Any]]]:
-    totals = group_totals(results, field)
+    found = groups(results, field)
+    totals = {value: results.totals_of(places) for value, places in found.items()}
     return {
         value: [figures(total, c.slot) for c in results.contenders]
         for value, total in totals.items()
-        if list(totals) != [NOT_SET]
+        if list(found) != [NOT_SET]
     }
+
+
+def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
+    """Only the figures that count blocks can be split by their kind."""
+    names = ("article_units", "recovered_units", "boilerplate_units", "leaked_units", *STUDY)
+    found = {}
+    for kind in kinds_in(results) if results.totals["labelled"].any() else ():
+        totals = of_kind(store, results, kind).totals
+        records = (figures(totals, c.slot) for c in results.contenders)
+        found[kind] = [{name: record[name] for name in names} for record in records]
+    return found
 
 
 def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
@@ -60,6 +88,8 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
             detail.texts, page.labels, suggested, page.kinds, strict=True
         )
     ]
+    counts = results.totals_of([place])
+    scores = {name: METRICS[name].of(counts) for name in MAIN}
     answers: list[dict[str, Any]] = []
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row is None:
@@ -69,9 +99,13 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
             continue
         facts = ("status", "text", "error", "language", "seconds", "stable", "precheck")
         answer = {name: getattr(row, name) for name in facts}
+        answer |= {name: defined(values[contender.slot]) for name, values in scores.items()}
         answer["kept"] = [amount in KEPT for amount in row.amounts]
         answer["partly_kept"] = [
             n for n, amount in enumerate(row.amounts) if amount in (PART, MOST)
         ]
         answers.append(answer)
-    return {**{tag: getattr(page, tag) for tag in tags}, "units": units, "results": answers}
+    told = {tag: getattr(page, tag) for tag in tags} | {
+        "estimated": bool(counts["estimated"].any())
+    }
+    return {**told, "units": units, "results": answers}

@@ -1,17 +1,21 @@
 """A run's figures as plain records, which the JSON and CSV forms share."""
 
 import math
-from dataclasses import astuple
 from typing import Any
 
-from sixway.analysis.estimates import Figure, estimates_for
-from sixway.runs.results import Results
+from sixway.analysis.verdict import Verdict
 from sixway.scoring.metrics import METRICS, Counts
-from sixway.store import Store
+from sixway.views.failures import FAILURES
+from sixway.views.headline import metrics_of
 
 _COUNTS = ("pages", "answered", "empty", "errors", "timeouts")
 _LABELLED_COUNTS = ("article_units", "recovered_units", "boilerplate_units", "leaked_units")
 _MIXED_COUNTS = ("mixed", "mixed_answered", "contaminating_tokens")
+_OUTPUT_COUNTS = ("units", "kept_units", "letters", "stray_letters")
+
+
+def defined(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else float(value)
 
 
 def figures(totals: Counts, slot: int) -> dict[str, Any]:
@@ -22,34 +26,62 @@ def figures(totals: Counts, slot: int) -> dict[str, Any]:
 
     record: dict[str, Any] = {name: int(totals[name][slot]) for name in _COUNTS}
     record |= counts(_LABELLED_COUNTS, "labelled") | counts(_MIXED_COUNTS, "mixed")
-    record |= counts(("referenced",), "pages")
+    record |= counts(("referenced", "scored", *_OUTPUT_COUNTS), "pages")
     record |= counts(("repeated_calls", "stable"), "repeated_calls")
+    record["estimated"] = bool(totals["estimated"][slot])
     for name, metric in METRICS.items():
-        if name != "answered":
-            value = float(metric.of(totals)[slot])
-            record[name] = None if math.isnan(value) else value
+        if name not in ("answered", "precheck"):
+            record[name] = defined(metric.of(totals)[slot])
     return record
 
 
-def contender_records(store: Store, results: Results) -> list[dict[str, Any]]:
-    estimates = estimates_for(store, results)
-    unlabelled = estimates.unlabelled if estimates else {}
-    return [
-        {
-            "extractor": c.extractor,
-            "version": c.version or None,
-            "params": c.params,
-            "label": c.label,
-            "problem": c.problem,
-            **figures(results.totals, c.slot),
-            **_estimated(unlabelled.get(c.slot)),
+def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
+    """In the run's order. The verdict must be that for the default priorities."""
+    results, standing = verdict.results, verdict.standing
+    candidates = {each.slot: each for each in verdict.candidates}
+    marks = {each.slot: "tied" for each in verdict.tied}
+    marks |= {verdict.pick.slot: "pick"} if verdict.pick else {}
+    failed = {f: (f.severity(results.counts) > 0).sum(axis=0) for f in FAILURES}
+    records = []
+    for who in results.contenders:
+        slot, own = who.slot, candidates.get(who.slot)
+        record = {
+            "extractor": who.extractor,
+            "version": who.version or None,
+            "params": who.params,
+            "label": who.label,
+            "problem": who.problem,
+            **figures(results.totals, slot),
         }
-        for c in results.contenders
-    ]
+        for name in ("score", "score_keep", "score_clean"):
+            record[name] = defined(standing.figures(name).values[slot])
+        record["score_low"], record["score_high"] = (own and own.interval) or (None, None)
+        record["verdict"] = marks.get(slot)
+        record["median_ms"] = own and own.ms
+        record["size_mb"] = own and own.cost.size_mb
+        record |= _model_alone(verdict, slot)
+        for failure, pages in failed.items():
+            told = results.totals[failure.over][slot]
+            record[f"failures_{failure.name}"] = int(pages[slot]) if told else None
+        records.append(record)
+    return records
 
 
-def _estimated(found: Figure | None) -> dict[str, float | None]:
+def _model_alone(verdict: Verdict, slot: int) -> dict[str, float | None]:
     """The model's figures for the unlabelled pages. Each key says that it is an estimate."""
-    values = astuple(found) if found else (None,) * 4
-    names = ("word_f1", "word_f1_low", "word_f1_high", "chance_best")
-    return {f"estimated_{name}": value for name, value in zip(names, values, strict=True)}
+    names = [f"estimated_{n}" for n in ("word_f1", "word_f1_low", "word_f1_high", "chance_best")]
+    if (gathered := verdict.standing.gathered) is None or slot not in gathered.slots:
+        return dict.fromkeys(names)
+    belief, column = verdict.standing.model_alone, gathered.slots.index(slot)
+    values = belief.values[column], *belief.intervals[column], belief.chances[column]
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def intervals(verdict: Verdict, slot: int) -> dict[str, tuple[float, float] | None]:
+    """The model's error is known for the Score, but not for Lost and Leaked."""
+    standing = verdict.standing
+    unknown = ("lost", "leaked") if standing.estimated else ()
+    return {
+        name: None if name in unknown else standing.figures(name).interval(slot)
+        for name in metrics_of(verdict.results)
+    }

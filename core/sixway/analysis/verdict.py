@@ -1,0 +1,144 @@
+"""The one verdict: the pick for the user's priorities, and those that are tied with it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sixway.analysis.cost import Cost, latest_costs
+from sixway.analysis.priorities import NEAR_THE_BEST, Priorities
+from sixway.analysis.standing import Standing, standing_of
+from sixway.model.inference import Belief
+from sixway.runs.results import Results, RunContender
+from sixway.scoring.figures import MIN_PAGES, Figures
+from sixway.scoring.metrics import Metric
+from sixway.store import Store
+
+_SECONDS = Metric("seconds", "Seconds", "", ("seconds", "pages"), "pages", is_share=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    contender: RunContender
+    score: float
+    """Under the priorities' lean. This, `lost` and `leaked` are NaN where they are undefined."""
+    interval: tuple[float, float] | None
+    lost: float
+    leaked: float
+    cost: Cost
+    ms: float | None
+    """The median call's time, where the pick goes by it or Cost has measured it."""
+    ruled_out: str | None = None
+    """Which of the priorities it fails."""
+
+    @property
+    def slot(self) -> int:
+        return self.contender.slot
+
+    @property
+    def label(self) -> str:
+        return self.contender.label
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    standing: Standing
+    priorities: Priorities
+    candidates: list[Candidate]
+    """All that ran: those that meet the priorities, best first, and then the others."""
+    timed_in_run: bool
+    """Whether `ms` is from the run's own parallel calls, and not from Cost."""
+
+    @property
+    def results(self) -> Results:
+        return self.standing.results
+
+    @property
+    def figures(self) -> Figures:
+        return self.standing.figures(self.priorities.metric)
+
+    @property
+    def allowed(self) -> list[Candidate]:
+        return [each for each in self.candidates if not each.ruled_out]
+
+    @property
+    def pick(self) -> Candidate | None:
+        """None where nothing can be scored, meets the priorities or finds any wanted word."""
+        return next((first for first in self.allowed[:1] if first.score > 0), None)
+
+    @property
+    def too_few(self) -> bool:
+        """Whether there are too few pages to test any gap."""
+        return self.figures.pages < MIN_PAGES
+
+    @property
+    def tied(self) -> list[Candidate]:
+        """Those that meet the priorities and are not shown to be worse than the pick."""
+        if (pick := self.pick) is None:
+            return []
+        others = self.allowed[1:]
+        if self.priorities.quickest and not self.timed_in_run:
+            close = pick.cost.ties
+            return [c for c in others if (c.contender.extractor, c.contender.version) in close]
+        by = Figures(_SECONDS, self.results.counts) if self.priorities.quickest else self.figures
+        return [other for other in others if by.tied(pick.slot, other.slot) is not False]
+
+    @property
+    def belief(self) -> Belief | None:
+        """What labels might show of those that meet the priorities, in their order. None where
+        nothing is estimated."""
+        if (gathered := self.standing.gathered) is None or not self.allowed:
+            return None
+        columns = np.array([gathered.slots.index(each.slot) for each in self.allowed])
+        return self.standing.belief(self.priorities.metric).among(columns)
+
+
+def decide(store: Store, results: Results, priorities: Priorities | None = None) -> Verdict:
+    """Every screen, command, export and report gets its pick and its figures from here."""
+    priorities, standing = priorities or Priorities(), standing_of(store, results)
+    scores, known = standing.figures(priorities.metric), latest_costs(store, results.run.suite_id)
+    lost, leaked = (standing.results.value(name) for name in ("lost", "leaked"))
+    candidates = []
+    for slot in dict.fromkeys([*scores.ranking, *results.able]):
+        who = results.contenders[slot]
+        cost = Cost() if who.predictions else known.get((who.extractor, who.version), Cost())
+        figures = float(scores.values[slot]), scores.interval(slot), lost[slot], leaked[slot]
+        failed = _failed(who, cost, priorities)
+        candidates.append(Candidate(who, *figures, cost, cost.median_ms, failed))
+    timed_in_run = priorities.quickest and not all(_timed_here(c, results) for c in candidates)
+    if priorities.quickest:
+        candidates = _by_time(candidates, results if timed_in_run else None)
+    candidates.sort(key=lambda each: bool(each.ruled_out))
+    return Verdict(standing, priorities, candidates, timed_in_run)
+
+
+def _failed(who: RunContender, cost: Cost, wanted: Priorities) -> str | None:
+    """A limit rules out only what is known to be past it."""
+    failures = []
+    if wanted.python_only and who.contender and who.contender.extractor.runtime == "node":
+        failures.append("needs Node")
+    if wanted.max_ms is not None and (cost.median_ms or 0) > wanted.max_ms:
+        failures.append(f"slower than {wanted.max_ms:g} ms")
+    if wanted.max_mb is not None and (cost.size_mb or 0) > wanted.max_mb:
+        failures.append(f"larger than {wanted.max_mb:g} MiB")
+    if wanted.quickest and who.predictions:
+        failures.append("a file has no time")
+    return ", ".join(failures) or None
+
+
+def _timed_here(candidate: Candidate, results: Results) -> bool:
+    """Times are compared only if all come from the same pages, taken in the same way."""
+    who, cost = candidate.contender, candidate.cost
+    return who.predictions or (who.is_usual and cost.suite_id == results.run.suite_id)
+
+
+def _by_time(candidates: list[Candidate], timed_in: Results | None) -> list[Candidate]:
+    best = max((each.score for each in candidates if not each.ruled_out), default=0)
+    timed = []
+    for each in candidates:
+        if timed_in and not each.contender.predictions:
+            seconds = np.median(timed_in.counts["seconds"][:, each.slot])
+            each = replace(each, ms=1000 * float(seconds))
+        if not each.ruled_out and each.score < NEAR_THE_BEST * best:
+            each = replace(each, ruled_out=f"under {NEAR_THE_BEST:.0%} of the best Score")
+        timed.append(each)
+    return sorted(timed, key=lambda each: np.inf if each.ms is None else each.ms)

@@ -1,0 +1,31 @@
+"""The options that say what matters to the user."""
+
+import argparse
+from dataclasses import replace
+
+from sixway.analysis.priorities import LEANS, USES, Priorities
+from sixway.cli.options import positive
+
+
+def add_priorities(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("priorities")
+    group.add_argument(
+        "--use",
+        choices=USES,
+        default="balanced",
+        help="; ".join(f"{name}: {use.meaning}" for name, use in USES.items()).replace("%", "%%"),
+    )
+    group.add_argument(
+        "--lean", choices=LEANS, help="keep weighs words as for an archive, clean as for a model"
+    )
+    group.add_argument("--max-ms", type=positive(float), metavar="MS", help="for the median call")
+    group.add_argument(
+        "--max-mb", type=positive(float), metavar="MIB", help="for the installed size"
+    )
+    group.add_argument("--python-only", action="store_true", help="rule out what needs Node")
+
+
+def chosen_priorities(args: argparse.Namespace) -> Priorities:
+    preset = USES[args.use].priorities
+    limits = {"max_ms": args.max_ms, "max_mb": args.max_mb, "python_only": args.python_only}
+    return replace(preset, lean=args.lean or preset.lean, **limits)

@@ -1,0 +1,59 @@
+"""A run from its verdict to its signature, for a terminal or a pull request."""
+
+from dataclasses import replace
+
+from sixway.analysis.verdict import Verdict
+from sixway.runs.results.groups import GROUPINGS, groupings_of
+from sixway.scoring.metrics import METRICS
+from sixway.store import Store
+from sixway.views import estimates, headline
+from sixway.views.breakdown import group_table
+from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
+from sixway.views.document import Block, Bullets, Grid, Text
+from sixway.views.reveal import Reveal
+from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
+
+_LARGEST_GROUPS = 8
+
+
+def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """The ranked table, and all that must be read with it."""
+    results = verdict.results
+    notes = headline.scope(results), cost_note(verdict), BUILT_IN_PAGES * results.run.built_in
+    return [
+        ranking(verdict, reveal),
+        Text(" ".join(filter(None, notes)), "caption"),
+        *(Text(text, "caution") for text in cautions(store, verdict, reveal)),
+    ]
+
+
+def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    return [
+        *verdict_blocks(verdict, reveal),
+        Text(priorities_sentence(verdict.priorities), "caption"),
+        *ranked_blocks(store, verdict, reveal),
+    ]
+
+
+def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    results, blocks = verdict.results, answer_blocks(store, verdict, reveal)
+    if verdict.standing.estimated:
+        blocks.append(Bullets(estimates.notes(verdict.standing)))
+    blocks += [Text(headline.study_title(results), "heading")]
+    return blocks + headline.study_blocks(verdict, reveal)
+
+
+def group_blocks(verdict: Verdict) -> list[Block]:
+    results, blocks = verdict.results, list[Block]()
+    for field in ("page_type", "language"):
+        if (metric := results.lead_metric) and field in groupings_of(results):
+            table, title = group_table(results, field, metric), METRICS[metric].title
+            more = len(table.rows) > _LARGEST_GROUPS
+            title += f" by {GROUPINGS[field].lower()}" + f", the {_LARGEST_GROUPS} largest" * more
+            rows = [
+                [head, *(replace(c, note=c.note.removesuffix(" answered")) for c in cells)]
+                for head, *cells in table.rows[:_LARGEST_GROUPS]
+            ]
+            title += ", with the pages answered"
+            blocks += [Text(title, "heading"), Grid(replace(table, rows=rows))]
+    return blocks

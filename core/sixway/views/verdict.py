@@ -1,0 +1,151 @@
+"""The verdict in words, and its table of contenders, best first."""
+
+import math
+from dataclasses import replace
+
+from sixway.analysis.priorities import NEAR_THE_BEST, USES, Priorities
+from sixway.analysis.verdict import Candidate, Verdict
+from sixway.phrases import DASH, counted, fraction, listed, percent
+from sixway.scoring.metrics import METRICS
+from sixway.views import estimates
+from sixway.views.cells import blocks_behind, contender_cell, written, written_range
+from sixway.views.document import Block, Grid, Text
+from sixway.views.reveal import Reveal
+from sixway.views.table import Bar, Cell, Column, Table, address
+
+_ANSWERED = Column("Answered", "The pages on which it returned any text, of all pages.")
+_TIME = Column("Time", "The median time for one page.")
+_SIZE = Column("Size", "The space that it takes when it is installed alone, without Node.")
+
+
+def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """The answer, how sure it is, and what an estimate rests on."""
+    blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
+    if verdict.standing.estimated:
+        blocks.append(Text(estimates.status(verdict, reveal), "caution"))
+    return blocks
+
+
+def answer(verdict: Verdict, reveal: Reveal) -> str:
+    if (pick := verdict.pick) is None:
+        return _why_no_pick(verdict, reveal)
+    about = "about " * verdict.standing.estimated
+    lost = "none" if pick.lost == 0 else about + percent(pick.lost)
+    leaked = "none" if pick.leaked == 0 else about + percent(pick.leaked)
+    facts = [f"loses {lost} of the article text"] * (not math.isnan(pick.lost))
+    facts += [f"{leaked} of what it returns is clutter"] * (not math.isnan(pick.leaked))
+    if verdict.priorities.quickest and pick.ms is not None:
+        facts.insert(0, f"takes {_milliseconds(pick.ms)} a page")
+    told = ", and ".join(filter(None, [", ".join(facts[:-1]), *facts[-1:]]))
+    told = f": {'it ' * told.startswith(('loses', 'takes'))}{told}" if told else ""
+    if len(verdict.candidates) == 1:
+        return f"{pick.label} is the only extractor in this run{told}."
+    return f"Use {pick.label}{told}."
+
+
+def how_sure(verdict: Verdict) -> str:
+    if verdict.pick is None or len(verdict.candidates) == 1:
+        return ""
+    tied, others = verdict.tied, verdict.allowed[1:]
+    pages, names = counted(verdict.figures.pages, "page"), listed([each.label for each in tied])
+    if verdict.priorities.quickest:
+        near = f"of those that reach {NEAR_THE_BEST:.0%} of the best Score"
+        close = f" {names} {'is' if len(tied) == 1 else 'are'} too close to call." * bool(tied)
+        return f"It is the {'quickest' if others else 'only one'} {near} on {pages}.{close}"
+    if not others:
+        return "No other extractor meets the priorities."
+    field = " that meets the priorities" * (len(verdict.allowed) < len(verdict.candidates))
+    if not tied:
+        return f"On {pages}, it is ahead of every other{field} by more than chance could explain."
+    if verdict.too_few or len(tied) == len(others) > 1:
+        few = "is" if verdict.figures.pages == 1 else "are"
+        return f"That is only a first impression: {pages} {few} not enough to rule out any other."
+    rest = " The rest are clearly behind." * (len(tied) < len(others))
+    return (
+        f"It is tied with {names}: on {pages} the gap could be chance, so "
+        f"{'that' if len(tied) == 1 else 'any of those'} may do as well.{rest}"
+    )
+
+
+def priorities_sentence(priorities: Priorities) -> str:
+    plain = Priorities(priorities.lean, quickest=priorities.quickest)
+    use = next((use for use in USES.values() if use.priorities == plain), USES["latency"])
+    limits = [f"at most {priorities.max_ms:g} ms a page"] if priorities.max_ms else []
+    limits += [f"at most {priorities.max_mb:g} MiB installed"] if priorities.max_mb else []
+    limits += ["Python only"] * priorities.python_only
+    purpose = "In this ranking" if plain == Priorities() else f"For {use.title.lower()}"
+    return f"{purpose}, {use.meaning}." + f" The limits are: {listed(limits)}." * bool(limits)
+
+
+def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
+    results, metric = verdict.results, verdict.priorities.metric
+    shown = [name for name in (metric, "lost", "leaked") if results.has(name)]
+    known = verdict.candidates if with_cost else []
+    timed = verdict.priorities.quickest or any(each.ms is not None for each in known)
+    sized = any(each.cost.size_mb is not None for each in known)
+    columns = [Column("Extractor"), _ANSWERED, *(_column(name) for name in shown)]
+    columns += [_TIME] * timed + [_SIZE] * sized
+    costs = address("cost", suite=results.run.suite_id)
+    rows = []
+    for each in verdict.candidates:
+        answered = fraction(*(results.totals[name][each.slot] for name in ("answered", "pages")))
+        name = contender_cell(each.contender, _mark(verdict, each))
+        if each.ruled_out:
+            name = replace(name, mark=f"ruled out: {each.ruled_out}")
+        row = [name, Cell(answered, link=blocks_behind(results, each.slot, "answered"))]
+        row += [_figure(verdict, each, figure) for figure in shown]
+        row += [Cell(_milliseconds(each.ms), link=costs)] * timed
+        size = DASH if each.cost.size_mb is None else f"{each.cost.size_mb:,.1f} MiB"
+        rows.append(row + [Cell(size, link=costs)] * sized)
+    for absent in (each for each in results.contenders if each.problem):
+        why = f"It did not run. {absent.problem if reveal.team else ''}".strip()
+        rows.append([contender_cell(absent), Cell(why, tone="warn", strength=0.5)])
+    return Grid(reveal.table(Table(columns, rows)), "figures ranked")
+
+
+def brief_ranking(verdict: Verdict) -> Grid:
+    """The same figures in a line each, for a narrow column."""
+    shown = (verdict.priorities.metric, "lost", "leaked")
+    rows = [
+        [
+            Cell(each.label, colour=each.contender.colour),
+            *(replace(_figure(verdict, each, name), note="", link="") for name in shown),
+        ]
+        for each in verdict.candidates
+    ]
+    return Grid(Table([Column("Extractor"), *map(_column, shown)], rows), "brief")
+
+
+def _column(metric: str) -> Column:
+    return Column(METRICS[metric].title, METRICS[metric].help)
+
+
+def _mark(verdict: Verdict, candidate: Candidate) -> str:
+    if candidate is verdict.pick and len(verdict.candidates) > 1:
+        return "pick"
+    return "tied" if not verdict.too_few and candidate in verdict.tied else ""
+
+
+def _figure(verdict: Verdict, candidate: Candidate, metric: str) -> Cell:
+    value = {"lost": candidate.lost, "leaked": candidate.leaked}.get(metric, candidate.score)
+    if math.isnan(value):
+        return Cell(DASH)
+    interval = candidate.interval if metric == verdict.priorities.metric else None
+    return Cell(
+        written(metric, value, verdict.standing.estimated),
+        note=written_range(interval),
+        bar=Bar(float(value), candidate.contender.colour, *(interval or ())),
+        link=blocks_behind(verdict.results, candidate.slot, metric),
+    )
+
+
+def _milliseconds(ms: float | None) -> str:
+    return DASH if ms is None else f"{ms:,.{0 if ms >= 10 else 1 if ms >= 1 else 2}f} ms"
+
+
+def _why_no_pick(verdict: Verdict, reveal: Reveal) -> str:
+    if not verdict.results.has("score"):
+        return f"There is no pick. {estimates.why_none(verdict.results, reveal)}".strip()
+    if not verdict.allowed:
+        return "There is no pick: no extractor in this run meets all of the priorities."
+    return "There is no pick: no extractor that meets the priorities found any of the article."
