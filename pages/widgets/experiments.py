@@ -37,6 +37,7 @@ def show_experiments(store: Store) -> None:
                 "experiment",
                 experiment.title,
                 partial(_run, store, experiment),
+                job_key=f"experiment-{experiment.name}",
                 type="primary" if experiment is chosen else "secondary",
                 width="stretch",
             )

@@ -14,7 +14,7 @@ from sixway.errors import UserError
 from sixway.phrases import counted
 from sixway.progress import Progress
 from sixway.runs.failures import RETRY_LABEL
-from sixway.store import Store
+from sixway.store import Store, digest
 from sixway.store.suites import Suite
 from sixway.store.sweeps import Sweep, delete_sweeps, list_sweeps
 from sixway.views.history import when
@@ -47,7 +47,8 @@ def start_button(
         said = f"The same {purpose} was done before, and this is its result." * (found in earlier)
         return Done(said, choices={purpose: found, **_BEHIND_A_POINT})
 
-    job_button(label, about, purpose, f"The {purpose}", perform, type="primary")
+    same = digest(purpose, suite.id, repr(request))[:16]
+    job_button(label, about, purpose, f"The {purpose}", perform, job_key=same, type="primary")
 
 
 def choose_stored(store: Store, purpose: str, stored: Sequence[Sweep]) -> Sweep:

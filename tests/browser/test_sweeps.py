@@ -48,8 +48,9 @@ def started(store, purpose):
 
 
 def open_form(tab, title, label):
-    if not button(tab, label).is_visible():
-        tab.get_by_text(title, exact=True).click()
+    form = tab.locator("details", has=tab.get_by_text(title, exact=True))
+    if form.get_attribute("open") is None:
+        form.locator("summary").click()
     expect(button(tab, label)).to_be_visible()
 
 
@@ -171,7 +172,7 @@ def test_stored_failures_are_told_and_can_be_tried_again(store, server, tab):
     open_form(tab, "New sweep", "Run the sweep")
     select(tab, "Parameter", "maxElemsToParse")
     tab.get_by_role("textbox", name="Values").fill("0,1")
-    tab.get_by_label("Use at most this many pages").first.fill("1")
+    tab.get_by_role("spinbutton", name="Use at most").fill("1")
     press(tab, "Run the sweep")
     expect_told(tab, "The same sweep was done before")
 
