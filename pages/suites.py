@@ -2,22 +2,27 @@
 
 import streamlit as st
 
-from pages.widgets.address import go
+from pages.widgets.actions import NEW, Done, ask_for_text
 from pages.widgets.run_choice import choose_suite
-from pages.widgets.suite_editor import show_actions, show_adding, show_pages
+from pages.widgets.suite_editor import show_actions, show_adding
+from pages.widgets.suite_pages import show_pages
 from sixway.store import open_store
 from sixway.store.suites import create_suite
 from sixway.suites.mirrors import ensure_built_in
 
 store = open_store()
+
+
+def create(name: str) -> Done:
+    made = create_suite(store, name)
+    return Done(f"Created the suite “{made.name}”.", choices={"suite": str(made.id)})
+
+
 st.title("Suites", anchor=False)
 ensure_built_in(store)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     suite = choose_suite(store)
-    with st.popover("New suite", icon=":material/add:"), st.form("new suite", border=False):
-        name = st.text_input("Name of the new suite")
-        if st.form_submit_button("Create", type="primary"):
-            go("suites", suite=str(create_suite(store, name).id))
+    ask_for_text("New suite", "Name of the new suite", "Create", NEW, create, icon=":material/add:")
 if suite:
     show_actions(store, suite)
     if not suite.built_in:

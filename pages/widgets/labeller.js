@@ -1,7 +1,5 @@
 // Label a page's units by mouse or keyboard. Users' text only ever goes in through textContent.
-//
-// Quick clicks can overtake Streamlit's reruns, so every edit stays in a log, and the whole log is
-// sent each time, until the server says that it has saved it.
+// Edits go by way of `outbox`, whose script stands before this one.
 const NAMES = { a: "article", b: "boilerplate", ".": "unscored" };
 
 function element(parent, tag, className, text) {
@@ -14,18 +12,16 @@ function element(parent, tag, className, text) {
 class Labeller {
   constructor(root) {
     this.root = root;
-    this.log = [];
-    this.lastId = 0;
     this.buttons = {};
     const bar = element(root, "div", "bar");
     this.actions = {
       a: ["Article", () => this.label(...this.selection, "a")],
       b: ["Boilerplate", () => this.label(...this.selection, "b")],
       u: ["Unscored", () => this.label(...this.selection, ".")],
-      c: ["Container", () => this.takeContainer()],
+      c: ["Whole container", () => this.takeContainer()],
       z: ["Undo", () => this.undo()],
       r: ["The rest", () => this.labelTheRest()],
-      n: ["Next unlabelled page", () => this.record({ next: true })],
+      n: ["Next page", () => this.send("next", { after: this.data.entry, at: Date.now() })],
     };
     for (const [key, [title, act]] of Object.entries(this.actions)) {
       const button = element(bar, "button", `key-${key}`);
@@ -35,6 +31,7 @@ class Labeller {
     }
     this.status = element(root, "div", "status");
     this.list = element(root, "div", "units");
+    this.hint = element(root, "div", "hint");
     this.list.tabIndex = 0;
     this.list.onmousedown = (event) => event.shiftKey && event.preventDefault();
     this.list.onclick = (event) => this.clicked(event);
@@ -42,9 +39,9 @@ class Labeller {
   }
 
   update(data, send) {
-    const turned = this.data?.entry !== data.entry;
+    const turned = this.data?.entry !== data.entry || this.data.page !== data.page;
     [this.data, this.send] = [data, send];
-    this.log = this.log.filter((edit) => edit.id > data.saved);
+    outbox.connect("labeller", data, this.root, send, () => this.paint());
     if (turned) {
       this.list.replaceChildren();
       this.rows = data.units.map(([text, kind], unit) => {
@@ -56,6 +53,7 @@ class Labeller {
         return row;
       });
       this.history = [];
+      this.buttons.r.textContent = data.suggested ? "Accept the rest" : "Rest is boilerplate";
       this.select(Math.max(0, data.units.findIndex((_, unit) => this.shown(unit) === "a")));
     }
     this.paint();
@@ -67,7 +65,7 @@ class Labeller {
 
   // What a person has set, saved or not: a label's code, or "-".
   clickOn(unit) {
-    const edit = this.log.findLast((e) => e.entry === this.data.entry && unit in (e.changes ?? {}));
+    const edit = outbox.edits.findLast((e) => e.entry === this.data.entry && unit in e.changes);
     return edit ? edit.changes[unit] : this.data.clicked[unit];
   }
 
@@ -136,17 +134,15 @@ class Labeller {
   change(pairs) {
     if (!pairs.length) return;
     this.history.push(Object.fromEntries(pairs.map(([unit]) => [unit, this.clickOn(unit)])));
-    this.record({ changes: Object.fromEntries(pairs) });
+    this.record(Object.fromEntries(pairs));
   }
 
   undo() {
-    if (this.history.length) this.record({ changes: this.history.pop() });
+    if (this.history.length) this.record(this.history.pop());
   }
 
-  record(edit) {
-    this.lastId = Math.max(this.lastId + 1, this.data.saved + 1, Date.now());
-    this.log.push({ id: this.lastId, entry: this.data.entry, ...edit });
-    this.send("edits", [...this.log]);
+  record(changes) {
+    outbox.add({ entry: this.data.entry, page: this.data.page, changes }, this.data.lastClick);
     this.paint();
   }
 
@@ -162,14 +158,18 @@ class Labeller {
       row.firstChild.textContent = !open ? NAMES[code] : code === "." ? "no label" : `${NAMES[code]}?`;
     });
     const container = this.nextContainer();
-    const size = container && container[2] - container[1] + 1;
-    this.buttons.c.textContent = container ? `Whole ${container[0]} (${size})` : "Whole container";
-    this.buttons.r.textContent = this.data.suggested ? "Accept the rest" : "The rest is boilerplate";
     const usable = { c: container, z: this.history.length, r: tally.open };
     for (const key in usable) this.buttons[key].parentElement.disabled = !usable[key];
-    const open = `${tally.open} ${this.data.suggested ? "model-labelled, not accepted" : "without a label"}`;
-    const saving = this.log.length ? "Saving…" : "Saved";
-    this.status.textContent = `${tally.a} article · ${tally.b} boilerplate · ${open} · ${saving}`;
+    const open = `${tally.open} ${this.data.suggested ? "model-labelled" : "without a label"}`;
+    const counts = `${tally.a} article · ${tally.b} boilerplate · ${open}`;
+    const late = outbox.edits.length > 0 && outbox.overdue;
+    this.status.classList.toggle("late", late);
+    this.status.textContent = late
+      ? "Not saved yet. Keep this tab open: your clicks are sent when Sixway answers."
+      : `${outbox.edits.length ? "Saving…" : "Saved"} · ${counts}`;
+    // Whatever changes with the selection goes below the list, where it moves nothing.
+    const whole = container && ` The next container is ${container[0]}, with ${container[2] - container[1] + 1} blocks.`;
+    this.hint.textContent = `Click a block to flip it, and shift-click for a range. The arrow keys move.${whole ?? ""}`;
   }
 }
 

@@ -17,13 +17,13 @@ _WORDS = {
 }
 
 
-def show_notices(notices: Sequence[Mapping[str, str]]) -> None:
+def show_notices(notices: Sequence[Mapping[str, str]], just_now: bool = False) -> None:
+    """A short list is open where a file was refused, or where the files came `just_now`."""
     if not notices:
         return
     kinds = Counter(notice["kind"] for notice in notices)
     title = ", ".join(counted(number, _WORDS[kind]) for kind, number in kinds.items())
     rows = [[Cell(n["name"]), Cell(n["kind"]), Cell(n["message"])] for n in notices]
-    with st.expander(
-        title, expanded="refused" in kinds and len(notices) <= 8, icon=":material/info:"
-    ):
-        show_table(Table([Column("File"), Column("What"), Column("Why")], rows))
+    is_open = (just_now or "refused" in kinds) and len(notices) <= 8
+    with st.expander(title, expanded=is_open, icon=":material/info:"):
+        show_table(Table([Column("About"), Column("What"), Column("Why")], rows))

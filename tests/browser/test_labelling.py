@@ -1,98 +1,202 @@
-import zipfile
+"""Label, behind 80 ms of delay."""
 
+import pytest
 from playwright.sync_api import expect
 
+from sixway.inputs import from_text
 from sixway.store import Store
-from sixway.store.suites import list_suites, suite_entries
-from tests.browser.driving import open_screen, press, settle, upload_and_run, visit
-from tests.samples import numbered
+from sixway.store import suites as catalog
+from sixway.store.runs import list_runs
+from sixway.suites.importer import add_pages
+from sixway.suites.labels import set_labels
+from sixway.suites.mirrors import built_in_suite
+from tests.browser.delay import Delayed
+from tests.browser.driving import (
+    Server,
+    button,
+    double_click,
+    expect_told,
+    press,
+    select,
+    settle,
+    stale_tab,
+    visit,
+)
+from tests.samples import article, numbered, run_suite, suite_of
 
 
-def stored_labels(server, name):
-    store = Store(server.db)
-    suite = next(suite for suite in list_suites(store) if suite.name == name)
-    return sorted(entry.labels for entry in suite_entries(store, suite.id))
+@pytest.fixture(scope="module")
+def hosted(tmp_path_factory):
+    path = tmp_path_factory.mktemp("labelling") / "results.db"
+    store = Store(str(path))
+    study = run_suite(store, built_in_suite(store, "study"), "resiliparse").run
+    with Server(path) as server, Delayed(server) as distant:
+        yield store, server, distant, study
 
 
-def saved(tab):
-    expect(tab.locator(".labeller .status")).to_contain_text("Saved")
+class Labelling:
+    """A tab on the Label screen of a suite of its own."""
+
+    def __init__(self, tab, hosted, pages=2, address="&page=0"):
+        self.tab, (self.store, self.server, distant, _) = tab, hosted
+        self.suite, added = suite_of(self.store, numbered(pages, marked=False), "Quay")
+        self.ids = list(added.entry_ids)
+        self.run = run_suite(self.store, self.suite, "resiliparse", "justext").run
+        self.blocks, self.status = tab.locator(".unit"), tab.locator(".labeller .status")
+        tab.set_viewport_size({"width": 1280, "height": 900})
+        visit(tab, distant, f"label?run={self.run.id}{address}")
+
+    @property
+    def labels(self):
+        return [entry.labels for entry in catalog.suite_entries(self.store, self.suite.id)]
+
+    def keys(self, *keys):
+        for key in keys:
+            self.tab.keyboard.press(key)
+
+    def saved(self):
+        expect(self.status).to_contain_text("Saved")
+        settle(self.tab)
+        return self.labels
+
+    def next_page(self):
+        """Presses `n`, and gives the number of the page that comes."""
+        text = self.blocks.nth(3).locator(".text")
+        before = text.text_content()
+        self.keys("n")
+        expect(text).not_to_have_text(before)
+        settle(self.tab)
+        return int(text.text_content().rstrip(".")[-1])
+
+
+def test_clicks_are_saved_and_scored_under_a_toolbar_that_stays_still(tab, hosted):
+    screen = Labelling(tab, hosted)
+
+    def layout():
+        parts = tab.locator(".labeller button, .labeller .units").all()
+        return [part.bounding_box() for part in parts]
+
+    before = layout()
+    screen.blocks.nth(3).click()
+    screen.keys("a")
+    screen.blocks.nth(5).click(modifiers=["Shift"])
+    screen.blocks.nth(4).click()
+    assert screen.saved() == ["...aba.", "......."]
+    assert layout() == before
+    screen.keys(*"zac")  # Undo, and take the whole <article>.
+    assert layout() == before
+    screen.blocks.nth(0).click()
+    screen.keys("b", "ArrowDown", "b", *["j"] * 5, "b")  # Faster than the server can answer.
+    assert screen.saved() == ["bbaaaab", "......."]
+    assert layout() == before
+    expect(tab.get_by_text("1 of 2 done")).to_be_visible()
+    scores = tab.get_by_test_id("stColumn").last
+    expect(scores).to_contain_text("resiliparse")
+    cut_off = "e => [...e.querySelectorAll('*')].filter(x => x.scrollWidth > x.clientWidth + 1 && x.clientWidth > 1).length"  # noqa: E501
+    assert scores.evaluate(cut_off) == 0
+    runs = len(list_runs(screen.store))
+    double_click(tab, "Save these scores as a run")
+    expect(tab.get_by_role("heading", name="Headline", level=1)).to_be_visible()
+    assert len(list_runs(screen.store)) == runs + 1
+
+
+def test_next_goes_through_every_waiting_page(tab, hosted):
+    screen = Labelling(tab, hosted, 5)
+    catalog.remove_pages(screen.store, screen.suite.id, [screen.ids[4]])
+    set_labels(screen.store, screen.ids[3], dict(enumerate("bba...b")))
+    tab.reload()
+    expect(tab.get_by_text("1 of 4 done")).to_be_visible()
     settle(tab)
+    first, second, *again = (screen.next_page() for _ in range(4))
+    assert ({first, second}, again) == ({1, 2}, [0, first])
+
+    tab.get_by_role("combobox", name="suggested order").click()
+    expect(tab.get_by_role("option")).to_contain_text([f"{n} " for n in range(1, 6)])
+    expect(tab.get_by_role("option", name="✓ done")).to_contain_text("3.html")
+    tab.get_by_role("option", name="(removed)").click()
+    expect(tab.get_by_text("This page has left the suite")).to_be_visible()
+    press(tab, "Next page to label")
+    expect(screen.blocks).to_have_count(7)
+
+    add_pages(screen.store, screen.suite.id, [from_text("late.html", article())])
+    tab.reload()
+    expect(tab.get_by_text("since this run: late.html")).to_be_visible()
+    runs = len(list_runs(screen.store))
+    double_click(tab, "Run the suite as it is now")
+    expect(tab.get_by_text("1 of 5 done")).to_be_visible()
+    select(tab, "suggested order", "late.html")
+    expect(screen.blocks.nth(3)).not_to_contain_text("Item")
+    screen.keys("r")
+    assert "." not in screen.saved()[-1]
+    assert len(list_runs(screen.store)) == runs + 1
 
 
-def test_labels_change_the_scores_and_survive_a_restart(tab, server, tmp_path):
-    with zipfile.ZipFile(tmp_path / "news.zip", "w") as archive:
-        for page in numbered(2, marked=False):
-            archive.writestr(f"news/{page.name}", page.html)
-    visit(tab, server)
-    upload_and_run(tab, tmp_path / "news.zip")
-    open_screen(tab, "Label")
-    units, tags = tab.locator(".unit"), tab.locator(".unit .tag")
-    scores = tab.locator(".sw-table tr", has_text="trafilatura").first
-    expect(units).to_have_count(7)
-
-    units.nth(3).click()
-    tab.keyboard.press("a")
-    units.nth(5).click(modifiers=["Shift"])
-    expect(scores).to_contain_text("3/3")
-    units.nth(4).click()  # Now the second paragraph is boilerplate, so keeping it is a leak.
-    expect(scores).to_contain_text("2/2")
-    expect(scores).to_contain_text("1/1 · 1/1 answered")
-    for key in "zac":  # Undo, and take the whole <article>.
-        tab.keyboard.press(key)
-    expect(scores).to_contain_text("4/4")
-    units.nth(0).click()
-    for key in ("b", "ArrowDown", "b", *["j"] * 5, "b"):  # Faster than the server can answer.
-        tab.keyboard.press(key)
-    saved(tab)
-    assert stored_labels(server, "news.zip") == [".......", "bbaaaab"]
-
-    address = tab.url
-    server.kill()
-    server.start()
-    tab.goto(address)
-    expect(tags).to_have_text(["boilerplate"] * 2 + ["article"] * 4 + ["boilerplate"])
-    tab.get_by_role("button", name="Next unlabelled page").click()
-    expect(tab.locator(".unit.open")).to_have_count(7)
-
-    press(tab, "By CSS selector")
-    tab.get_by_role("textbox", name="Article").fill("article")
-    tab.get_by_role("textbox", name="Boilerplate").fill("body")
+def test_each_selector_is_applied_and_says_what_it_matched(tab, hosted):
+    screen = Labelling(tab, hosted, address="&way=By+CSS+selector")
+    box = tab.get_by_role("textbox", name="Article")
+    box.fill("main")
     press(tab, "Preview")
     expect(tab.get_by_role("cell", name="Crane to go")).to_have_count(2)
-    assert stored_labels(server, "news.zip")[0] == "......."
-    press(tab, "Apply to the suite")
-    expect(scores).to_contain_text("8/8")
+    assert screen.labels[0] == "......."
+    for css, said, labels in (
+        ("main", "“main” matched 2 of 2 pages", "..aaaa."),
+        (".story", "“.story” matched none of the 2 pages", "......."),
+        ("main p", "“main p” matched 2 of 2 pages", "...aaa."),
+    ):
+        box.fill(css)
+        double_click(tab, "Apply to the suite")
+        expect(tab.get_by_test_id("stAlert").filter(has_text=said)).to_be_visible()
+        assert screen.labels == [labels] * 2
+        tab.mouse.click(640, 20)  # The next click on the button is no third of a double click.
+
+    selecting = stale_tab(tab)
     press(tab, "Disputed kinds")
-    press(tab, "unscored")
-    expect(scores).to_contain_text("7/7")  # The title that was clicked stays an article unit.
-    press(tab, "Save these scores as a run")
-    expect(tab.get_by_text("2 pages, 7 article and 6 boilerplate units")).to_be_visible()
+    ruling = stale_tab(tab)
+    double_click(tab, "boilerplate")
+    expect_told(tab, "Title blocks now count as boilerplate in the suite “Quay")
+    assert screen.labels[0] == "..baaa."
+    catalog.delete_suite(screen.store, screen.suite.id)
+    for stale, name in ((selecting, "Apply to the suite"), (ruling, "unscored")):
+        button(stale, name).click()
+        expect_told(stale, "Nothing was changed: the suite “Quay")
 
 
-def test_a_suite_is_made_filled_exported_and_deleted(tab, server, tmp_path):
-    visit(tab, server, "suites")
-    press(tab, "New suite")
-    tab.get_by_label("Name of the new suite").fill("Quay")
-    tab.get_by_role("button", name="Create").click()
-    expect(tab.get_by_text("This suite has no pages yet")).to_be_visible()
-    (tmp_path / "a.html").write_text(numbered(1)[0].marked_html)
-    tab.locator('input[type="file"]').set_input_files(tmp_path / "a.html")
-    tab.get_by_role("button", name="Add to the suite").click()
-    expect(tab.get_by_text("Read 1 page.")).to_be_visible()
-    settle(tab)
+def test_a_built_in_suite_is_copied_once(tab, hosted):
+    store, _, distant, study = hosted
+    visit(tab, distant, f"label?run={study.id}")
+    double_click(tab, "Make a copy to label")
+    expect(tab.locator(".unit").first).to_be_visible()
+    assert [s.name for s in catalog.list_suites(store) if "copy" in s.name] == ["study copy"]
 
-    tab.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 52})
-    tab.get_by_role("textbox", name="Shape").fill("quay news")
-    tab.keyboard.press("Enter")
-    settle(tab)
-    press(tab, "Tag 1 page")
-    with tab.expect_download() as download:
-        tab.get_by_role("button", name="Export as zip").click()
-    with zipfile.ZipFile(download.value.path()) as archive:
-        labels = archive.read(next(n for n in archive.namelist() if n.endswith("labels.json")))
-    assert b'"shape": "quay news"' in labels
 
-    press(tab, "Delete")
-    tab.get_by_role("button", name="Delete for good", exact=True).click()
-    expect(tab.get_by_text("Add pages")).to_have_count(0)
-    assert "Quay" not in [suite.name for suite in list_suites(Store(server.db))]
+def test_clicks_outlast_a_restart_and_never_undo_later_ones(tab, hosted):
+    screen = Labelling(tab, hosted)
+    screen.blocks.nth(0).click()
+    screen.server.kill()
+    screen.keys("b", "j", "b", "j", "a")
+    expect(screen.status).to_contain_text("Not saved yet")
+    leaving = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert tab.evaluate(leaving)
+    set_labels(screen.store, screen.ids[0], {1: "a"})
+    screen.server.start()
+    assert screen.saved()[0] == "baa...."
+    assert not tab.evaluate(leaving)
+
+
+def test_clicks_follow_the_reader_to_another_screen(tab, hosted):
+    screen = Labelling(tab, hosted)
+    screen.blocks.nth(0).click()
+    screen.saved()
+    tab.evaluate(
+        """() => {
+        for (const key of "bjbja") {
+          document.activeElement.shadowRoot.activeElement.dispatchEvent(
+            new KeyboardEvent("keydown", {key, bubbles: true}));
+        }
+        document.querySelector("[data-testid=stSidebarNavLink][href$=runs]").click();
+        }"""
+    )
+    expect(tab.get_by_role("heading", name="Runs", level=1)).to_be_visible()
+    tab.wait_for_function("sixwayOutbox.edits.length === 0")
+    assert screen.labels[0] == "bba...."
+    expect(tab.get_by_role("heading", name="Runs", level=1)).to_be_visible()

@@ -110,12 +110,13 @@ def run(args: argparse.Namespace) -> int:
         notices=added.notices,
     )
     for notice in notices_of(store, run_id)[len(added.notices) :]:
-        say(f"Warning: {notice['name']}: {notice['message']}")
+        if notice["name"] in {given.name for given in predictions}:
+            say(f"Warning: {notice['name']}: {notice['message']}")
     _extract(store, run_id, contenders, args.cluster)
     results = load_results(store, run_id)
     if args.json:
         if reused := reused_failures(store, run_id):
-            say(reused)
+            say(f"Warning: {reused}")
         sys.stdout.writelines(json_chunks(store, results))
     else:
         print_blocks(_blocks(store, results))

@@ -2,13 +2,10 @@
 
 from sixway.errors import UserError
 from sixway.inputs import Notice, Predictions
-from sixway.runs.recorder import extraction_row, pages_of, record_results
+from sixway.runs.recorder import pages_of, record_given
 from sixway.runtimes import Extracted
-from sixway.scoring.outcomes import PageText
-from sixway.store import Store, insert_new
-from sixway.store.pages import unit_texts
+from sixway.store import Store
 from sixway.store.ready_made import add_ready_made
-from sixway.store.schema import extractions
 from sixway.vocabulary import EMPTY, ERROR, OK
 
 
@@ -21,21 +18,15 @@ def record_predictions(store: Store, run_id: str, slot: int, given: Predictions)
             f"{given.name} has a text for none of these pages. Its ids must be the pages' file "
             f"names or URLs: it has {next(iter(given.texts))!r}, and a page is {pages[0][0]!r}."
         )
+
+    def output(position: int) -> Extracted:
+        if (key := keys[position]) is None:
+            return Extracted(ERROR, error="The file has no text for this page.")
+        return Extracted(OK if given.texts[key].strip() else EMPTY, given.texts[key])
+
     contender_id = add_ready_made(store, run_id, slot, given.name, given.version or "")
     for chunk in pages_of(store, run_id):
-        rows = []
-        for page in chunk:
-            if (key := keys[page.position]) is None:
-                extracted = Extracted(ERROR, error="The file has no text for this page.")
-            else:
-                text = given.texts[key]
-                extracted = Extracted(OK if text.strip() else EMPTY, text)
-            with store.read() as db:
-                units = PageText(unit_texts(db, page.page_id))
-            rows.append(extraction_row(page, units, (contender_id, page.position), extracted, 1))
-        with store.write() as db:
-            insert_new(db, extractions, rows)
-        record_results(store, [(page, {slot: (contender_id, page.position)}) for page in chunk])
+        record_given(store, slot, contender_id, [(page, output(page.position)) for page in chunk])
     missing, total = keys.count(None), len(keys)
     message = f"It has no text for {missing} of {total} pages. They count as unanswered."
     return [Notice(given.name, message, "warning")] if missing else []

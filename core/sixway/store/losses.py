@@ -1,9 +1,10 @@
 """What goes with a suite, or with some of its pages, counted before it is deleted."""
 
+import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import Column, Connection, func, select
+from sqlalchemy import Column, ColumnElement, Connection, func, select
 
 from sixway.store import Store
 from sixway.store.entries import Entry, entries_in
@@ -26,6 +27,7 @@ class Losses:
     timings: int
     notes: int
     links: int
+    """Those that still work."""
 
 
 def lost_with_suite(store: Store, suite_id: int) -> Losses:
@@ -44,6 +46,7 @@ def lost_with_pages(store: Store, suite_id: int, ids: Collection[int], for_good:
 def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -> Losses:
     swept = _count(db, sweeps.c.run_id, run_ids)
     erased = _noted_pages_erased(db, {entry.id for entry in going}, run_ids)
+    unexpired = shares.c.expires.is_(None) | (shares.c.expires > time.time())
     return Losses(
         pages=sum(not entry.gone for entry in going),
         labelled_pages=sum(bool(e.labels.strip(UNSCORED) or e.clicked) for e in going),
@@ -52,7 +55,7 @@ def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -
         sweeps=swept,
         timings=timed,
         notes=_count(db, notes.c.run_id, run_ids) + _count(db, notes.c.page_id, erased),
-        links=_count(db, shares.c.run_id, run_ids),
+        links=_count(db, shares.c.run_id, run_ids, ~shares.c.revoked, unexpired),
     )
 
 
@@ -68,6 +71,8 @@ def _noted_pages_erased(db: Connection, entry_ids: set[int], run_ids: set[str]) 
     return users[True] - users[False]
 
 
-def _count(db: Connection, column: Column, values: Collection[object]) -> int:
-    counting = select(func.count()).select_from(column.table)
+def _count(
+    db: Connection, column: Column, values: Collection[object], *only: ColumnElement[bool]
+) -> int:
+    counting = select(func.count()).select_from(column.table).where(*only)
     return sum(db.scalar(counting.where(column.in_(chunk))) or 0 for chunk in chunks(values))

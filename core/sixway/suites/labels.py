@@ -48,7 +48,8 @@ class Matches:
 
     @property
     def all_found(self) -> bool:
-        return all(self.by_label[label] for label in self.selectors) and self.labelled_pages > 0
+        found = all(self.by_label[label] for label in self.selectors)
+        return found and bool(self.labelled_pages or not self.selectors)
 
     def sentences(self) -> list[str]:
         said, pages = [], counted(self.pages, "page")
