@@ -3,19 +3,18 @@
 import streamlit as st
 
 from pages.widgets.address import choose_view
-from pages.widgets.display import show_table
 from pages.widgets.label_queue import Queue
 from pages.widgets.label_rules import show_kind_rules, show_selectors
 from pages.widgets.label_runs import offer_copy, offer_new_run
 from pages.widgets.labeller import show_labeller
 from pages.widgets.rescoring import rescore_button
 from pages.widgets.run_choice import titled_results
+from pages.widgets.verdict import show_standing
 from sixway.analysis.evidence import labelling_order
 from sixway.runs.results import Results
 from sixway.runs.results.live import with_current_labels
 from sixway.store import open_store
 from sixway.store.suites import entry_ids, find_entry, get_suite
-from sixway.views.headline import brief_table
 
 WAYS = ("By clicking", "By CSS selector", "Disputed kinds")
 
@@ -34,8 +33,7 @@ def current_queue() -> Queue:
 
 
 def show_scores(live: Results) -> None:
-    st.markdown("**Scores with today's labels**")
-    show_table(brief_table(live))
+    show_standing(store, live)
     if live is not results:
         rescore_button(store, results.run, "Save these scores as a run")
 
