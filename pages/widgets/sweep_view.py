@@ -6,8 +6,7 @@ import streamlit as st
 
 from pages.widgets.address import choose, remember
 from pages.widgets.comparison import show_comparison
-from pages.widgets.display import show_chart
-from pages.widgets.document import show_blocks
+from pages.widgets.document import show_blocks, show_chart_block
 from sixway.analysis.compare import Side, compare
 from sixway.analysis.sweeps.findings import Findings, load_findings
 from sixway.runs.results import load_results
@@ -58,8 +57,7 @@ def _show_charts(
         key = f"chart {sweep_id} {number} {st.session_state.get('clicks', 0)}"
         clicked = partial(_clicked, key, found.charts[number].table, points)
         with column:
-            assert callable(chart.spec)
-            show_chart(chart.spec(), key=key, on_select=clicked, selection_mode="points")
+            show_chart_block(chart, key, on_select=clicked, selection_mode="points")
 
 
 def _clicked(chart_key: str, table: str, points: dict[str, Point]) -> None:

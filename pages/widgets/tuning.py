@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets.address import require
-from pages.widgets.comparison import show_comparison
+from pages.widgets.comparison import show_changes
 from pages.widgets.display import caption
 from pages.widgets.document import show_blocks
 from pages.widgets.progress import follow_job
@@ -89,5 +89,5 @@ def _show_tuning(store: Store, tuning_id: str) -> None:
     tuned = load_tuning(store, tuning_id)
     show_blocks(tuning_blocks(store, tuning_id, TEAM), "tuned")
     st.subheader("What changed on the held-out pages", anchor=False)
-    show_comparison(store, tuned.comparison, "held_out")
+    show_changes(store, tuned.comparison, "held_out")
     show_blocks([trials_block(tuned)], "trials")

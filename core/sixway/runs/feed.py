@@ -100,12 +100,3 @@ class Feed:
         except Unavailable as problem:
             answer = problem
         order.receive(slot, answer)
-
-
-def __getattr__(name: str) -> type:
-    """Until execution.py imports `Extracting` from its own module."""
-    if name != "Extracting":
-        raise AttributeError(name)
-    from sixway.runs.extracting import Extracting
-
-    return Extracting

@@ -127,7 +127,7 @@ def pages_of_run(
     rules, origin = db.execute(facts.where(runs.c.id == run_id)).first() or ({}, None)
     if (origin or "").startswith(BUILT_IN):
         return found
-    return [_judged(db, page, rules) for page in found]
+    return [judged(db, page, rules) for page in found]
 
 
 def page_batches(store: Store, run_id: str, size: int) -> Iterator[list[RunPage]]:
@@ -152,12 +152,12 @@ def relabelled(store: Store, stood: Sequence[RunPage]) -> list[RunPage]:
     with store.read() as db:
         rows = db.execute(query.where(_P.run_id == stood[0].run_id, changed, ~e.gone)).all()
         return [
-            _judged(db, replace(stood[at], labels=labels, clicked=clicked, measured=True), rules)
+            judged(db, replace(stood[at], labels=labels, clicked=clicked, measured=True), rules)
             for at, labels, clicked, rules in rows
         ]
 
 
-def _judged(db: Connection, page: RunPage, kind_rules: dict[str, str]) -> RunPage:
+def judged(db: Connection, page: RunPage, kind_rules: dict[str, str]) -> RunPage:
     def letters() -> Ints:
         return unit_sizes(db, [page.page_id])[page.page_id][0]
 

@@ -8,7 +8,7 @@ from sqlalchemy import delete, literal, null, select
 
 from sixway.errors import UserError
 from sixway.store import Store, insert_new
-from sixway.store.results import RunPage, _judged
+from sixway.store.results import RunPage, judged
 from sixway.store.schema import (
     entries,
     extractions,
@@ -36,10 +36,6 @@ class Sweep:
     suite_name: str
     suite_origin: str | None
     request: dict[str, Any]
-
-    @property
-    def run_id(self) -> str:
-        return self.id
 
     @property
     def built_in(self) -> bool:
@@ -73,7 +69,7 @@ def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
     )
     with store.read() as db:
         suite, found = suite_in(db, suite_id), [RunPage(*row) for row in db.execute(query)]
-        return found if suite.built_in else [_judged(db, p, suite.kind_rules) for p in found]
+        return found if suite.built_in else [judged(db, p, suite.kind_rules) for p in found]
 
 
 def list_sweeps(store: Store, purposes: Sequence[str] = (SWEEP, EXPERIMENT)) -> list[Sweep]:

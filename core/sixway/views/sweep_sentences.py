@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sixway.analysis.sweeps.findings import MISTAKES, PAGE_CLIFFS, POINTS, Findings, Rows, listed
@@ -11,9 +12,10 @@ from sixway.analysis.sweeps.plans import written
 from sixway.analysis.sweeps.remedies import FIXED, HOPELESS, IMPROVED, MAX_ROWS
 from sixway.analysis.sweeps.shapes import FLAT_WITHIN
 from sixway.extractors import Value
-from sixway.phrases import counted, figure
+from sixway.phrases import counted
 from sixway.scoring.metrics import METRICS, Metric
 from sixway.store.sweeps import Sweep
+from sixway.views import cells
 
 _TOLD_OF_EACH = 3
 """Of several parameters, each has its first few moving figures told, and any other's cliff."""
@@ -30,7 +32,7 @@ class _Curve:
 
     @property
     def sentence(self) -> str:
-        title, name, show = self.metric.title, self.param, figure
+        title, name, show = self.metric.title, self.param, partial(cells.written, self.metric.name)
         low, high = (end(self.points, key=lambda point: point[1]) for end in (min, max))
         if self.shape == "flat":
             ends = show(low[1]), show(high[1])

@@ -4,8 +4,9 @@ from typing import Any
 
 from sixway.analysis.sweeps.findings import MISTAKES, Rows
 from sixway.analysis.sweeps.measures import columns_of
-from sixway.phrases import DASH, figure
+from sixway.phrases import DASH
 from sixway.scoring.metrics import METRICS
+from sixway.views.cells import written
 from sixway.views.table import Cell, Column, Table
 
 FIGURES = {columns_of(metric)[0]: metric for metric in METRICS.values()}
@@ -62,4 +63,4 @@ def _cell(row: dict[str, Any], name: str, out_of: str | None) -> Cell:
     counts = row[out_of] if out_of and "/" in row[out_of] else ""
     if FIGURES[name].name == "answered" and counts:
         return Cell(counts)
-    return Cell(figure(value), counts)
+    return Cell(written(FIGURES[name].name, value), counts)

@@ -10,6 +10,9 @@ from sixway.phrases import counted, figure, listed
 from sixway.scoring.figures import MIN_PAGES
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
+from sixway.store.sweeps import pages_of_suite
+from sixway.views import cells
+from sixway.views.call import call_to_paste
 from sixway.views.compare import differences_table
 from sixway.views.document import Aside, Block, Bullets, Code, Grid, Text
 from sixway.views.history import when
@@ -23,10 +26,7 @@ ENOUGH_PAGES = 30
 def tuning_blocks(store: Store, tuning_id: str, reveal: Reveal) -> list[Block]:
     """It names no page. It ends on the call to paste."""
     tuned = load_tuning(store, tuning_id)
-    record, syntax = (
-        tuned.record,
-        "javascript" if tuned.best.extractor.runtime == "node" else "python",
-    )
+    record = tuned.record
     where = f" of “{record.suite_name}”" * (reveal.names or record.built_in)
     scope = (
         f"Searched on {counted(tuned.found['search_pages'], 'page')}{where}, and checked on "
@@ -42,8 +42,8 @@ def tuning_blocks(store: Store, tuning_id: str, reveal: Reveal) -> list[Block]:
         Bullets(_account(tuned, reveal)),
         *spec * reveal.team,
         Text("The call to paste", "heading"),
-        Text("It gives the same text as the run.", "caption"),
-        Code(tuned.call, syntax),
+        Text("Given a page in the variable html, it sets text as the search did.", "caption"),
+        _call(store, tuned),
     ]
 
 
@@ -70,9 +70,15 @@ def tuning_json(store: Store, tuning_id: str) -> dict[str, Any]:
         "held_out": {d.metric.name: figure_as_json(d) for d in tuned.differences},
         "held_out_pages": len(tuned.comparison.paired.pages),
         "cautions": _cautions(store, tuned, TEAM),
-        "call": tuned.call,
+        "call": _call(store, tuned).text,
         **tuned.found,
     }
+
+
+def _call(store: Store, tuned: Tuned) -> Code:
+    """It must serve the languages of the pages that were searched on, too."""
+    pages = [*tuned.comparison.paired.pages, *pages_of_suite(store, tuned.record.suite_id)]
+    return call_to_paste(tuned.best, pages)
 
 
 def _headline(tuned: Tuned) -> str:
@@ -125,11 +131,12 @@ def _cautions(store: Store, tuned: Tuned, reveal: Reveal) -> list[str]:
         )
     if goal.limited and goal.overshoot(reached := tuned.differences[1].after):
         told.append(f"The held-out pages miss {goal.condition}: they give {figure(reached)}.")
-    told += [
-        f"The price: {other.sentence}"
-        for other in tuned.differences[1:]
-        if other.beyond_noise and other.gain < 0
-    ]
+    for other in tuned.differences[1:]:
+        if other.beyond_noise and other.gain < 0:
+            before, after = (
+                cells.written(other.metric.name, n) for n in (other.before, other.after)
+            )
+            told.append(f"The price: {other.metric.title} goes from {before} to {after}.")
     if not found["by_site"]:
         told.append(
             "The pages have no URLs, or too few sites, so they were held out one by one. "

@@ -53,16 +53,6 @@ class Tuned:
         return bool(gain.beyond_noise) and gain.gain > 0
 
     @property
-    def call(self) -> str:
-        return self.best.pasteable(self.languages[0])
-
-    @property
-    def languages(self) -> list[str]:
-        """Of all the pages. The first release kept those of the held-out ones alone."""
-        held_out = (page.language for page in self.comparison.paired.pages)
-        return sorted({*held_out, *self.found.get("languages", ())})
-
-    @property
     def at_an_edge(self) -> list[str]:
         """The changed parameters whose best value might lie beyond what was searched."""
         changed = {self.best.extractor.param(k): v for k, v in self.found["changes"].items()}

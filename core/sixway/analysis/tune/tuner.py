@@ -109,7 +109,6 @@ def tune(
         "by_site": halves.by_site,
         "search_pages": len(halves.search),
         "unscorable_pages": len(offered) - len(pages),
-        "languages": sorted({page.language for page in offered}),
         "method": "grid" if search.is_grid else "Optuna",
         "extracted": bench.extracted,
         "unstored_failures": bench.failures,

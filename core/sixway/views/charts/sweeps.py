@@ -1,6 +1,8 @@
 """A sweep's charts. Each point carries its row's index, so that a click leads back to the row."""
 
 from collections.abc import Sequence
+from itertools import starmap
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,10 +10,11 @@ import plotly.graph_objects as go
 from sixway.analysis.sweeps.findings import Chart, Rows
 from sixway.extractors import EXTRACTORS
 from sixway.phrases import DASH
-from sixway.phrases import figure as figure_text
+from sixway.views.cells import written
 from sixway.views.charts.style import COLOURS, MUTED, literal, new_figure
 from sixway.views.sweep_tables import FIGURES, title_of
 
+_METRICS = {metric.title: metric.name for metric in FIGURES.values()}
 _HEIGHT = 300
 _LABELLED_CELLS = 64
 _NARROWEST_RANGE = 0.1
@@ -58,7 +61,7 @@ def _curve(
         cliponaxis=False,
         **_pointing(frame, [x, y, counts]),
     )
-    figure.update_yaxes(range=_share_range(frame[y]), tickformat="~%")
+    figure.update_yaxes(range=_share_range(frame[y]), tickformat=_ticks(y))
     return _marked(figure, marks)
 
 
@@ -69,12 +72,12 @@ def _bars(frame: pd.DataFrame, x: str, y: str, counts: str, colour: str) -> go.F
         x=frame[y],
         orientation="h",
         marker={"color": colour},
-        text=[_share(value) for value in frame[y]],
+        text=[_share(y, value) for value in frame[y]],
         textposition="outside",
         cliponaxis=False,
         **_pointing(frame, [x, y, counts]),
     )
-    figure.update_xaxes(range=[0, 1.15], tickformat="~%", tickvals=[0, 0.25, 0.5, 0.75, 1])
+    figure.update_xaxes(range=[0, 1.15], tickformat=_ticks(y), tickvals=[0, 0.25, 0.5, 0.75, 1])
     title = "" if x == "Setting" else literal(x)
     return figure.update_yaxes(type="category", autorange="reversed", title_text=title, dtick=1)
 
@@ -92,7 +95,7 @@ def _heat(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour: str
         zmin=low,
         zmax=high,
         colorscale=tints,
-        colorbar={"tickformat": "~%", "thickness": 10, "outlinewidth": 0},
+        colorbar={"tickformat": _ticks(y), "thickness": 10, "outlinewidth": 0},
         xgap=2,
         ygap=2,
         hoverinfo="skip",
@@ -102,7 +105,7 @@ def _heat(frame: pd.DataFrame, x: str, by: str, y: str, counts: str, colour: str
         x=columns,
         y=rows,
         mode="markers+text" if len(frame) <= _LABELLED_CELLS else "markers",
-        text=[_share(value) for value in frame[y]],
+        text=[_share(y, value) for value in frame[y]],
         marker={"symbol": "square", "size": 24, "color": "rgba(0,0,0,0)"},
         **_pointing(frame, [x, by, y, counts]),
     )
@@ -156,7 +159,11 @@ def _dots(
 
 def _pointing(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, object]:
     rows = frame[list(dict.fromkeys(columns))].to_dict("records")
-    lines = ([literal(f"{name}: {_written(value)}") for name, value in row.items()] for row in rows)
+
+    def line(name: str, value: Any) -> str:
+        return literal(f"{name}: {_share(name, value) if name in _METRICS else _written(value)}")
+
+    lines = (starmap(line, row.items()) for row in rows)
     return {
         "customdata": [[index] for index in frame.index.tolist()],
         "hovertext": ["<br>".join(line) for line in lines],
@@ -198,5 +205,10 @@ def _written(value: object) -> str:
     return "none" if value is None else str(value)
 
 
-def _share(value: float | None) -> str:
-    return DASH if value is None else figure_text(value)
+def _share(title: str, value: float) -> str:
+    """As the tables write it."""
+    return DASH if pd.isna(value) else written(_METRICS[title], value)
+
+
+def _ticks(title: str) -> str:
+    return "~%" if _share(title, 1).endswith("%") else ".3~f"
