@@ -12,6 +12,7 @@ from pages.widgets import outside
 from pages.widgets.actions import acting
 from pages.widgets.address import NotHere, forget, screen_path
 from pages.widgets.display import add_styles, asset, caption, caution, problem
+from pages.widgets.outbox import deliver_clicks
 from sixway.errors import UserError
 from sixway.team.sign_ins import Member
 
@@ -71,7 +72,7 @@ def show_member_screen(member: Member) -> None:
             if st.button("Sign out", icon=":material/logout:"):
                 leave(member)
     with acting(screen.url_path or "headline"):
-        _show(screen)
+        _show(screen, deliver_clicks)
 
 
 def show_visitor_screen() -> None:
@@ -104,11 +105,12 @@ def _navigate(screens: Any, **options: Any) -> StreamlitPage:
     return st.navigation(screens, **options)
 
 
-def _show(screen: StreamlitPage) -> None:
+def _show(screen: StreamlitPage, first: Callable[[], object] = lambda: None) -> None:
     st.set_page_config(page_title=f"{screen.title} · Sixway")
     st.logo(asset("logo.svg"), size="large")
     add_styles()
     try:
+        first()
         screen.run()
     except NotHere as missing:
         caution(str(missing))

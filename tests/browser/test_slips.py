@@ -32,7 +32,7 @@ def new_run(store, name):
 
 def interrupt_itself(tab, name):
     """Clicks that the browser does not hold back, so each cuts short the script run of the last."""
-    settle(tab)
+    button(tab, name).focus()
     button(tab, name).evaluate(
         "button => [0, 30, 120, 250].forEach(ms => setTimeout(() => button.click(), ms))"
     )
