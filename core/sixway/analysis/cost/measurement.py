@@ -36,13 +36,13 @@ def measure(
     A contender that cannot be installed or loaded is stored with the reason, and the rest go on.
     """
     to_install = contenders if footprint else []
-    with _alone(store, progress):
+    with the_turn_to_measure(store, progress):
         _measure(store, suite_id, contenders, to_install, plan or Plan(), progress)
 
 
 def measure_if_missing(store: Store, progress: Progress = unwatched) -> bool:
     """The first start's short measurement, on the study suite. True if anything was missing."""
-    with _alone(store, progress):
+    with the_turn_to_measure(store, progress):
         contenders, stored = default_contenders(), latest_footprints(store)
         sized = {footprint.contender for footprint in stored.values() if footprint.contents}
         to_install = [contender for contender in contenders if contender not in sized]
@@ -92,7 +92,7 @@ def _occasion(selection: Selection, plan: Plan) -> Occasion:
 
 
 @contextlib.contextmanager
-def _alone(store: Store, progress: Progress) -> Iterator[None]:
+def the_turn_to_measure(store: Store, progress: Progress = unwatched) -> Iterator[None]:
     """Two measurements at once would each spoil the other."""
     from filelock import FileLock, Timeout
 
