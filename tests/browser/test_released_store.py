@@ -1,0 +1,145 @@
+"""What users stored with the release opens whole, with the figures that it had."""
+
+import json
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+from selectolax.lexbor import LexborHTMLParser
+
+from pages.widgets.navigation import SCREENS
+from sixway.cli import main
+from sixway.errors import UserError
+from sixway.runs.execution import execute
+from sixway.runs.results import load_results
+from sixway.store import open_store
+from sixway.store.notes import notes_on
+from sixway.store.runs import FINISHED, get_run
+from sixway.store.suites import suite_entries
+from sixway.team.links import open_share
+from sixway.views.html import report_html
+from sixway.views.tuning import tuning_json
+from sixway.vocabulary import ARTICLE, BOILERPLATE
+from tests.browser.driving import Server, press, visit
+from tests.databases import fresh_postgres
+from tests.store.released import PAGES, make_released_store
+
+pytestmark = pytest.mark.registry
+# Ranges are worked out differently now, and sentences may be worded better.
+MAY_DIFFER = {"intervals", "estimates"}
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def old(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    place = fresh_postgres() if request.param == "postgres" else nullcontext(str(folder / "r.db"))
+    with place as location:
+        said = make_released_store(location, folder)
+        store = open_store(location)
+        yield SimpleNamespace(**said, store=store, location=location, folder=folder)
+        store.engine.dispose()
+
+
+@pytest.fixture
+def sixway(old, capsys):
+    def call(*words):
+        assert main([*map(str, words), "--db", old.location]) == 0
+        return capsys.readouterr().out
+
+    return call
+
+
+def changes(before, now, path=""):
+    """Where `now` lacks or alters something that `before` had. It may have more keys."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key, value in before.items():
+            if key not in now:
+                yield f"{path}/{key} is gone"
+            elif key not in MAY_DIFFER:
+                yield from changes(value, now[key], f"{path}/{key}")
+    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        for place, pair in enumerate(zip(before, now, strict=True)):
+            yield from changes(*pair, f"{path}/{place}")
+    elif now != (pytest.approx(before, rel=1e-12) if isinstance(before, float) else before):
+        yield f"{path}: {before!r} is now {now!r}"
+
+
+def test_runs_export_what_they_did(old, sixway):
+    for kind, before in old.runs.items():
+        now = json.loads(sixway("export", before["run"], "--format", "json"))
+        assert not list(changes(before, now)), kind
+        assert all(0 < contender["score"] <= 1 for contender in now["contenders"]), kind
+
+
+def test_sweeps_tunings_and_costs_hold_what_they_did(old, sixway):
+    for before in old.sweeps:
+        [now] = json.loads(sixway("sweep", "--show", before["sweep"], "--json"))["sweeps"]
+        assert not list(changes(before, now))
+        assert before["sweep"] in sixway("sweep", "--show", before["sweep"])
+    now = json.loads(json.dumps(tuning_json(old.store, old.tuning["tuning"])))
+    assert not list(changes(old.tuning, now))
+    assert not list(changes(old.cost, json.loads(sixway("cost", "--stored", "--json"))))
+    assert "jusText" in sixway("cost", "--stored")
+
+
+def test_clicks_and_notes_are_kept(old):
+    results = load_results(old.store, old.runs["references"]["run"])
+    pages = None, results.pages[0].page_id
+    notes = [note for page in pages for note in notes_on(old.store, results.run.id, page)]
+    assert [(note.author, note.text) for note in notes] == [
+        ("Kim", "A note on the run"),
+        ("Lee", "A note on the page"),
+    ]
+    entries = suite_entries(old.store, get_run(old.store, old.runs["clicks"]["run"]).suite_id)
+    firsts = [entry.clicked[0] for entry in entries if entry.clicked]
+    assert firsts == [BOILERPLATE, BOILERPLATE, BOILERPLATE, ARTICLE]
+
+
+def test_an_unfinished_run_can_be_finished(old, sixway):
+    execute(old.store, old.unfinished)
+    assert get_run(old.store, old.unfinished).status == FINISHED
+    exported = json.loads(sixway("export", old.unfinished, "--format", "json"))
+    assert [page["results"][0]["status"] for page in exported["pages"]] == ["ok"] * PAGES
+
+
+def texts_of(html):
+    page = LexborHTMLParser(html)
+    page.strip_tags(["script", "style"])
+    return set(page.body.text(separator="\n", strip=True).splitlines())
+
+
+def test_links_say_all_that_they_did_and_no_more(old):
+    for reveals, link in old.links.items():
+        html = report_html(open_share(old.store, link["token"])[1])
+        assert texts_of(link["html"]) - texts_of(html) == set(), reveals
+        assert html.count('class="chart"') == link["html"].count('class="chart"')
+        assert ("merger-1" in html) == (reveals != "figures")
+    with pytest.raises(UserError, match="does not work"):
+        open_share(old.store, old.revoked)
+
+
+@pytest.mark.parametrize("old", ["sqlite"], indirect=True)
+def test_every_screen_and_link_opens(old, tab):
+    run = old.runs["references"]["run"]
+    with Server(old.location) as server:
+        for address, shown in {
+            **{f"{name}?run={run}": "" for screens in SCREENS.values() for name in screens},
+            **{f"?run={each['run']}": each["contenders"][0]["label"] for each in old.runs.values()},
+            f"?run={run}": "A note on the run",
+            f"page?run={run}&page=0": "A note on the page",
+            f"label?run={old.runs['clicks']['run']}": "Label",
+            f"sweeps?sweep={old.sweeps[0]['sweep']}": "length_low",
+            "experiments?experiment=main-content": "resiliparse",
+            f"tune?tuning={old.tuning['tuning']}": "jusText",
+        }.items():
+            visit(tab, server, address)
+            expect(tab.get_by_test_id("stMain")).to_contain_text(shown)
+            expect(tab.get_by_test_id("stAlertContentError")).to_have_count(0)
+        for reveals, link in old.links.items():
+            visit(tab, server, f"shared?link={link['token']}")
+            expect(tab.get_by_text("Decide by Friday")).to_be_visible()
+            for section in ("Headline", "Breakdown", "Cost", "Sweeps"):
+                press(tab, section)
+            saved = tab.request.get(f"{server.url}/_sixway/report?link={link['token']}").text()
+            assert ("Merger referenced" in saved) == (reveals == "text")
