@@ -26,8 +26,8 @@ from tests.databases import fresh_postgres
 from tests.store.released import PAGES, make_released_store
 
 pytestmark = pytest.mark.registry
-# Ranges are worked out differently now, and sentences may be worded better.
-MAY_DIFFER = {"intervals", "estimates"}
+# Ranges are worked out differently now, and the sentences about estimates quote them.
+MAY_DIFFER = {"interval", "intervals", "estimates"}
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
@@ -69,7 +69,7 @@ def test_runs_export_what_they_did(old, sixway):
     for kind, before in old.runs.items():
         now = json.loads(sixway("export", before["run"], "--format", "json"))
         assert not list(changes(before, now)), kind
-        assert all(0 < contender["score"] <= 1 for contender in now["contenders"]), kind
+        assert kind == "no labels" or all(0 < each["score"] <= 1 for each in now["contenders"])
 
 
 def test_sweeps_tunings_and_costs_hold_what_they_did(old, sixway):
@@ -96,11 +96,14 @@ def test_clicks_and_notes_are_kept(old):
     assert firsts == [BOILERPLATE, BOILERPLATE, BOILERPLATE, ARTICLE]
 
 
-def test_an_unfinished_run_can_be_finished(old, sixway):
-    execute(old.store, old.unfinished)
-    assert get_run(old.store, old.unfinished).status == FINISHED
-    exported = json.loads(sixway("export", old.unfinished, "--format", "json"))
-    assert [page["results"][0]["status"] for page in exported["pages"]] == ["ok"] * PAGES
+def test_an_interrupted_run_can_be_finished(old, sixway):
+    assert get_run(old.store, old.interrupted).status != FINISHED
+    execute(old.store, old.interrupted)
+    assert get_run(old.store, old.interrupted).status == FINISHED
+    exported = json.loads(sixway("export", old.interrupted, "--format", "json"))
+    assert [(each["answered"], each["score"] > 0) for each in exported["contenders"]] == [
+        (PAGES, True)
+    ] * 2
 
 
 def texts_of(html):

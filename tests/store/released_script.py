@@ -7,7 +7,7 @@ FOLDER holds the pages: `referenced`, `unlabelled`, `marked` and `theirs.json`.
 import io
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 from core.cli import main
@@ -16,12 +16,14 @@ from core.reports.building import Contents
 from core.reports.offline import as_html
 from core.results import load_results
 from core.runs.creating import create_run
+from core.runs.executing import execute
 from core.sharing.links import create_share, open_share, revoke_share
 from core.sharing.notes import add_note
 from core.store import open_store
 from core.suites.catalog import suite_entries
 from core.suites.labelling import set_labels
 from core.vocabulary import ARTICLE, BOILERPLATE, UNSCORED
+from core.workers import shared_pool
 
 LOCATION, FOLDER = sys.argv[1], Path(sys.argv[2])
 TWO = ["-e", "resiliparse:main_content=false", "-e", "justext"]
@@ -69,7 +71,26 @@ for reveals in ("figures", "names", "text"):
 revoked = create_share(store, shared.run.id, Contents())
 revoke_share(store, open_share(store, revoked)[0].token_hash)
 
+
+class Interrupting:
+    """Ctrl-C, as the run comes to its sixth extraction."""
+
+    size, left = 1, 5
+
+    def submit(self, task):
+        if not self.left:
+            raise KeyboardInterrupt
+        self.left -= 1
+        (future := shared_pool().submit(task)).result()
+        return future
+
+
+contenders = [Contender.parse("justext"), Contender.parse("resiliparse")]
+interrupted = create_run(store, shared.run.suite_id, contenders)
+with suppress(KeyboardInterrupt):
+    execute(store, interrupted, Interrupting())
+
 said = {"runs": runs, "sweeps": sweeps, "tuning": tuning, "cost": cost, "links": links}
 said["revoked"] = revoked
-said["unfinished"] = create_run(store, unlabelled, [Contender.parse("resiliparse")])
+said["interrupted"] = interrupted
 print(json.dumps(said))

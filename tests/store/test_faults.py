@@ -16,6 +16,11 @@ from tests.store.commands import only_message, sixway
 READERS = "runs,recommend,report,export,backup,diff a1 b2,sweep --list,sweep --show a,cost --stored"
 THEIR_REVISION = "CREATE TABLE alembic_version AS SELECT '{}' AS version_num"
 THEIRS = ["CREATE TABLE runs (miles INTEGER)", *map(THEIR_REVISION.format, ["0001", "0002", "ab"])]
+SPOILING = {
+    "a table dropped": "DROP TABLE pages",
+    "an output spoiled": "UPDATE extractions SET text = x'0000'",
+    "a setting spoiled": "UPDATE runs SET settings = '{\"re'",
+}
 
 
 @pytest.mark.parametrize("words", READERS.split(","))
@@ -113,13 +118,12 @@ def test_a_postgresql_that_is_read_only_or_goes_away_says_so():
         other.engine.dispose()
 
 
-@pytest.mark.parametrize("harm", ["cut short", "a table overwritten", "a table dropped"])
+@pytest.mark.parametrize("harm", ["cut short", "a table overwritten", *SPOILING])
 def test_a_damaged_store_is_one_message(harm, db, capsys):
     with closing(sqlite3.connect(db)) as raw:
         [(page,)] = raw.execute("SELECT rootpage FROM sqlite_master WHERE name = 'run_pages'")
         [(size,)] = raw.execute("PRAGMA page_size")
-        if harm == "a table dropped":
-            raw.execute("DROP TABLE pages")
+        raw.executescript(SPOILING.get(harm, ""))
     with db.open("rb+") as file:
         if harm == "cut short":
             file.truncate(db.stat().st_size // 2)
@@ -135,6 +139,15 @@ def test_a_crash_is_not_taken_for_a_regression(db, run_id, monkeypatch, capsys):
     monkeypatch.setattr("sixway.cli.diff.run", lambda args: 1 / 0)
     assert main(["diff", run_id, run_id, "--db", str(db)]) == 2
     assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_an_installed_copy_keeps_its_data_folder_private(tmp_path, monkeypatch):
+    monkeypatch.setattr("sixway.paths.INSTALLED", True)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.delenv("SIXWAY_DB", raising=False)
+    (tmp_path / "sixway").mkdir(0o755)
+    assert main(["runs"]) == 0  # Nobody has named this place, so it is made.
+    assert (tmp_path / "sixway").stat().st_mode & 0o777 == 0o700
 
 
 def test_only_its_owner_can_read_a_store_or_a_backup(db, tmp_path):

@@ -7,15 +7,15 @@ from sixway.runs.rescore import rescore
 from sixway.store import Store
 from sixway.store.runs import delete_run, rename_run
 from sixway.store.schema_sharing import shares
+from sixway.store.shares import list_shares, revoke_share
 from sixway.suites.labels import set_labels
 from sixway.team.links import (
     create_share,
-    list_shares,
     open_share,
-    revoke_share,
     shared_in_full,
     shared_pages,
 )
+from sixway.views.document import pack, unpack
 from sixway.views.report import Contents, build_report
 from sixway.vocabulary import BOILERPLATE
 from tests.samples import numbered, run_pages, suite_of
@@ -33,10 +33,10 @@ def test_a_link_keeps_its_figures_through_relabelling_and_rescoring(store, resul
     rescored = rescore(store, results.run)
     rename_run(store, results.run.id, "Renamed")
     _, report = open_share(store, token)
-    assert report.sections == before.sections
+    assert report.sections == unpack(pack(before)).sections
     assert report.note == "A note"
     assert (
-        open_share(store, create_share(store, rescored, Contents()))[1].sections != before.sections
+        open_share(store, create_share(store, rescored, Contents()))[1].sections != report.sections
     )
 
 
@@ -78,7 +78,8 @@ def test_costs_are_frozen_and_do_not_name_the_suite_that_was_timed(store, store_
     assert "4 pages of another suite" in repr(report)
     assert "merger-plan" not in repr(report)
     assert main(measure) == 0
-    assert build_report(store, results, Contents(cost=True)).sections[-1] != report.sections[-1]
+    later = open_share(store, create_share(store, results.run.id, Contents(cost=True)))[1]
+    assert later.sections[-1] != report.sections[-1]
     reopened = Store(store_location)  # With nothing cached.
     assert open_share(reopened, token)[1] == report
     reopened.engine.dispose()

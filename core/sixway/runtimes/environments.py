@@ -15,10 +15,6 @@ from sixway.progress import Progress, unwatched
 from sixway.runtimes import node
 from sixway.runtimes.installs import made_once, run_installer
 
-_HERE = Path(__file__).parent
-# A larger young generation lets most of a page's DOM die before it is ever copied.
-_NODE_FLAGS = ("--max-semi-space-size=64", "--max-old-space-size=4096")
-
 
 @dataclass(frozen=True)
 class Environment:
@@ -28,12 +24,6 @@ class Environment:
     """Where a Node contender's packages are."""
     setup: dict[str, str]
     """Everything besides the contender that can change its text: its call, and other packages."""
-
-    @property
-    def worker_command(self) -> list[str]:
-        if self.folder is not None:
-            return [str(self.executable), *_NODE_FLAGS, str(_HERE / "node_worker.js")]
-        return [str(self.executable), "-P", "-W", "ignore", str(_HERE / "python_worker.py")]
 
 
 def environment(contender: Contender, progress: Progress = unwatched) -> Environment:

@@ -28,7 +28,7 @@ from sqlalchemy.engine import ExceptionContext
 
 from sixway.errors import CannotWork, UserError
 from sixway.paths import default_store, keep_private
-from sixway.store.faults import NoStore, fault_of, foreign
+from sixway.store.faults import NoStore, decoding, fault_of, foreign
 from sixway.store.recognition import SIDE_FILES, cannot_open, holds_store, is_ours
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -43,7 +43,8 @@ class Store:
         self.url = _url(location)
         self.file = sqlite_file(location)
         self.is_sqlite = self.file is not None
-        self._shown = str(self.file or self.url.set(query={}).render_as_string())
+        self.shown = str(self.file or self.url.set(query={}).render_as_string())
+        """Its name in a message, without any password."""
         if self.file:
             _prepare_file(self.file, create)
         try:
@@ -58,18 +59,18 @@ class Store:
         except BaseException as error:
             self.engine.dispose()
             if isinstance(error, exc.DBAPIError):
-                raise cannot_open(self._shown, error.orig or error) from None
+                raise cannot_open(self.shown, error.orig or error) from None
             raise
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self.engine.connect() as db:
+        with decoding(self.shown), self.engine.connect() as db:
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction. On SQLite it takes the write lock at once, so it is not refused later."""
-        with self.engine.begin() as db:
+        with decoding(self.shown), self.engine.begin() as db:
             if self.is_sqlite:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
@@ -85,12 +86,12 @@ class Store:
         error = context.original_exception
         if context.is_pre_ping or not isinstance(context.sqlalchemy_exception, exc.DBAPIError):
             return None
-        if fault := fault_of(error, self._shown):
+        if fault := fault_of(error, self.shown):
             return fault
         if context.connection is None:
-            return cannot_open(self._shown, error)
+            return cannot_open(self.shown, error)
         if context.is_disconnect and not self.is_sqlite:
-            return CannotWork(f"The connection to the store {self._shown} was lost. Try again.")
+            return CannotWork(f"The connection to the store {self.shown} was lost. Try again.")
         return None
 
     def _migrate(self, create: bool) -> None:
@@ -102,11 +103,11 @@ class Store:
                 if found == known[-1]:
                     return  # Importing Alembic would double the time of a small run.
                 if found not in known:
-                    raise UserError(f"The store {self._shown} was written by a newer Sixway.")
+                    raise UserError(f"The store {self.shown} was written by a newer Sixway.")
             elif "alembic_version" in tables:
-                raise foreign(self._shown)
+                raise foreign(self.shown)
             elif not create:
-                raise NoStore(self._shown)
+                raise NoStore(self.shown)
         from alembic import command
         from alembic.config import Config
 

@@ -1,6 +1,11 @@
 """A database's own errors, as messages that say what to do."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from json import JSONDecodeError
+
+from zstandard import ZstdError
 
 from sixway.errors import CannotWork, UserError
 
@@ -39,6 +44,15 @@ class NoStore(UserError):
 
     def __init__(self, shown: object) -> None:
         super().__init__(f"There is no store at {shown}.")
+
+
+@contextmanager
+def decoding(shown: object) -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a value shows only when the value is decoded."""
+    try:
+        yield
+    except (ZstdError, JSONDecodeError):
+        raise CannotWork(_DAMAGED.format(shown)) from None
 
 
 def foreign(shown: object) -> UserError:

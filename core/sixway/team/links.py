@@ -7,6 +7,7 @@ from functools import lru_cache
 from sixway.errors import UserError
 from sixway.runs.results import Results, load_results
 from sixway.store import Store
+from sixway.store.faults import decoding
 from sixway.store.notes import checked_note
 from sixway.store.shares import Share, add_share, find_share, packed_report
 from sixway.store.shares import list_shares as list_shares
@@ -66,4 +67,5 @@ def shared_in_full(store: Store, token: str) -> Report:
 def _report(store: Store, hashed: str) -> Report:
     if not (packed := packed_report(store, hashed)):
         raise UserError(GONE)
-    return unpack(packed)
+    with decoding(store.shown):
+        return unpack(packed)
