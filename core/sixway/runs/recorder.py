@@ -7,7 +7,6 @@ import numpy as np
 from sixway.runs.results.words import count_words
 from sixway.runs.scorer import Scorer
 from sixway.runtimes import Extracted
-from sixway.scoring.outcomes import PageText
 from sixway.store import Store
 from sixway.store.extractions import (
     Attempt,
@@ -67,11 +66,3 @@ def record_results(store: Store, done: Sequence[tuple[RunPage, Mapping[int, Atte
         ]
     save_results(store, pages[0].run_id, scored)
     count_words(store, pages, ids)  # It stores them, so no screen has to wait for them.
-
-
-def extraction_row(
-    page: RunPage, text: PageText, attempt: Attempt, extracted: Extracted, repeats: int
-) -> dict[str, object]:
-    """Until predictions.py calls `record_given`."""
-    key = {"page_id": page.page_id, "contender_id": attempt[0], "attempt": attempt[1]}
-    return {**key, **vars(extracted), **vars(text.outcome(extracted.text)), "repeats": repeats}
