@@ -21,7 +21,7 @@ class Labeller {
       c: ["Whole container", () => this.takeContainer()],
       z: ["Undo", () => this.undo()],
       r: ["The rest", () => this.labelTheRest()],
-      n: ["Next page", () => this.send("next", { after: this.data.entry, at: Date.now() })],
+      n: ["Next page", () => outbox.askForPageAfter(this.data.entry)],
     };
     for (const [key, [title, act]] of Object.entries(this.actions)) {
       const button = element(bar, "button", `key-${key}`);
@@ -38,10 +38,11 @@ class Labeller {
     root.onkeydown = (event) => this.pressed(event);
   }
 
-  update(data, send) {
+  update(component) {
+    const { data } = component;
     const turned = this.data?.entry !== data.entry || this.data.page !== data.page;
-    [this.data, this.send] = [data, send];
-    outbox.connect("labeller", data, this.root, send, () => this.paint());
+    this.data = data;
+    outbox.connect("labeller", component, () => this.paint());
     if (turned) {
       this.list.replaceChildren();
       this.rows = data.units.map(([text, kind], unit) => {
@@ -173,8 +174,9 @@ class Labeller {
   }
 }
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function (component) {
+  const { parentElement } = component;
   const root = parentElement.querySelector(".labeller") ?? element(parentElement, "div", "labeller");
   root.labeller ??= new Labeller(root);
-  root.labeller.update(data, setStateValue);
+  root.labeller.update(component);
 }

@@ -3,10 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-import streamlit as st
-
 from pages.widgets.display import asset
-from pages.widgets.outbox import courier, show_refusal
+from pages.widgets.outbox import courier, show_refusal, wants_page_after
 from sixway.content.containers import containers
 from sixway.store import Store
 from sixway.store.entries import Entry, click_times
@@ -15,7 +13,6 @@ from sixway.store.suites import Suite
 from sixway.suites.labels import compose
 from sixway.vocabulary import KINDS, NOT_CLICKED
 
-_KEY, _NEXT = "labeller", "next page wanted"
 _SHOWN_CHARS = 500
 
 
@@ -36,13 +33,9 @@ def show_labeller(store: Store, suite: Suite, entry: Entry, suggested: str | Non
         "ruled": [suite.kind_rules.get(kind) == "unscored" for kind in kinds],
         "suggested": suggested,
     }
-    courier(_KEY, asset("labeller.js"), data, asset("labeller.css"), on_next_change=_ask_for_next)
+    courier("labeller", asset("labeller.js"), data, asset("labeller.css"))
     show_refusal()
-    return st.session_state.pop(_NEXT, None) == entry.id
-
-
-def _ask_for_next() -> None:
-    st.session_state[_NEXT] = (st.session_state[_KEY].get("next") or {}).get("after")
+    return wants_page_after(entry.id)
 
 
 @lru_cache(maxsize=32)

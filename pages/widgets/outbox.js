@@ -20,8 +20,9 @@ class Outbox {
   }
 
   // What a component has heard from the server, and its way to answer.
-  connect(name, { saved, now }, root, setStateValue, changed = () => {}) {
-    this.couriers[name] = { root, setStateValue, changed };
+  connect(name, component, changed = () => {}) {
+    const { saved, now } = component.data;
+    this.couriers[name] = { ...component, changed };
     if (!(now <= this.heardAt)) [this.heardAt, this.ahead] = [now, now - Date.now()];
     this.latest = Math.max(this.latest, saved);
     if (this.edits.some((edit) => edit.made <= saved)) this.patience = 1000;
@@ -32,7 +33,7 @@ class Outbox {
   add(edit, seen) {
     this.latest = Math.max(this.latest + 1, seen + 1, Date.now() + this.ahead);
     this.keep([...this.edits, { ...edit, made: this.latest }]);
-    this.send();
+    this.send("labeller");
   }
 
   get overdue() {
@@ -42,15 +43,19 @@ class Outbox {
   retry() {
     if (!this.edits.length || performance.now() - this.sentAt < this.patience) return;
     this.patience = Math.min(this.patience * 2, 4000);
-    this.send();
+    this.send("frame");
     this.couriers.labeller?.changed();
   }
 
-  send() {
-    const { labeller, frame } = this.couriers;
+  // The labeller redraws only its own part of the screen, which is quick. But only the frame is on
+  // every screen, and only the frame is heard by a server that has been restarted.
+  send(courier) {
     this.sentAt = performance.now();
-    const courier = labeller?.root.isConnected ? labeller : frame;
-    courier?.setStateValue("outbox", { edits: this.edits, attempt: this.sentAt });
+    this.couriers[courier]?.setStateValue("outbox", { edits: this.edits, attempt: this.sentAt });
+  }
+
+  askForPageAfter(entry) {
+    this.couriers.frame?.setTriggerValue("next", entry);
   }
 
   keep(edits) {

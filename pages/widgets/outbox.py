@@ -12,28 +12,31 @@ from sixway.store import open_store
 from sixway.store.suites import find_entry
 from sixway.suites.labels import REMOVED, set_labels
 
-_SAVED, _REFUSED = "last click saved", "click refused"
-_FRAME = """
-export default ({ data, parentElement, setStateValue }) =>
-  outbox.connect("frame", data, parentElement, setStateValue);
-"""
+_SAVED, _REFUSED, _NEXT = "last click saved", "click refused", "next page wanted"
+_FRAME = 'export default (component) => outbox.connect("frame", component);'
 
 
 def deliver_clicks() -> None:
     """For every screen, since the reader may leave Label before the last clicks have arrived."""
     st.html("<style>:has(> .st-key-sw-outbox) { display: none; }</style>")
     with st.container(key="sw-outbox"):
-        courier("outbox", _FRAME, {})
+        frame = courier("outbox", _FRAME, {}, on_next_change=lambda: None)
+    if frame.next:
+        st.session_state[_NEXT] = frame.next
     show_refusal()
 
 
 def courier(
     name: str, script: str, data: dict[str, Any], css: str | None = None, **on: Callable[[], None]
-) -> None:
+) -> Any:
     """Show a component whose script may use `outbox`."""
     widget = st.components.v2.component(f"sixway_{name}", js=asset("outbox.js") + script, css=css)
     receipt = {"saved": st.session_state.get(_SAVED, 0), "now": time.time_ns() // 10**6}
-    widget(key=name, data={**data, **receipt}, on_outbox_change=lambda: _save(name), **on)
+    return widget(key=name, data={**data, **receipt}, on_outbox_change=lambda: _save(name), **on)
+
+
+def wants_page_after(entry_id: int) -> bool:
+    return st.session_state.pop(_NEXT, None) == entry_id
 
 
 def show_refusal() -> None:
