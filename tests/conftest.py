@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,8 @@ settings.load_profile("seeded")
 def corpora():
     folder = ROOT.parent / "shared" / "corpora"
     if not folder.is_dir():
-        pytest.skip("The public corpora are not in ../shared/corpora; see docs/pages.md.")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("The public corpora are not in ../shared/corpora; see docs/pages.md.")
     return folder
 
 

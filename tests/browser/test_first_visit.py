@@ -10,17 +10,18 @@ def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, server, tmp_path):
     visit(tab, server)
     rows = tab.locator(".sw-table.figures tbody tr")
     expect(rows).to_have_count(6)
-    expect(rows.nth(0)).to_contain_text("1.000 · 74/74")
-    expect(rows.nth(4)).to_contain_text("1.000 · 10/11 answered")
-    expect(tab.locator(".sw-card")).to_have_count(3)
+    expect(tab.locator(".sw-lead")).to_contain_text("Use ")
+    study = tab.locator(".sw-table.study tbody tr")  # It is open, on a built-in suite.
+    expect(study.filter(has_text="Readability").get_by_text("74/74")).to_be_visible()
+    expect(study.filter(has_text="goose3")).to_contain_text("1.000 · 10/11 answered")
     expect(tab.locator(".js-plotly-plot .point")).to_have_count(6)
 
     open_screen(tab, "Breakdown")
     select(tab, "Family", "List only")
-    expect(tab.locator("tr[data-pick]")).to_have_count(1)
+    expect(tab.locator(".sw-table tbody tr")).to_have_count(1)
     tab.reload()  # The address holds the filter.
-    expect(tab.locator("tr[data-pick]")).to_have_count(1)
-    tab.locator("tr[data-pick]").click()
+    expect(tab.locator(".sw-table tbody tr")).to_have_count(1)
+    tab.get_by_text("list-only.html").click()
     expect(tab.get_by_role("cell", name="missed")).to_have_count(18)
     press(tab, "Source")  # An upload opens at its units, whichever view was open last.
 
@@ -50,9 +51,10 @@ def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, server, tmp_path):
     tab.get_by_role("button", name="Delete this run").click()
     expect(tab.locator("tr[data-pick]")).to_have_count(1)
 
-    open_screen(tab, "Shapes")
+    open_screen(tab, "Breakdown")
+    press(tab, "Test shapes")
     press(tab, "Run the shapes suite")
-    expect(tab.locator("tr[data-pick]", has_text="forum thread")).to_be_visible()
+    expect(tab.get_by_text("forum thread", exact=True)).to_be_visible()
     settle(tab)
 
 

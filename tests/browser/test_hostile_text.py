@@ -80,9 +80,10 @@ def test_a_hostile_page_and_name_stay_inert_everywhere(tab, server, trap, tmp_pa
             settle(tab)
             inert()
     open_screen(tab, "Breakdown")
-    expect(tab.locator("tr[data-pick]").first).to_contain_text("**bold**")
-    press(tab, "Page type")
-    inert()
+    expect(tab.locator(".sw-table tbody tr").first).to_contain_text("**bold**")
+    for view in ("By page type", "Mistakes", "Failures"):
+        press(tab, view)
+        inert()
     open_screen(tab, "Page")
     for view in ("Outputs", "Compare two", "Source", "The page"):
         press(tab, view)

@@ -2,11 +2,9 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from sixway.analysis.estimates import recommend
 from sixway.inputs import from_text
 from sixway.store.backup import back_up
-from sixway.views.offline import report_file
-from sixway.views.report import Contents
+from sixway.views.report import Contents, report_file
 from tests.browser.driving import Server, visit
 from tests.samples import PARAGRAPHS, article, run_pages
 
@@ -25,28 +23,28 @@ def open_from_disk(tab, file):
 
 
 def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, tmp_path):
-    back_up(study[0], tmp_path / "results.db")
+    back_up(str(study[0].file), tmp_path / "results.db")
     dashboard, offline = new_tab(), new_tab(offline=True)
     with Server(tmp_path / "results.db") as server:
         visit(dashboard, server)
         expect(dashboard.locator(".sw-table.figures tbody tr")).to_have_count(6)
-        expect(dashboard.locator(".sw-card")).to_have_count(3)
-        figures = dashboard.locator(".sw-table.figures td").all_text_contents()
-        advice = dashboard.locator(".sw-card").all_text_contents()
+        figures = dashboard.locator(".sw-table:is(.ranked, .study) td").all_text_contents()
+        answer = dashboard.locator(".sw-lead").inner_text()
         dashboard.get_by_role("button", name="Download").first.click()
         with dashboard.expect_download() as started:
             dashboard.get_by_role("button", name="Report as one HTML file").click()
         file = Path(started.value.path()).rename(tmp_path / "report.html")
     noticed = open_from_disk(offline, file)
     assert len(figures) > 30
-    assert offline.locator(".sw-table.figures td").all_text_contents() == figures
-    overall, *by_use = offline.locator(".cards div").all_text_contents()
-    assert overall.endswith(recommend(*study).summary)
-    assert by_use == advice
+    assert offline.locator(".sw-table:is(.ranked, .study) td").all_text_contents() == figures
+    expect(offline.locator(".sw-lead")).to_have_text(answer)
     expect(offline.locator(".chart .scatterlayer .point")).to_have_count(6)
     offline.emulate_media(media="print")
     overflowing = "tables => tables.filter(t => t.scrollWidth > t.clientWidth + 1).length"
     assert offline.locator(".sw-table").evaluate_all(overflowing) == 0
+    offline.emulate_media(media="screen")
+    offline.set_viewport_size({"width": 360, "height": 740})
+    assert offline.locator("#part-0 .sw-table, html").evaluate_all(overflowing) == 0
     assert noticed == []
 
 

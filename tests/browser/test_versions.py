@@ -1,7 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import press, select, visit
+from sixway.store import Store
+from sixway.store.runs import list_runs
+from tests.browser.driving import double_click, press, select, visit
 
 
 @pytest.mark.registry
@@ -14,8 +16,9 @@ def test_another_version_is_installed_and_compared(server, tab, new_tab):
     expect(tab.get_by_text("'latest' is not a version of justext")).to_be_visible()
 
     version.fill("3.0.2")
-    press(tab, "Run both")
-    expect(tab.get_by_text("Before: justext==3.0.2. After: justext==")).to_be_visible()
+    double_click(tab, "Run both")
+    expect(tab.get_by_text("From justext==3.0.2 to justext==")).to_be_visible()
+    assert sum(run.total == 2 * run.pages for run in list_runs(Store(server.db))) == 1
     other = new_tab()
     other.goto(tab.url)
     for window in (tab, other):

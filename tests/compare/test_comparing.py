@@ -49,7 +49,7 @@ def test_the_interval_is_the_one_that_the_headline_gives(study):
     changes = changes_between(study, "readability", "justext")
     before, after = changes.comparison.before.slot, changes.comparison.after.slot
     recall = changes.comparison.difference("recall")
-    assert recall.interval == study[1].estimate("recall").difference(after, before)
+    assert recall.interval == pytest.approx(study[1].figures("recall").difference(after, before))
     assert recall.verdict == "worse"
 
 

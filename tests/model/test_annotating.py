@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select
 
-from sixway.analysis.estimates import estimates_for
+from sixway.analysis.standing import standing_of
 from sixway.extractors import EXTRACTORS, Contender
 from sixway.inputs import from_text
-from sixway.model import annotate, measured_mask
+from sixway.model import annotate
 from sixway.model import annotator as annotating
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
@@ -19,6 +19,8 @@ from sixway.store.runs import delete_run
 from sixway.store.schema_estimates import run_suggestions, suggestions
 from sixway.store.suites import delete_suite
 from sixway.suites.labels import set_kind_rules, set_labels
+from sixway.views.estimates import notes
+from sixway.views.headline import scope
 from tests.samples import article, numbered, run_pages, run_suite, suite_of
 
 on_both_databases = pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
@@ -29,6 +31,10 @@ def count(store, table):
         return db.scalar(select(func.count()).select_from(table))
 
 
+def guessed(store, results):
+    return standing_of(store, results).results
+
+
 def variants(store):
     with store.read() as db:
         return list(db.scalars(select(suggestions.c.variant).order_by(suggestions.c.id)))
@@ -37,7 +43,7 @@ def variants(store):
 def test_all_pages_of_a_mixed_run_get_suggestions_but_no_measured_figure_changes(store):
     results = run_pages(store, [*numbered(2, False), numbered(3)[2]], *EXTRACTORS)
     assert [page.suggested[3:] for page in results.pages] == ["aaab"] * 3
-    assert results.counts["estimated"].all()
+    assert guessed(store, results).counts["estimated"][:, 0].tolist() == [1, 1, 0]
     assert results.counts["labelled"][:, 0].tolist() == [0, 0, 1]
     assert not results.has("word_f1")
 
@@ -60,10 +66,10 @@ def test_the_extractors_are_consulted_only_when_all_six_ran_at_their_defaults(st
     shuffled = run_suite(store, suite, "justext:length_high=150", *names[::-1])
     changed = run_suite(store, suite, *names[:-1], "justext:length_high=150")
     assert variants(store) == ["with_six", "with_six", "page_only"]
-    ours, theirs = (r.counts["estimated_word_f1_sum"][0] for r in (usual, shuffled))
+    ours, theirs = (guessed(store, r).counts["score_sum"][0] for r in (usual, shuffled))
     assert theirs[:0:-1] == pytest.approx(ours)
-    assert "saw none of the other contenders" in estimates_for(store, shuffled).notes[0]
-    assert "from the page alone" in estimates_for(store, changed).notes[0]
+    assert "saw none of the other contenders" in notes(standing_of(store, shuffled))[1]
+    assert "from the page alone" in notes(standing_of(store, changed))[1]
 
 
 @on_both_databases
@@ -75,9 +81,8 @@ def test_running_again_and_rescoring_use_the_stored_work(store, monkeypatch):
     again = run_suite(store, suite, "resiliparse", "justext")
     for later in again, load_results(store, rescore(store, first.run)):
         assert [p.suggested for p in later.pages] == [p.suggested for p in first.pages]
-        assert (
-            later.totals["estimated_word_f1_sum"] == first.totals["estimated_word_f1_sum"]
-        ).all()
+        scores = [guessed(store, each).by_page("score")[1:].tolist() for each in (first, later)]
+        assert scores[0] == scores[1]
 
 
 def test_it_goes_on_after_being_stopped(store, monkeypatch):
@@ -95,15 +100,15 @@ def test_it_goes_on_after_being_stopped(store, monkeypatch):
     assert count(store, run_suggestions) == 2
     annotate(store, run_id, lambda: None)
     assert (count(store, run_suggestions), count(store, suggestions)) == (5, 5)
-    assert load_results(store, run_id).counts["estimated"].all()
+    assert guessed(store, load_results(store, run_id)).counts["estimated"].all()
 
 
 def test_empty_and_huge_pages_are_left_out_and_said_to_be(store, monkeypatch):
     monkeypatch.setattr(annotating, "MAX_UNITS", 10)
     odd = [from_text("shell.html", "<div id=app></div>"), from_text("long.html", "<p>so" * 11)]
     results = run_pages(store, [*odd, *numbered(1, False)], "resiliparse")
-    assert results.counts["estimated"][:, 0].tolist() == [0, 0, 1]
-    assert "Left out: 2 pages" in estimates_for(store, results).notes[-1]
+    assert guessed(store, results).counts["estimated"][:, 0].tolist() == [0, 0, 1]
+    assert "too few labels: 2 pages" in scope(guessed(store, results))
 
 
 @on_both_databases
@@ -128,7 +133,7 @@ def test_a_page_is_measured_by_a_reference_or_by_nearly_full_labels(store):
         set_labels(store, entry, dict(enumerate("bb.aaab")))
 
     def mask():
-        return measured_mask(store, run_suite(store, suite, "resiliparse").pages).tolist()
+        return [page.measured for page in run_suite(store, suite, "resiliparse").pages]
 
     assert mask() == [False, True, True, False]
     set_kind_rules(store, suite.id, {"comment": "unscored"})

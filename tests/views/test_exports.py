@@ -1,6 +1,9 @@
 import csv
 import io
 import json
+from statistics import fmean
+
+import pytest
 
 from sixway.inputs import from_text
 from sixway.views.exports.formats import FORMATS
@@ -28,8 +31,17 @@ def test_every_form_has_the_same_counts(study):
         assert recovered == int(headline[slot]["recovered_units"])
         assert recovered == sum(int(r["recovered_units"]) for r in pages if r["contender"] == label)
         assert recovered == sum(row[label].startswith("recovered") for row in units)
-        assert f"{recovered}/74" in export("markdown", *study).splitlines()[slot + 4]
+        lines = export("markdown", *study).splitlines()
+        assert any(line.startswith(f"| {label}") and f"{recovered}/74" in line for line in lines)
+        for name in ("score", "lost", "leaked"):
+            by_page = [page["results"][slot][name] for page in run["pages"]]
+            in_csv = [float(r[name]) for r in pages if r["contender"] == label and r[name]]
+            assert in_csv == [value for value in by_page if value is not None]
+            assert contender[name] == float(headline[slot][name]) == pytest.approx(fmean(in_csv))
+        kinds = run["groups"]["kind"].values()
+        assert recovered == sum(kind[slot]["recovered_units"] or 0 for kind in kinds)
         assert contender["word_f1"] is contender["estimated_word_f1"] is None
+    assert [row["unit"] for row in units[:2]] == ["1", "2"]  # As the Page screen numbers them.
 
 
 def test_nothing_runs_in_a_spreadsheet(store):

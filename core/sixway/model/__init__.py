@@ -1,7 +1,6 @@
 """Suggested labels for pages that nobody has labelled, and what can be inferred from them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 from sixway.store import Store
 from sixway.store.results import page_batches
@@ -17,7 +16,3 @@ def annotate(store: Store, run_id: str, check: Callable[[], None]) -> None:
         from sixway.model.annotator import annotate_pages
 
         annotate_pages(store, run_id, check)
-
-
-def measured_mask(store: Store, pages: Sequence[Any]) -> list[bool]:
-    return [page.measured for page in pages]

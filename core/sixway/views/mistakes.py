@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sixway.analysis.mistakes import LEAKED, LOST, Mistake, example, flaws, mistakes_on, worst_first
 from sixway.analysis.verdict import Verdict
+from sixway.inputs.sites import site_of
 from sixway.phrases import counted, shortened
 from sixway.runs.results import Results
 from sixway.scoring.metrics import METRICS
@@ -62,7 +63,8 @@ def example_blocks(store: Store, verdict: Verdict) -> list[Block]:
     for kind, what in ((LOST, "Article text that it lost"), (LEAKED, "Clutter that it kept")):
         if found := example(store, verdict.results, pick.slot, kind):
             judged = "" if found.page.measured else ", as the model judges it"
-            said = f"{what}{'' if found.whole else ' in part'}, on {found.page.name}{judged}:"
+            where = site_of(found.page.url) or shortened(found.page.name, 40)
+            said = f"{what}{'' if found.whole else ' in part'}, on {where}{judged}:"
             blocks += [Text(said, "caption"), Text(shortened(found.text, _SHOWN_CHARS), "quote")]
     return [Text(f"Examples of {pick.label}'s mistakes", "heading"), *blocks] if blocks else []
 

@@ -9,7 +9,7 @@ from sixway.views.charts.style import SYMBOLS, literal, new_figure
 
 
 def tradeoff_chart(verdict: Verdict) -> go.Figure:
-    figure = new_figure("Leaked: output that is not article", "Lost: article that is missing")
+    figure = new_figure("Leaked: output that is clutter", "Lost: article that is missing")
     colours: list[str] = []
     for each in verdict.candidates:
         if math.isnan(each.lost + each.leaked):

@@ -1,9 +1,13 @@
+import re
 from dataclasses import replace
 
 import pytest
+import zstandard
 from sqlalchemy import update
 
+from sixway.analysis.priorities import Priorities
 from sixway.analysis.sweeps import Plan, run_sweep
+from sixway.analysis.verdict import decide
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
@@ -13,10 +17,13 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store.schema import extractions
-from sixway.views.headline import headline_table, signature
-from sixway.views.markup import to_html, to_markdown
-from sixway.views.offline import report_file
-from sixway.views.report import Contents
+from sixway.views.document import pack, unpack
+from sixway.views.headline import signature
+from sixway.views.html import blocks_html
+from sixway.views.markdown import as_markdown
+from sixway.views.report import Contents, build_report, report_file
+from sixway.views.reveal import Reveal
+from sixway.views.verdict import ranking
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 
@@ -53,12 +60,28 @@ def test_a_sweep_of_another_suite_names_none_of_its_pages(store):
     assert "Another page" in html and "length_high=" in html
 
 
-def test_a_run_without_labels_has_a_report_that_claims_no_accuracy(store):
-    results = run_pages(store, numbered(3, marked=False), "resiliparse", "justext")
-    html = report_file(store, results, Contents())
-    assert "no accuracy is measured" in html
-    assert "estimates, not measurements" in html and "Overall, by estimate" in html
-    assert to_html(headline_table(results), "figures") in html
+def summary(store, results, **contents):
+    report = unpack(pack(build_report(store, results, Contents(**contents))))
+    return as_markdown(report.sections[0].blocks)
+
+
+def test_estimates_are_called_so_and_no_instruction_for_the_team_appears(store):
+    results = run_pages(store, numbered(12, marked=False), "resiliparse", "justext")
+    contents = Contents(reveals="text", priorities=Priorities(max_ms=5))
+    assert "These are estimates: on 12 pages, a model guessed" in summary(store, results)
+    report = build_report(store, results, contents)
+    assert b"breakdown?" not in zstandard.decompress(pack(report))
+    words = as_markdown(block for section in report.sections for block in section.blocks)
+    assert re.findall(r"Label \d|Go on labelling|Click|screen|command|Rescore", words) == []
+
+
+def test_the_summary_has_a_real_example_of_each_mistake_only_where_text_may_be_shown(store):
+    results = run_pages(store, numbered(2), "resiliparse:main_content=False,skip_elements=h1")
+    shown = summary(store, results, reveals="text")
+    assert re.findall(r"(?m)^> (.*)", shown) == ["Crane to go", "Printed by the Quay Press."]
+    assert "Quay Press" not in summary(store, results, reveals="names")
+    for column in ("Answered", "Score", "Lost", "Leaked"):
+        assert f"- {column}: " in shown
 
 
 def test_cost_must_have_been_measured(store):
@@ -73,11 +96,12 @@ def test_the_command(study, tmp_path, capsys, monkeypatch):
     report = ["report", "--db", store.url.database]
     assert main(report) == 0
     html = (tmp_path / capsys.readouterr().out.strip()).read_text(encoding="utf-8")
-    assert to_html(headline_table(results), "figures") in html
+    table = ranking(decide(store, results), Reveal.chosen("figures"))
+    assert blocks_html([table]).strip() in html
     assert main([*report, "-o", "table.md", "--title", "*Ours*"]) == 0
     markdown = (tmp_path / "table.md").read_text(encoding="utf-8")
     assert markdown.startswith("### \\*Ours\\*\n\n")
-    assert to_markdown(headline_table(results)) in markdown
+    assert as_markdown([table]) in markdown
     assert signature(results) in markdown
     for mistake in (["nosuchrun"], ["--sweep", "none"], ["-o", "no/folder.html"]):
         assert main([*report, *mistake]) == 2

@@ -1,0 +1,72 @@
+"""The call that users paste gives the run's text on every page, in a process of its own."""
+
+import json
+import subprocess
+
+import pytest
+
+from sixway.extractors import EXTRACTORS
+from sixway.inputs import from_text, read_paths
+from sixway.paths import FIXTURES
+from sixway.runs.results.details import page_detail
+from sixway.runtimes import environment
+from sixway.views.call import call_to_paste
+from tests.samples import article, run_pages
+
+# Settings that change the text of the page beside them.
+CASES = {
+    "readability": ("charThreshold=10", "near-empty.html"),
+    "trafilatura": ("include_tables=false,min_extracted_size=50", "non-prose.html"),
+    "resiliparse": ("skip_elements=table, pre,list_bullets=false", "non-prose.html"),
+    "newspaper4k": ("max_text=300", "realistic-page.html"),
+    "goose3": ("parse_headers=false,parser_class=soup", "realistic-page.html"),
+    "justext": ("length_high=120,stopwords_low=0.2", "short-paragraphs.html"),
+}
+GERMAN = [
+    f"Der Vorstand des Hafens hat sich heute zum {n}. Mal auf dem Kai getroffen, und er hat "
+    "beschlossen, dass der alte Kran noch vor dem Winter abgebaut wird, weil er seit vielen Jahren "
+    "nichts mehr gehoben hat und der Rost nun so tief ist, dass er bei einem Sturm fallen könnte."
+    for n in range(3)
+]
+NODE = """for (const html of JSON.parse(require("fs").readFileSync(0, "utf8"))) {{
+{}console.log(JSON.stringify(text)); }}"""
+PYTHON = """import json, sys
+for html in json.load(sys.stdin):
+    exec({!r}, scope := {{"html": html}})
+    print(json.dumps(scope["text"]))"""
+
+
+def pasted_and_stored(store, results, slot, documents):
+    contender = results.contenders[slot].contender
+    code, where = call_to_paste(contender, results.pages).text, environment(contender)
+    assert max(map(len, code.splitlines())) <= 100
+    is_node = contender.extractor.runtime == "node"
+    script = ["-e", NODE.format(code)] if is_node else ["-I", "-c", PYTHON.format(code)]
+    pages = json.dumps([document.html for document in documents]).encode()
+    printed = subprocess.check_output([where.executable, *script], input=pages, cwd=where.folder)
+    stored = [page_detail(store, results, n).extractions[slot].text for n in range(len(documents))]
+    return code, list(map(json.loads, printed.splitlines())), stored
+
+
+@pytest.mark.parametrize("name", EXTRACTORS)
+def test_with_and_without_settings(store, name):
+    settings, page_name = CASES[name]
+    documents = list(read_paths([FIXTURES / "study" / page_name]))
+    results = run_pages(store, documents, name, f"{name}:{settings}")
+    code, plain, stored = pasted_and_stored(store, results, 0, documents)
+    assert plain == stored and len(code.splitlines()) <= 20
+    _, changed, stored = pasted_and_stored(store, results, 1, documents)
+    assert changed == stored not in ([""], plain)
+
+
+@pytest.mark.parametrize("name", ["justext", "goose3", "newspaper4k"])
+@pytest.mark.parametrize("declared", [True, False])
+def test_on_pages_in_several_languages(store, name, declared):
+    documents = [
+        from_text("en.html", article(lang="")),
+        from_text("de.html", article(GERMAN, lang="de-AT" * declared)),
+        *read_paths([FIXTURES / "shapes" / "cjk-short-paragraphs-chinese.html"]),
+    ]
+    code, pasted, stored = pasted_and_stored(store, run_pages(store, documents, name), 0, documents)
+    assert pasted == stored and GERMAN[1] in pasted[1]
+    assert ("sixway" in code) != declared
