@@ -23,7 +23,9 @@ class Brought:
 
 def bring_pages(way: str, key: str = "") -> Brought | None:
     if way == "Paste HTML":
-        html = st.text_area("HTML", height=220, key=f"pasted {key}", placeholder="<html>…")
+        html = st.text_area(
+            "HTML", height=220, key=f"pasted {key}", placeholder="<html>…", persist_state="page"
+        )
         return Brought("Pasted page", lambda: [from_text("pasted.html", html)]) if html else None
     is_folder = way == "Upload a folder"
     files = st.file_uploader(

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets.address import choose, remember
+from pages.widgets.address import remember
+from pages.widgets.run_choice import choose_page
 from sixway.runs.results import Results
 from sixway.store import digest
 
@@ -39,7 +40,7 @@ class Queue:
             names[str(place)] = f"{turn}{mark} · {page.name}"
         start = next(iter(waiting or [p for p in self.order if not self.has_left(p)]), 0)
         title = f"Pages in the suggested order: {self.size - len(waiting):,} of {self.size:,} done"
-        return int(choose(title, list(names), "page", names.__getitem__, str(start), _selectbox))
+        return choose_page(self.live, start, names, title, widget=_selectbox)
 
     def go_on_from(self, place: int) -> bool:
         """Open the next waiting page, if any. One that is passed over comes after all the rest."""

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from sixway.cli.progress import status_line, tell_notices
+from sixway.cli.progress import progress_line, tell_notices
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.inputs import Item, read_paths, sample
@@ -115,10 +115,10 @@ def chosen_pages(
     suite = suite_for_paths(store, args.paths, args.sample and (args.sample, args.seed))
     is_new = suite.file_settings is None and not entry_ids(store, suite.id)
     is_new = is_new and not list_runs(store, None, suite_id=suite.id)
-    with status_line() as show:
+    with progress_line() as progress:
 
         def report(added: Added) -> None:
-            show(f"Reading: {added.progress}")
+            progress(f"Reading: {added.progress}", None)
             on_page(added)
 
         added = mirror(store, suite, items, report)
