@@ -13,6 +13,7 @@ from sixway.analysis.cost import Plan, measure
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.plan import MAX_PAGES, MAX_REPEATS
 from sixway.analysis.cost.timings import Timing
+from sixway.analysis.standing import standing_of
 from sixway.errors import UserError
 from sixway.extractors import default_contenders
 from sixway.progress import Progress
@@ -82,14 +83,15 @@ def show_quality(store: Store, suite_id: int | None, timing: Timing | None) -> N
         left, right = st.columns([2, 1])
         with left:
             chosen = choose("Run", list(runs), "quality_run", lambda i: describe_run(runs[i]))
-        results = load_results(store, chosen)
-        if lead := results.lead_metric:
-            metrics = list(filter(results.has, (*MAIN, *STUDY, *PUBLISHED.values())))
+        with st.spinner("Reading the run…"):
+            standing = standing_of(store, load_results(store, chosen))
+        if lead := standing.results.lead_metric:
+            metrics = list(filter(standing.results.has, (*MAIN, *STUDY, *PUBLISHED.values())))
             with right:
                 metric = choose("Quality", metrics, "quality", lambda m: METRICS[m].title, lead)
             footprints = list(latest_footprints(store).values())
-            blocks = quality_blocks(results, metric, timing, footprints, TEAM)
+            blocks = quality_blocks(standing, metric, timing, footprints, TEAM)
     if blocks:
         show_blocks(blocks, "quality")
     else:
-        st.info("This needs a run on labelled pages, with two extractors that have been measured.")
+        st.info("This needs a finished run of at least two extractors that have been measured.")

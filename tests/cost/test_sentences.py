@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
 from sixway.store.cost_records import Contents, Footprint, Package, Subject
 from sixway.store.costs import save_footprint
+from sixway.store.suites import get_suite
+from sixway.views.cells import written
 from sixway.views.cost import cost_blocks
 from sixway.views.document import Option, Report, pack, unpack
 from sixway.views.reveal import FIGURES, NAMES, TEAM, Reveal
@@ -50,7 +53,7 @@ def test_the_better_of_two_is_not_called_the_best(store, study, ranked, time_the
         f"Of the 2 in this run that have a time, {fifth.label} is the faster. "
         f"Among them, {fifth.label} has the higher Score"
     ) in text
-    assert f"{others[-1].label} have a higher Score than any of them, but no measured speed" in text
+    assert f"{others[-1].label} have a higher Score than any of them, but no measured time" in text
     assert not any(word in text for word in ("best", "highest", "fastest", "pick"))
 
 
@@ -61,6 +64,19 @@ def test_a_lead_within_chance_or_noise_is_said_to_be(store, study, ranked, time_
     assert f"{study[1].contenders[first].label} has the highest Score, but the gap to" in text
     gap = text.partition("but the gap to")[2].partition("could be chance")[0]
     assert {c.slot for c in ranked if c.label in gap} == set(tied)
+
+
+def test_a_part_labelled_runs_score_is_the_verdicts(store, save, subject_with):
+    pages = [*numbered(6, marked=False)[2:], *numbered(2)]
+    results = run_pages(store, pages, "justext", "resiliparse")
+    save(
+        get_suite(store, results.run.suite_id),
+        *(subject_with(c.extractor, [1]) for c in results.contenders),
+    )
+    text = said(store, results)
+    assert "estimated Score" in text
+    for candidate in decide(store, results).candidates:
+        assert f"{candidate.contender.label} {written('score', candidate.score, True)}" in text
 
 
 def test_speed_that_comes_with_no_text_is_said_to(store, suite_of, save, subject_with):

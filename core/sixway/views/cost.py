@@ -2,6 +2,7 @@
 
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.standing import standing_of
 from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.costs import page_names
@@ -30,7 +31,8 @@ def cost_blocks(
         blocks += speed_blocks(timing, reveal, pages_timed(timing, named, is_own), names)
         blocks += startup_blocks(timing)
     blocks += footprint_blocks(footprints, reveal)
-    if results and results.lead_metric:
-        quality = quality_blocks(results, results.lead_metric, timing, footprints, reveal)
+    standing = standing_of(store, results) if results and blocks else None
+    if standing and (metric := standing.results.lead_metric):
+        quality = quality_blocks(standing, metric, timing, footprints, reveal)
         blocks += [Text(TITLE, "heading"), *quality] if quality else []
     return blocks

@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sixway.analysis.cost.speed import Span, Speed
 from sixway.analysis.cost.timings import Timing
@@ -43,7 +44,7 @@ def startup_blocks(timing: Timing) -> list[Block]:
     ]
     rows = [
         [
-            contender_cell(speed.label, speed.subject.contender),
+            _who(speed),
             *(_span_cell(speed, span, "ms") for span in speed.startup.values()),
             _span_cell(speed, speed.peak_mb, "MiB"),
         ]
@@ -122,7 +123,11 @@ def _steady_table(timing: Timing, names: Sequence[str]) -> Table:
     """Fastest first, with calls other than the documented ones at the end."""
     columns = [
         Column("Extractor"),
-        Column("Median page", "After warm-up, with the range of the repeats."),
+        Column(
+            "Median page",
+            "After warm-up, with the range of the repeats. “Tie” and “noisy” mark times that are "
+            "too close to another to rank; a steadier timing might settle a noisy one.",
+        ),
         Column("95th percentile", "One in twenty of the timed pages takes longer than this."),
         Column("Slowest page", "The slowest of the timed pages, by its median over the repeats."),
         Column(
@@ -131,14 +136,12 @@ def _steady_table(timing: Timing, names: Sequence[str]) -> Table:
         ),
         Column("Answered", "Pages on which it returned text. Failing never lowers a time."),
     ]
+    columns += [Column("Slowest page's name")] if names else []
     ordered = sorted(
         timing.speeds,
         key=lambda s: (s.subject.route != DOCUMENTED, s.median_ms if s.has_figures else math.inf),
     )
-    rows = [
-        [contender_cell(speed.label, speed.subject.contender), *_steady_cells(timing, speed, names)]
-        for speed in ordered
-    ]
+    rows = [[_who(speed), *_steady_cells(timing, speed, names)] for speed in ordered]
     return Table(columns, rows)
 
 
@@ -146,22 +149,26 @@ def _steady_cells(timing: Timing, speed: Speed, names: Sequence[str]) -> list[Ce
     failed, pages, slowest = speed.failed_pages, len(speed.sizes), speed.slowest_page
     if not speed.has_figures:
         return [Cell(f"No figures: it failed on {fraction(failed, pages)} pages.")]
-    rank = "too noisy to rank" if timing.too_noisy(speed) else "tie" * bool(timing.ties(speed))
+    rank = "noisy" if timing.too_noisy(speed) else "tie" * bool(timing.ties(speed))
     repeats = _range(speed.range_ms) * (len(speed.subject.repeats) > 1)
     which = kilobytes(speed.sizes[slowest]) + ", failed" * speed.failed_on(slowest)
     return [
-        Cell(f"{number(speed.median_ms)} ms", note=_joined(repeats, rank)),
+        Cell(f"{number(speed.median_ms)} ms", rank, repeats),
         Cell(f"{number(speed.p95_ms)} ms"),
-        Cell(
-            f"{number(speed.page_ms[slowest])} ms",
-            note=_joined(which, _short(names[slowest]) if names else ""),
-        ),
+        Cell(f"{number(speed.page_ms[slowest])} ms", note=which),
         Cell(number(speed.cpu_hours_per_million), note=_range(speed.cpu_hours_interval)),
         Cell(
             fraction(pages - failed - speed.empty_pages, pages),
             note=f"{failed:,} failed" * (failed > 0),
         ),
+        *([Cell(_short(names[slowest]))] if names else []),
     ]
+
+
+def _who(speed: Speed) -> Cell:
+    """The row of another route goes with its documented one, which has the version."""
+    cell = contender_cell(speed.label, speed.subject.contender)
+    return cell if speed.subject.route == DOCUMENTED else replace(cell, note="")
 
 
 def _span_cell(speed: Speed, span: Span, unit: str) -> Cell:
@@ -170,12 +177,8 @@ def _span_cell(speed: Speed, span: Span, unit: str) -> Cell:
 
 
 def _range(ends: tuple[float, float] | None) -> str:
-    return " to ".join(map(number, ends or ()))
-
-
-def _joined(*parts: str) -> str:
-    return " · ".join(filter(None, parts))
+    return "–".join(map(number, ends or ()))
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= 24 else f"{name[:8]}…{name[-15:]}"
+    return name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}"

@@ -72,15 +72,15 @@ class Front:
         return value if self.quality.metric.higher_is_better else -value
 
 
-def speed_front(results: Results, metric: str, timing: Timing | None) -> Front:
+def speed_front(results: Results, quality: Figures, timing: Timing | None) -> Front:
     """In ms for the median page. A contender must have been timed with its own parameters."""
     timed = {speed.subject.contender: speed for speed in (timing.ranked if timing else ())}
     speeds = {c.slot: timed[c.contender] for c in results.contenders if c.contender in timed}
     costs = {slot: speed.median_ms for slot, speed in speeds.items()}
-    return Front(results.figures(metric), costs, lambda a, b: speeds[a].overlaps(speeds[b]))
+    return Front(quality, costs, lambda a, b: speeds[a].overlaps(speeds[b]))
 
 
-def size_front(results: Results, metric: str, footprints: Iterable[Footprint]) -> Front:
+def size_front(results: Results, quality: Figures, footprints: Iterable[Footprint]) -> Front:
     """In bytes."""
     sized = {(f.contender.name, f.contender.version): f.contents for f in footprints}
     costs = {
@@ -88,4 +88,4 @@ def size_front(results: Results, metric: str, footprints: Iterable[Footprint]) -
         for c in results.contenders
         if not c.predictions and (contents := sized.get((c.extractor, c.version)))
     }
-    return Front(results.figures(metric), costs, lambda a, b: costs[a] == costs[b])
+    return Front(quality, costs, lambda a, b: costs[a] == costs[b])

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from sixway.analysis.cost.front import Front
 from sixway.analysis.cost.speed import Speed
 from sixway.runs.results.contenders import RunContender
-from sixway.views.charts.style import MUTED, literal, new_figure
+from sixway.views.cells import written
+from sixway.views.charts.style import MUTED, SYMBOLS, literal, new_figure
 
-_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
 _STEPS = {"start": ("interpreter", 1), "import": ("import", 1), "first_call": ("first call", 0.45)}
 
 
@@ -98,15 +98,16 @@ def front_chart(
                 "width": 0,
             },
             cliponaxis=False,
-            hovertemplate="%{y:.3f} for %{x:,.3~r}",
+            hovertemplate=literal(written(quality.metric.name, value)) + " for %{x:,.3~r}",
         )
+    figure.update_yaxes(tickformat="~%" if "%" in written(quality.metric.name, 1) else None)
     figure.update_xaxes(_logarithmic(list(costs.values())) if log else {"rangemode": "tozero"})
     return figure.update_xaxes(showgrid=True).update_layout(showlegend=True)
 
 
 def _symbols(colours: Sequence[str]) -> list[str]:
     """Contenders of one extractor share its colour, so their shapes differ."""
-    return [_SYMBOLS[colours[:n].count(own) % len(_SYMBOLS)] for n, own in enumerate(colours)]
+    return [SYMBOLS[colours[:n].count(own) % len(SYMBOLS)] for n, own in enumerate(colours)]
 
 
 def _logarithmic(values: Sequence[float]) -> dict[str, Any]:
