@@ -29,7 +29,11 @@ def show_tunings(store: Store) -> None:
         "measured on the other half."
     )
     tunings = list_sweeps(store, [TUNING])
-    with st.expander("New search", expanded=not tunings, icon=":material/add:"):
+    if TUNING not in st.query_params:  # On arrival, as from Headline with a suite to tune.
+        st.session_state["came to tune"] = st.query_params.get("suite")
+    suite = st.session_state.get("came to tune")
+    is_open = all(suite and suite != str(tuning.suite_id) for tuning in tunings)
+    with st.expander("New search", expanded=is_open, icon=":material/add:"):
         _form(store)
     busy = follow_job(TUNING)
     if tunings:
@@ -70,18 +74,12 @@ def _form(store: Store) -> None:
 
 
 def _goal_input() -> Goal:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.segmented_control(
-            "Goal",
-            _GOALS,
-            default=_GOALS[0],
-            required=True,
-            help="The Score weighs lost and leaked words alike. Recall and leak rate count blocks.",
-        )
-        if chosen == _GOALS[1]:
-            return Goal.most_recall(st.number_input("Leak rate at most", 0.0, 1.0, 0.05, width=160))
-        if chosen == _GOALS[2]:
-            return Goal.least_leak(st.number_input("Recall at least", 0.0, 1.0, 0.9, width=160))
+    help = "The Score weighs lost and leaked words alike. Recall and leak rate count blocks."
+    chosen = st.segmented_control("Goal", _GOALS, default=_GOALS[0], required=True, help=help)
+    if chosen == _GOALS[1]:
+        return Goal.most_recall(st.number_input("Leak rate at most", 0.0, 1.0, 0.05, width=160))
+    if chosen == _GOALS[2]:
+        return Goal.least_leak(st.number_input("Recall at least", 0.0, 1.0, 0.9, width=160))
     return Goal()
 
 

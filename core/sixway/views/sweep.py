@@ -22,8 +22,6 @@ from sixway.views.sweep_tables import denominators, findings_table, title_of
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-CHARTS_ACROSS = 3
-
 
 @dataclass(frozen=True)
 class SweepParts:
@@ -33,11 +31,11 @@ class SweepParts:
     charts: list[Chart]
     """In the order of `Findings.charts`."""
     tables: list[Block]
+    across: int
 
     @property
     def rows_of_charts(self) -> list[list[Chart]]:
-        across = 2 if len(self.charts) in (2, 4) else CHARTS_ACROSS
-        return [self.charts[n : n + across] for n in range(0, len(self.charts), across)]
+        return [self.charts[n : n + self.across] for n in range(0, len(self.charts), self.across)]
 
 
 def sweep_blocks(
@@ -75,7 +73,9 @@ def sweep_parts(
         for name, rows in found.tables.items()
         for block in _table(found, name, rows, reveal, worst)
     ]
-    return SweepParts(findings, charts, tables)
+    # Bars and heat maps need room for their labels.
+    narrow = all(chart.kind == "curve" for chart in found.charts) and len(charts) != 4
+    return SweepParts(findings, charts, tables, 3 if narrow else 2)
 
 
 def sweep_json(store: Store, sweep_id: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sixway.analysis.sweeps.findings import MISTAKES, Rows
 from sixway.analysis.sweeps.measures import columns_of
-from sixway.phrases import DASH
+from sixway.phrases import DASH, listed
 from sixway.scoring.metrics import METRICS
 from sixway.views.cells import written
 from sixway.views.table import Cell, Column, Table
@@ -45,8 +45,8 @@ def denominators(rows: Rows) -> list[str]:
     for name, column in _out_of(rows).items():
         if "/" not in rows[0][column]:
             sizes = sorted({row[column] for row in rows}, key=lambda n: (len(n), n))
-            told.append(f"{title_of(name)} {' to '.join(dict.fromkeys((sizes[0], sizes[-1])))}")
-    return [f"Pages behind each figure: {'; '.join(told)}."] if told else []
+            told.append(f"{' to '.join(dict.fromkeys((sizes[0], sizes[-1])))} for {title_of(name)}")
+    return [f"Pages behind each figure: {listed(told)}."] if told else []
 
 
 def _out_of(rows: Rows) -> dict[str, str]:
