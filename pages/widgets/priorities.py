@@ -15,7 +15,7 @@ _LIMITS = {"ms": "Most ms for a page", "mb": "Most MiB installed"}
 def current_priorities() -> Priorities:
     """They follow the reader from screen to screen, as the run does."""
     use = USES.get(asked_for("use") or "", USES["balanced"])
-    python_only = asked_for("python") == "true"
+    python_only = _asked("python") == "true"
     return replace(
         use.priorities, max_ms=_limit("ms"), max_mb=_limit("mb"), python_only=python_only
     )
@@ -35,7 +35,7 @@ def ask_priorities() -> Priorities:
         limits = sum(map(bool, (wanted.max_ms, wanted.max_mb, wanted.python_only)))
         with st.popover(f"Limits ({limits})" if limits else "Limits", key="limits"):
             for key, label in _LIMITS.items():
-                _keep(key, _limit(key))
+                _keep(key, wanted.max_ms if key == "ms" else wanted.max_mb)
                 look = {"placeholder": "No limit", "on_change": _changed, "args": (key,)}
                 st.number_input(label, 0.0, None, None, 1.0, "%g", f"limit {key}", **look)
             _keep("python", wanted.python_only)
@@ -44,9 +44,14 @@ def ask_priorities() -> Priorities:
     return wanted
 
 
+def _asked(key: str) -> str | None:
+    """An address that names the use is complete, so Back can take a limit away."""
+    return st.query_params.get(key) if "use" in st.query_params else asked_for(key)
+
+
 def _limit(key: str) -> float | None:
     try:
-        return number if 0 < (number := float(asked_for(key) or 0)) < 1e12 else None
+        return number if 0 < (number := float(_asked(key) or 0)) < 1e12 else None
     except ValueError:
         return None
 

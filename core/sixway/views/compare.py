@@ -16,6 +16,8 @@ from sixway.views.table import Cell, Column, Table
 from sixway.views.units import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
 
+_NAME = 32
+"""A longer name is cut at its start, since names mostly differ at the end."""
 _TONES = {
     change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()
 } | {LOST: OUTCOME_TONES["missed"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
@@ -80,7 +82,7 @@ def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
     rows = [
         [
             Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
-            Cell(unit.page),
+            Cell(unit.page if len(unit.page) <= _NAME else f"…{unit.page[1 - _NAME :]}"),
             Cell(unit.kind),
             Cell(shortened(unit.text, length)),
         ]

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from sixway.runs.jobs import Job, start_job
+from sixway.progress import Progress
+from sixway.runs.jobs import start_job
 from sixway.runs.results.counts import Results, load_results
 from sixway.scoring.metrics import derive
 from sixway.scoring.unit_counts import UNIT_COUNTS, codes, per_unit
@@ -44,7 +45,7 @@ def of_kind(store: Store, results: Results, kind: str) -> Results:
 def prepare_kinds(store: Store, results: Results) -> None:
     """Start the counting now, while the reader looks at something else."""
 
-    def count(job: Job) -> None:
+    def count(progress: Progress) -> None:
         time.sleep(_SENDING_SECONDS)
         _by_kind(store, results.run.id)
 
