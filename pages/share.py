@@ -6,6 +6,7 @@ import streamlit as st
 
 from pages.server.settings import root_url
 from pages.widgets.actions import action
+from pages.widgets.priorities import ask_priorities
 from pages.widgets.run_choice import titled_results
 from pages.widgets.saver import download_action
 from pages.widgets.sharing import choose_contents, show_links
@@ -24,10 +25,11 @@ store = open_store()
 results = titled_results(store, "Share")
 run_id = results.run.id
 st.markdown(
-    "The reader gets a one-minute summary, the headline and the breakdown of this run, frozen as "
-    "they are now. They need no sign-in, and see no other run and none of your team's notes."
+    "The reader gets a one-page summary with the pick for these priorities, and the figures behind "
+    "it, frozen as they are now. They need no sign-in, and see no other run and none of your "
+    "team's notes."
 )
-contents = choose_contents(store, results)
+contents = choose_contents(store, results, ask_priorities())
 
 about = about_run(store, results.run)
 new_links: dict[str, str] = st.session_state.setdefault("new links", {})
@@ -66,5 +68,5 @@ if (token := new_links.get(run_id)) and token_hash(token) in active:
         st.link_button("Open the link", url, icon=":material/open_in_new:")
 
 with st.expander("Markdown table for a pull request"):
-    st.code("".join(markdown_chunks(store, results)), language=None)
+    st.code("".join(markdown_chunks(store, results, contents.priorities)), language=None)
 show_links(store, run_id)

@@ -22,7 +22,7 @@ from sixway.errors import UserError
 from sixway.store import digest
 from sixway.views.markup import markdown_text
 
-# A click that its own script run did not get to is carried out only by a run that starts this soon.
+# A click that a script run did not get to is carried out only by one that follows this closely.
 _FRESH_SECONDS = 3
 
 
@@ -64,12 +64,27 @@ class _Ledger:
     """The label and the time of each click that is yet to be carried out."""
     outcomes: list[Done] = field(default_factory=list)
 
-    def drop(self, why: str, older_than: float = 0) -> None:
+    script_runs: int = 0
+    idle_since: float = 0
+
+    def give_up(self, why: str) -> None:
+        self.outcomes += [Done(why.format(label)) for label, _ in self.clicks.values()]
+        self.clicks.clear()
+
+    def begin(self, screen: str) -> None:
         with self.lock:
-            for key, (label, at) in list(self.clicks.items()):
-                if time.monotonic() - at >= older_than:
-                    del self.clicks[key]
-                    self.outcomes.append(Done(why.format(label)))
+            stale = time.monotonic() - _FRESH_SECONDS
+            if not self.script_runs and self.idle_since < stale:
+                self.clicks = {key: click for key, click in self.clicks.items() if click[1] > stale}
+            if screen != self.screen:
+                self.give_up("You left before “{}” was carried out, so nothing was changed.")
+            self.screen = screen
+            self.script_runs += 1
+
+    def end(self) -> None:
+        with self.lock:
+            self.script_runs -= 1
+            self.idle_since = time.monotonic()
 
 
 def _ledger() -> _Ledger:
@@ -176,16 +191,16 @@ def as_done(outcome: Outcome) -> Done:
 def acting(screen: str) -> Iterator[None]:
     """Around every screen: tells the outcomes, and lets no click wait for a later visit."""
     ledger = _ledger()
-    if ledger.screen != screen:
-        ledger.drop("", _FRESH_SECONDS)
-        ledger.drop("You left the screen before “{}” was carried out, so nothing was changed.")
-        ledger.screen = screen
-    ledger.drop("", _FRESH_SECONDS)
-    _tell(ledger)
-    waiting = set(ledger.clicks)
-    yield
-    if waiting & set(ledger.clicks):
-        ledger.drop("The screen was out of date, so “{}” changed nothing. Please look again.")
+    ledger.begin(screen)
+    try:
+        _tell(ledger)
+        waiting = set(ledger.clicks)
+        yield
+    finally:
+        ledger.end()
+    with ledger.lock:
+        if waiting & set(ledger.clicks):
+            ledger.give_up("The screen was out of date, so “{}” changed nothing. Look again.")
     if ledger.outcomes:
         st.rerun()
 

@@ -1,6 +1,5 @@
 """Start work in the background from a screen, and show it while it goes on."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -22,16 +21,7 @@ from sixway.views.markup import markdown_text
 
 _POLL_SECONDS = 0.5
 # Small work is over sooner than a progress bar could be drawn and taken away.
-_PATIENCE_SECONDS = 1.0
-
-
-def ends_soon(is_over: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not is_over():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
+PATIENCE_SECONDS = 1.0
 
 
 def job_button(
@@ -51,7 +41,7 @@ def job_button(
 
     def start() -> Done:
         job = start_job(title, work, job_key)
-        job.wait(_PATIENCE_SECONDS)
+        job.wait(PATIENCE_SECONDS)
         return Done(choices={f"{name}_job": job.key})
 
     job = find_job(asked_for(f"{name}_job"))

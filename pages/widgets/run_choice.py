@@ -1,12 +1,13 @@
 """The run and the page that a screen is about. The choice follows the reader between screens."""
 
+import time
 from typing import Any
 
 import streamlit as st
 
 from pages.widgets.actions import NEW, Done, action
-from pages.widgets.address import asked_for, choose, go, link, require
-from pages.widgets.progress import ends_soon, show_unfinished
+from pages.widgets.address import asked_for, choose, link, require
+from pages.widgets.progress import PATIENCE_SECONDS, show_unfinished
 from sixway.phrases import counted
 from sixway.runs.background import run_in_background
 from sixway.runs.results import Results, load_results
@@ -49,13 +50,15 @@ def titled_results(store: Store, title: str) -> Results:
 
 
 def finished_results(store: Store, run: Run) -> Results:
-    if run.status in UNDER_WAY and run.pages <= 3:
-        ends_soon(lambda: get_run(store, run.id).status not in UNDER_WAY)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while run.status in UNDER_WAY and run.pages <= 3 and time.monotonic() < deadline:
+        time.sleep(0.02)
         run = get_run(store, run.id)
     if run.status != FINISHED:
         show_unfinished(store, run)
         st.stop()
-    return load_results(store, run.id)
+    with st.spinner("Reading the run"):
+        return load_results(store, run.id)
 
 
 def built_in_button(store: Store, suite: str, screen: str, **choices: str) -> None:
@@ -65,12 +68,6 @@ def built_in_button(store: Store, suite: str, screen: str, **choices: str) -> No
         return Done(f"Started a run on the {suite} suite.", screen, {**choices, "run": run_id})
 
     action(f"Run the {suite} suite", NEW, start, type="primary")
-
-
-def start_built_in(store: Store, suite: str, screen: str) -> None:
-    run_id = queue_built_in(store, suite)
-    run_in_background(store, run_id)
-    go(screen, run=run_id)
 
 
 def choose_page(

@@ -7,6 +7,7 @@ from pages.widgets.actions import Subject, ask_first
 from pages.widgets.display import caption, one_screenful, say
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.priorities import Priorities
 from sixway.analysis.sweeps import list_sweeps
 from sixway.runs.results import Results
 from sixway.store import Store
@@ -25,7 +26,7 @@ _EXPLAINED = {
 }
 
 
-def choose_contents(store: Store, results: Results) -> Contents:
+def choose_contents(store: Store, results: Results, priorities: Priorities) -> Contents:
     """Each run starts from the defaults, so that one run's page text is not carried to the next."""
     run_id = results.run.id
     left, right = st.columns(2, gap="large")
@@ -65,7 +66,7 @@ def choose_contents(store: Store, results: Results) -> Contents:
         measured = bool(latest_timing(store) or latest_footprints(store))
         label = "Speed, memory and size" + " (not measured yet)" * (not measured)
         cost = st.checkbox(label, measured, disabled=not measured)
-    return Contents(title, note, current_name(), reveals, cost, tuple(chosen))
+    return Contents(title, note, current_name(), reveals, cost, tuple(chosen), priorities)
 
 
 def show_links(store: Store, run_id: str) -> None:

@@ -1,5 +1,6 @@
 """One navigation is one entry in the browser's history."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -51,6 +52,24 @@ def test_back_and_forward_take_one_press_and_keep_the_filters(tab, hosted):
             arrive(tab, heading)
             assert parse_qs(urlsplit(tab.url).query) == parse_qs(urlsplit(address).query)
         expect(figure).to_have_value(chosen)
+
+
+def test_back_from_a_figure_keeps_the_priorities(tab, hosted):
+    store, server = hosted
+    run = run_pages(store, numbered(3), "resiliparse", "justext").run
+    visit(tab, server, f"?run={run.id}")
+    start, use = entries(tab), tab.get_by_role("radio", name="Archiving")
+    use.click()
+    expect(tab).to_have_url(re.compile("use=archiv"))
+    settle(tab)
+    tab.locator(".ranked [data-pick]").first.click()
+    arrive(tab, "Breakdown")
+    assert entries(tab) == start + 2
+    tab.go_back()
+    arrive(tab, "Headline")
+    expect(use).to_be_checked()
+    tab.go_back()
+    expect(tab.get_by_role("radio", name="Balanced")).to_be_checked()
 
 
 def test_choosing_another_run_is_one_entry(tab, hosted):

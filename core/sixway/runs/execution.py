@@ -8,7 +8,6 @@ analysis that was waiting for it has gone too. A process that is only paused kee
 """
 
 import time
-from collections.abc import Callable
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
@@ -17,7 +16,7 @@ from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
 from sixway.runs.feed import Executor
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
-from sixway.runs.tally import Tally, progress_of
+from sixway.runs.tally import progress_of
 from sixway.runtimes import Unavailable, environment, shared_pool
 from sixway.store import Store
 from sixway.store.results import slots_of
@@ -29,15 +28,12 @@ def execute(
     store: Store,
     run_id: str,
     executor: Executor | None = None,
-    on_progress: Callable[[Tally], object] | None = None,
     progress: Progress = unwatched,
 ) -> None:
     """Returns once the run is finished. While someone else has it, this waits for them.
 
     Raises Stopped if the run is cancelled or deleted meanwhile, as it is when `progress` does.
     """
-    if on_progress:
-        progress = lambda *_: on_progress(Tally(run.total))  # noqa: E731
     run = get_run(store, run_id)
     while run.status != FINISHED:
         try:

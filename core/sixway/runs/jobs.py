@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sixway.errors import plain_message
-from sixway.progress import Stopped
+from sixway.progress import Progress, Stopped
 
 _REMEMBERED = 200
 _log = logging.getLogger("sixway")
@@ -39,20 +39,18 @@ class Job:
         if not self.done:
             self.cancelled = True
 
-    def report(self, message: str, fraction: float | None = None) -> None:
-        """For the work to call often. It raises Stopped once the job is cancelled."""
+    def report(self, message: str, fraction: float | None) -> None:
+        """The Progress that its work is given."""
         self.message, self.fraction = message, fraction
         if self.cancelled:
             raise Stopped
-
-    __call__ = report
 
 
 _jobs: dict[str, Job] = {}
 _lock = threading.Lock()
 
 
-def start_job(title: str, work: Callable[[Job], Any], key: str | None = None) -> Job:
+def start_job(title: str, work: Callable[[Progress], Any], key: str | None = None) -> Job:
     """If a job with this key is still going, that one is returned and nothing starts."""
     with _lock:
         if key in _jobs and not _jobs[key].done:
@@ -69,9 +67,9 @@ def find_job(key: str | None) -> Job | None:
     return _jobs.get(key or "")
 
 
-def _perform(job: Job, work: Callable[[Job], Any]) -> None:
+def _perform(job: Job, work: Callable[[Progress], Any]) -> None:
     try:
-        job.result = work(job)
+        job.result = work(job.report)
     except Stopped:
         job.cancelled = True
     except Exception as error:

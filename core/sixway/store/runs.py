@@ -153,20 +153,3 @@ def delete_run(store: Store, run_id: str) -> None:
         db.execute(delete(runs).where(runs.c.id == run_id))
         delete_unused(db)
     store.erase_deleted()
-
-
-def progress_text(done: int, total: int, rate: float | None) -> str:
-    text = f"{done:,} of {total:,} extractions"
-    if done == total:
-        return f"{text}; finishing, and suggesting labels for any page without them"
-    if not rate:
-        return f"{text}; starting the extractors"
-    left = (total - done) / rate
-    amount = (
-        f"{left / 3600:.1f} h"
-        if left > 5400
-        else f"{left / 60:.0f} min"
-        if left > 90
-        else f"{left:.0f} s"
-    )
-    return f"{text}, {rate:,.1f} a second, about {amount} left"
