@@ -21,7 +21,7 @@ class Labeller {
       c: ["Whole container", () => this.takeContainer()],
       z: ["Undo", () => this.undo()],
       r: ["The rest", () => this.labelTheRest()],
-      n: ["Next page", () => outbox.askForPageAfter(this.data.entry)],
+      n: ["Next page", () => this.record({ next: true })],
     };
     for (const [key, [title, act]] of Object.entries(this.actions)) {
       const button = element(bar, "button", `key-${key}`);
@@ -66,7 +66,7 @@ class Labeller {
 
   // What a person has set, saved or not: a label's code, or "-".
   clickOn(unit) {
-    const edit = outbox.edits.findLast((e) => e.entry === this.data.entry && unit in e.changes);
+    const edit = outbox.edits.findLast((e) => e.entry === this.data.entry && unit in (e.changes ?? {}));
     return edit ? edit.changes[unit] : this.data.clicked[unit];
   }
 
@@ -135,15 +135,15 @@ class Labeller {
   change(pairs) {
     if (!pairs.length) return;
     this.history.push(Object.fromEntries(pairs.map(([unit]) => [unit, this.clickOn(unit)])));
-    this.record(Object.fromEntries(pairs));
+    this.record({ changes: Object.fromEntries(pairs) });
   }
 
   undo() {
-    if (this.history.length) this.record(this.history.pop());
+    if (this.history.length) this.record({ changes: this.history.pop() });
   }
 
-  record(changes) {
-    outbox.add({ entry: this.data.entry, page: this.data.page, changes }, this.data.lastClick);
+  record(edit) {
+    outbox.add({ entry: this.data.entry, page: this.data.page, ...edit }, this.data.lastClick);
     this.paint();
   }
 

@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from pages.widgets.display import asset
-from pages.widgets.outbox import courier, show_refusal, wants_page_after
+from pages.widgets.outbox import courier, wants_page_after
 from sixway.content.containers import containers
 from sixway.store import Store
 from sixway.store.entries import Entry, click_times
@@ -33,8 +32,7 @@ def show_labeller(store: Store, suite: Suite, entry: Entry, suggested: str | Non
         "ruled": [suite.kind_rules.get(kind) == "unscored" for kind in kinds],
         "suggested": suggested,
     }
-    courier("labeller", asset("labeller.js"), data, asset("labeller.css"))
-    show_refusal()
+    courier("labeller", data)
     return wants_page_after(entry.id)
 
 

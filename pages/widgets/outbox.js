@@ -13,7 +13,7 @@ class Outbox {
     this.couriers = {};
     this.patience = 1000;
     this.sentAt = 0;
-    addEventListener("beforeunload", (event) => this.edits.length && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.edits.some((edit) => edit.changes) && event.preventDefault());
     // A message that is sent on the way to another screen would turn the reader back.
     for (const type of ["click", "popstate"]) addEventListener(type, () => (this.sentAt = performance.now()), true);
     setInterval(() => this.retry(), 250);
@@ -29,11 +29,12 @@ class Outbox {
     this.keep(this.edits.filter((edit) => edit.made > saved));
   }
 
+  // An edit has `changes`, or asks for the `next` page.
   // `seen` is the time of the last click on the page that the reader has been shown.
   add(edit, seen) {
     this.latest = Math.max(this.latest + 1, seen + 1, Date.now() + this.ahead);
     this.keep([...this.edits, { ...edit, made: this.latest }]);
-    this.send("labeller");
+    this.send(edit.next ? "frame" : "labeller");
   }
 
   get overdue() {
@@ -51,11 +52,9 @@ class Outbox {
   // every screen, and only the frame is heard by a server that has been restarted.
   send(courier) {
     this.sentAt = performance.now();
-    this.couriers[courier]?.setStateValue("outbox", { edits: this.edits, attempt: this.sentAt });
-  }
-
-  askForPageAfter(entry) {
-    this.couriers.frame?.setTriggerValue("next", entry);
+    const message = { edits: this.edits, attempt: this.sentAt };
+    if (courier === "frame") this.couriers.frame?.setTriggerValue("outbox", message);
+    else this.couriers.labeller.setStateValue("outbox", message);
   }
 
   keep(edits) {

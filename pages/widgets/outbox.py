@@ -13,51 +13,69 @@ from sixway.store.suites import find_entry
 from sixway.suites.labels import REMOVED, set_labels
 
 _SAVED, _REFUSED, _NEXT = "last click saved", "click refused", "next page wanted"
+_UNSEEN = "<style>:has(> .st-key-sw-outbox) { display: none; }</style>"
 _FRAME = 'export default (component) => outbox.connect("frame", component);'
 
 
 def deliver_clicks() -> None:
     """For every screen, since the reader may leave Label before the last clicks have arrived."""
-    st.html("<style>:has(> .st-key-sw-outbox) { display: none; }</style>")
     with st.container(key="sw-outbox"):
-        frame = courier("outbox", _FRAME, {}, on_next_change=lambda: None)
-    if frame.next:
-        st.session_state[_NEXT] = frame.next
-    show_refusal()
+        st.markdown(_UNSEEN, unsafe_allow_html=True)
+        message = _mount("outbox", _FRAME, {}, None, lambda: None).outbox
+    # Read here, since a session that has only just begun calls no callbacks.
+    edits = message["edits"] if message else []
+    # Even one that has been seen: this message may have brought the earlier address back.
+    if wishes := [edit["entry"] for edit in edits if edit.get("next")]:
+        st.session_state[_NEXT] = wishes[-1]
+    if _save(edits):
+        st.rerun()  # To tell the browser.
+    _show_refusal()
 
 
-def courier(
-    name: str, script: str, data: dict[str, Any], css: str | None = None, **on: Callable[[], None]
-) -> Any:
-    """Show a component whose script may use `outbox`."""
-    widget = st.components.v2.component(f"sixway_{name}", js=asset("outbox.js") + script, css=css)
-    receipt = {"saved": st.session_state.get(_SAVED, 0), "now": time.time_ns() // 10**6}
-    return widget(key=name, data={**data, **receipt}, on_outbox_change=lambda: _save(name), **on)
+def courier(name: str, data: dict[str, Any]) -> None:
+    """Show the component of NAME.js and NAME.css, whose script may use `outbox`."""
+
+    def receive() -> None:
+        _save((st.session_state[name].get("outbox") or {}).get("edits", []))
+
+    _mount(name, asset(f"{name}.js"), data, asset(f"{name}.css"), receive)
+    _show_refusal()
 
 
 def wants_page_after(entry_id: int) -> bool:
     return st.session_state.pop(_NEXT, None) == entry_id
 
 
-def show_refusal() -> None:
+def _show_refusal() -> None:
     if refusal := st.session_state.pop(_REFUSED, None):
         problem(f"Your last clicks are not saved. {refusal}")
 
 
-def _save(name: str) -> None:
+def _mount(
+    name: str, script: str, data: dict[str, Any], css: str | None, receive: Callable[[], None]
+) -> Any:
+    widget = st.components.v2.component(f"sixway_{name}", js=asset("outbox.js") + script, css=css)
+    receipt = {"saved": st.session_state.get(_SAVED, 0), "now": time.time_ns() // 10**6}
+    return widget(key=name, data={**data, **receipt}, on_outbox_change=receive)
+
+
+def _save(edits: list[dict[str, Any]]) -> bool:
+    """Whether there was anything new that has now been dealt with."""
     store, state = open_store(), st.session_state
-    for edit in (state[name].get("outbox") or {}).get("edits", ()):
-        if edit["made"] <= state.get(_SAVED, 0):
+    before = state.get(_SAVED, 0)
+    for edit in edits:
+        if edit["made"] <= before:
             continue
         try:
-            entry = find_entry(store, edit["entry"])
-            # The server may have come back with another store.
-            if entry is None or entry.page_hash != edit["page"]:
-                raise UserError(REMOVED)
-            changes = {int(unit): code for unit, code in edit["changes"].items()}
-            set_labels(store, entry.id, changes, edit["made"])
+            if changes := {int(unit): code for unit, code in edit.get("changes", {}).items()}:
+                entry = find_entry(store, edit["entry"])
+                # The server may have come back with another store.
+                if entry is None or entry.page_hash != edit["page"]:
+                    raise UserError(REMOVED)
+                set_labels(store, entry.id, changes, edit["made"])
         except UserError as error:
             state[_REFUSED] = str(error)
             if isinstance(error, CannotWork):  # The browser keeps them, and tries again.
-                return
+                break
         state[_SAVED] = edit["made"]
+    return state.get(_SAVED, 0) > before

@@ -131,6 +131,22 @@ def test_next_goes_through_every_waiting_page(tab, hosted):
     assert len(list_runs(screen.store)) == runs + 1
 
 
+def test_pages_are_labelled_one_after_another_without_a_pause(tab, hosted):
+    screen = Labelling(tab, hosted, 4)
+    screen.keys("r")
+    expect(tab.get_by_text("1 of 4 done")).to_be_visible()
+    settle(tab)
+    screen.keys("z")  # Finishing a page draws the screen afresh, and must not forget its history.
+    expect(tab.get_by_text("0 of 4 done")).to_be_visible()
+    for done in range(1, 4):
+        screen.keys("r", "n")
+        expect(tab.get_by_text(f"{done} of 4 done")).to_be_visible()
+        expect(tab.locator(".unit.open")).to_have_count(7)
+    screen.keys("r", "n")
+    expect_told(tab, "No other page is waiting")
+    assert "." not in "".join(screen.saved())
+
+
 def test_each_selector_is_applied_and_says_what_it_matched(tab, hosted):
     screen = Labelling(tab, hosted, address="&way=By+CSS+selector")
     box = tab.get_by_role("textbox", name="Article")
