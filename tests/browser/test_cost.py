@@ -91,7 +91,7 @@ def test_measuring_without_a_registry_on_a_double_click_and_from_stale_tabs(tab,
         assert latest_timing(store) is None
 
         double_click(tab, "Measure on these pages")
-        expect(table(tab, "95th percentile")).to_contain_text("<b>mine.html", timeout=A_LONG_TIME)
+        expect(main).to_contain_text("<b>mine.html for resiliparse", timeout=A_LONG_TIME)
         expect(main).to_contain_text("resiliparse could not be installed")
         expect(main).not_to_contain_text("understate")
         expect(button(tab, "Measure again")).to_be_enabled()

@@ -83,7 +83,7 @@ def _row(footprint: Footprint) -> list[Cell]:
         "bytecode": found.bytecode_size,
         "language extras": found.extras_size,
     }
-    on_disk = f"{found.allocated_size / MIB:.1f} on disk" if found.allocated_size else ""
+    on_disk = f"{found.allocated_size / MIB:.1f}\xa0on\xa0disk" if found.allocated_size else ""
     return [
         who,
         Cell(mebibytes(found.size), note=on_disk),

@@ -24,13 +24,14 @@ TITLE = "Quality against cost"
 class _Axis:
     name: str
     title: str
+    long_title: str
     cheap: str
     unit: str
     scale: float
 
 
-_SPEED = _Axis("time", "Median page", "fast", "ms", 1)
-_SIZE = _Axis("size", "Size without Python or Node", "small", "MiB", MIB)
+_SPEED = _Axis("time", "Median page", "Median page (ms)", "fast", "ms", 1)
+_SIZE = _Axis("size", "Size", "Size without Python or Node (MiB)", "small", "MiB", MIB)
 
 
 def quality_blocks(
@@ -64,13 +65,13 @@ def quality_blocks(
         "An extractor is on the Pareto front, and has a filled point, if no other here is both "
         "cheaper and better."
     )
-    near = [_near(results, front, axis) for axis, front in fronts.items() if front.near_front]
+    near = _near(results, fronts)
     row = Row([_chart(results, front, axis) for axis, front in fronts.items()])
     return [*blocks, Text(" ".join([explained, *near]), "caption"), row]
 
 
 def _chart(results: Results, front: Front, axis: _Axis) -> Chart:
-    look = (f"{axis.title} ({axis.unit})", axis.scale, axis is _SPEED)
+    look = (axis.long_title, axis.scale, axis is _SPEED)
     return Chart.later(lambda: charts().front_chart(results.contenders, front, *look))
 
 
@@ -130,12 +131,16 @@ def _lead(results: Results, front: Front) -> str:
     return f"{said}."
 
 
-def _near(results: Results, front: Front, axis: _Axis) -> str:
-    verb = "are" if front.near_front[1:] else "is"
-    return (
-        f"{_named(results, front.near_front)} {verb} off the front for {axis.name}, but tied with "
-        "it in quality."
-    )
+def _near(results: Results, fronts: dict[_Axis, Front]) -> list[str]:
+    axes: dict[tuple[int, ...], list[str]] = {}
+    for axis, front in fronts.items():
+        axes.setdefault(tuple(sorted(front.near_front)), []).append(axis.name)
+    return [
+        f"{_named(results, slots)} {'are' if slots[1:] else 'is'} off the front for "
+        f"{listed(names)}, but tied with it in quality."
+        for slots, names in axes.items()
+        if slots
+    ]
 
 
 def _cautions(results: Results, timing: Timing, front: Front) -> list[str]:
@@ -158,7 +163,7 @@ def _table(results: Results, quality: Figures, fronts: dict[_Axis, Front]) -> Ta
         ]
         for slot in quality.ranking
     ]
-    return Table([*columns, *(Column(axis.title) for axis in fronts)], rows)
+    return Table([*columns, *(Column(axis.title, axis.long_title) for axis in fronts)], rows)
 
 
 def _quality_cell(results: Results, quality: Figures, slot: int) -> Cell:

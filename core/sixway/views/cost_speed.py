@@ -21,12 +21,13 @@ def speed_blocks(timing: Timing, reveal: Reveal, pages: str, names: Sequence[str
     """`pages` says which were timed. `names` has their names, or is empty to give none."""
     blocks: list[Block] = [Text("Speed", "heading")]
     blocks += [Text(_order(timing))] if len(timing.ranked) > 1 else []
-    blocks += [Grid(_steady_table(timing, names), "figures")] if timing.speeds else []
+    blocks += [Grid(_steady_table(timing), "figures")] if timing.speeds else []
     if cautions := speed_cautions(timing, reveal):
-        blocks += [Text(caution, "caution") for caution in cautions]
+        blocks.append(Text(" ".join(cautions), "caution"))
     if timing.speeds:
-        said = filter(None, [_method(timing, pages), " ".join(map(_split, timing.speeds)).strip()])
-        blocks += [Text(text, "caption") for text in said]
+        splits = " ".join(filter(None, map(_split, timing.speeds)))
+        said = [_method(timing, pages), _slowest_pages(timing, names) if names else "", splits]
+        blocks += [Text(text, "caption") for text in said if text]
     if documented := _documented(timing):
         blocks.append(Chart.later(lambda: charts().size_chart(documented, names)))
     return blocks
@@ -104,6 +105,14 @@ def _method(timing: Timing, pages: str) -> str:
     )
 
 
+def _slowest_pages(timing: Timing, names: Sequence[str]) -> str:
+    whose: dict[int, list[str]] = {}
+    for speed in timing.ranked:
+        whose.setdefault(speed.slowest_page, []).append(speed.label)
+    each = [f"{names[place]} for {listed(labels)}" for place, labels in whose.items()]
+    return f"The slowest of those pages: {'; '.join(each)}." if each else ""
+
+
 def _split(speed: Speed) -> str:
     if not (speed.has_figures and speed.split_ms):
         return ""
@@ -119,7 +128,7 @@ def _split(speed: Speed) -> str:
     )
 
 
-def _steady_table(timing: Timing, names: Sequence[str]) -> Table:
+def _steady_table(timing: Timing) -> Table:
     """Fastest first, with calls other than the documented ones at the end."""
     columns = [
         Column("Extractor"),
@@ -136,16 +145,15 @@ def _steady_table(timing: Timing, names: Sequence[str]) -> Table:
         ),
         Column("Answered", "Pages on which it returned text. Failing never lowers a time."),
     ]
-    columns += [Column("Slowest page's name")] if names else []
     ordered = sorted(
         timing.speeds,
         key=lambda s: (s.subject.route != DOCUMENTED, s.median_ms if s.has_figures else math.inf),
     )
-    rows = [[_who(speed), *_steady_cells(timing, speed, names)] for speed in ordered]
+    rows = [[_who(speed), *_steady_cells(timing, speed)] for speed in ordered]
     return Table(columns, rows)
 
 
-def _steady_cells(timing: Timing, speed: Speed, names: Sequence[str]) -> list[Cell]:
+def _steady_cells(timing: Timing, speed: Speed) -> list[Cell]:
     failed, pages, slowest = speed.failed_pages, len(speed.sizes), speed.slowest_page
     if not speed.has_figures:
         return [Cell(f"No figures: it failed on {fraction(failed, pages)} pages.")]
@@ -161,7 +169,6 @@ def _steady_cells(timing: Timing, speed: Speed, names: Sequence[str]) -> list[Ce
             fraction(pages - failed - speed.empty_pages, pages),
             note=f"{failed:,} failed" * (failed > 0),
         ),
-        *([Cell(_short(names[slowest]))] if names else []),
     ]
 
 
@@ -178,7 +185,3 @@ def _span_cell(speed: Speed, span: Span, unit: str) -> Cell:
 
 def _range(ends: tuple[float, float] | None) -> str:
     return "–".join(map(number, ends or ()))
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 32 else f"{name[:12]}…{name[-19:]}"
