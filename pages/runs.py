@@ -6,6 +6,7 @@ from pages.widgets.actions import Done, ask_first, ask_for_text
 from pages.widgets.address import choose, link, remember, require
 from pages.widgets.display import caption, one_screenful, pick_from_table
 from pages.widgets.downloads import download_menu
+from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import show_unfinished
 from pages.widgets.run_choice import describe_run
 from pages.widgets.subjects import about_run
@@ -33,7 +34,7 @@ if not runs:
     require("run", runs)
     st.info("There are no runs yet.")
     link("new_run", "Start one", "add_circle")
-    st.stop()
+    raise EndOfScreen
 
 with st.container(border=True):
     run = runs[choose("Run", list(runs), "run", lambda run_id: describe_run(runs[run_id]))]

@@ -2,28 +2,21 @@
 
 A button's identity holds the id of its subject and the number of times that it has acted. So a
 click can reach nothing but what was on screen, and a second click on the same button is spent.
-Streamlit may abandon a script run at any of its calls, even while the next run has begun. So
-clicks and outcomes are kept in a ledger, from which whichever run gets there takes them.
 """
 
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from pages.widgets.address import forget, go, remember
 from pages.widgets.display import problem
+from pages.widgets.ledger import Done as Done
+from pages.widgets.ledger import session_ledger
 from sixway.errors import UserError
 from sixway.store import digest
 from sixway.views.markup import markdown_text
-
-# A click that a script run did not get to is carried out only by one that follows this closely.
-_FRESH_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -41,55 +34,7 @@ NEW = Subject("new", "")
 """The subject of an action that makes something out of nothing."""
 
 
-@dataclass(frozen=True)
-class Done:
-    """What to say afterwards, and where to go on."""
-
-    said: str = ""
-    screen: str | None = None
-    """None stays on this one."""
-    choices: Mapping[str, str | None] = field(default_factory=dict)
-    """For the address. None takes a choice out."""
-
-
 Outcome = Done | str | None
-
-
-@dataclass
-class _Ledger:
-    lock: threading.RLock = field(default_factory=threading.RLock)
-    screen: str = ""
-    times: Counter[str] = field(default_factory=Counter)
-    clicks: dict[str, tuple[str, float]] = field(default_factory=dict)
-    """The label and the time of each click that is yet to be carried out."""
-    outcomes: list[Done] = field(default_factory=list)
-
-    script_runs: int = 0
-    idle_since: float = 0
-
-    def give_up(self, why: str) -> None:
-        self.outcomes += [Done(why.format(label)) for label, _ in self.clicks.values()]
-        self.clicks.clear()
-
-    def begin(self, screen: str) -> None:
-        with self.lock:
-            stale = time.monotonic() - _FRESH_SECONDS
-            if not self.script_runs and self.idle_since < stale:
-                self.clicks = {key: click for key, click in self.clicks.items() if click[1] > stale}
-            if screen != self.screen:
-                self.give_up("You left before “{}” was carried out, so nothing was changed.")
-            self.screen = screen
-            self.script_runs += 1
-
-    def end(self) -> None:
-        with self.lock:
-            self.script_runs -= 1
-            self.idle_since = time.monotonic()
-
-
-def _ledger() -> _Ledger:
-    ledger: _Ledger = st.session_state.setdefault("actions", _Ledger())
-    return ledger
 
 
 def action(
@@ -107,7 +52,7 @@ def action(
     halfway; it returns what to say. Its UserError is shown beside the button.
     `key` tells apart two buttons with one label and subject, and `look` goes to the button.
     """
-    ledger, name = _ledger(), digest(label, about.id, key)[:16]
+    ledger, name = session_ledger(), _name(label, about, key)
     times = ledger.times[name]
 
     def clicked() -> None:
@@ -120,6 +65,7 @@ def action(
                 ledger.times[name] += 1
                 ledger.outcomes.append(_gone(about))
 
+    # manners.js knows these buttons, and those that open a question, by the start of their keys.
     button(markdown_text(label), key=f"act-{name}-{times}", on_click=clicked, **look)
     try:
         if name in ledger.clicks:
@@ -149,8 +95,8 @@ def ask_first(
 
     If the consequences have changed since they were shown, the reader is asked again.
     """
-    times = _ledger().times[digest(label, about.id, consequences)[:16]]
-    with st.popover(opener, key=f"ask-{digest(label, about.id)[:16]}-{times}", **look):
+    times = times_done(label, about, consequences)
+    with st.popover(opener, key=f"ask-{_name(label, about)}-{times}", **look):
         st.markdown(f"**{markdown_text(f'{verb} {about.name}?')}**")
         st.markdown(markdown_text(consequences))
         action(label, about, do, key=consequences, type="primary")
@@ -166,7 +112,7 @@ def ask_for_text(
     **look: Any,
 ) -> None:
     """An action that needs one line of text, such as a new name."""
-    key = f"{digest(label, about.id)[:16]}-{times_done(label, about)}"
+    key = f"{_name(label, about)}-{times_done(label, about)}"
     with st.popover(opener, key=f"ask-{key}", **look), st.form(f"form {key}", border=False):
         text = st.text_input(prompt, value, key=f"text {key}")
         action(label, about, lambda: do(text), button=st.form_submit_button, type="primary")
@@ -174,12 +120,12 @@ def ask_for_text(
 
 def times_done(label: str, about: Subject, key: str = "") -> int:
     """Put this in an input's key to empty it once the action has succeeded, and only then."""
-    return _ledger().times[digest(label, about.id, key)[:16]]
+    return session_ledger().times[_name(label, about, key)]
 
 
 def conclude(outcome: Outcome) -> None:
     """Say what was done and go on from there, for a change that no button made."""
-    _ledger().outcomes.append(as_done(outcome))
+    session_ledger().outcomes.append(as_done(outcome))
     st.rerun()
 
 
@@ -187,37 +133,8 @@ def as_done(outcome: Outcome) -> Done:
     return outcome if isinstance(outcome, Done) else Done(outcome or "")
 
 
-@contextmanager
-def acting(screen: str) -> Iterator[None]:
-    """Around every screen: tells the outcomes, and lets no click wait for a later visit."""
-    ledger = _ledger()
-    ledger.begin(screen)
-    try:
-        _tell(ledger)
-        waiting = set(ledger.clicks)
-        yield
-    finally:
-        ledger.end()
-    with ledger.lock:
-        if waiting & set(ledger.clicks):
-            ledger.give_up("The screen was out of date, so “{}” changed nothing. Look again.")
-    if ledger.outcomes:
-        st.rerun()
-
-
-def _tell(ledger: _Ledger) -> None:
-    """Each step is safe to take twice, and is struck off only once it has been taken."""
-    for done in list(ledger.outcomes):
-        chosen = {key: value for key, value in done.choices.items() if value is not None}
-        for key in done.choices.keys() - chosen.keys():
-            forget(key)
-        if done.screen not in (None, ledger.screen):
-            go(str(done.screen), **chosen)
-        for key, value in chosen.items():
-            remember(key, value)
-        if done.said:
-            st.toast(markdown_text(done.said), duration="long")
-        ledger.outcomes[:] = [other for other in ledger.outcomes if other is not done]
+def _name(label: str, about: Subject, key: str = "") -> str:
+    return digest(label, about.id, key)[:16]
 
 
 def _gone(about: Subject) -> Done:

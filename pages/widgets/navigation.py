@@ -9,9 +9,9 @@ from streamlit.navigation.page import StreamlitPage
 from pages.server.identity import leave
 from pages.server.settings import team
 from pages.widgets import outside
-from pages.widgets.actions import acting
 from pages.widgets.address import NotHere, forget, screen_path
 from pages.widgets.display import add_styles, asset, caption, caution, problem
+from pages.widgets.ledger import EndOfScreen, acting
 from pages.widgets.outbox import deliver_clicks
 from sixway.errors import UserError
 from sixway.team.sign_ins import Member
@@ -112,6 +112,8 @@ def _show(screen: StreamlitPage, first: Callable[[], object] = lambda: None) -> 
     try:
         first()
         screen.run()
+    except EndOfScreen:
+        pass
     except NotHere as missing:
         caution(str(missing))
         st.button(f"Show another {missing.noun}", on_click=forget, args=[missing.key])

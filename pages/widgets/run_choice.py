@@ -7,6 +7,7 @@ import streamlit as st
 
 from pages.widgets.actions import NEW, Done, action
 from pages.widgets.address import asked_for, choose, link, require
+from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import PATIENCE_SECONDS, show_unfinished
 from sixway.phrases import counted
 from sixway.runs.background import run_in_background
@@ -35,7 +36,7 @@ def titled_results(store: Store, title: str) -> Results:
         st.info("There are no runs yet. Start with the built-in pages, or bring your own.")
         built_in_button(store, "study", "headline")
         link("new_run", "Compare on my pages", "add_circle")
-        st.stop()
+        raise EndOfScreen
     usable = (run.id for run in runs.values() if run.status in (FINISHED, *UNDER_WAY))
     with right:
         chosen = choose(
@@ -56,7 +57,7 @@ def finished_results(store: Store, run: Run) -> Results:
         run = get_run(store, run.id)
     if run.status != FINISHED:
         show_unfinished(store, run)
-        st.stop()
+        raise EndOfScreen
     with st.spinner("Reading the run"):
         return load_results(store, run.id)
 

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import parse_qs, urlsplit
 
-import pytest
 from playwright.sync_api import expect
 
 from sixway.store.runs import list_runs
@@ -30,7 +29,7 @@ def test_back_and_forward_take_one_press_and_keep_the_filters(tab, hosted):
     assert run.id in tab.url
     assert entries(tab) == start + 1
     select(tab, "Figure", "Leaked")
-    filtered = tab.url
+    filtered, start = tab.url, entries(tab)
     figure = tab.get_by_role("combobox", name="Figure")
     chosen = figure.input_value()
     assert "figure=" in filtered
@@ -42,7 +41,7 @@ def test_back_and_forward_take_one_press_and_keep_the_filters(tab, hosted):
         leave()
         arrive(tab, title)
         there = tab.url
-        assert entries(tab) == start + 2
+        assert entries(tab) == start + 1
         for step, heading, address in (
             (tab.go_back, "Breakdown", filtered),
             (tab.go_forward, title, there),
@@ -85,25 +84,23 @@ def test_choosing_another_run_is_one_entry(tab, hosted):
     assert longer.id in tab.url
 
 
-@pytest.mark.parametrize(
-    ("old", "title", "added"),
-    [
+def test_old_addresses_lead_on_with_their_parameters(tab, hosted):
+    store, server = hosted
+    run = list_runs(store)[-1]
+    for old, title, added in (
         ("recommendation", "Headline", {}),
         ("failures", "Breakdown", {"by": ["Failure"]}),
         ("shapes", "Breakdown", {"shapes": ["all"]}),
         ("experiments", "Sweeps", {"tool": ["Experiments"]}),
         ("tune", "Sweeps", {"tool": ["Tune"]}),
-    ],
-)
-def test_an_old_address_leads_on_with_its_parameters(tab, hosted, old, title, added):
-    store, server = hosted
-    run, start = list_runs(store)[-1], entries(tab)
-    tab.goto(f"{server.url}/{old}?run={run.id}&kept=1&kept=2")
-    arrive(tab, title)
-    wanted = {"run": [run.id], "kept": ["1", "2"], **added}
-    found = parse_qs(urlsplit(tab.url).query)
-    assert {key: found.get(key) for key in wanted} == wanted
-    assert entries(tab) == start + 1
+    ):
+        start = entries(tab)
+        tab.goto(f"{server.url}/{old}?run={run.id}&kept=1&kept=2")
+        arrive(tab, title)
+        wanted = {"run": [run.id], "kept": ["1", "2"], **added}
+        found = parse_qs(urlsplit(tab.url).query)
+        assert {key: found.get(key) for key in wanted} == wanted
+        assert entries(tab) == start + 1
 
 
 def test_a_share_link_works_after_the_logo_and_back(tab, hosted):

@@ -77,8 +77,10 @@ def test_an_address_whose_object_is_gone_says_so(tab, hosted):
         "?run=gone": "The run in this address has been deleted",
         "suites?suite=99999": "The suite in this address has been deleted",
         f"page?run={run.id}&page=999": "The page in this address is not here",
+        "sweeps?sweep=gone": "The sweep in this address has been deleted",
+        "sweeps?tool=Tune&tuning=gone": "The tuning in this address has been deleted",
         "compare?before=gone": "The run in this address has been deleted",
-        f"compare?before={run.id}&before_row={run.id}-9": "in this address is not here",
+        f"compare?before={run.id}&before_row={run.id}-9": "The contender in this address is not here",
     }.items():
         visit(tab, server, address)
         expect(tab.get_by_text(words)).to_be_visible()

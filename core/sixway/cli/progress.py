@@ -2,11 +2,11 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sixway.errors import UserError
-from sixway.progress import Stopped
+from sixway.progress import Progress, Stopped
 from sixway.suites.added import Added
 from sixway.views.markup import terminal_text
 
@@ -18,11 +18,11 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def status_line() -> Iterator[Callable[[str], None]]:
+def progress_line() -> Iterator[Progress]:
     """One line that is rewritten in a terminal, and a line every few seconds in a log."""
     live, last, width = sys.stderr.isatty(), time.monotonic(), 0
 
-    def show(message: str) -> None:
+    def show(message: str, share: float | None) -> None:
         nonlocal last, width
         if time.monotonic() - last < (0.2 if live else 5):
             return
@@ -35,18 +35,11 @@ def status_line() -> Iterator[Callable[[str], None]]:
 
     try:
         yield show
+    except Stopped:
+        raise UserError("The run was cancelled or deleted from elsewhere.") from None
     finally:
         if width:
             print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
-
-
-@contextmanager
-def progress_line() -> Iterator[Callable[[str, float | None], None]]:
-    with status_line() as show:
-        try:
-            yield lambda doing, fraction: show(doing)
-        except Stopped:
-            raise UserError("The run was cancelled or deleted from elsewhere.") from None
 
 
 def tell_notices(added: Added) -> None:
