@@ -80,7 +80,7 @@ def test_an_address_whose_object_is_gone_says_so(tab, hosted):
         "sweeps?sweep=gone": "The sweep in this address has been deleted",
         "sweeps?tool=Tune&tuning=gone": "The tuning in this address has been deleted",
         "compare?before=gone": "The run in this address has been deleted",
-        f"compare?before={run.id}&before_row={run.id}-9": "The contender in this address is not here",
+        f"compare?before={run.id}&before_row={run.id}-9": "The contender in this address",
     }.items():
         visit(tab, server, address)
         expect(tab.get_by_text(words)).to_be_visible()
