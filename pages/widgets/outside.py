@@ -76,10 +76,10 @@ def sign_in() -> None:
         if configured.takes_passphrase:
             _by_passphrase()
         st.caption("Were you sent a link to a result? It needs no sign-in: open the whole link.")
+        tell_browser()
 
 
 def _by_oidc() -> None:
-    tell_browser()
     if refusal := st.session_state.get("refusal"):
         problem(refusal)
     # With [auth.NAME] sections there is a button for each; otherwise [auth] is the provider.

@@ -5,6 +5,8 @@ let traded;
 export default function ({ data }) {
   if (!data.token) {
     sessionStorage.setItem(WANTED, location.href);
+    // A message about the last member's work would stay up for some seconds over the sign-in.
+    document.querySelectorAll('[data-testid="stToast"] button').forEach((close) => close.click());
   } else if (traded !== data.token) {
     traded = data.token;
     fetch(`${data.root}_sixway/cookie`, { method: "POST", body: data.token }).then((response) => {

@@ -10,8 +10,6 @@ from sixway.store import Store
 from sixway.store.faults import decoding
 from sixway.store.notes import checked_note
 from sixway.store.shares import Share, add_share, find_share, packed_report
-from sixway.store.shares import list_shares as list_shares
-from sixway.store.shares import revoke_share as revoke_share
 from sixway.store.suites import checked_name
 from sixway.team.tokens import new_token, token_hash
 from sixway.views.document import Report, pack, unpack
