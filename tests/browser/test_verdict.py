@@ -63,7 +63,7 @@ def with_predictions(store):
         str(n): "\n".join(["Crane to go", *(f"{p} Item {n}." for p in PARAGRAPHS)])
         for n in range(9)
     }
-    return run_pages(store, numbered(9), *THREE[1:], predictions=[Predictions("ours", None, texts)])
+    return run_pages(store, numbered(9), THREE[1], predictions=[Predictions("ours", None, texts)])
 
 
 @pytest.fixture(scope="module")
