@@ -12,6 +12,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sixway.content.kinds import is_hidden, kind_inside
 
+CUT_VERSION = 2
+"""Raised whenever the same page would be cut into other units."""
+
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details dialog dir div dl dt
     fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing

@@ -4,4 +4,7 @@ from sixway.content.alignment.aligner import Alignment, align
 from sixway.content.alignment.index import UnitIndex
 from sixway.content.alignment.letters import Letters, fold
 
-__all__ = ["Alignment", "Letters", "UnitIndex", "align", "fold"]
+ALIGNMENT_VERSION = 2
+"""Raised whenever the same units and text would give other amounts."""
+
+__all__ = ["ALIGNMENT_VERSION", "Alignment", "Letters", "UnitIndex", "align", "fold"]
