@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
+from sixway.content.cutting import Cutting
+from sixway.content.forms import packed_forms, with_forms
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import Ints
 from sixway.store.database import digest, id_by_hash, insert_if_new, insert_new
@@ -14,9 +16,14 @@ from sixway.store.schema import pages, reference_texts, units
 # These run for every page, and building a statement costs more than running it.
 _PAGE = select(pages.c.id, pages.c.kinds).where(pages.c.hash == bindparam("hash"))
 _HTML = select(pages.c.html).where(pages.c.id == bindparam("page"))
-_TEXTS = select(units.c.text).where(units.c.page_id == bindparam("page")).order_by(units.c.position)
+_CUTTING = select(pages.c.cutting).where(pages.c.id == bindparam("page"))
+_TEXTS = (
+    select(units.c.text, units.c.forms)
+    .where(units.c.page_id == bindparam("page"))
+    .order_by(units.c.position)
+)
 _REFERENCE = select(reference_texts).where(reference_texts.c.id == bindparam("id"))
-_UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text) VALUES (?, ?, ?)"
+_UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text, forms) VALUES (?, ?, ?, ?)"
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class NewPage:
     kinds: str
     unit_sizes: bytes
     html: str
+    cutting: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,11 @@ def html_bytes(db: Connection, page_id: int) -> bytes:
 
 
 def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
-    return db.scalars(_TEXTS, {"page": page_id}).all()
+    return [with_forms(text, forms) for text, forms in db.execute(_TEXTS, {"page": page_id}).all()]
+
+
+def cutting_of(db: Connection, page_id: int) -> Cutting:
+    return Cutting.unpacked(db.execute(_CUTTING, {"page": page_id}).scalar_one())
 
 
 def find_page(db: Connection, page_hash: str) -> StoredPage | None:
@@ -67,7 +79,7 @@ def save_page(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
     """The page's id. A page that is already stored is left as it is."""
     if (page_id := insert_if_new(db, pages, vars(page))) is None:
         return id_by_hash(db, pages, vars(page))
-    rows = [(page_id, position, text) for position, text in enumerate(texts)]
+    rows = [(page_id, at, str(text), packed_forms(text)) for at, text in enumerate(texts)]
     if db.dialect.name == "sqlite" and rows:  # Three times as fast as rows given by name.
         db.exec_driver_sql(_UNITS_BY_PLACE, rows)
     else:

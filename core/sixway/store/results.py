@@ -62,6 +62,7 @@ class RunPage:
     language_declared: bool
     size: int
     cut_short: bool
+    cutting: str | None
     reference_hash: str | None
     referenced: bool | None
     """Whether it has a reference text, and not only snippets."""

@@ -73,6 +73,7 @@ pages = Table(
     required("cut_short", Boolean),
     required("kinds", Text),
     required("unit_sizes", LargeBinary),
+    Column("cutting", Text),
     required("html", CompressedText),
     sqlite_autoincrement=True,
 )
@@ -83,6 +84,7 @@ units = Table(
     owned_by("page_id", "pages.id", primary_key=True),
     Column("position", Integer, primary_key=True),
     required("text", Text),
+    Column("forms", Text),
     sqlite_with_rowid=False,
 )
 
