@@ -26,6 +26,7 @@ def stored_word_counts(db: Connection, extraction_ids: Iterable[int]) -> dict[Ke
 
 def save_word_counts(store: Store, counted: Mapping[Key, Counted]) -> None:
     names = ("extraction_id", "basis", *WORD_COUNTS)
-    rows = [dict(zip(names, (*key, *counts), strict=True)) for key, counts in counted.items()]
+    ordered = sorted(counted.items())  # Or two writers on PostgreSQL could wait for each other.
+    rows = [dict(zip(names, (*key, *counts), strict=True)) for key, counts in ordered]
     with suppress(exc.IntegrityError), store.write() as db:  # Their page was deleted meanwhile.
         insert_new(db, word_counts, rows)

@@ -113,3 +113,12 @@ def _signed(metric: str, change: float) -> str:
     if abs(change) < ROUNDING:
         return "0"
     return f"{'+' if change > 0 else '-'}{written(metric, abs(change))}"
+
+
+def difference_sentence(found: Difference) -> str:
+    name = found.metric.name
+    before, after = (written(name, value) for value in (found.before, found.after))
+    ends = [_signed(name, end) for end in found.interval or ()]
+    spread = f"; 95% range {' to '.join(ends)}" if ends else ""
+    change = f"({_signed(name, found.change)}{spread})"
+    return f"{found.metric.title} goes from {before} to {after} {change}: {found.verdict}."

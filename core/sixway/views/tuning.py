@@ -13,7 +13,7 @@ from sixway.store import Store
 from sixway.store.sweeps import pages_of_suite
 from sixway.views import cells
 from sixway.views.call import call_to_paste
-from sixway.views.compare import differences_table
+from sixway.views.compare import difference_sentence, differences_table
 from sixway.views.document import Aside, Block, Bullets, Code, Grid, Text
 from sixway.views.history import when
 from sixway.views.reveal import TEAM, Reveal
@@ -85,7 +85,7 @@ def _headline(tuned: Tuned) -> str:
     if not tuned.found["changes"]:
         return "No setting beat the starting ones in the search, so keep them."
     held_out = counted(len(tuned.comparison.paired.pages), "held-out page")
-    return f"On {held_out}: {tuned.differences[0].sentence}"
+    return f"On {held_out}: {difference_sentence(tuned.differences[0])}"
 
 
 def _account(tuned: Tuned, reveal: Reveal) -> list[str]:

@@ -41,12 +41,6 @@ class Difference:
             return f"{direction}, on too few pages to be sure"
         return direction if self.beyond_noise else f"{direction}, within the noise"
 
-    @property
-    def sentence(self) -> str:
-        figures = f"{self.metric.title} goes from {self.before:.3f} to {self.after:.3f}"
-        interval = self.interval and "; 95% range {:+.3f} to {:+.3f}".format(*self.interval)
-        return f"{figures} ({self.change:+.3f}{interval or ''}): {self.verdict}."
-
 
 def difference(
     metric: Metric, counts: Counts, groups: Sequence[Hashable] | None = None
