@@ -27,7 +27,7 @@ _EXAMPLES = {"article": "article, .post-body", "boilerplate": "body, .share-bar"
 
 
 def show_selectors(store: Store, suite: Suite, results: Results) -> None:
-    about, selectors = about_suite(store, suite), {}
+    about, selectors = about_suite(store, suite), dict[str, str]()
     applied: dict[int, Matches] = st.session_state.setdefault("selectors applied", {})
 
     def apply(progress: Progress) -> str:

@@ -83,7 +83,7 @@ class _Search:
                 likeness, heir = self._heir_to_upload(old, sharing[_file_name(old.name)])
             if heir:
                 pairs.append((heir, old, likeness))
-        pairs.sort(key=lambda p: (p[1].gone, p[0].name != p[1].name, -p[1].id * p[1].gone, -p[2]))
+        pairs.sort(key=lambda pair: _precedence(*pair))
         found: dict[int, dict[int, float]] = defaultdict(dict)
         for heir, old, likeness in pairs:
             # An upload takes the place of one page, though the suite may have its twin as well.
@@ -113,6 +113,11 @@ class _Search:
     def _likest(self, old: Entry, candidates: list[Entry]) -> tuple[float, Entry | None]:
         scored = ((self.version(old.id).likeness(self.version(e.id)), e) for e in candidates)
         return max((pair for pair in scored if pair[0]), key=lambda p: p[0], default=(0, None))
+
+
+def _precedence(heir: Entry, old: Entry, likeness: float) -> tuple[bool, bool, float]:
+    """Pages that count come first, the likest first; then those that are gone, the latest first."""
+    return old.gone, heir.name != old.name, -old.id if old.gone else -likeness
 
 
 def _file_name(name: str) -> str:
