@@ -39,7 +39,7 @@ def test_another_account_gets_nothing_but_a_link_that_it_is_given(
         visit(owner, own)
         owner.get_by_role("button", name="Download").first.click()
         with owner.expect_download() as started:
-            owner.get_by_role("button", name=re.compile("(Units|Blocks) as CSV")).click()
+            owner.get_by_role("button", name="Blocks as CSV").click()
         assert "harbour board" in Path(started.value.path()).read_text()
 
         media = started.value.url.removeprefix(own.url)

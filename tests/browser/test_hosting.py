@@ -9,6 +9,7 @@ from pages.widgets.navigation import SCREENS
 from sixway.store import Store
 from tests.browser.driving import (
     Server,
+    button,
     free_port,
     open_screen,
     press,
@@ -47,6 +48,13 @@ def make_link(tab):
     return link.inner_text()
 
 
+def ranking_in(tab):
+    """Each extractor of the ranked table, with the pages that it answered."""
+    rows = tab.locator(".sw-table.ranked tbody tr")
+    expect(rows).to_have_count(6)
+    return [(row.split()[0], re.findall(r"\d+/\d+", row)) for row in rows.all_inner_texts()]
+
+
 def shows_nothing_private(tab):
     settle(tab)
     assert not [word for word in PRIVATE if word in tab.content()]
@@ -79,7 +87,7 @@ def test_a_member_shares_a_run_and_a_visitor_gets_only_that(new_tab, tmp_path):
             assert cookie["httpOnly"] and cookie["secure"] and cookie["path"] == "/sixway"
 
             upload_and_run(member, *files)
-            figures = member.locator(".sw-table.figures").inner_text()
+            ranking = ranking_in(member)
             member.get_by_text("Notes on this run").click()
             member.get_by_label("New note").fill("Team only: <b>merger-plan</b>")
             press(member, "Add the note")
@@ -87,7 +95,7 @@ def test_a_member_shares_a_run_and_a_visitor_gets_only_that(new_tab, tmp_path):
             expect(member.locator(".sw-said")).to_have_text("Team only: <b>merger-plan</b>")
             member.get_by_role("button", name="Download").first.click()
             with member.expect_download() as started:
-                member.get_by_role("button", name="Units as CSV").click()
+                member.get_by_role("button", name="Blocks as CSV").click()
             assert "harbour board" in Path(started.value.path()).read_text()
             assert visitor.request.get(started.value.url).status == 403
             member.keyboard.press("Escape")
@@ -111,11 +119,11 @@ def test_a_member_shares_a_run_and_a_visitor_gets_only_that(new_tab, tmp_path):
             visit(visitor, site, f"shared?link={token}&run={other}&page=0&section=Pages")
             expect(heading(visitor, "Our *pick*")).to_be_visible()
             expect(visitor.get_by_text("Please decide by Friday.")).to_be_visible()
-            expect(visitor.locator(".sw-card").first).to_be_visible()
+            assert ranking_in(visitor) == ranking
+            shows_nothing_private(visitor)
+            press(visitor, "Details")
             expect(visitor.locator(".js-plotly-plot")).to_be_visible()
             shows_nothing_private(visitor)
-            press(visitor, "Headline")
-            assert visitor.locator(".sw-table.figures").inner_text() == figures
             press(visitor, "Breakdown")
             expect(visitor.get_by_text("Page 3", exact=True)).to_be_visible()
             shows_nothing_private(visitor)
@@ -134,8 +142,10 @@ def test_a_member_shares_a_run_and_a_visitor_gets_only_that(new_tab, tmp_path):
             # The member is still signed in after the restart.
             visit(member, site, "share")
             for left in (1, 0):
-                member.get_by_role("button", name="Revoke").first.click()
-                expect(member.get_by_role("button", name="Revoke")).to_have_count(left)
+                button(member, "Revoke").click()
+                button(member, "Revoke this link").click()
+                expect(member.get_by_text("Revoked", exact=True)).to_have_count(2 - left)
+                settle(member)
             press(visitor, "Summary")  # In a tab that was already open.
             expect(heading(visitor, "Nothing is shared here")).to_be_visible()
             assert visitor.request.get(file_url).status == 404
@@ -165,7 +175,7 @@ def test_a_host_without_sign_in_shows_only_the_built_in_results(tab, tmp_path):
         tab.goto(f"{site.url}/page?run={other}&page=0")
         expect(tab.get_by_text("SIXWAY_PASSPHRASE")).to_be_visible()
         expect(heading(tab, re.compile("built-in study suite"))).to_be_visible(timeout=240_000)
-        for section in ("Headline", "Breakdown", "Pages"):
+        for section in ("Details", "Breakdown", "Pages"):
             press(tab, section)
             expect(tab.locator(".sw-table").first).to_contain_text("trafilatura")
             shows_nothing_private(tab)
@@ -188,7 +198,7 @@ def test_a_host_that_drops_cookies_still_takes_uploads_and_gives_downloads(tab, 
         open_screen(tab, "Share")
         with tab.expect_download() as started:
             tab.get_by_role("button", name="Download as one HTML file").click()
-        assert "How it was measured" in Path(started.value.path()).read_text()
+        assert "How they compare" in Path(started.value.path()).read_text()
         tab.reload()
         expect(heading(tab, "Sign in")).to_be_visible()
 
@@ -223,7 +233,7 @@ def test_oidc_lets_in_only_the_listed(new_tab, tmp_path):
             provider.claims["email_verified"] = True
             visit(tab, site, f"failures?run={other}")
             tab.get_by_role("button", name="Sign in with your work account").click()
-            expect(heading(tab, "Failures")).to_be_visible()
+            expect(heading(tab, "Breakdown")).to_be_visible()
             expect(tab.get_by_text("Signed in as member")).to_be_visible()
             assert tab.request.get(f"{site.url}/_stcore/metrics").ok
             tab.get_by_role("button", name="Sign out").click()

@@ -26,8 +26,8 @@ from tests.databases import fresh_postgres
 from tests.store.released import PAGES, make_released_store
 
 pytestmark = pytest.mark.registry
-# Ranges are worked out differently now, and the sentences about estimates quote them.
-MAY_DIFFER = {"interval", "intervals", "estimates"}
+# Ranges are worked out differently now, the estimates' sentences quote them, and calls are shorter.
+MAY_DIFFER = {"interval", "intervals", "estimates", "call"}
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
@@ -69,7 +69,7 @@ def test_runs_export_what_they_did(old, sixway):
     for kind, before in old.runs.items():
         now = json.loads(sixway("export", before["run"], "--format", "json"))
         assert not list(changes(before, now)), kind
-        assert kind == "no labels" or all(0 < each["score"] <= 1 for each in now["contenders"])
+        assert all(0 < each["score"] <= 1 for each in now["contenders"]), kind
 
 
 def test_sweeps_tunings_and_costs_hold_what_they_did(old, sixway):
