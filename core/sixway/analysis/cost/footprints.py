@@ -77,7 +77,7 @@ def _python_contents(contender: Contender, folder: Path, progress: Progress) -> 
         extras = install("extra", contender.requirements(), False)[0] - size
     found = metadata.distributions(path=[str(site_packages(folder / "alone"))])
     packages = _largest_first([_python_package(each, progress) for each in found])
-    allocated = _allocated(folder / "alone") - _allocated(folder / "empty")
+    allocated = _allocated(folder / "alone", progress) - _allocated(folder / "empty", progress)
     licence = _own_licence(contender, packages)
     return Contents(size - empty, licence, packages, allocated or None, compiled, extras)
 
@@ -117,7 +117,7 @@ def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Co
         size=sum(size for _, size in _files(folder / "node_modules", progress)),
         licence=_own_licence(contender, packages),
         packages=_largest_first(packages),
-        allocated_size=_allocated(folder / "node_modules") or None,
+        allocated_size=_allocated(folder / "node_modules", progress) or None,
         runtime=f"Node {node.node_version(node.find_node()).lstrip('v')}",
         runtime_size=_node_size(),
     )
@@ -138,10 +138,14 @@ def _files(folder: Path, progress: Progress) -> Iterator[tuple[Path, int]]:
                 yield path, path.stat().st_size
 
 
-def _allocated(folder: Path) -> int:
+def _allocated(folder: Path, progress: Progress) -> int:
     """Windows does not tell, and gives 0."""
-    paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
-    return sum(getattr(path.lstat(), "st_blocks", 0) * 512 for path in paths)
+    blocks = 0
+    for parent, folders, names in os.walk(folder):
+        progress("Counting files", None)
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        blocks += sum(getattr(Path(parent, n).lstat(), "st_blocks", 0) for n in [*folders, *names])
+    return blocks * 512
 
 
 def _is_bytecode(path: Path) -> bool:
