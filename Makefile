@@ -6,13 +6,19 @@ install_from = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
 	--no-header --no-annotate
 
-.PHONY: run test install lint benchmark requirements
+.PHONY: run test quick install lint benchmark requirements
 
 run: install
 	$(BIN)/sixway serve
 
 test: install .venv/.dev
 	$(BIN)/python -m pytest
+
+# What needs no browser, server, corpus or install, and no long run of the extractors.
+QUICK := analysis cli content extractors inputs results scoring suites team views
+quick: install .venv/.dev
+	$(BIN)/python -m pytest -q -m "not (browser or corpus or registry)" -k "not postgres" \
+		$(addprefix tests/,$(QUICK))
 
 install: .venv/.installed
 	@$(BIN)/sixway setup

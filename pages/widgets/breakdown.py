@@ -22,7 +22,7 @@ from sixway.views.mistakes import flawed_pages, mistakes_table
 from sixway.vocabulary import KIND_CODES, STATUSES
 
 PAGE, MISTAKE, FAILURE, KIND, SHAPES = "Page", "Mistake", "Failure", "Kind of block", "Shapes"
-_WIDTH = 150
+_WIDTH, _WIDER = 128, 180
 
 
 def views_of(results: Results) -> list[str]:
@@ -43,12 +43,12 @@ def show_view(store: Store, whole: Results, view: str) -> None:
         results = of_kind(store, results, kind)
     if view == FAILURE:
         with own:
-            slot = choose_contender(whole, "Extractor", width=200)
+            slot = choose_contender(whole, "Extractor", width=_WIDER)
         _show_failures(results, slot, filters)
     elif view == MISTAKE:
         with own:
             best = whole.figures(whole.lead_metric or "answered").best
-            slot = choose_contender(whole, "Extractor", best or whole.able[0], width=200)
+            slot = choose_contender(whole, "Extractor", best or whole.able[0], width=_WIDER)
             only = from_address("Mistake", [LOST, LEAKED], "only", placeholder="Both", width=_WIDTH)
         _show_mistakes(store, results, slot or 0, only, kind)
     else:
@@ -92,7 +92,9 @@ def _choose_metric(results: Results, by_block: bool) -> str:
     options = [name for name in metrics_of(results) if not by_block or name in STUDY]
     options += [] if by_block and options else ["kept", "answered"]
     titles = {name: METRICS[name].title for name in options}
-    return from_address("Figure", options, "figure", options[0], format_func=titles.get, width=200)
+    return from_address(
+        "Figure", options, "figure", options[0], format_func=titles.get, width=_WIDER
+    )
 
 
 def _show_mistakes(
@@ -104,7 +106,7 @@ def _show_mistakes(
     else:
         leaks = only == LEAKED or (not only and not results.totals["article_units"].any())
         metric = "leak_rate" if leaks else "recall"
-    if not (places := flawed_pages(results, slot, metric)):
+    if not (places := flawed_pages(results, slot, metric, only)):
         st.success("It has no such mistake on these pages.")
         return
     caption(

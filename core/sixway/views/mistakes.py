@@ -9,6 +9,7 @@ from sixway.phrases import counted, shortened
 from sixway.runs.results import Results
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
+from sixway.views.cautions import has_poor_reference
 from sixway.views.cells import page_address, written
 from sixway.views.document import Block, Text
 from sixway.views.table import Cell, Column, Table
@@ -19,10 +20,14 @@ _BLOCKS_OF_A_PAGE, _SHOWN_CHARS = 4, 260
 _TONES = {LOST: OUTCOME_TONES["missed"], LEAKED: OUTCOME_TONES["leaked"]}
 
 
-def flawed_pages(results: Results, slot: int, metric: str) -> list[int]:
-    """The places of the pages on which the figure is not perfect, the worst first."""
-    flawed = flaws(results, metric)[:, slot] > 1e-9
-    return [place for place in worst_first(results, metric, slot) if flawed[place]]
+def flawed_pages(results: Results, slot: int, metric: str, only: str | None = None) -> list[int]:
+    """The places of the pages on which the figure is not perfect, the worst first. Those with no
+    wrong block to show come last."""
+    flawed, counts = flaws(results, metric)[:, slot] > 1e-9, results.counts
+    lost = (counts["article_letters"] - counts["recovered_letters"]) * (only != LEAKED)
+    wrong = (lost + counts["leaked_letters"] * (only != LOST) + counts["estimated"])[:, slot]
+    places = [place for place in worst_first(results, metric, slot) if flawed[place]]
+    return sorted(places, key=lambda place: not wrong[place])
 
 
 def mistakes_table(
@@ -45,6 +50,8 @@ def mistakes_table(
         head = Cell(page.name, note=f"{figure} · {counted(len(found), 'block')}", link=link)
         if not found:
             why = "No block is wrong. Single words differ, or the text is on no block of the page."
+            if has_poor_reference(page):
+                why = f"Only {page.reference_fit:.0%} of its reference text is on the page."
             rows.append([head, Cell(why, link=link)])
         # The longest weigh most in the figure.
         longest = sorted(found, key=lambda each: -len(each.text))[:_BLOCKS_OF_A_PAGE]
