@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets.address import require
 from pages.widgets.compare_choice import choose_sides, version_form
 from pages.widgets.comparison import show_comparison
+from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import follow_job
 from sixway.analysis.compare import compare
 from sixway.store import open_store
@@ -21,5 +22,5 @@ runs = list_runs(store, status=FINISHED)
 if not runs:
     require("before", ())
     st.info("There is no finished run yet. Try another version above, or start a new run.")
-    st.stop()
+    raise EndOfScreen
 show_comparison(store, compare(*choose_sides(store, runs)), "changes")

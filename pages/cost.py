@@ -5,6 +5,7 @@ import streamlit as st
 from pages.widgets.cost import JOB, download_costs, offer_measuring, show_quality
 from pages.widgets.display import say
 from pages.widgets.document import show_blocks
+from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import show_job
 from pages.widgets.run_choice import choose_suite
 from sixway.analysis.cost.timings import latest_timing
@@ -38,7 +39,7 @@ if not blocks:
             "Nothing has been measured yet. Measuring installs each library alone, which needs "
             "the package registry, and times it on the chosen pages. It takes a minute or more."
         )
-    st.stop()
+    raise EndOfScreen
 if suite and timing and not is_timed:
     say(f"{suite.name} has not been timed yet. The times below are from {timing.measured_on}.")
 show_blocks(blocks, "cost")

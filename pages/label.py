@@ -7,6 +7,7 @@ from pages.widgets.label_queue import Queue
 from pages.widgets.label_rules import show_kind_rules, show_selectors
 from pages.widgets.label_runs import offer_copy, offer_new_run
 from pages.widgets.labeller import show_labeller
+from pages.widgets.ledger import EndOfScreen
 from pages.widgets.rescoring import rescore_button
 from pages.widgets.run_choice import titled_results
 from pages.widgets.verdict import show_standing
@@ -23,7 +24,7 @@ results = titled_results(store, "Label")
 suite = get_suite(store, results.run.suite_id)
 if suite.built_in:
     offer_copy(store, suite, results)
-    st.stop()
+    raise EndOfScreen
 in_suite = set(entry_ids(store, suite.id))
 offer_new_run(store, suite, results, in_suite)
 
