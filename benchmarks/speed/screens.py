@@ -93,7 +93,7 @@ def screens(bench: Bench) -> None:
             statistics.median(uploads) <= 1.5,
         )
         report(
-            "An uploaded page to its unit grid",
+            "An uploaded page to its grid of blocks",
             f"{statistics.median(uploads):.2f} s",
             "",
             figure,
@@ -122,16 +122,22 @@ def _tour(tab: Page, run: Run) -> Iterator[tuple[str, float]]:
     group = "Page type" if run.pages > 100 else "Family"
     further: dict[str, dict[str, Callable[[], float]]] = {
         "Breakdown": {
-            "by group": partial(press, group),
-            "by unit kind": partial(press, "Unit kind"),
-            "by page": partial(press, "Page"),
+            "by group": partial(press, f"By {group.lower()}"),
+            "by kind of block": partial(press, "By kind of block"),
+            "mistakes": partial(press, "Mistakes"),
+            "failures": partial(press, "Failures"),
+            "test shapes": partial(press, "Test shapes"),
+            "by page": partial(press, "Pages"),
             "another figure": partial(choose, "Figure", "Leak rate"),
             "worst for one": partial(choose, "Worst first for", "goose3"),
             "filter": partial(choose, group, 0),
-            "filter by kind": partial(choose, "Unit kind", "paragraph"),
+            "filter by kind": partial(choose, "Kind of block", "paragraph"),
             "filter by status": partial(choose, "Status", "ok"),
         },
-        "Failures": {"worst pages": partial(choose, "List", "Worst pages")},
+        "Headline": {
+            "another use": partial(press, "Archiving"),
+            "the first use": partial(press, "Balanced"),
+        },
         "Page": {
             "another page": partial(choose, "Page", 3),
             **{
@@ -162,6 +168,6 @@ def _uploads(tab: Page, bench: Bench) -> Iterator[float]:
 
         def until_the_grid(start: Locator = start) -> None:
             start.click()
-            tab.get_by_role("columnheader", name="Unit", exact=True).wait_for()
+            tab.get_by_role("columnheader", name="Block", exact=True).wait_for()
 
         yield seconds_for(tab, until_the_grid)

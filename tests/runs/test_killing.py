@@ -8,7 +8,6 @@ import psutil
 from sqlalchemy import select
 
 from sixway.extractors import default_contenders
-from sixway.runs.background import resume_abandoned
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
@@ -17,6 +16,8 @@ from sixway.store.runs import get_run
 from sixway.store.schema import extractions, results, runs
 from sixway.store.suites import entry_ids
 from sixway.suites.labels import set_labels
+from tests.browser.driving import Server
+from tests.runtimes.seventh import wait_until
 from tests.samples import numbered, still_running, suite_of
 
 PAGES, KILLS = 60, 6
@@ -80,8 +81,8 @@ def test_a_run_that_was_killed_again_and_again_equals_one_that_was_not(tmp_path)
         assert kept <= before <= (kept := stored(store))
 
     assert get_run(store, run_id).status == "running"
-    [job] = resume_abandoned(store)  # As the dashboard does when it starts.
-    assert job.wait(600)
+    with Server(path):  # It takes the run over as it starts, with nobody looking.
+        wait_until(lambda: get_run(store, run_id).status == "finished", 600)
     assert kept < stored(store)
     assert len(stored(store)) == PAGES * 6
     assert load_results(store, run_id).totals["answered"].tolist() == [PAGES] * 6
