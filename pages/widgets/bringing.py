@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from sixway.inputs import Item, from_text, read_uploads
+from sixway.inputs import Item, from_text, may_hold_records, read_uploads
 
 WAYS = ("Upload files", "Upload a folder", "Paste HTML")
 _HELP = (
-    "HTML (also gzipped), a browser's .mhtml, zip, WARC or JSON Lines. Labels are optional: add "
-    "NAME.txt with the wanted text beside NAME.html, or label by clicking afterwards."
+    "HTML (also gzipped), a browser's .mhtml, zip, tar, WARC, WACZ or JSON Lines. Labels are "
+    "optional: add NAME.txt with the wanted text beside NAME.html, or label by clicking "
+    "afterwards."
 )
 
 
@@ -39,4 +40,14 @@ def bring_pages(way: str, key: str = "") -> Brought | None:
         return None
     name = files[0].name.partition("/")[0]
     name += f" and {len(files) - 1} more" if len(files) > 1 and not is_folder else ""
-    return Brought(name, lambda: read_uploads((file.name, file) for file in files))
+    reference_key = None
+    if any(may_hold_records(file.name) for file in files):
+        reference_key = st.text_input(
+            "Reference key, for JSON Lines",
+            key=f"reference key {key}",
+            placeholder="reference",
+            help='The key that holds the wanted text. "text" counts only if you type it here, '
+            "since in a crawl it is usually some tool's output, and that tool would win.",
+            width=320,
+        )
+    return Brought(name, lambda: read_uploads(((f.name, f) for f in files), reference_key))

@@ -1,5 +1,7 @@
 import io
+import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +38,18 @@ def _zipped(files):
     return buffer.getvalue()
 
 
+def _tarred(files, compression=""):
+    """A file's content may be a TarInfo, for a member that has none."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
+        for name, content in files.items():
+            is_special = isinstance(content, tarfile.TarInfo)
+            member, data = (content, b"") if is_special else (tarfile.TarInfo(), _bytes(content))
+            member.name, member.size = name, len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
 def _upload(files):
     pairs = files.items() if isinstance(files, dict) else files
     return Result(read_uploads((name, io.BytesIO(_bytes(content))) for name, content in pairs))
@@ -44,6 +58,16 @@ def _upload(files):
 @pytest.fixture(scope="session")
 def zipped():
     return _zipped
+
+
+@pytest.fixture(scope="session")
+def tarred():
+    return _tarred
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return Path(__file__).parent / "cases"
 
 
 @pytest.fixture(scope="session")
@@ -67,11 +91,12 @@ def folder(tmp_path):
     return write
 
 
-@pytest.fixture(params=["folder", "zip", "uploads"])
+@pytest.fixture(params=["folder", "zip", "tar", "uploads"])
 def bring(request, folder, read):
-    """Reads {path: content} in each of the three ways, which must agree."""
+    """Reads {path: content} in each of the four ways, which must agree."""
     return {
         "folder": lambda files: read(folder(files)),
         "zip": lambda files: _upload({"pages.zip": _zipped(files)}),
+        "tar": lambda files: _upload({"pages.tar.gz": _tarred(files, "gz")}),
         "uploads": _upload,
     }[request.param]

@@ -95,3 +95,22 @@ def test_layers_of_compression_share_one_budget(upload, zipped, monkeypatch):
     result = upload({"a.zip": zipped({"in.zip": inner}), "b.html": PAGE})
     assert list(result.pages) == ["a.zip/0.html.gz", "b.html"]
     assert list(result.notices) == ["a.zip"]
+
+
+def test_names_in_gbk_and_shift_jis_stay_whole_and_paired(read, cases):
+    result = read(cases / "names.zip")
+    assert not result.notices
+    assert [("/" in name, bool(page.reference)) for name, page in result.pages.items()] == [
+        (False, True),
+        (False, False),
+    ]
+
+
+def test_legacy_names_that_differ_in_one_byte_keep_their_own_sidecars(upload, zipped):
+    files = {"d/XX.html": PAGE, "d/YY.html": PAGE, "d/YY.txt": "second", "d/XX.txt": "first"}
+    archive = zipped(files).replace(b"d/XX", b"d/\x95\\").replace(b"d/YY", b"d/\x95_")
+    pages = upload({"a.zip": archive}).pages
+    assert {name: page.reference for name, page in pages.items()} == {
+        "d/ò＼.html": "first",
+        "d/ò_.html": "second",
+    }

@@ -31,3 +31,12 @@ def test_a_file_cut_short_has_a_warning(upload):
 def test_the_charset_of_a_part_counts(upload):
     saved = b'Content-Type: text/html; charset="koi8-r"\r\n\r\n' + "<p>Да</p>".encode("koi8-r")
     assert upload({"a.mht": saved}).page.html == "<p>Да</p>"
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r", b" \r\n"])
+def test_other_line_ends_make_no_difference(upload, ending):
+    saved = (SAVED / "utf-8.mhtml").read_bytes()
+    changed = b"".join(
+        line + (ending if line else ending.strip(b" ")) for line in saved.splitlines()
+    )
+    assert upload({"a.mhtml": changed}).page == upload({"a.mhtml": saved}).page

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixway.inputs import DeclaredUnit, Document, SuiteSettings, clean, from_text, write_suite
+from sixway.inputs.text import composed
 
 PAGE = "<p>Café</p>"
 CLICKS = st.sampled_from([None, "boilerplate", "unscored"])
@@ -93,7 +94,7 @@ def exported(documents):
     return buffer.getvalue()
 
 
-TEXT = st.text(max_size=12).map(clean)
+TEXT = st.text(max_size=12).map(clean).map(composed)
 SOME_TEXT = TEXT.filter(str.strip)
 HOSTILE = ["../../x", "CON", "a.html", "A.HTML", "._a", "a_files/b", "LICENSE", "=1+1", "字" * 300]
 DOCUMENTS = st.builds(
@@ -130,3 +131,13 @@ def test_hostile_names_become_safe_distinct_files_that_unpack_to_the_same_suite(
     assert all(re.fullmatch(r"(pages/)?[a-z0-9_-]{1,100}\.[a-z.]+", path) for path in paths)
     assert "pages/con.html" not in paths
     assert read(tmp_path) == [SUITE, *documents]
+
+
+@pytest.mark.parametrize("version", [1, 1.0, "1", None])
+def test_the_format_may_be_written_loosely(upload, version):
+    labels = json.dumps({"format": version, "note": "a"})
+    assert upload({"a.html": PAGE, "a.labels.json": labels}).page.note == "a"
+
+
+def test_an_empty_labels_file_is_named_as_such(upload):
+    assert "is empty" in upload({"a.html": PAGE, "a.labels.json": "\n"}).notices["a.labels.json"]

@@ -8,7 +8,6 @@ from sixway.errors import UserError
 from sixway.inputs import clean, from_text
 
 FRENCH = "Un été très chaud – le café coûte déjà 3 €, dit “Zoë” à l’hôtel."
-JAPANESE = "今日は東京で新しい図書館が開館しました。多くの人が訪れています。"
 DIRTY = st.text(st.one_of(st.characters(), st.sampled_from("\0\r\n\f\x1b\ufeff\ud800\udfff\uffff")))
 
 
@@ -30,32 +29,6 @@ def test_line_endings_make_no_difference(text, ending):
 
 def test_a_form_feed_still_separates_and_a_surrogate_is_replaced():
     assert clean("\ufeff<p\fid=a>one\ftwo\0\ud83d") == "<p id=a>one two\ufffd"
-
-
-@pytest.mark.parametrize(
-    ("text", "codec", "meta"),
-    [
-        (FRENCH, "cp1252", "windows-1252"),
-        (FRENCH, "cp1252", "iso-8859-1"),
-        (FRENCH, "cp1252", None),
-        (FRENCH, "utf-8-sig", "windows-1252"),
-        (FRENCH, "utf-16", "utf-8"),
-        (JAPANESE, "shift_jis", "Shift_JIS"),
-        (JAPANESE, "shift_jis", None),
-        (JAPANESE, "utf-16", None),
-    ],
-)
-def test_a_page_reads_as_its_utf8_twin(upload, text, codec, meta):
-    html = (f'<meta charset="{meta}">' if meta else "") + f"\n<p>{text}</p>\n"
-    saved = html.replace("\n", "\r\n").encode(codec)
-    assert upload({"a.html": saved}).page == from_text("a.html", html)
-
-
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", [FRENCH, "It’s £5", f'Write <meta charset="koi8-r">.\n{FRENCH}'])
-def test_a_reference_reads_as_windows_saves_it(upload, codec, text):
-    files = {"a.html": "<p>a</p>", "a.txt": text.replace("\n", "\r\n").encode(codec)}
-    assert upload(files).page.reference == text
 
 
 def test_labels_are_cleaned_like_pages(upload):

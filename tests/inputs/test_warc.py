@@ -8,7 +8,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sixway.inputs import read_uploads
+from sixway.inputs import limits, read_uploads
 
 HTML = "<html><p>Привет, мир</p></html>"
 BODY = HTML.encode()
@@ -61,6 +61,11 @@ def test_only_successful_html_responses_are_pages(upload, pack):
         (BODY, ["Content-Encoding: gzip"]),
         (gzip.compress(BODY), ["content-encoding: GZIP"]),
         (zlib.compress(BODY), ["Content-Encoding: deflate"]),
+        (zlib.compress(BODY, wbits=-15), ["Content-Encoding: deflate"]),
+        (gzip.compress(BODY), ["Content-Encoding: deflate"]),
+        (gzip.compress(BODY[:9]) + gzip.compress(BODY[9:]), ["Content-Encoding: gzip"]),
+        (gzip.compress(BODY) + b"<!-- cached -->", ["Content-Encoding: gzip"]),
+        (BODY, ["Content-Encoding: gzip", "Content-Length: 999"]),
         (zstandard.compress(BODY), ["Content-Encoding: zstd"]),
         (brotli(BODY), ["Content-Encoding: br"]),
         (chunked(gzip.compress(BODY)), ["Transfer-Encoding: chunked", "Content-Encoding: gzip"]),
@@ -81,7 +86,7 @@ def test_a_bad_record_costs_only_itself(upload):
     bad = [
         record(b""),
         record(b"%PDF-1.4"),
-        record(gzip.compress(BODY)[:-15], "Content-Encoding: gzip"),
+        record(gzip.compress(BODY)[:10], "Content-Encoding: gzip"),
     ]
     bad += [record(gzip.compress(b"<p>" * 12_000_000, 1), "Content-Encoding: gzip")]
     result = upload({"c.warc": b"".join([*bad, record()])})
@@ -121,3 +126,81 @@ def test_records_are_streamed():
     file = io.BytesIO(b"".join(map(gzip.compress, records)))
     assert next(read_uploads([("c.warc.gz", file)])).url == URL
     assert file.tell() < len(file.getvalue()) / 4
+
+
+def test_every_kind_of_record_that_crawlers_write(read, cases):
+    result = read(cases / "mix.warc")
+    pages = {page.url.rpartition("/")[2]: page.html for page in result.pages.values()}
+    assert len(pages) == 23
+    assert "revisit" not in pages
+    for case, word in {"resource": "resource", "noct": "noct", "100": "early"}.items():
+        assert pages[case].startswith("<!doctype html>")
+        assert f"<p>{word} café</p>" in pages[case]
+    assert pages["2022"] == "<p>日本語です</p>"
+    cut = {f"trunc-{coding}" for coding in ("plain", "gzip", "chunk", "br")}
+    cut |= {"cut-br-unflagged", "cut-plain-unflagged", "seg"}
+    told = {name.rpartition("/")[2]: message for name, message in result.notices.items()}
+    assert told == dict.fromkeys(cut, "The crawler stored only the start of this page.")
+    assert all(" café</p><p>0." in pages[case] for case in cut)
+
+
+@pytest.mark.parametrize(
+    ("pack", "header"),
+    [
+        (gzip.compress, "Content-Encoding: gzip"),
+        (zlib.compress, "Content-Encoding: deflate"),
+        (lambda body: zlib.compress(body, wbits=-15), "Content-Encoding: deflate"),
+        (zstandard.compress, "Content-Encoding: zstd"),
+        (chunked, "Transfer-Encoding: chunked"),
+    ],
+)
+def test_a_body_cut_short_gives_its_start_and_a_warning(upload, pack, header):
+    html = "<p>" + random.Random(0).randbytes(200_000).hex()
+    page, notice = upload({"c.warc": record(pack(html.encode())[:-2000], header)})
+    assert html.startswith(page.html)
+    assert len(page.html) > 390_000
+    assert "only the start" in notice.message
+
+
+def test_a_missing_last_chunk_loses_nothing(upload):
+    warc = record(chunked(BODY)[:-5], "Transfer-Encoding: chunked")
+    assert [page.html for page in upload({"c.warc": warc}).pages.values()] == [HTML]
+
+
+@pytest.mark.parametrize(("status", "pages"), [(b"200", 1), (b"404", 0)])
+def test_the_status_after_interim_responses_decides(upload, status, pages):
+    rest = b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 %s X\r\n\r\n" % status
+    result = upload({"c.warc": record(rest + BODY, status=100, media=None)})
+    assert [page.html for page in result.pages.values()] == [HTML] * pages
+
+
+class Counted(io.BytesIO):
+    taken = 0
+
+    def read(self, size=-1):
+        data = super().read(size)
+        self.taken += len(data)
+        return data
+
+
+@pytest.mark.parametrize(
+    ("start", "filler"),
+    [
+        (b"WARC/1.0\r\nWARC-Type: metadata\r\nContent-Length: 9000000000\r\n\r\n", b"\0"),
+        (b"", b"\r\n"),
+        (b"", b"WARC/1.0\r\nContent-Length: 0\r\n\r\n\r\n\r\n"),
+    ],
+    ids=["one record", "blank lines", "empty records"],
+)
+def test_a_bomb_is_refused_from_its_start(start, filler):
+    megabyte = gzip.compress(filler * (limits.MB // len(filler)))
+    file = Counted(gzip.compress(record() + start) + megabyte * 1000)
+    page, notice = read_uploads([("c.warc.gz", file)])
+    assert (page.html, notice.name, notice.kind) == (HTML, "c.warc.gz", "refused")
+    assert file.taken < 150 * len(megabyte)
+
+
+@pytest.mark.parametrize("name", ["crawl.wacz", "crawl.zip"])
+def test_a_wacz_is_read_as_its_warc(upload, cases, name):
+    page = upload({name: (cases / "crawl.wacz").read_bytes()}).page
+    assert (page.url, "ok café" in page.html) == ("http://e.test/ok", True)

@@ -1,6 +1,7 @@
 import math
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -107,10 +108,10 @@ WORDS = st.lists(
 @given(WORDS.map("".join), WORDS.map("".join))
 def test_text_counts_follow_their_definitions(output, reference):
     def bag(text):
-        return Counter(re.findall(r"\w+", text.lower()))
+        return Counter(re.findall(r"\w+", normalize("NFC", text).lower()))
 
     def shingles(text):
-        words = re.findall(r"\w+", text)
+        words = re.findall(r"\w+", normalize("NFC", text))
         return Counter(tuple(words[n : n + 4]) for n in range(max(bool(words), len(words) - 3)))
 
     expected = [

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from sixway.cli.progress import progress_line, tell_notices
@@ -40,10 +41,15 @@ def add_pages(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         type=Path,
         metavar="PATH",
-        help="HTML files, folders, zip, WARC or JSON Lines (default: the built-in study suite)",
+        help="HTML files, folders, zip, tar, WARC or JSON Lines (default: the study suite)",
     )
     parser.add_argument(
         "--suite", metavar="NAME", help="a stored suite, or built-in: study, shapes"
+    )
+    parser.add_argument(
+        "--reference-key",
+        metavar="KEY",
+        help="the key that holds the wanted text in JSON Lines, such as text (default: reference)",
     )
     parser.add_argument(
         "--sample", type=positive(int), metavar="N", help="take N of the pages, spread over sites"
@@ -105,13 +111,16 @@ def chosen_pages(
     if not args.paths:
         if args.sample:
             raise UserError("--sample takes its pages from files: name a PATH.")
+        if args.reference_key:
+            raise UserError("--reference-key names a key in JSON Lines files: name a PATH.")
         suite = suite_named(store, args.suite or "study")
         return suite, Added(dict.fromkeys(entry_ids(store, suite.id)))
     if args.suite:
         raise UserError("Give either paths or --suite, not both.")
-    items: Iterable[Item] = read_paths(args.paths)
+    read = partial(read_paths, args.paths, args.reference_key)
+    items: Iterable[Item] = read()
     if args.sample:
-        items = sample(lambda: read_paths(args.paths), args.sample, args.seed)
+        items = sample(read, args.sample, args.seed)
     suite = suite_for_paths(store, args.paths, args.sample and (args.sample, args.seed))
     is_new = suite.file_settings is None and not entry_ids(store, suite.id)
     is_new = is_new and not list_runs(store, None, suite_id=suite.id)

@@ -2,6 +2,7 @@
 
 from sixway.inputs.document import DeclaredUnit, Document, Item, Notice, SuiteSettings
 from sixway.inputs.export import write_suite
+from sixway.inputs.names import may_hold_records
 from sixway.inputs.pages import from_text
 from sixway.inputs.predictions import Predictions, read_predictions
 from sixway.inputs.sites import sample, site_of
@@ -17,6 +18,7 @@ __all__ = [
     "SuiteSettings",
     "clean",
     "from_text",
+    "may_hold_records",
     "read_paths",
     "read_predictions",
     "read_uploads",

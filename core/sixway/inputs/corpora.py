@@ -1,4 +1,4 @@
-"""The layouts of three public corpora, recognised wherever they lie in a tree."""
+"""The layouts of three public corpora and of WACZ, recognised wherever they lie in a tree."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -32,6 +32,8 @@ def find_corpora(files: dict[str, File], prefix: str) -> Corpora:
     for folder in sorted(finder.folders):
         if f"/{folder}".endswith("/ground-truth/"):
             finder.wcxb(folder.removesuffix("ground-truth/"))
+        if f"{folder}datapackage.json" in files:
+            finder.wacz(folder)
         for name, layout in (
             ("ground-truth.json", finder.zyte),
             ("evaldata.json", finder.snippets),
@@ -52,6 +54,14 @@ class _Finder:
         self.folders: dict[str, list[str]] = defaultdict(list)
         for path in files:
             self.folders[names.folder(path)].append(path)
+
+    def wacz(self, root: str) -> None:
+        """A web archive's pages are in its WARCs. The rest lists them and logs the crawl."""
+        if any(names.split(p)[1] == ".warc" for p in self.folders.get(f"{root}archive/", ())):
+            self.found.own_files |= {f"{root}datapackage{end}.json" for end in ("", "-digest")}
+            for folder in ("pages/", "indexes/", "logs/", "reports/"):
+                listed = self.folders.get(root + folder, ())
+                self.found.own_files.update(path for path in listed if not names.is_page(path))
 
     def zyte(self, root: str, truth: str) -> None:
         self.found.own_files.update(self.folders.get(f"{root}output/", ()))

@@ -19,13 +19,16 @@ REFERENCE_KEYS = (
     "maincontent",
     "maintext",
     "articletext",
-    "text",
 )
 
 
 def loose_keys(record: dict[str, Any]) -> dict[str, Any]:
     """The record with `articleBody`, `article_body` and `Article Body` spelt alike."""
-    return {"".join(filter(str.isalnum, key.lower())): value for key, value in record.items()}
+    return {loose(key): value for key, value in record.items()}
+
+
+def loose(key: str) -> str:
+    return "".join(filter(str.isalnum, key.lower()))
 
 
 def text(record: dict[str, Any], *keys: str) -> str | None:

@@ -1,7 +1,9 @@
 """A page that a browser saved as a single file."""
 
+import binascii
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sixway.errors import UserError
 from sixway.inputs import limits
@@ -10,6 +12,10 @@ from sixway.inputs.pages import page_from_bytes, refuse_other_formats
 from sixway.inputs.streams import File
 from sixway.inputs.text import clean
 
+if TYPE_CHECKING:
+    from email.message import Message
+
+_CODING = "Content-Transfer-Encoding"
 _SUBTYPES = ("html", "xhtml+xml")
 
 
@@ -33,8 +39,20 @@ def read_mhtml(labels: Document, file: File, charset: str | None) -> Iterator[Do
     url = clean("".join(str(location).split()))
     if not labels.url and url.lower().startswith(("http://", "https://")):
         labels = replace(labels, url=url)
-    body = page.get_payload(decode=True)
-    assert isinstance(body, bytes)
-    yield from page_from_bytes(labels, body, charset or page.get_content_charset())
+    yield from page_from_bytes(labels, _body(page), charset or page.get_content_charset())
     if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
         yield Notice(labels.name, "The file is cut short, so the page may be too.", "warning")
+
+
+def _body(part: "Message") -> bytes:
+    """`email` leaves a part coded where spaces end its lines, which MIME says to ignore."""
+    coding = str(part[_CODING] or "").strip().lower()
+    del part[_CODING]
+    if coding != "quoted-printable":
+        part[_CODING] = coding
+    body = part.get_payload(decode=True)
+    assert isinstance(body, bytes)
+    if coding != "quoted-printable":
+        return body
+    lines = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
+    return binascii.a2b_qp(b"\r\n".join(line.rstrip(b" \t") for line in lines))

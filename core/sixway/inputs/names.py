@@ -5,7 +5,7 @@ import re
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".xht", ".shtml")
 MHTML_SUFFIXES = (".mhtml", ".mht")
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".jsonlines", ".jl")
-CONTAINER_SUFFIXES = (".zip", ".warc", *LINES_SUFFIXES)
+ZIP_SUFFIXES = (".zip", ".wacz")
 SUITE_FILE = "sixway-suite.json"
 REFERENCE_SUFFIX, LABELS_SUFFIX = ".txt", ".labels.json"
 
@@ -24,6 +24,7 @@ _CLUTTER_FILES = re.compile(
 _SUPPORT_FILES = re.compile(
     r"\.(?:css|[mc]?js|map|woff2?|[ot]tf|eot|ico|md|rst|py|sh|toml|ya?ml|cfg|ini|lock|log|cdxj?)"
 )
+_TAR = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz))?|tgz|tbz2?|txz)\Z", re.IGNORECASE)
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
 
@@ -46,6 +47,21 @@ def folder(path: str) -> str:
 
 def is_page(path: str) -> bool:
     return split(path)[1] in PAGE_SUFFIXES + MHTML_SUFFIXES
+
+
+def is_tar(path: str) -> bool:
+    return bool(_TAR.search(path))
+
+
+def is_container(path: str) -> bool:
+    return is_tar(path) or split(path)[1] in (*ZIP_SUFFIXES, ".warc", *LINES_SUFFIXES)
+
+
+def may_hold_records(path: str) -> bool:
+    """Whether the file could be JSON Lines, or an archive with some in it."""
+    is_other = is_page(path) or is_clutter(path) or is_support(path) or base(path) == SUITE_FILE
+    is_other = is_other or path.lower().endswith((REFERENCE_SUFFIX, LABELS_SUFFIX))
+    return not is_other and split(path)[1] not in (".warc", ".wacz")
 
 
 def is_clutter_folder(name: str) -> bool:

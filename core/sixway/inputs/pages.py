@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from sixway.errors import UserError
 from sixway.inputs import limits
+from sixway.inputs.decoding import decode
 from sixway.inputs.document import Document, Notice
 from sixway.inputs.marks import cut_marks
-from sixway.inputs.text import clean, control_share, decode
+from sixway.inputs.text import clean, composed, control_share
 
 _SIGNATURES = {
     "a PDF": re.compile(rb"\s*+%PDF-"),
@@ -16,7 +17,11 @@ _SIGNATURES = {
     "a zip archive or an Office document": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0"),
     "a rich text document": re.compile(rb"\{\\rtf"),
     "a Safari web archive": re.compile(rb"bplist00"),
-    "an archive other than zip": re.compile(rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|.{257}ustar\x00", re.S),
+    "a tar archive": re.compile(rb".{257}ustar[\x00 ]", re.S),
+    "a 7z or RAR archive": re.compile(rb"7z\xbc\xaf|Rar!\x1a"),
+    "a file compressed with xz, bzip2 or Zstandard": re.compile(
+        rb"\xfd7zXZ|BZh[1-9]1AY&SY|\x28\xb5\x2f\xfd"
+    ),
 }
 _SURELY_MARKUP = re.compile(r"\A\s*+<(?:[a-z]++[\s>]|!--)|</p>|</div>|<html|<body", re.I)
 _SVG = re.compile(r"\s*+(?:<[?!][^>]*+>\s*+)*+<svg[\s>]")
@@ -87,7 +92,15 @@ def _finish(labels: Document, text: str) -> tuple[Document, list[str]]:
     if _SVG.match(marked) and marked.find("</svg>") == len(marked.rstrip()) - len("</svg>"):
         raise UserError("This is an image, not an HTML page.")
     html, misspelt = cut_marks(marked)
-    return replace(labels, html=html, marked_html=marked if html != marked else None), misspelt
+    page = replace(
+        labels,
+        html=html,
+        marked_html=marked if html != marked else None,
+        reference=labels.reference and composed(labels.reference),
+        wanted=tuple(map(composed, labels.wanted)),
+        unwanted=tuple(map(composed, labels.unwanted)),
+    )
+    return page, misspelt
 
 
 def _with_warnings(labels: Document, text: str) -> Iterator[Document | Notice]:

@@ -9,7 +9,7 @@ from sixway.errors import UserError
 from sixway.inputs import fields, limits, names
 from sixway.inputs.problems import READ_ERRORS, cause
 from sixway.inputs.streams import ExpansionError
-from sixway.inputs.text import clean
+from sixway.inputs.text import clean, composed
 from sixway.inputs.trees import lent_file
 from sixway.phrases import counted, listed
 
@@ -22,6 +22,7 @@ class Predictions:
     name: str
     version: str | None
     texts: dict[str, str]
+    warnings: tuple[str, ...] = ()
 
     def keys_for(self, pages: Iterable[tuple[str, str | None, object]]) -> list[str | None]:
         """The key of each page's text, or None. A page is its name, its URL and its identity.
@@ -48,8 +49,9 @@ class Predictions:
 
     def _best_key(self, page_name: str, url: str | None) -> tuple[int, str] | None:
         """The most exact key that the page has here, after its rank."""
+        page_name = composed(page_name)  # macOS gives file names in NFD.
         file = names.base(page_name)
-        keys = [page_name, url]
+        keys = [page_name, url and composed(url)]
         if (own := names.record_id(page_name)) is not None:
             keys += [own or None, names.split(own)[0] if names.is_page(own) else None]
         else:
@@ -72,7 +74,7 @@ def read_predictions(name: str, file: BinaryIO) -> Predictions:
             version, entries = entries.get("version"), output
         if not entries:
             raise UserError(f"It holds no predictions. {_FORMS}")
-        texts = {clean(key): _text(key, entry) for key, entry in entries.items()}
+        texts = {composed(clean(key)): composed(_text(key, e)) for key, e in entries.items()}
     except ExpansionError as error:
         raise UserError(f"{name}: {error}") from None
     except READ_ERRORS as error:
@@ -82,6 +84,7 @@ def read_predictions(name: str, file: BinaryIO) -> Predictions:
         stem if stem and suffix == ".json" else name,
         None if version in (None, "") else clean(str(version)),
         texts,
+        tuple(source.warnings.values()),
     )
 
 

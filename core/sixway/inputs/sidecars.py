@@ -11,7 +11,7 @@ from sixway.inputs.document import DeclaredUnit, Document, Notice, SuiteSettings
 from sixway.inputs.pages import refuse_binary
 from sixway.inputs.problems import READ_ERRORS, cause
 from sixway.inputs.streams import File
-from sixway.inputs.text import clean, decode_plain
+from sixway.inputs.text import clean, composed
 from sixway.vocabulary import KIND_CODES
 
 FORMAT = 1
@@ -32,15 +32,16 @@ def read_sidecars(
     if reference_file:
         path, file = reference_file
         try:
-            text = decode_plain(file.read(limits.PAGE_BYTES))
+            text = file.text(limits.PAGE_BYTES)
             refuse_binary(text)
         except READ_ERRORS as error:
+            file.warnings.clear()
             yield Notice(path, f"{cause(error)} {without}")
             return labels, charset
         text = clean(text)
         if not text.strip():
             yield Notice(path, "It is empty, so no text of its page counts as wanted.", "warning")
-        elif labels.reference not in (None, text):
+        elif labels.reference is not None and composed(labels.reference) != composed(text):
             yield Notice(path, "It replaces the reference in the labels file.", "warning")
         labels = replace(labels, reference=text)
     return labels, charset
@@ -64,7 +65,7 @@ def read_settings(file: File, default_name: str) -> tuple[SuiteSettings, list[st
 
 
 def _checked_format(record: dict[str, Any]) -> dict[str, Any]:
-    if record.get("format", FORMAT) != FORMAT:
+    if record.get("format") not in (None, FORMAT, str(FORMAT)):
         raise UserError(f'This version of Sixway reads only "format": {FORMAT}.')
     return record
 

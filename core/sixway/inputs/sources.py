@@ -16,19 +16,27 @@ from sixway.inputs.pages import looks_like_html, page_from_bytes, refuse_other_f
 from sixway.inputs.problems import READ_ERRORS, cause, guarded
 from sixway.inputs.sidecars import read_settings, read_sidecars
 from sixway.inputs.streams import ExpansionError, File
+from sixway.inputs.tars import from_tar
+from sixway.inputs.text import composed
 from sixway.inputs.warc import read_warc
+from sixway.inputs.zips import from_zip
 
 
-def read_paths(paths: Iterable[Path]) -> Iterator[Item]:
-    """Every page in these files and folders. A missing path raises UserError at once."""
+def read_paths(paths: Iterable[Path], reference_key: str | None = None) -> Iterator[Item]:
+    """Every page in these files and folders. A missing path raises UserError at once.
+
+    `reference_key` names the key that holds the wanted text in JSON Lines.
+    """
     tree = trees.from_paths(paths)
-    return _or_else(_Reader(tree).read(), tree.roots, "The folder holds no pages.")
+    return _or_else(_Reader(tree, reference_key).read(), tree.roots, "The folder holds no pages.")
 
 
-def read_uploads(files: Iterable[tuple[str, BinaryIO]]) -> Iterator[Item]:
+def read_uploads(
+    files: Iterable[tuple[str, BinaryIO]], reference_key: str | None = None
+) -> Iterator[Item]:
     """Every page in these named streams, which are read from their start and left open."""
     with ExitStack() as cleanup:
-        yield from _Reader(trees.from_uploads(files, cleanup)).read()
+        yield from _Reader(trees.from_uploads(files, cleanup), reference_key).read()
 
 
 def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
@@ -45,8 +53,14 @@ class _Reader:
     """Reads one tree. `prefix` goes before every name; `alone` says that nothing else is read."""
 
     def __init__(
-        self, tree: trees.Tree, prefix: str = "", depth: int = 0, alone: bool = True
+        self,
+        tree: trees.Tree,
+        reference_key: str | None,
+        prefix: str = "",
+        depth: int = 0,
+        alone: bool = True,
     ) -> None:
+        self.reference_key = reference_key
         self.tree, self.prefix, self.depth, self.alone = tree, prefix, depth, alone
         stems = {names.split(path)[0] for path in tree.files if names.is_page(path)}
         self.files = {
@@ -54,7 +68,7 @@ class _Reader:
         }
         self.corpora = find_corpora(self.files, prefix)
         self.sidecars = {
-            stem + suffix: path
+            composed(stem) + suffix: path
             for path in self.files
             for suffix in (names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)
             if path.lower().endswith(suffix) and (stem := path[: -len(suffix)])
@@ -75,6 +89,8 @@ class _Reader:
         for path in sorted(set(self.sidecars.values()) - self.used, key=names.natural_key):
             if not names.is_clutter(path):
                 yield from self._guarded(path)
+        for path, file in self.files.items():
+            yield from (Notice(self.prefix + path, w, "warning") for w in file.warnings.values())
 
     def _settings(self) -> Iterator[Item]:
         found = [path for path in self.paths if names.base(path) == names.SUITE_FILE]
@@ -122,12 +138,14 @@ class _Reader:
         name, file, suffix = self.prefix + path, self.files[path], names.split(path)[1]
         if names.is_page(path) or path in self.corpora.labellers:
             yield from self._page(path)
-        elif suffix == ".zip":
-            yield from self._zip(path)
+        elif suffix in names.ZIP_SUFFIXES:
+            yield from self._archive(path, "zip")
+        elif names.is_tar(path):
+            yield from self._archive(path, "tar")
         elif suffix == ".warc":
             yield from read_warc(name, file)
         elif suffix in names.LINES_SUFFIXES:
-            yield from read_jsonl(name, file)
+            yield from read_jsonl(name, file, self.reference_key)
         elif file.chosen or not names.is_support(path):
             yield from self._by_content(path)
 
@@ -136,26 +154,29 @@ class _Reader:
         head = file.head(1 << 16)
         if head.startswith(b"WARC/"):
             yield from read_warc(name, file)
+        elif head[257:262] == b"ustar":
+            yield from self._archive(path, "tar")
         elif looks_like_html(head):
             yield from self._page(path)
         elif looks_like_records(head):
-            yield from read_jsonl(name, file)
+            yield from read_jsonl(name, file, self.reference_key)
         elif path.lower().endswith((names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)):
             raise UserError("It labels nothing: no page beside it has the same name.")
         elif not head.strip():
             raise UserError("The file is empty.")
         else:
             refuse_other_formats(head)
-            raise UserError("This is not HTML, MHTML, zip, WARC or JSON Lines.")
+            raise UserError("This is not HTML, MHTML, zip, tar, WARC or JSON Lines.")
 
-    def _zip(self, path: str) -> Iterator[Item]:
+    def _archive(self, path: str, kind: str) -> Iterator[Item]:
         if self.depth == limits.ARCHIVE_DEPTH:
-            raise UserError(f"Zips inside zips are read only {limits.ARCHIVE_DEPTH} deep.")
+            raise UserError(f"Archives inside archives are read only {limits.ARCHIVE_DEPTH} deep.")
         file, only = self.files[path], self.paths == [path]
         prefix = self.prefix if only else f"{self.prefix}{path}/"
-        with trees.from_zip(file, file.budget()) as tree:
-            items = _Reader(tree, prefix, self.depth + 1, self.alone and only).read()
-            yield from _or_else(items, [self.prefix + path], "The zip holds no pages.")
+        alone = self.alone and only
+        with (from_zip if kind == "zip" else from_tar)(file, file.budget()) as tree:
+            items = _Reader(tree, self.reference_key, prefix, self.depth + 1, alone).read()
+            yield from _or_else(items, [self.prefix + path], f"The {kind} holds no pages.")
 
     def _page(self, path: str) -> Iterator[Document | Notice]:
         labels, charset = yield from self._labels(path)
@@ -181,7 +202,7 @@ class _Reader:
     def _sidecar(self, page: str, suffix: str) -> tuple[str, File] | None:
         # NAME.html.txt is what Windows makes of a name typed in full.
         for stem in (page, names.split(page)[0]):
-            if (path := self.sidecars.get(stem + suffix)) and path != page:
+            if (path := self.sidecars.get(composed(stem) + suffix)) and path != page:
                 self.used.add(path)
                 return self.prefix + path, self.files[path]
         return None

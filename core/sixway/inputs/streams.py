@@ -4,12 +4,13 @@ import gzip
 import io
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.text import decode_plain, parse_json
+from sixway.inputs.decoding import decode_plain
+from sixway.inputs.text import clean, parse_json
 
 GZIP_SIGNATURE = b"\x1f\x8b"
 
@@ -23,22 +24,35 @@ class Budget:
 
     def __init__(self, size: int) -> None:
         self.left = max(limits.EXPANSION_ALLOWANCE, size * limits.EXPANSION)
+        self.room = self.left
+        """As much again for temporary copies, whose files are charged when they are read."""
 
     def require(self, size: int) -> None:
-        if size > self.left:
-            raise ExpansionError(
-                f"It unpacks to over {limits.EXPANSION} times its size and over "
-                f"{limits.in_words(limits.EXPANSION_ALLOWANCE)}, which is the limit."
-            )
+        _within(size, self.left)
 
     def spend(self, size: int) -> None:
         self.require(size)
         self.left -= size
 
+    def require_room(self, size: int) -> None:
+        _within(size, self.room)
+
+    def take_room(self, size: int) -> None:
+        self.require_room(size)
+        self.room -= size
+
+
+def _within(size: int, left: int) -> None:
+    if size > left:
+        raise ExpansionError(
+            f"It unpacks to over {limits.EXPANSION} times its size and over "
+            f"{limits.in_words(limits.EXPANSION_ALLOWANCE)}, which is the limit."
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class File:
-    """A file on disk, in a zip or in an upload."""
+    """A file on disk, in an archive or in an upload."""
 
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     """Gives a seekable stream at its start."""
@@ -46,6 +60,8 @@ class File:
     chosen: bool = False
     """The user picked this very file, and not just its folder."""
     shared_budget: Budget | None = None
+    warnings: dict[str, str] = field(default_factory=dict)
+    """About the file as a whole, the first on each topic. They are told once it has been read."""
 
     def budget(self) -> Budget:
         return self.shared_budget or Budget(self.size)
@@ -70,8 +86,21 @@ class File:
             raise UserError(f"The file is over the limit of {limits.in_words(limit)}.")
         return data
 
+    def text(self, limit: int) -> str:
+        return self.decoded(self.read(limit))
+
+    def decoded(self, data: bytes) -> str:
+        """This part of the file as text."""
+        text, doubt = decode_plain(data)
+        if doubt:
+            self.warnings.setdefault("encoding", clean(doubt))
+        return text
+
     def json_object(self, limit: int | None = None) -> dict[str, Any]:
-        value = parse_json(decode_plain(self.read(limit or limits.RECORD_BYTES)))
+        text = self.text(limit or limits.RECORD_BYTES)
+        if not text or text.isspace():
+            raise UserError("The file is empty.")
+        value = parse_json(text)
         if not isinstance(value, dict):
             raise UserError("Expected a JSON object, in { }.")
         return value

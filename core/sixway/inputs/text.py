@@ -1,7 +1,8 @@
-"""Bytes to text, and the one cleaning that every page, label and name gets."""
+"""The one cleaning that every page, label and name gets, and JSON with plain messages."""
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,10 +12,9 @@ from sixway.errors import UserError
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\f\r")
 # A form feed is white space in HTML: deleting it would join two words or two attributes.
 _FORM_FEED_TO_SPACE = bytes.maketrans(b"\f", b" ")
+# Python and pandas write NaN for a missing value.
+JSON = json.JSONDecoder(strict=False, parse_constant=lambda name: None)
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# The decoder takes a hint from a URL's top-level domain. Without this one it reads about one
-# Windows-1252 text in fifty as another Latin code page, with Ł for £.
-_WESTERN = "http://example.uk/"
 
 
 def clean(text: str) -> str:
@@ -33,29 +33,20 @@ def clean(text: str) -> str:
     return text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd").lstrip("\ufeff")
 
 
+def composed(text: str) -> str:
+    """In NFC, for labels and names. A page's HTML stays in the form in which it came."""
+    return unicodedata.normalize("NFC", text)
+
+
 def control_share(text: str) -> float:
     """How much of the text's beginning is control characters."""
     head = text[:4096].encode(errors="replace")
     return (len(head) - len(head.translate(None, _CONTROLS))) / max(len(text[:4096]), 1)
 
 
-def decode(data: bytes, charset: str | None = None, url: str | None = None) -> str:
-    """HTML as a browser reads it. `charset` is what its server or container stated."""
-    from w3lib.encoding import html_to_unicode
-
-    return html_to_unicode(charset and f"text/html; charset={charset}", data, url=url)[1]
-
-
-def decode_plain(data: bytes) -> str:
-    """Text that is not HTML, so that a `<meta charset>` quoted in it says nothing about it."""
-    from w3lib.encoding import html_encoding
-
-    return decode(data, html_encoding(None, data.replace(b"<", b" "), url=_WESTERN))
-
-
 def parse_json(text: str) -> Any:
     with json_errors(text):
-        return json.loads(text, strict=False)
+        return JSON.decode(text.removeprefix("\ufeff"))
 
 
 @contextmanager

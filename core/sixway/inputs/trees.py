@@ -1,6 +1,7 @@
-"""Folders, zips and uploads, each listed as the same thing: files by relative path."""
+"""Folders, archives and uploads, each listed as the same thing: files by relative path."""
 
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -13,13 +14,13 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from sixway.errors import UserError
-from sixway.inputs import limits, names
+from sixway.inputs import names
 from sixway.inputs.document import Notice
 from sixway.inputs.problems import cause
-from sixway.inputs.streams import Budget, File
+from sixway.inputs.streams import File
 from sixway.inputs.text import clean
 
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # A zip entry's flags.
+_SECOND_BYTE = re.compile(r"(?<=[^\x00-\x7f])\\")
 _DEEPEST_PATH = 64
 
 
@@ -55,7 +56,7 @@ def from_paths(paths: Iterable[Path]) -> Tree:
         given[Path(os.path.abspath(path))] = True  # noqa: PTH100 (keeps a link's own name)
     tree = Tree()
     for path in list(given):
-        if not _is_folder(path) and names.split(path.name)[1] not in names.CONTAINER_SUFFIXES:
+        if not _is_folder(path) and not names.is_container(path.name):
             given |= {sidecar: False for sidecar in _sidecars(path) if sidecar not in given}
     for path, name in _short_names(list(given)).items():
         if _is_folder(path):
@@ -75,56 +76,25 @@ def from_uploads(files: Iterable[tuple[str, IO[bytes]]], cleanup: ExitStack) -> 
 @contextmanager
 def lent_file(stream: IO[bytes], chosen: bool = True) -> Iterator[File]:
     """A stream that its owner will close, as a file that can be read more than once."""
-    with nullcontext(stream) if stream.seekable() else _spooled(stream) as seekable:
+    with nullcontext(stream) if stream.seekable() else spooled(stream) as seekable:
         yield File(partial(_rewound, seekable), seekable.seek(0, os.SEEK_END), chosen)
 
 
-@contextmanager
-def from_zip(file: File, budget: Budget) -> Iterator[Tree]:
-    if file.size > limits.ARCHIVE_BYTES:
-        raise UserError(f"The zip is over the limit of {limits.in_words(limits.ARCHIVE_BYTES)}.")
-    with ExitStack() as cleanup:
-        stream = cleanup.enter_context(file.open())
-        if isinstance(stream, zipfile.ZipExtFile):  # Each seek in it would unpack it again.
-            budget.spend(file.size)
-            stream = cleanup.enter_context(_spooled(stream))
-        try:
-            archive = cleanup.enter_context(zipfile.ZipFile(stream))
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise UserError("This is not a zip archive, or it is damaged or cut short.") from None
-        entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
-        if len(entries) > limits.ARCHIVE_ENTRIES:
-            raise UserError(f"The zip is over the limit of {limits.ARCHIVE_ENTRIES:,} files.")
-        if entries and all(entry.flag_bits & _ENCRYPTED for entry in entries):
-            raise UserError("The zip is encrypted. Unpack it, or zip it without a password.")
-        budget.require(sum(entry.file_size for entry in entries))
-        tree = Tree()
-        for entry in entries:
-            opener = partial(_open_entry, archive, entry)
-            tree.add_foreign(_entry_name(entry), File(opener, entry.file_size, False, budget))
-        yield tree
+def entry_name(raw: bytes) -> str:
+    """A name whose archive does not state its encoding. macOS and Linux write UTF-8.
 
-
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    # macOS and Linux write UTF-8 names without saying so, which zipfile then reads as cp437.
-    if not entry.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):
-            return entry.filename.encode("cp437").decode()
-    return entry.filename
-
-
-def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
-    if entry.flag_bits & _ENCRYPTED:
-        raise UserError("The file is encrypted. Zip it without a password.")
-    if stat.S_ISLNK(entry.external_attr >> 16):
-        raise UserError("This is a link, and links in a zip are not followed.")
-    # zipfile unpacks bzip2 and LZMA with no bound on memory, so a bomb could not be stopped.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise UserError("The file is not compressed with Deflate, the usual method. Zip it again.")
+    Any other is shown as cp437, which keeps different names apart. In Shift_JIS, GBK and Big5 a
+    character's second byte can be a backslash, which must not begin a folder.
+    """
     try:
-        return archive.open(entry)
-    except (ValueError, NotImplementedError) as error:
-        raise zipfile.BadZipFile(error) from None
+        return raw.decode()
+    except UnicodeError:
+        return _SECOND_BYTE.sub("＼", raw.decode("cp437"))
+
+
+def is_slow_to_seek(stream: IO[bytes]) -> bool:
+    """Each seek in a zip's entry would unpack it again."""
+    return isinstance(stream, zipfile.ZipExtFile)
 
 
 @contextmanager
@@ -134,7 +104,7 @@ def _rewound(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(stream, copy)
         yield copy

@@ -29,4 +29,5 @@ def record_predictions(store: Store, run_id: str, slot: int, given: Predictions)
         record_given(store, slot, contender_id, [(page, output(page.position)) for page in chunk])
     missing, total = keys.count(None), len(keys)
     message = f"It has no text for {missing} of {total} pages. They count as unanswered."
-    return [Notice(given.name, message, "warning")] if missing else []
+    warnings = [*given.warnings, *[message] * bool(missing)]
+    return [Notice(given.name, warning, "warning") for warning in warnings]

@@ -1,5 +1,6 @@
 """Counts from comparing an output with a reference text or snippets, as each publisher does."""
 
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,7 +27,7 @@ _MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
 def word_f1(output: str, reference: str) -> float:
     """WCXB's figure for one page. Two texts without words agree."""
-    ours, theirs = _hashed_words(output), _hashed_words(reference)
+    ours, theirs = _hashed_words(_composed(output)), _hashed_words(_composed(reference))
     total = len(ours) + len(theirs)
     return 2 * shared(ours, theirs) / total if total else 1.0
 
@@ -36,6 +37,11 @@ def words_of(text: str) -> list[str]:
     codes = code_points(text)
     spaced = np.where(is_letter(codes) | (codes == ord("_")), codes, np.uint32(ord(" ")))
     return spaced.tobytes().decode("utf-32-le").split()
+
+
+def _composed(text: str) -> str:
+    r"""In NFD an accent is a character of its own, at which `\w+` would end the word."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _hashed_words(text: str) -> Bag:
@@ -60,11 +66,12 @@ class Reference:
 
     @cached_property
     def _bags(self) -> tuple[Bag, Bag]:
-        return _hashed_words(self.text or ""), _hashed_shingles(self.text or "")
+        text = _composed(self.text or "")
+        return _hashed_words(text), _hashed_shingles(text)
 
     def count(self, output: str) -> dict[str, int]:
         """The TEXT_COUNTS of one output."""
-        counts = [0] * 6
+        counts, output = [0] * 6, _composed(output)
         if self.text is not None:
             pairs = zip(self._bags, (_hashed_words(output), _hashed_shingles(output)), strict=True)
             counts = [
@@ -72,6 +79,6 @@ class Reference:
             ]
         spaced = " ".join(output.split()) if self.wanted or self.unwanted else ""
         for snippets in (self.wanted, self.unwanted):
-            found = sum(" ".join(snippet.split()) in spaced for snippet in snippets)
+            found = sum(" ".join(_composed(snippet).split()) in spaced for snippet in snippets)
             counts += [len(snippets), found]
         return dict(zip(TEXT_COUNTS, counts, strict=True))
