@@ -65,7 +65,7 @@ def start(progress: Progress) -> Done:
         name.strip() or None,
     )
     if suite:
-        run_id = request.start(store, suite.id)
+        run_id = request.start(store, suite.id, progress=progress)
     elif brought:
         run_id = request.start_on_new_pages(store, brought.name, brought.items(), progress)
     else:

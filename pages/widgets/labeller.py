@@ -9,7 +9,7 @@ from sixway.store import Store
 from sixway.store.entries import Entry, click_times
 from sixway.store.pages import html_of, unit_texts
 from sixway.store.suites import Suite
-from sixway.suites.labels import compose
+from sixway.suites.composition import compose
 from sixway.vocabulary import KINDS, NOT_CLICKED
 
 _SHOWN_CHARS = 500

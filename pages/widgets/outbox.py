@@ -9,8 +9,7 @@ import streamlit as st
 from pages.widgets.display import asset, problem
 from sixway.errors import CannotWork, UserError
 from sixway.store import open_store
-from sixway.store.suites import find_entry
-from sixway.suites.labels import REMOVED, set_labels
+from sixway.suites.labels import set_labels
 
 _SAVED, _REFUSED, _NEXT = "last click saved", "click refused", "next page wanted"
 _UNSEEN = "<style>:has(> .st-key-sw-outbox) { display: none; }</style>"
@@ -68,11 +67,8 @@ def _save(edits: list[dict[str, Any]]) -> bool:
             continue
         try:
             if changes := {int(unit): code for unit, code in edit.get("changes", {}).items()}:
-                entry = find_entry(store, edit["entry"])
-                # The server may have come back with another store.
-                if entry is None or entry.page_hash != edit["page"]:
-                    raise UserError(REMOVED)
-                set_labels(store, entry.id, changes, edit["made"])
+                # The server may have come back with another store, or with other blocks.
+                set_labels(store, edit["entry"], changes, edit["made"], edit["page"])
         except UserError as error:
             state[_REFUSED] = str(error)
             if isinstance(error, CannotWork):  # The browser keeps them, and tries again.

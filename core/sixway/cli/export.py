@@ -26,6 +26,8 @@ def run(args: argparse.Namespace) -> int:
     if args.suite and not args.output:
         raise UserError("Name the zip to write with -o.")
     suite = options.suite_named(store, args.suite) if args.suite else None
+    if suite:
+        options.stored_pages(store, suite)
     results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
     with output_file(args.output or STDOUT, store.file) as file:
         if suite:

@@ -14,7 +14,13 @@ from sixway.store import Store
 from sixway.store.runs import FINISHED, Run, get_run, list_runs
 from sixway.store.suites import Suite, delete_suite, entry_ids, list_suites
 from sixway.suites.added import Added
-from sixway.suites.mirrors import BUILT_IN_SUITES, built_in_suite, mirror, suite_for_paths
+from sixway.suites.mirrors import (
+    BUILT_IN_SUITES,
+    built_in_suite,
+    mirror,
+    suite_for_paths,
+    up_to_date,
+)
 
 
 def positive(kind: type) -> Callable[[str], float]:
@@ -104,6 +110,17 @@ def suite_named(store: Store, name: str) -> Suite:
     return suites[name]
 
 
+def stored_pages(store: Store, suite: Suite) -> Added:
+    """Its pages as they are cut today. This says what came of moving them there."""
+    with progress_line() as progress:
+        notices = up_to_date(store, suite.id, progress)
+    added = Added(dict.fromkeys(entry_ids(store, suite.id)))
+    for notice in notices:
+        added.tell(notice)
+    tell_notices(added)
+    return added
+
+
 def chosen_pages(
     store: Store, args: argparse.Namespace, on_page: Callable[[Added], object] = lambda added: None
 ) -> tuple[Suite, Added]:
@@ -114,7 +131,7 @@ def chosen_pages(
         if args.reference_key:
             raise UserError("--reference-key names a key in JSON Lines files: name a PATH.")
         suite = suite_named(store, args.suite or "study")
-        return suite, Added(dict.fromkeys(entry_ids(store, suite.id)))
+        return suite, stored_pages(store, suite)
     if args.suite:
         raise UserError("Give either paths or --suite, not both.")
     read = partial(read_paths, args.paths, args.reference_key)

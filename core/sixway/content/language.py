@@ -7,6 +7,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
+LANGUAGE_VERSION = 2
+"""Raised whenever the same page would be given another language."""
+
 _SAMPLE_UNITS, _SAMPLE_CHARS = 12, 300
 
 

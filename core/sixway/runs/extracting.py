@@ -9,15 +9,16 @@ from sixway.extractors import Contender
 from sixway.runs.failures import note_reuse, will_do
 from sixway.runs.feed import Executor, Feed, Order
 from sixway.runs.lease import Lease
+from sixway.runs.realignment import realigned
 from sixway.runs.recorder import pages_of, record_results
 from sixway.runs.scorer import Scorer
 from sixway.runtimes import Extracted, Unavailable
 from sixway.store import Store
+from sixway.store.attempts import StoredAttempt, attempts_on_html
 from sixway.store.extractions import (
     Attempt,
     NewExtraction,
     failures_in,
-    latest_attempts,
     save_extractions,
     scored_slots,
 )
@@ -80,18 +81,22 @@ class Extracting:
     def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:
         store, ids = self._store, [contender_id for _, contender_id in self._slots.values()]
         scored = scored_slots(store, self._run.id, chunk[0].position, chunk[-1].position)
-        latest = latest_attempts(store, [page.page_id for page in chunk], ids)
+        stored = attempts_on_html(store, [page.page_id for page in chunk], ids)
         for page in chunk:
-            work = _Work(page, Scorer.stored(store, page))
+            work, reused = _Work(page, Scorer.stored(store, page)), {}
             for slot, (contender, contender_id) in self._slots.items():
                 if (page.position, slot) in scored:
                     continue
-                stored = latest.get((page.page_id, contender_id))
-                if stored and will_do(stored, self._settings, page.size):
-                    work.attempts[slot] = (contender_id, stored.number)
+                earlier = stored.get((page.page_id, contender_id), ())
+                latest = _latest(earlier, contender, page)
+                if latest and will_do(latest, self._settings, page.size):
+                    reused[slot] = latest
                 else:
-                    work.attempts[slot] = (contender_id, stored.number + 1 if stored else 0)
+                    numbers = (each.number for each in earlier if each.page_id == page.page_id)
+                    work.attempts[slot] = (contender_id, max([-1, *numbers]) + 1)
                     work.awaited[slot] = contender
+            for slot, each in realigned(store, page, reused).items():
+                work.attempts[slot] = each.attempt
             yield work
 
     def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
@@ -120,3 +125,12 @@ class Extracting:
         self._lease.tally.extracted += len(made)
         record_results(self._store, [(work.page, work.attempts) for work in complete])
         self._lease.check()
+
+
+def _latest(
+    earlier: Sequence[StoredAttempt], contender: Contender, page: RunPage
+) -> StoredAttempt | None:
+    """The last call in which the library was told the language that it would be told now."""
+    told = contender.arguments(page.language)[0]
+    alike = (each for each in earlier if each.language == told)
+    return max(alike, key=lambda each: (each.call, each.fits(page.page_id)), default=None)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from sixway.extractors import EXTRACTORS
 from sixway.phrases import counted, listed
 from sixway.store import Store
-from sixway.store.extractions import Failure, LatestAttempt, put_notice
+from sixway.store.attempts import StoredAttempt
+from sixway.store.extractions import Failure, put_notice
 from sixway.store.runs import Settings, notices_of
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
 
@@ -18,7 +19,7 @@ STORED_FAILURES = "Stored failures"
 _OVER_MEMORY = "It used more than "
 
 
-def will_do(stored: LatestAttempt, settings: Settings, page_size: int) -> bool:
+def will_do(stored: StoredAttempt, settings: Settings, page_size: int) -> bool:
     """A failure at a limit does not stand for a call that is allowed more.
 
     Sixway's first release did not store the limit, and took a machine's sleep for a timeout. Such

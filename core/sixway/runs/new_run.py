@@ -6,6 +6,7 @@ from dataclasses import asdict
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Notice, Predictions
+from sixway.progress import Progress, unwatched
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.runs.predictions import record_predictions
 from sixway.store import Store
@@ -13,6 +14,7 @@ from sixway.store import suites as catalog
 from sixway.store.run_drafts import Draft, begin_run, queue_run
 from sixway.store.runs import COMPARISON, FINISHED, PREPARING, Run, Settings, delete_run
 from sixway.store.slots import Entrant, add_slots
+from sixway.suites.mirrors import up_to_date
 
 BUILT_IN_REPEATS = 3
 
@@ -29,12 +31,15 @@ def create_run(
     purpose: str = COMPARISON,
     notices: Iterable[Notice] = (),
     joining: Collection[str] = (),
+    progress: Progress = unwatched,
 ) -> str:
     """Queue a run on the suite, or on some of its entries in that order, and return the run's id.
 
     Where the same run was started before and never finished, that one is returned, to be resumed.
     So is the same run in any of the statuses `joining`, whoever has it.
     """
+    told = list(notices)
+    told += [notice for notice in up_to_date(store, suite_id, progress) if notice not in told]
     suite = catalog.get_suite(store, suite_id)
     contenders = list(dict.fromkeys(contenders))
     ids = catalog.entry_ids(store, suite_id) if entry_ids is None else entry_ids
@@ -42,7 +47,7 @@ def create_run(
     slots += [Entrant(p.name, p.version or "", {}, True) for p in predictions]
     if not slots:
         raise UserError("A run needs at least one extractor.")
-    me, told = this_process(), list(notices)
+    me = this_process()
     draft = Draft(suite_id, name or suite.name, purpose, settings or default_settings(suite), me)
 
     def resumable(run: Run) -> bool:

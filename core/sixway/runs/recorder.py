@@ -42,7 +42,9 @@ def record_given(
     record_results(store, done)
 
 
-def record_results(store: Store, done: Sequence[tuple[RunPage, Mapping[int, Attempt]]]) -> None:
+def record_results(
+    store: Store, done: Sequence[tuple[RunPage, Mapping[int, Attempt]]], replacing: bool = False
+) -> None:
     """Score pages of one run whose extractions are stored. Each has its attempt for each slot."""
     if not (done := [(page, slots) for page, slots in done if slots]):
         return
@@ -64,5 +66,5 @@ def record_results(store: Store, done: Sequence[tuple[RunPage, Mapping[int, Atte
             Result(page.position, slot, i, page.reference_id if i in texts else None, counted)
             for slot, i, counted in zip(slots, mine, counts, strict=True)
         ]
-    save_results(store, pages[0].run_id, scored)
+    save_results(store, pages[0].run_id, scored, replacing)
     count_words(store, pages, ids)  # It stores them, so no screen has to wait for them.

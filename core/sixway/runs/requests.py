@@ -7,7 +7,7 @@ from itertools import chain, islice
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Item, Predictions, SuiteSettings
-from sixway.progress import Progress
+from sixway.progress import Progress, unwatched
 from sixway.runs.background import run_in_background
 from sixway.runs.new_run import create_run
 from sixway.store import Store
@@ -28,7 +28,13 @@ class Request:
         if not (self.contenders or self.predictions):
             raise UserError("Choose at least one extractor.")
 
-    def start(self, store: Store, suite_id: int, added: Added | None = None) -> str:
+    def start(
+        self,
+        store: Store,
+        suite_id: int,
+        added: Added | None = None,
+        progress: Progress = unwatched,
+    ) -> str:
         run_id = create_run(
             store,
             suite_id,
@@ -38,6 +44,7 @@ class Request:
             name=self.name,
             notices=added.notices if added else (),
             joining=UNDER_WAY,
+            progress=progress,
         )
         run_in_background(store, run_id)
         return run_id

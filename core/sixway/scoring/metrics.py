@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from sixway.scoring.word_counts import WORD_COUNTS
 
-SCORER_VERSION = 1
-"""Raised whenever the same texts and labels would give other figures."""
+SCORER_VERSION = 2
+"""Raised whenever the same pages, texts and labels would give other figures. That includes a new
+CUT_VERSION or ALIGNMENT_VERSION."""
 
 Floats = NDArray[np.float64]
 Counts = Mapping[str, Floats]

@@ -20,7 +20,7 @@ from sixway.store.cost_records import (
     SuitePage,
 )
 from sixway.store.pages import html_bytes
-from sixway.store.schema import entries, pages
+from sixway.store.schema import FIRST_ID, entries, pages
 from sixway.store.schema_cost import footprints, timing_repeats, timing_samples, timings
 from sixway.store.suites import Suite, chunks, list_suites, suite_in
 
@@ -115,13 +115,13 @@ def _subject(stored: Mapping[str, Any]) -> Subject:
 
 
 def pages_to_time(store: Store, suite_id: int) -> list[SuitePage]:
-    """Each distinct page once, in an order that is the same in any store."""
+    """Each HTML once, under its first row's id, in an order that is the same in any store."""
     p, e = pages.c, entries.c
     in_suite = p.id.in_(select(e.page_id).where(e.suite_id == suite_id, ~e.gone))
-    query = select(p.id, p.language, p.language_declared, p.size).where(in_suite).order_by(p.hash)
+    query = select(FIRST_ID, p.language, p.language_declared, p.size).where(in_suite)
     with store.read() as db:
         suite_in(db, suite_id)
-        return [SuitePage(*row) for row in db.execute(query)]
+        return list({r[0]: SuitePage(*r) for r in db.execute(query.order_by(p.hash))}.values())
 
 
 def html_to_time(store: Store, page_id: int) -> bytes:
@@ -135,6 +135,6 @@ def page_names(store: Store, suite_id: int, page_ids: Sequence[int]) -> list[str
     e, names = entries.c, dict[int, str]()
     with store.read() as db:
         for chunk in chunks(page_ids):
-            query = select(e.page_id, e.name).where(e.suite_id == suite_id, e.page_id.in_(chunk))
-            names |= {row.page_id: row.name for row in db.execute(query)}
+            query = select(FIRST_ID, e.name).join_from(entries, pages).where(FIRST_ID.in_(chunk))
+            names |= {row[0]: row[1] for row in db.execute(query.where(e.suite_id == suite_id))}
     return [names.get(page_id, "a removed page") for page_id in page_ids]

@@ -6,7 +6,9 @@ from typing import TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
 
-from sixway.store.schema import entries, pages
+from sixway.store.pages import first_of
+from sixway.store.rules import PAGE_RULES
+from sixway.store.schema import HTML_HASH, entries, pages
 
 
 class FromFile(TypedDict, total=False):
@@ -16,6 +18,17 @@ class FromFile(TypedDict, total=False):
     clicked: str | None
     uploaded: bool
     """It came through the browser, so it follows no file."""
+
+
+class Carried(TypedDict, total=False):
+    """What came of moving a page's labels to another cut."""
+
+    given: bool
+    """Its marks or labels file followed their text, and are to be read again when they come."""
+    lost_clicks: int
+    lost_labels: int
+    unlabelled: int
+    """How many new units have no label, on a page that had them nearly everywhere."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +53,12 @@ class NewEntry:
     gone: bool = False
     from_file: FromFile | None
     """None in a store from before this was recorded."""
+    rules: str | None = PAGE_RULES
+    carried: Carried | None = None
+
+    @property
+    def awaits_files(self) -> bool:
+        return bool(self.carried and self.carried.get("given"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +66,8 @@ class Entry(NewEntry):
     id: int
     suite_id: int
     page_hash: str
+    """Of its cut, so it says what a position means."""
+    html_hash: str
     language: str
     cut_short: bool
     size: int
@@ -57,10 +78,12 @@ _e, _p = entries.c, pages.c
 # These run for every page, and building a statement costs more than running it.
 _ALL = select(
     *(_e[name] for name in ("id", "suite_id", *_WRITTEN)),
-    *(_p.hash.label("page_hash"), _p.language, _p.cut_short, _p.size),
+    *(_p.hash.label("page_hash"), HTML_HASH.label("html_hash"), _p.language, _p.cut_short, _p.size),
 ).join_from(entries, pages)
 _OF_SUITE = _ALL.where(_e.suite_id == bindparam("suite")).order_by(_e.id)
-_OF_PAGE = _OF_SUITE.where(_e.page_id == bindparam("page"))
+_FIRST = first_of(bindparam("page"))
+_CUTS = select(_p.id).where((_p.id == _FIRST) | (_p.first_id == _FIRST)).correlate(None)
+_OF_PAGE = _OF_SUITE.where(_e.page_id.in_(_CUTS))
 _ONE = _ALL.where(_e.id == bindparam("entry"))
 _ADD = insert(entries).returning(_e.id)
 _UPDATE = update(entries).where(_e.id == bindparam("entry"))
@@ -74,7 +97,20 @@ def entries_in(db: Connection, suite_id: int) -> list[Entry]:
 
 
 def entries_of_page(db: Connection, suite_id: int, page_id: int) -> list[Entry]:
+    """On any cut of its HTML."""
     return _entries(db, _OF_PAGE, suite=suite_id, page=page_id)
+
+
+def entries_behind(db: Connection, suite_id: int) -> Sequence[int]:
+    """The ids of those that were worked out by an earlier Sixway's rules."""
+    query = select(_e.id).where(_e.suite_id == suite_id, _e.rules.is_distinct_from(PAGE_RULES))
+    return db.scalars(query.order_by(_e.id)).all()
+
+
+def carried_entries(db: Connection, suite_id: int) -> list[tuple[str, Carried]]:
+    """The name of each page that has anything to tell of its last move, and what that is."""
+    query = select(_e.name, _e.carried).where(_e.suite_id == suite_id, _e.carried.is_not(None))
+    return [(row[0], row[1]) for row in db.execute(query.where(~_e.gone).order_by(_e.id))]
 
 
 def entry_in(db: Connection, entry_id: int) -> Entry | None:

@@ -3,13 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, tuple_, update
 
 from sixway.runtimes import Extracted
 from sixway.scoring.outcomes import Outcome
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS
 from sixway.store import Store, insert_new
+from sixway.store.rules import OUTPUT_RULES
 from sixway.store.schema import extractions, results, run_contenders, runs, text_counts
 from sixway.vocabulary import ERROR, TIMEOUT
 
@@ -29,18 +30,6 @@ class NewExtraction:
     repeats: int = 1
     seconds_allowed: float | None = None
     """The limit that it went over, where that is why it failed."""
-
-
-@dataclass(frozen=True)
-class LatestAttempt:
-    """What decides whether a stored extraction will do for another run."""
-
-    number: int
-    status: str
-    repeats: int
-    error: str | None
-    seconds_allowed: float | None
-    memory_mb: int | None
 
 
 @dataclass(frozen=True)
@@ -70,31 +59,20 @@ class Failure:
 
 
 def save_extractions(store: Store, made: Sequence[NewExtraction]) -> None:
-    """Where another process has stored the same attempt first, its row stands."""
+    """Where another process has stored the same attempt first, its row stands.
+
+    Rows go in by their keys: on PostgreSQL, two writers with other orders would deadlock.
+    """
     rows = [
         {"page_id": new.page_id, "contender_id": new.attempt[0], "attempt": new.attempt[1]}
-        | {"repeats": new.repeats, "seconds_allowed": new.seconds_allowed}
+        | {"repeats": new.repeats, "seconds_allowed": new.seconds_allowed, "rules": OUTPUT_RULES}
         | vars(new.extracted)
         | vars(new.outcome)
-        for new in made
+        for new in sorted(made, key=lambda new: (new.page_id, new.attempt))
     ]
     if rows:
         with store.write() as db:
             insert_new(db, extractions, rows)
-
-
-def latest_attempts(
-    store: Store, page_ids: Collection[int], contender_ids: Collection[int]
-) -> dict[tuple[int, int], LatestAttempt]:
-    """By the ids of the page and the contender."""
-    query = (
-        select(_E.page_id, _E.contender_id, _E.attempt, _E.status, _E.repeats, _E.error)
-        .add_columns(_E.seconds_allowed, _E.memory_mb)
-        .where(_E.page_id.in_(page_ids), _E.contender_id.in_(contender_ids))
-    )
-    with store.read() as db:
-        rows = db.execute(query.order_by(_E.attempt))
-        return {(row[0], row[1]): LatestAttempt(*row[2:]) for row in rows}
 
 
 def stored_outcomes(
@@ -133,11 +111,12 @@ def scored_slots(store: Store, run_id: str, first: int, last: int) -> set[tuple[
         }
 
 
-def save_results(store: Store, run_id: str, scored: Sequence[Result]) -> None:
+def save_results(store: Store, run_id: str, scored: Sequence[Result], replacing: bool) -> None:
+    """A result that is there already stands, unless these are `replacing` it."""
     compared = [
         {"extraction_id": each.extraction_id, "reference_id": each.reference_id}
         | {name: each.counts[name] for name in TEXT_COUNTS}
-        for each in scored
+        for each in sorted(scored, key=lambda each: (each.extraction_id, each.reference_id or 0))
         if each.reference_id is not None
     ]
     rows = [
@@ -148,6 +127,9 @@ def save_results(store: Store, run_id: str, scored: Sequence[Result]) -> None:
     ]
     with store.write() as db:
         insert_new(db, text_counts, compared)
+        if replacing:
+            places = tuple_(_R.position, _R.slot).in_([(r.position, r.slot) for r in scored])
+            db.execute(delete(results).where(_R.run_id == run_id, places))
         insert_new(db, results, rows)
 
 

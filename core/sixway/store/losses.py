@@ -8,7 +8,7 @@ from sqlalchemy import Column, ColumnElement, Connection, func, select
 
 from sixway.store import Store
 from sixway.store.entries import Entry, entries_in
-from sixway.store.schema import entries, run_pages, runs
+from sixway.store.schema import FIRST_ID, entries, pages, run_pages, runs
 from sixway.store.schema_cost import timings
 from sixway.store.schema_sharing import notes, shares
 from sixway.store.schema_sweeps import sweeps
@@ -66,7 +66,8 @@ def _noted_pages_erased(db: Connection, entry_ids: set[int], run_ids: set[str]) 
         (entries.c.page_id, entries.c.id, entry_ids),
         (run_pages.c.page_id, run_pages.c.run_id, run_ids),
     ):
-        for page_id, user_id in db.execute(select(page, user).where(page.in_(noted))):
+        query = select(FIRST_ID, user).where(pages.c.id == page, FIRST_ID.in_(noted))
+        for page_id, user_id in db.execute(query):
             users[user_id in going].add(page_id)
     return users[True] - users[False]
 

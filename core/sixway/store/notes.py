@@ -3,11 +3,12 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import delete, exc, insert, select
+from sqlalchemy import delete, exc, func, insert, select
 
 from sixway.errors import UserError
 from sixway.inputs import clean
 from sixway.store import Store
+from sixway.store.pages import first_of
 from sixway.store.schema_sharing import notes
 
 MAX_NOTE = 5000
@@ -28,13 +29,15 @@ def checked_note(text: str) -> str:
 
 
 def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: str) -> bool:
-    """With a page, the note is that page's, in every run that has it.
+    """With a page, the note is that page's, in every run that has any cut of it.
 
     False if the author has put these very words there already.
     """
     if not (text := checked_note(text)):
         raise UserError("Write the note first.")
-    subject = {"run_id": run_id} if page_id is None else {"page_id": page_id}
+    # Without the page, the id that was given stays, and the reference is refused.
+    page = None if page_id is None else func.coalesce(first_of(page_id), page_id)
+    subject: dict[str, object] = {"run_id": run_id} if page is None else {"page_id": page}
     adding = insert(notes).values(**subject, author=author, created=time.time(), text=text)
     twin = select(notes.c.id).filter_by(**subject, author=author, text=text)
     try:
@@ -49,7 +52,7 @@ def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: 
 
 def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note]:
     """Oldest first."""
-    subject = notes.c.run_id == run_id if page_id is None else notes.c.page_id == page_id
+    subject = notes.c.run_id == run_id if page_id is None else notes.c.page_id == first_of(page_id)
     query = select(notes.c.id, notes.c.author, notes.c.created, notes.c.text).where(subject)
     with store.read() as db:
         return [Note(*row) for row in db.execute(query.order_by(notes.c.id))]

@@ -1,21 +1,32 @@
-"""Pages, their units and their references, in and out of the store."""
+"""Pages, their units and their references, in and out of the store.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A page is one cut of some HTML, and never changes. The same HTML can have several.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, select
 
 from sixway.content.cutting import Cutting
 from sixway.content.forms import packed_forms, with_forms
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import Ints
 from sixway.store.database import digest, id_by_hash, insert_if_new, insert_new
-from sixway.store.schema import pages, reference_texts, units
+from sixway.store.rules import PAGE_RULES
+from sixway.store.schema import FIRST_ID, cuts, pages, reference_texts, units
+
+
+def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
+    """The id that stands for all cuts of this page's HTML."""
+    return select(FIRST_ID).where(pages.c.id == page_id).correlate_except(pages).scalar_subquery()
+
 
 # These run for every page, and building a statement costs more than running it.
-_PAGE = select(pages.c.id, pages.c.kinds).where(pages.c.hash == bindparam("hash"))
-_HTML = select(pages.c.html).where(pages.c.id == bindparam("page"))
+_PAGE = select(pages.c.id, pages.c.kinds).join(cuts).where(cuts.c.hash == bindparam("hash"))
+_HTML = select(pages.c.html).where(pages.c.id == first_of(bindparam("page")))
 _CUTTING = select(pages.c.cutting).where(pages.c.id == bindparam("page"))
 _TEXTS = (
     select(units.c.text, units.c.forms)
@@ -70,20 +81,61 @@ def cutting_of(db: Connection, page_id: int) -> Cutting:
     return Cutting.unpacked(db.execute(_CUTTING, {"page": page_id}).scalar_one())
 
 
-def find_page(db: Connection, page_hash: str) -> StoredPage | None:
-    row = db.execute(_PAGE, {"hash": page_hash}).first()
+def kinds_of(db: Connection, page_id: int) -> str:
+    return db.execute(select(pages.c.kinds).where(pages.c.id == page_id)).scalar_one()
+
+
+def cuts_of(db: Connection, page_ids: Collection[int]) -> dict[int, list[int]]:
+    """Every cut of these pages' HTML, each with those of the pages that have its HTML."""
+    asked, p = defaultdict(list), pages.c
+    for page_id, first_id in db.execute(select(p.id, FIRST_ID).where(p.id.in_(page_ids))):
+        asked[first_id].append(page_id)
+    later = db.execute(select(p.id, p.first_id).where(p.first_id.in_(asked))).all()
+    return {**asked, **{page_id: asked[first_id] for page_id, first_id in later}}
+
+
+def find_page(db: Connection, html_hash: str, cutting: Cutting | None = None) -> StoredPage | None:
+    """The page that this HTML comes to today, if that has been worked out."""
+    row = db.execute(_PAGE, {"hash": _cut_hash(html_hash, cutting or Cutting())}).first()
     return StoredPage(*row) if row else None
 
 
 def save_page(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
-    """The page's id. A page that is already stored is left as it is."""
-    if (page_id := insert_if_new(db, pages, vars(page))) is None:
-        return id_by_hash(db, pages, vars(page))
+    """The page's id. Where the HTML is stored with just these units and facts, that row serves."""
+    page_id = _insert(db, vars(page), texts) or _another_cut(db, page, texts)
+    cut_hash = _cut_hash(page.hash, Cutting.unpacked(page.cutting))
+    insert_new(db, cuts, [{"hash": cut_hash, "page_id": page_id}])
+    return page_id
+
+
+def _cut_hash(html_hash: str, cutting: Cutting) -> str:
+    return digest(html_hash, PAGE_RULES, cutting.marked, cutting.selected)
+
+
+def _another_cut(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
+    names = [field.name for field in fields(NewPage) if field.name not in ("hash", "html")]
+    query = select(pages.c.id, *(pages.c[name] for name in names)).where(pages.c.hash == page.hash)
+    first_id, *facts = db.execute(query).one()
+    ours = _content_hash([getattr(page, name) for name in names], texts)
+    if ours == _content_hash(facts, unit_texts(db, first_id)):
+        return first_id
+    row = vars(page) | {"hash": f"{page.hash} {ours[:16]}", "first_id": first_id, "html": ""}
+    return _insert(db, row, texts) or id_by_hash(db, pages, row)
+
+
+def _content_hash(facts: Sequence[object], texts: Sequence[str]) -> str:
+    return digest(repr(facts), texts, [packed_forms(text) for text in texts])
+
+
+def _insert(db: Connection, row: dict[str, object], texts: Sequence[str]) -> int | None:
+    """None if a row has that hash already."""
+    if (page_id := insert_if_new(db, pages, row)) is None:
+        return None
     rows = [(page_id, at, str(text), packed_forms(text)) for at, text in enumerate(texts)]
     if db.dialect.name == "sqlite" and rows:  # Three times as fast as rows given by name.
         db.exec_driver_sql(_UNITS_BY_PLACE, rows)
     else:
-        insert_new(db, units, [dict(zip(units.c.keys(), row, strict=True)) for row in rows])
+        insert_new(db, units, [dict(zip(units.c.keys(), each, strict=True)) for each in rows])
     return page_id
 
 

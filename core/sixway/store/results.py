@@ -17,6 +17,7 @@ from sixway.scoring.unit_counts import UNIT_COUNTS, Ints
 from sixway.store.database import Store
 from sixway.store.pages import unpack_sizes
 from sixway.store.schema import (
+    HTML_HASH,
     contenders,
     entries,
     extractions,
@@ -58,6 +59,7 @@ class RunPage:
     clicked: str | None
     suggested: str | None
     hash: str
+    """Of its HTML, which other cuts of it share."""
     language: str
     language_declared: bool
     size: int
@@ -108,6 +110,7 @@ class Output:
 
 _PAGE_COLUMNS: dict[str, Any] = {
     **{column.name: column for column in chain(pages.c, run_pages.c)},
+    "hash": HTML_HASH,
     "reference_hash": reference_texts.c.hash,
     "referenced": reference_texts.c.has_text,
 }

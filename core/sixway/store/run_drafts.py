@@ -13,8 +13,19 @@ from sixway.errors import UserError
 from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
+from sixway.store.results import pages_of_run
 from sixway.store.runs import FINISHED, PREPARING, QUEUED, Run, Settings, runs_in
-from sixway.store.schema import PAGE_AS_LABELLED, entries, pages, reference_texts, run_pages, runs
+from sixway.store.schema import (
+    HTML_HASH,
+    PAGE_AS_LABELLED,
+    entries,
+    pages,
+    reference_texts,
+    results,
+    run_contenders,
+    run_pages,
+    runs,
+)
 from sixway.store.suites import checked_name, chunks, suite_in
 
 
@@ -25,6 +36,7 @@ class Draft:
     purpose: str
     settings: Settings
     owner: str
+    rescored_from: str | None = None
 
 
 def begin_run(
@@ -52,6 +64,7 @@ def begin_run(
             machine=describe_machine(),
             notices=[],
             kind_rules=suite.kind_rules,
+            rescored_from=draft.rescored_from,
             **dict.fromkeys(("pages", "done", "total"), 0),
             **dict.fromkeys(("suite_hash", "request_hash"), ""),
         )
@@ -80,6 +93,36 @@ def queue_run(
         return bool(db.execute(queueing.values(total=runs.c.pages * slots, **values)).rowcount)
 
 
+def fix_pages_again(store: Store, run: Run) -> None:
+    """Give an unfinished run its pages as its suite now has them, and forget how it scored them.
+
+    The results of ready-made output stay, since nothing else says which text is whose.
+    """
+    p, c = run_pages.c, run_contenders.c
+    extracted = select(c.slot).where(c.run_id == run.id, ~c.predictions)
+    now = {name: entries.c[name] for name in PAGE_AS_LABELLED}
+    with store.write() as db:
+        rules = suite_in(db, run.suite_id, to_change=True).kind_rules
+        db.execute(delete(results).where(results.c.run_id == run.id, results.c.slot.in_(extracted)))
+        mine = update(run_pages).where(p.run_id == run.id, p.entry_id == entries.c.id)
+        db.execute(mine.values(suggested=None, **now))
+        content = sum(
+            _content(p.hash, p.labels, p.reference_hash) for p in pages_of_run(db, run.id)
+        )
+        changes = {"suite_hash": digest(content)[:12], "kind_rules": rules}
+        db.execute(update(runs).where(runs.c.id == run.id).values(changes))
+
+
+def mark_renewed(store: Store, run_id: str) -> None:
+    today = {"scorer_version": SCORER_VERSION, "machine": describe_machine()}
+    with store.write() as db:
+        db.execute(update(runs).where(runs.c.id == run_id).values(today))
+
+
+def _content(html_hash: str, labels: str, reference_hash: str | None) -> int:
+    return int(digest(html_hash, labels, reference_hash), 16)
+
+
 def _fix_pages(
     db: Connection, run_id: str, suite_id: int, ids: Iterable[int]
 ) -> tuple[int, str, str]:
@@ -94,7 +137,7 @@ def _fix_pages(
         for entry in chunk:
             row = {"entry_id": entry["id"], **{name: entry[name] for name in PAGE_AS_LABELLED}}
             rows.append({**row, "run_id": run_id, "position": count})
-            content += int(digest(entry["page_hash"], entry["labels"], entry["reference_hash"]), 16)
+            content += _content(entry["page_hash"], entry["labels"], entry["reference_hash"])
             everything.update(repr(row).encode())
             count += 1
         if rows:
@@ -104,7 +147,7 @@ def _fix_pages(
 
 def _entries(db: Connection, suite_id: int, ids: Iterable[int]) -> Iterator[list[RowMapping]]:
     """In the order of `ids`, without those whose file has gone."""
-    hashes = pages.c.hash.label("page_hash"), reference_texts.c.hash.label("reference_hash")
+    hashes = HTML_HASH.label("page_hash"), reference_texts.c.hash.label("reference_hash")
     query = select(entries, *hashes).select_from(entries.join(pages).outerjoin(reference_texts))
     for chunk in chunks(ids):
         rows = db.execute(query.where(entries.c.id.in_(chunk))).mappings()

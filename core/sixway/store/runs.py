@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, delete, func, select, update
 from sixway.errors import UserError
 from sixway.runtimes import Limits
 from sixway.store import Store
-from sixway.store.schema import entries, run_pages, runs, suites
+from sixway.store.schema import FIRST_ID, entries, pages, run_pages, runs, suites
 from sixway.store.schema_sharing import notes, shares
 from sixway.store.suites import BUILT_IN, checked_name, delete_unused
 
@@ -53,6 +53,8 @@ class Run:
     machine: dict[str, Any]
     kind_rules: dict[str, str]
     """Its suite's, as they stood."""
+    rescored_from: str | None
+    """The run whose stored texts it scores again."""
     suite_name: str
     suite_origin: str | None
 
@@ -108,6 +110,14 @@ def notices_of(store: Store, run_id: str) -> list[dict[str, str]]:
         return db.scalar(select(runs.c.notices).where(runs.c.id == run_id)) or []
 
 
+def moved_pages(store: Store, run_id: str) -> int:
+    """How many of the run's pages its suite now has on other units, or in another language."""
+    p, e = run_pages.c, entries.c
+    moved = p.run_id == run_id, e.id == p.entry_id, e.page_id != p.page_id, ~e.gone
+    with store.read() as db:
+        return db.execute(select(func.count()).where(*moved)).scalar_one()
+
+
 def rename_run(store: Store, run_id: str, name: str) -> None:
     with store.write() as db:
         db.execute(update(runs).where(runs.c.id == run_id).values(name=checked_name(name)))
@@ -133,10 +143,10 @@ class Belongings:
 
 def belongings_of(store: Store, run_id: str) -> Belongings:
     mine, other, s = run_pages.c, run_pages.alias().c, shares.c
-    in_a_suite = select(entries.c.id).where(entries.c.page_id == mine.page_id)
-    in_a_run = select(other.run_id).where(other.page_id == mine.page_id, other.run_id != run_id)
-    only_mine = select(mine.page_id).distinct()
-    only_mine = only_mine.where(mine.run_id == run_id, ~in_a_suite.exists(), ~in_a_run.exists())
+    in_a_suite = select(FIRST_ID).where(pages.c.id == entries.c.page_id)
+    in_a_run = select(FIRST_ID).where(pages.c.id == other.page_id, other.run_id != run_id)
+    only_mine = select(FIRST_ID).where(pages.c.id == mine.page_id, mine.run_id == run_id)
+    only_mine = select(only_mine.except_(in_a_suite, in_a_run).subquery())
     unexpired = s.expires.is_(None) | (s.expires > time.time())
     queries: list[Select[Any]] = [
         select(notes.c.id).where((notes.c.run_id == run_id) | notes.c.page_id.in_(only_mine)),

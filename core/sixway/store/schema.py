@@ -19,6 +19,7 @@ from sqlalchemy import (
     TypeDecorator,
     UniqueConstraint,
     false,
+    func,
 )
 
 from sixway.scoring.text_counts import TEXT_COUNTS
@@ -66,7 +67,10 @@ pages = Table(
     "pages",
     metadata,
     _serial(),
+    # The HTML's SHA-256. For a later cut of the same HTML, a space and a hash of the cut follow.
     required("hash", Text, unique=True),
+    # For a later cut, the first row of its HTML. Only that row has the HTML, and the notes.
+    Column("first_id", ForeignKey("pages.id"), index=True),
     required("size", Integer),
     required("language", Text),
     required("language_declared", Boolean),
@@ -76,6 +80,18 @@ pages = Table(
     Column("cutting", Text),
     required("html", CompressedText),
     sqlite_autoincrement=True,
+)
+
+FIRST_ID = func.coalesce(pages.c.first_id, pages.c.id)
+HTML_HASH = func.substr(pages.c.hash, 1, 64)
+
+# Which page some HTML comes to under some rules, so that it is cut only once.
+cuts = Table(
+    "cuts",
+    metadata,
+    Column("hash", Text, primary_key=True),
+    owned_by("page_id", "pages.id", index=True),
+    sqlite_with_rowid=False,
 )
 
 units = Table(
@@ -145,6 +161,9 @@ entries = Table(
     Column("from_file", JSON),
     # When each unit was last clicked, so that a click that arrives late never undoes a newer one.
     Column("click_times", JSON),
+    # The versions that its page and labels were worked out by, and what came of the last move.
+    Column("rules", Text),
+    Column("carried", JSON(none_as_null=True)),
     Index(None, "suite_id", "page_id"),
     sqlite_autoincrement=True,
 )
@@ -180,6 +199,9 @@ extractions = Table(
     # The limit that it went over, where that is why it failed.
     Column("seconds_allowed", Double),
     Column("memory_mb", Integer),
+    # The versions that its outcome was worked out by, and the row whose text it places again.
+    Column("rules", Text),
+    Column("copy_of", Integer),
     required("parts", JSON),
     required("amounts", Text),
     required("text", CompressedText),
@@ -230,6 +252,7 @@ runs = Table(
     required("machine", JSON),
     required("notices", JSON),
     Column("kind_rules", JSON),
+    Column("rescored_from", Text),
 )
 
 run_contenders = Table(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Update, delete, insert, literal, select, upda
 
 from sixway.extractors import Contender
 from sixway.store import Store, digest, id_by_hash
-from sixway.store.schema import contenders, entries, extractions, results, run_contenders, run_pages
+from sixway.store.schema import contenders, results, run_contenders, run_pages
 
 _C = run_contenders.c
 
@@ -51,22 +51,20 @@ def excuse_slot(store: Store, run_id: str, slot: int, problem: str) -> None:
         db.execute(_change(run_id, slot).values(problem=problem))
 
 
-def attempts_of(store: Store, run_id: str) -> dict[int, dict[int, tuple[int, int]]]:
-    """For each entry that still has the same page, in order: each slot's contender and attempt."""
-    r, p, x = results.c, run_pages.c, extractions.c
+def extractions_of(store: Store, run_id: str) -> dict[int, dict[int, int]]:
+    """For each entry of the run, in order: the id of each slot's extraction."""
+    r, p = results.c, run_pages.c
     query = (
-        select(p.entry_id, r.slot, x.contender_id, x.attempt)
+        select(p.entry_id, r.slot, r.extraction_id)
         .join_from(results, run_pages, (p.run_id == r.run_id) & (p.position == r.position))
-        .join(entries, (entries.c.id == p.entry_id) & (entries.c.page_id == p.page_id))
-        .join(extractions, x.id == r.extraction_id)
         .where(r.run_id == run_id)
         .order_by(r.position, r.slot)
     )
-    attempts: dict[int, dict[int, tuple[int, int]]] = {}
+    found: dict[int, dict[int, int]] = {}
     with store.read() as db:
-        for entry_id, slot, contender_id, attempt in db.execute(query):
-            attempts.setdefault(entry_id, {})[slot] = (contender_id, attempt)
-    return attempts
+        for entry_id, slot, extraction_id in db.execute(query):
+            found.setdefault(entry_id, {})[slot] = extraction_id
+    return found
 
 
 def _change(run_id: str, slot: int) -> Update:

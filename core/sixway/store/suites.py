@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, true, update
 
 from sixway.errors import UserError
 from sixway.inputs import clean
 from sixway.store import Store
 from sixway.store.entries import Entry, delete_entries, entries_in, entry_in
+from sixway.store.pages import cuts_of
 from sixway.store.schema import (
     contenders,
     entries,
@@ -168,7 +169,7 @@ def with_earlier_versions(db: Connection, suite_id: int, ids: Collection[int]) -
 
 def runs_having(db: Connection, suite_id: int, having: Iterable[Entry]) -> set[str]:
     query = select(runs.c.id).join(run_pages).where(runs.c.suite_id == suite_id).distinct()
-    batches = chunks(entry.page_id for entry in having)
+    batches = (cuts_of(db, ids) for ids in chunks(entry.page_id for entry in having))
     return {r for ids in batches for r in db.scalars(query.where(run_pages.c.page_id.in_(ids)))}
 
 
@@ -190,9 +191,15 @@ def delete_unused(db: Connection) -> None:
     if unused := db.scalars(uploaded).all():
         db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
         db.execute(delete(contenders).where(contenders.c.id.in_(unused)))
-    for table, column in ((pages, "page_id"), (reference_texts, "reference_id")):
+    later = pages.alias().c
+    has_later_cuts = select(later.id).where(later.first_id == pages.c.id).exists()
+    for table, column, condition in (
+        (pages, "page_id", pages.c.first_id.is_not(None)),
+        (pages, "page_id", ~has_later_cuts),  # The first row holds the HTML for them.
+        (reference_texts, "reference_id", true()),
+    ):
         users = (select(t).where(t.c[column] == table.c.id).exists() for t in (entries, run_pages))
-        db.execute(delete(table).where(*(~used for used in users)))
+        db.execute(delete(table).where(condition, *(~used for used in users)))
 
 
 def chunks(items: Iterable[_T], size: int = 200) -> Iterator[list[_T]]:

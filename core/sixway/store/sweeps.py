@@ -10,6 +10,7 @@ from sixway.errors import UserError
 from sixway.store import Store, insert_new
 from sixway.store.results import RunPage, judged
 from sixway.store.schema import (
+    HTML_HASH,
     entries,
     extractions,
     pages,
@@ -57,6 +58,7 @@ def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
     columns: dict[str, Any] = {
         **{column.name: column for column in (*pages.c, *entries.c)},
         **{"run_id": literal(""), "position": literal(0), "suggested": null()},
+        "hash": HTML_HASH,
         "entry_id": entries.c.id,
         "reference_hash": reference_texts.c.hash,
         "referenced": reference_texts.c.has_text,

@@ -24,6 +24,8 @@ class Added:
     """How many pages the store had never seen."""
     notices: list[Notice] = field(default_factory=list)
     notice_counts: Counter[str] = field(default_factory=Counter)
+    doing: str = ""
+    """What comes before the reading, while that lasts."""
 
     def tell(self, notice: Notice) -> None:
         self.notice_counts[notice.kind] += 1
@@ -32,7 +34,7 @@ class Added:
 
     @property
     def progress(self) -> str:
-        return f"{len(self.entry_ids):,} pages so far"
+        return self.doing or f"{len(self.entry_ids):,} pages so far"
 
     def require_pages(self) -> None:
         if not self.entry_ids:

@@ -1,6 +1,6 @@
 """One document on its way into a suite, and the entry that it becomes."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +8,19 @@ from sixway.content.alignment import UnitIndex
 from sixway.content.selectors import labels_from_selectors
 from sixway.inputs import Document
 from sixway.scoring.text_counts import Reference
-from sixway.store import digest
-from sixway.store.entries import Connection, Entry, FromFile, NewEntry
+from sixway.store.entries import Carried, Connection, Entry, FromFile, NewEntry
 from sixway.store.pages import StoredPage, save_reference, unit_texts
 from sixway.store.suites import Suite
+from sixway.suites.composition import compose
 from sixway.suites.from_files import followed, followed_clicks
-from sixway.suites.given_labels import Given, as_clicks, given_labels, is_labelled, overlay
-from sixway.suites.labels import compose
+from sixway.suites.given_labels import (
+    Given,
+    as_clicks,
+    given_hash,
+    given_labels,
+    is_labelled,
+    overlay,
+)
 from sixway.suites.prepared_page import PreparedPage
 from sixway.vocabulary import NOT_CLICKED
 
@@ -34,14 +40,14 @@ class Arrival:
 
     @cached_property
     def given_hash(self) -> str:
-        own = self.document.own_settings
-        settings = [own.selectors, own.kind_rules] if own else []
-        return digest(self.document.reference, self._sources, *(settings if any(settings) else ()))
+        return given_hash(self.document)
 
     @property
     def has_labels(self) -> bool:
         by_own_settings = self.given and is_labelled(self.given.labels)
-        return bool(self.document.reference is not None or any(self._sources) or by_own_settings)
+        d = self.document
+        sources = d.reference is not None, d.marked_html, d.declared, d.wanted, d.unwanted
+        return bool(any(sources) or by_own_settings)
 
     def label(self, db: Connection, suite: Suite) -> tuple[Given, str | None]:
         """The labels from its files and from the suite's selectors. Slow the first time."""
@@ -82,11 +88,12 @@ class Arrival:
         """The entry as its files now have it, with the shape and clicks that people gave it."""
         was, d = entry.from_file or {}, self.document
         has_clicks = d.own_settings or any(unit.clicked for unit in d.declared)
-        if entry.given_hash == self.given_hash and ("clicked" in was or not has_clicks):
+        is_same = entry.given_hash == self.given_hash and not entry.awaits_files
+        if is_same and ("clicked" in was or not has_clicks):
             now = FromFile(shape=d.shape, clicked=was.get("clicked"))
             new = {"name": d.name, "gone": False, "from_file": now, **self._tags}
         else:
-            new = dict(vars(self.as_entry(db, suite, entry.page_id)))
+            new = self._anew(db, suite, entry)
         now = new["from_file"]
         new["shape"] = followed(entry.shape, was.get("shape"), now["shape"])
         new["clicked"] = followed_clicks(entry.clicked, was.get("clicked"), now["clicked"])
@@ -94,20 +101,21 @@ class Arrival:
 
     def added_to(self, db: Connection, suite: Suite, entry: Entry) -> Entry:
         """The entry with these labels. It keeps its clicks, and the tags that are not given now."""
-        new = dict(vars(self.as_entry(db, suite, entry.page_id)))
+        new = self._anew(db, suite, entry)
         new |= {tag: new[tag] or getattr(entry, tag) for tag in TAGS}
         if entry.clicked:
             new["clicked"] = overlay(entry.clicked, new["clicked"], NOT_CLICKED)
         return replace(entry, **{**new, "name": entry.name, "from_file": entry.from_file})
 
+    def _anew(self, db: Connection, suite: Suite, entry: Entry) -> dict[str, Any]:
+        """Reading the files again makes up for all that a move lost, but for clicks."""
+        lost = (entry.carried or {}).get("lost_clicks")
+        carried = Carried(lost_clicks=lost) if lost else None
+        return vars(self.as_entry(db, suite, entry.page_id)) | {"carried": carried}
+
     @property
     def _tags(self) -> dict[str, Any]:
         return {tag: getattr(self.document, tag) for tag in TAGS}
-
-    @property
-    def _sources(self) -> tuple[object, ...]:
-        d = self.document
-        return d.marked_html, [astuple(unit) for unit in d.declared], d.wanted, d.unwanted
 
 
 def _as_exported(entry: NewEntry, suite: Suite) -> NewEntry:

@@ -10,14 +10,17 @@ from sixway.store.suites import Suite, create_suite, delete_suite, entry_ids, ge
 from sixway.suites.added import Added
 from sixway.suites.documents import documents
 from sixway.suites.importer import add_pages
+from sixway.suites.mirrors import up_to_date
 
 
 def export_suite(store: Store, suite_id: int, file: BinaryIO) -> None:
+    up_to_date(store, suite_id)
     write_suite(file, _settings(get_suite(store, suite_id)), documents(store, suite_id))
 
 
 def copy_suite(store: Store, suite_id: int, progress: Progress = unwatched) -> Suite:
     """A copy that is stopped halfway is deleted."""
+    up_to_date(store, suite_id, progress)
     original, total = get_suite(store, suite_id), max(len(entry_ids(store, suite_id)), 1)
     copy = create_suite(store, f"{original.name} copy")
 

@@ -1,13 +1,14 @@
 """The labels that come with a page's files: marks, a labels file, a reference text or snippets."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from sixway.content.alignment import Letters, UnitIndex, align
 from sixway.content.selectors import labels_from_marks, labels_from_selectors
 from sixway.inputs import Document, SuiteSettings
+from sixway.store import digest
+from sixway.suites.places import Places
 from sixway.vocabulary import (
     ARTICLE,
     BOILERPLATE,
@@ -44,19 +45,29 @@ def given_labels(document: Document, index: UnitIndex, kinds: str) -> Given:
         labels = _from_snippets(index, document.wanted, document.unwanted)
 
     listed, kind_list, clicked = list(labels), list(kinds), [NOT_CLICKED] * len(kinds)
-    matched = match([" ".join(unit.text.split()) for unit in document.declared], index.texts)
-    for position, source in matched.items():
-        unit = document.declared[source]
+    places = _places_of_declared(document, index, kinds)
+    for position, sources in places.sources.items():
+        unit = document.declared[sources[0]]
         listed[position] = LABEL_CODES[unit.label]
         clicked[position] = CHOICES[unit.clicked] if unit.clicked else NOT_CLICKED
-        kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
+        if " ".join(unit.text.split()) == index.texts[position]:
+            kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
     labels = "".join(listed)
     if document.marked_html is not None:
         labels = overlay(labels, labels_from_marks(document.marked_html))
     kinds, clicks = "".join(kind_list), as_clicks(clicked)
     if own := document.own_settings:
         labels, clicks = _under_own_settings(document.html, own, labels, kinds, clicks)
-    return Given(labels, kinds, clicks, fit, len(document.declared) - len(matched))
+    unmatched = set(range(len(document.declared))).difference(*places.sources.values())
+    return Given(labels, kinds, clicks, fit, len(unmatched))
+
+
+def given_hash(document: Document) -> str:
+    """Of all that its files say about its labels."""
+    d, own = document, document.own_settings
+    sources = d.marked_html, [astuple(unit) for unit in d.declared], d.wanted, d.unwanted
+    settings = [own.selectors, own.kind_rules] if own else []
+    return digest(d.reference, sources, *(settings if any(settings) else ()))
 
 
 def as_clicks(codes: Sequence[str]) -> str | None:
@@ -78,13 +89,15 @@ def overlay(under: str, over: str | None, see_through: str = UNSCORED) -> str:
     return "".join(a if b == see_through else b for a, b in zip(under, over, strict=True))
 
 
-def match(known: Sequence[str], texts: Sequence[str]) -> dict[int, int]:
-    """For each of the texts that is known, its place there. Equal texts are paired in order."""
-    positions: dict[str, deque[int]] = defaultdict(deque)
-    for position, text in enumerate(texts if known else ()):
-        positions[text].append(position)
-    found = ((positions[text], source) for source, text in enumerate(known))
-    return {places.popleft(): source for places, source in found if places}
+def _places_of_declared(document: Document, index: UnitIndex, kinds: str) -> Places:
+    """A labels file may have been written when Sixway cut the page in another way."""
+    if not document.declared:
+        return Places({})
+    texts = [" ".join(unit.text.split()) for unit in document.declared]
+    theirs = "".join(KIND_CODES.get(unit.kind or "", " ") for unit in document.declared)
+    if " " in theirs:
+        theirs, kinds = " " * len(theirs), " " * len(kinds)
+    return Places.by_letters(texts, theirs, index, kinds, whole=True)
 
 
 def _under_own_settings(

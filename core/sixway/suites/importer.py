@@ -19,6 +19,7 @@ from sixway.suites.labels import relabel
 from sixway.suites.placement import Placement
 from sixway.suites.prepared_page import prepare
 from sixway.suites.succession import retire_leftovers
+from sixway.suites.upgrade import left_behind, upgrade_suite
 
 _BATCH_PAGES, _BATCH_CHARS = 16, 8_000_000
 
@@ -36,6 +37,7 @@ def add_pages(
     them. Otherwise they are an upload, by which it only gains.
     """
     importer = _Importer(store, suite_id, follow)
+    importer.upgrade(on_page)
     try:
         for item in items:
             if isinstance(item, Notice):
@@ -62,6 +64,15 @@ class _Importer:
         self.visiting: SuiteSettings | None = None
         """Those of a suite whose pages are joining this one."""
 
+    def upgrade(self, on_page: Callable[[Added], object]) -> None:
+        def report(doing: str, share: float | None) -> None:
+            self.added.doing = doing
+            on_page(self.added)
+
+        for notice in upgrade_suite(self.store, self.suite.id, report):
+            self.added.tell(notice)
+        self.added.doing = ""
+
     def receive(self, document: Document) -> None:
         self._take_settings()
         exported = bool(self.visiting or document.own_settings)
@@ -76,7 +87,7 @@ class _Importer:
                 self.added.tell(Notice(document.name, str(error)))
                 return
             # The slow work is done here, where no other writer waits for it.
-            if all(entry.given_hash != arrival.given_hash for entry in known):
+            if all(e.given_hash != arrival.given_hash or e.awaits_files for e in known):
                 arrival.label(db, self.suite)
         self.added.new_pages += stored is None
         self.batch.append(arrival)
@@ -88,6 +99,8 @@ class _Importer:
         self._take_settings()
         self._flush()
         retire_leftovers(self.store, self.suite.id, self.added, self.follow)
+        for notice in left_behind(self.store, self.suite.id):
+            self.added.tell(notice)
 
     def _flush(self) -> None:
         if self.batch:

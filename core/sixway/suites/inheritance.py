@@ -12,7 +12,8 @@ from sixway.suites.added import Added
 from sixway.suites.arrival import TAGS
 from sixway.suites.documents import document_of
 from sixway.suites.from_files import own_clicks, own_shape
-from sixway.suites.given_labels import as_clicks, given_labels, is_labelled, match, overlay
+from sixway.suites.given_labels import as_clicks, given_labels, is_labelled, overlay
+from sixway.suites.places import Places
 from sixway.vocabulary import NOT_CLICKED
 
 
@@ -31,10 +32,8 @@ def inherit(
     carried, lost = dict[int, str](), {}
     for old in earlier:
         clicks = own_clicks(old) or NOT_CLICKED * len(old.kinds)
-        places = match(unit_texts(db, old.page_id), texts)
-        carried = {new: clicks[was] for new, was in places.items()} | carried
-        placeless = set(range(len(clicks))) - set(places.values())
-        lost[old.id] = sum(clicks[was] != NOT_CLICKED for was in placeless)
+        places = Places.by_text(unit_texts(db, old.page_id), texts)
+        carried, lost[old.id] = places.carried(clicks) | carried, places.lost(clicks, NOT_CLICKED)
     clicked = "".join(carried.get(position, NOT_CLICKED) for position in range(len(texts)))
     shape = own_shape(latest) or heir.shape
     if heir.id not in added.arrived:  # It stood beside the other, so its own are the later.

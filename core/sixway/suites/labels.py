@@ -1,10 +1,9 @@
-"""Change a suite's labels. Clicks win over kind rules, those over selectors, those over files."""
+"""Change a suite's labels: by clicks, by rules for kinds, and by selectors."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from sixway.content.selectors import Selection, check_selectors, labels_from_selectors, select
 from sixway.errors import UserError
@@ -12,8 +11,8 @@ from sixway.phrases import counted
 from sixway.progress import Progress, unwatched
 from sixway.store import Store
 from sixway.store.entries import (
+    Carried,
     Entry,
-    NewEntry,
     click_times,
     entries_in,
     entry_in,
@@ -29,12 +28,13 @@ from sixway.store.suites import (
     suite_entries,
     suite_in,
 )
-from sixway.suites.given_labels import as_clicks, is_labelled, overlay, ruled
+from sixway.suites.composition import composed
+from sixway.suites.given_labels import as_clicks, is_labelled
+from sixway.suites.upgrade import upgrade_suite
 from sixway.vocabulary import CHOICES, KIND_CODES, LABELS, NOT_CLICKED
 
 REMOVED = "That page has been removed from its suite."
-
-_E = TypeVar("_E", bound=NewEntry)
+RECUT = "That page has been cut into other blocks meanwhile. Check its labels."
 
 
 @dataclass
@@ -66,28 +66,18 @@ class Matches:
         return said
 
 
-def compose(entry: NewEntry, kind_rules: Mapping[str, str], with_clicks: bool = True) -> str:
-    labels = overlay(entry.given, entry.selected)
-    # A rule alone must not make an unlabelled page look labelled.
-    if kind_rules and (is_labelled(labels) or is_labelled(entry.clicked)):
-        labels = ruled(labels, entry.kinds, kind_rules)
-    return overlay(labels, entry.clicked, NOT_CLICKED) if with_clicks else labels
-
-
-def composed(entry: _E, suite: Suite) -> _E:
-    """The entry with the labels that now count."""
-    labels = compose(entry, suite.kind_rules)
-    return entry if labels == entry.labels else replace(entry, labels=labels)
-
-
 def set_labels(
-    store: Store, entry_id: int, changes: Mapping[int, str], made: int | None = None
+    store: Store,
+    entry_id: int,
+    changes: Mapping[int, str],
+    made: int | None = None,
+    page_hash: str | None = None,
 ) -> str:
     """Set units' label codes, or NOT_CLICKED to take a click back. Returns the page's labels.
 
     Only the named units change, so two people can label one page at once. `made` is when the clicks
     were made, in milliseconds: a unit that has been clicked since stays as it is, so clicks may
-    arrive late or twice.
+    arrive late or twice. `page_hash` is that of the entry whose positions they name.
     """
     with store.write() as db:
         entry = entry_in(db, entry_id)
@@ -95,6 +85,8 @@ def set_labels(
         # Read again, now that no one else writes.
         if not suite or not (entry := entry_in(db, entry_id)):
             raise UserError(REMOVED)
+        if page_hash not in (None, entry.page_hash):
+            raise UserError(RECUT if (page_hash or "").startswith(entry.html_hash) else REMOVED)
         clicked = list(entry.clicked or NOT_CLICKED * len(entry.given))
         times = click_times(db, entry_id)
         made = made or max(time.time_ns() // 10**6, max(times.values(), default=0) + 1)
@@ -103,7 +95,8 @@ def set_labels(
                 raise UserError(f"Block {position} cannot have the label {code!r}.")
             if made > times.get(position, 0):
                 clicked[position], times[position] = code, made
-        entry = composed(replace(entry, clicked=as_clicks(clicked)), suite)
+        carried = Carried(given=True) if entry.awaits_files else None
+        entry = composed(replace(entry, clicked=as_clicks(clicked), carried=carried), suite)
         save_entries(db, [entry])
         save_click_times(db, entry_id, times)
     return entry.labels
@@ -157,6 +150,7 @@ def relabel(
     progress: Progress = unwatched,
 ) -> Matches:
     """Label the suite by just these selectors, and make another change to it at the same moment."""
+    upgrade_suite(store, suite_id, progress)
     matches, selected, total = Matches(selectors), {}, len(entry_ids(store, suite_id))
     for entry, selection in selections(store, suite_id, selectors) if selectors else ():
         selected[entry.id] = selection.labels

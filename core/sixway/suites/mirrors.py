@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from sixway.errors import UserError
-from sixway.inputs import Item, read_paths
+from sixway.inputs import Item, Notice, read_paths
 from sixway.paths import FIXTURES
+from sixway.progress import Progress, unwatched
 from sixway.store import Store, digest
-from sixway.store.suites import BUILT_IN, Suite, create_suite, list_suites
+from sixway.store.entries import carried_entries
+from sixway.store.suites import BUILT_IN, Suite, create_suite, get_suite, list_suites
 from sixway.suites.added import Added
 from sixway.suites.importer import add_pages
+from sixway.suites.upgrade import is_behind, left_behind, upgrade_suite
 
 BUILT_IN_SUITES = ("study", "shapes")
 
@@ -22,11 +25,22 @@ def built_in_suite(store: Store, name: str) -> Suite:
     return suite
 
 
+def up_to_date(store: Store, suite_id: int, progress: Progress = unwatched) -> list[Notice]:
+    """Call this before any use of a stored suite's pages. Returns what its user must be told."""
+    told, suite = upgrade_suite(store, suite_id, progress), get_suite(store, suite_id)
+    if suite.built_in:  # Its files are at hand, and know better than labels that were carried.
+        with store.read() as db:
+            carried = carried_entries(db, suite_id)
+        if carried:
+            built_in_suite(store, (suite.origin or "").removeprefix(BUILT_IN))
+    return [*told, *left_behind(store, suite_id)]
+
+
 def ensure_built_in(store: Store) -> None:
-    """Make whichever built-in suite the store lacks."""
-    present = {suite.origin for suite in list_suites(store)}
+    """Make whichever built-in suite the store lacks, or has as an earlier Sixway left it."""
+    present = {suite.origin: suite.id for suite in list_suites(store)}
     for name in BUILT_IN_SUITES:
-        if BUILT_IN + name not in present:
+        if BUILT_IN + name not in present or is_behind(store, present[BUILT_IN + name]):
             built_in_suite(store, name)
 
 

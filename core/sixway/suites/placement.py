@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from sixway.inputs import Notice
 from sixway.phrases import counted
 from sixway.store.entries import Connection, Entry, add_entry, entries_of_page, save_entries
-from sixway.store.pages import StoredPage, save_page
+from sixway.store.pages import StoredPage, kinds_of, save_page
 from sixway.store.suites import Suite
 from sixway.suites.added import Added
 from sixway.suites.arrival import Arrival
+from sixway.suites.composition import composed
 from sixway.suites.given_labels import is_labelled
-from sixway.suites.labels import composed
+from sixway.suites.move import Move
 
 
 @dataclass
@@ -41,11 +42,12 @@ class Placement:
             return same.id
         found = same or next((e for e in unclaimed if e.name == arrival.document.name), None)
         if found and not arrival.uploaded:
+            found = self._on(page_id, found)
             return self._update(found, arrival.followed_by(self.db, self.suite, found))
         if unclaimed and arrival.uploaded:
             entry = found or min(unclaimed, key=lambda entry: entry.gone)
             if found or arrival.exported or not arrival.has_labels:
-                return self._update(entry, self._uploaded_again(entry))
+                return self._update(entry, self._uploaded_again(entry, page_id))
         # Where files are followed, an entry that none has claimed may be on its way out.
         for entry in others:
             if not entry.gone and (arrival.uploaded or entry not in unclaimed):
@@ -58,8 +60,17 @@ class Placement:
             self.added.inheriting.add(entry_id)
         return entry_id
 
-    def _uploaded_again(self, entry: Entry) -> Entry:
+    def _on(self, page_id: int, entry: Entry) -> Entry:
+        """The entry on the document's cut, which its marks may make another."""
+        if entry.page_id == page_id:
+            return entry
+        page = StoredPage(page_id, kinds_of(self.db, page_id))
+        return Move(self.db, self.suite, entry, page).save(self.db, self.suite) or entry
+
+    def _uploaded_again(self, entry: Entry, page_id: int) -> Entry:
         arrival = self.arrival
+        if entry.given_hash == arrival.given_hash and entry.awaits_files:
+            return arrival.added_to(self.db, self.suite, self._on(page_id, entry))
         if entry.given_hash == arrival.given_hash or not arrival.has_labels:
             how = "so it counts once"
         elif arrival.exported and (is_labelled(entry.labels) or entry.clicked):
@@ -67,7 +78,7 @@ class Placement:
         else:
             message = "The suite had this page already, and has taken the labels that came now."
             self.added.tell(Notice(arrival.document.name, message, "changed"))
-            return arrival.added_to(self.db, self.suite, entry)
+            return arrival.added_to(self.db, self.suite, self._on(page_id, entry))
         if not entry.gone:
             self._duplicate(entry, how)
         return replace(entry, gone=False)

@@ -11,9 +11,9 @@ from sixway.store import Store
 from sixway.store.entries import Entry, delete_entries, entries_in, save_entries
 from sixway.store.suites import suite_in
 from sixway.suites.added import Added
+from sixway.suites.composition import composed
 from sixway.suites.from_files import own_clicks, own_shape
 from sixway.suites.inheritance import inherit
-from sixway.suites.labels import composed
 from sixway.suites.likeness import Version
 from sixway.vocabulary import NOT_CLICKED
 

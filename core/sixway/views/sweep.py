@@ -107,12 +107,12 @@ def _nameless(
     with store.read() as db:
         swept = pages_of_run(db, sweep.id)
     by_name, shown = {page.name: page for page in swept}, run.pages if run else swept
-    by_content = {page.page_id: page for page in shown}
-    by_entry = {(page.entry_id, page.page_id): page for page in shown}
+    by_content = {page.hash: page for page in shown}
+    by_entry = {(page.entry_id, page.hash): page for page in shown}
 
     def number(row: dict[str, Any]) -> str:
         page = swept[row["_place"]] if "_place" in row else by_name[row["Page"]]
-        same = by_entry.get((page.entry_id, page.page_id)) or by_content.get(page.page_id)
+        same = by_entry.get((page.entry_id, page.hash)) or by_content.get(page.hash)
         return reveal.page_name(same.name, same.position) if same else "Another page"
 
     return {

@@ -29,6 +29,8 @@ def run_both(
     for contender in (before, after):  # A version that cannot be installed leaves no failed run.
         environment(contender, report)
     settings = replace(default_settings(get_suite(store, suite_id)), retry_failed=retry_failed)
-    run_id = create_run(store, suite_id, [before, after], settings, entry_ids=entry_ids)
+    run_id = create_run(
+        store, suite_id, [before, after], settings, entry_ids=entry_ids, progress=report
+    )
     execute(store, run_id, progress=report)
     return load_results(store, run_id)

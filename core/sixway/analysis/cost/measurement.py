@@ -18,7 +18,7 @@ from sixway.runtimes.machine import describe_machine
 from sixway.store import Store, digest
 from sixway.store.cost_records import Occasion
 from sixway.store.costs import save_timing, timed_suites
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.mirrors import built_in_suite, up_to_date
 
 FIRST_PLAN = Plan(repeats=3, patience=10)
 
@@ -69,6 +69,8 @@ def _measure(
         if contender.version != own_version(contender.extractor):
             # A version that does not exist is a mistake, and no result.
             environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
+    if suite_id is not None:
+        up_to_date(store, suite_id, progress)
     selection = None if suite_id is None else select_pages(store, suite_id, plan)
     subjects = subjects_for(to_time) if selection else []
     versions = list(dict.fromkeys(Contender.of(c.name, c.version) for c in to_install))

@@ -7,7 +7,7 @@ from typing import Any
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
-from sixway.progress import Progress
+from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
 from sixway.runs.failures import tally
 from sixway.runs.new_run import create_run
@@ -26,6 +26,7 @@ from sixway.store.sweeps import (
     pages_of_suite,
     unfinished_since,
 )
+from sixway.suites.mirrors import up_to_date
 
 _FINDINGS_VERSION = 2
 """Raised whenever the same request and counts would give other findings."""
@@ -38,8 +39,10 @@ def chosen_pages(
     entry_ids: Collection[int] | None = None,
     sample: int | None = None,
     seed: int = 0,
+    report: Progress = unwatched,
 ) -> list[RunPage]:
     """A sample is drawn by lot, the same each time, and a larger one includes a smaller."""
+    up_to_date(store, suite_id, report)
     wanted = None if entry_ids is None else set(entry_ids)
     pages = [p for p in pages_of_suite(store, suite_id) if wanted is None or p.entry_id in wanted]
     if sample is not None and sample < 1:

@@ -37,7 +37,7 @@ def run_sweep(
     """The sweep's id. The same sweep of the same pages and labels is not run again."""
     limits, contenders = limits or Limits(), list(plan.slots)
     settings = Settings(limits=limits, retry_failed=retry_failed)
-    pages = records.chosen_pages(store, suite_id, entry_ids, sample, seed)
+    pages = records.chosen_pages(store, suite_id, entry_ids, sample, seed, report)
     if len(pages) * len(contenders) > MAX_EXTRACTIONS:
         raise UserError(
             f"{len(plan.points):,} points on {len(pages):,} pages are over {MAX_EXTRACTIONS:,} "

@@ -32,9 +32,9 @@ def split(pages: Sequence[RunPage], seed: int = 0) -> Split:
     for by_site in (True, False) if any(site_of(page.url) for page in pages) else (False,):
         groups: dict[object, list[RunPage]] = defaultdict(list)
         # The same content can be in a suite twice, even under two sites. It stays on one side.
-        homes: dict[int, object] = {}
+        homes: dict[str, object] = {}
         for page in drawn:
-            home = homes.setdefault(page.page_id, group_of(page) if by_site else page.page_id)
+            home = homes.setdefault(page.hash, group_of(page) if by_site else page.page_id)
             groups[home].append(page)
         search, held_out = _halves(list(groups.values()))
         if min(len(search), len(held_out)) >= MIN_PAGES:

@@ -61,7 +61,7 @@ def tune(
 
     base, limits = request.base, limits or Limits()
     settings = Settings(limits=limits, retry_failed=retry_failed)
-    offered = records.chosen_pages(store, suite_id, entry_ids)
+    offered = records.chosen_pages(store, suite_id, entry_ids, report=report)
     goal, pages = settle(store, request.goal, offered, lambda: report("Reading the labels", 0.0))
     halves = split(pages, request.seed)
     asked = {

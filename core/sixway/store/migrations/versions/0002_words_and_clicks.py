@@ -44,9 +44,35 @@ def upgrade() -> None:
     op.add_column("entries", sa.Column("from_file", sa.JSON()))
     op.add_column("entries", sa.Column("click_times", sa.JSON()))
     op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
-    op.add_column("pages", sa.Column("cutting", sa.Text()))
-    op.add_column("units", sa.Column("forms", sa.Text()))
+    _allow_several_cuts()
     # These follow from `word_counts` and from each suggestion's `guess`.
     op.drop_column("suggestions", "labels")
     op.drop_column("suggestions", "label_counts")
     op.drop_column("results", "estimated_word_f1")
+
+
+def _allow_several_cuts() -> None:
+    """No row is rewritten. One without `rules` is the first release's, and is moved when needed."""
+    op.add_column("pages", sa.Column("cutting", sa.Text()))
+    op.add_column("units", sa.Column("forms", sa.Text()))
+    # Alembic would copy the whole table to give it a reference on SQLite.
+    op.execute(
+        "ALTER TABLE pages ADD first_id INTEGER CONSTRAINT fk_pages_first_id REFERENCES pages (id)"
+    )
+    op.create_index(op.f("ix_pages_first_id"), "pages", ["first_id"])
+    op.create_table(
+        "cuts",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["page_id"], ["pages.id"], name=op.f("fk_cuts_page_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_cuts")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_cuts_page_id"), "cuts", ["page_id"])
+    op.add_column("entries", sa.Column("rules", sa.Text()))
+    op.add_column("entries", sa.Column("carried", sa.JSON(none_as_null=True)))
+    op.add_column("extractions", sa.Column("rules", sa.Text()))
+    op.add_column("extractions", sa.Column("copy_of", sa.Integer()))
+    op.add_column("runs", sa.Column("rescored_from", sa.Text()))

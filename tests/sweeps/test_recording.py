@@ -1,0 +1,24 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+from sixway.runtimes import Extracted
+from sixway.scoring.outcomes import Outcome
+from sixway.store.attempts import attempts_on_html
+from sixway.store.extractions import NewExtraction, save_extractions
+from tests.samples import numbered, run_pages
+
+
+def test_two_writers_store_the_same_answers_in_opposite_orders(store):
+    page_id, together = run_pages(store, numbered(1), "resiliparse").pages[0].page_id, Barrier(2)
+    made = [
+        NewExtraction(page_id, (1, n), Extracted("empty"), Outcome("", [], 0, 0, 0))
+        for n in range(2000)
+    ]
+
+    def save(rows):
+        together.wait()
+        save_extractions(store, rows)
+
+    with ThreadPoolExecutor(2) as writers:
+        list(writers.map(save, (made, made[::-1])))
+    assert len(attempts_on_html(store, [page_id], [1])[page_id, 1]) == 2000
