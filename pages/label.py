@@ -10,6 +10,7 @@ from pages.widgets.labeller import show_labeller
 from pages.widgets.ledger import EndOfScreen
 from pages.widgets.rescoring import rescore_button
 from pages.widgets.run_choice import titled_results
+from pages.widgets.upgrading import require_todays_run, require_todays_suite
 from pages.widgets.verdict import show_standing
 from sixway.analysis.evidence import labelling_order
 from sixway.runs.results import Results
@@ -25,6 +26,8 @@ suite = get_suite(store, results.run.suite_id)
 if suite.built_in:
     offer_copy(store, suite, results)
     raise EndOfScreen
+require_todays_suite(store, suite)
+require_todays_run(store, results.run)
 in_suite = set(entry_ids(store, suite.id))
 offer_new_run(store, suite, results, in_suite)
 
@@ -46,6 +49,8 @@ def by_clicking(place: int, listed_as_waiting: list[int]) -> None:
     with left:
         entry = find_entry(store, page.entry_id)
         if entry and not entry.gone:
+            if entry.page_id != page.page_id:  # Someone else's selectors have just cut it anew.
+                st.rerun()
             wants_next = show_labeller(store, suite, entry, page.suggested)
         else:
             st.info("This page has left the suite, or its file has changed, so it takes no labels.")

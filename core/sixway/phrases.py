@@ -1,6 +1,7 @@
 """Numbers and lists as they are written in sentences and tables."""
 
 import math
+from collections.abc import Sequence
 
 DASH = "–"
 
@@ -38,3 +39,9 @@ def counted(number: float, noun: str) -> str:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """The first few of a list that may be long, and how many more it has."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

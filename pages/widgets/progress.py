@@ -20,6 +20,7 @@ from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, g
 from sixway.views.markup import markdown_text
 
 _POLL_SECONDS = 0.5
+_AWAITED = "jobs awaited"
 # Small work is over sooner than a progress bar could be drawn and taken away.
 PATIENCE_SECONDS = 1.0
 
@@ -63,6 +64,25 @@ def follow_job(name: str) -> bool:
         st.info("Sixway was restarted during this work. Start it again: what was done is kept.")
     forget(key, in_address=False)  # A failure is shown until the reader leaves, or starts again.
     return False
+
+
+def wait_for(key: str, title: str, work: Callable[[Progress], Any]) -> Any:
+    """The work's result. Until there is one, the screen ends here with its progress."""
+    waiting = st.session_state.setdefault(_AWAITED, set())
+    if key not in waiting or (job := find_job(key)) is None:
+        (job := start_job(title, work, key)).wait(PATIENCE_SECONDS)
+        waiting.add(key)
+    if not show_job(job):
+        if job.done and st.button("Try again", key=f"again {key}"):
+            waiting.discard(key)
+            st.rerun()
+        st.stop()
+    waiting.discard(key)
+    return job.result
+
+
+def is_awaited(key: str) -> bool:
+    return key in st.session_state.get(_AWAITED, ())
 
 
 def show_job(job: Job) -> bool:

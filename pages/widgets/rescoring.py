@@ -9,9 +9,10 @@ from sixway.phrases import counted
 from sixway.progress import Progress
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
+from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
 from sixway.store.results import relabelled
-from sixway.store.runs import Run, get_run
+from sixway.store.runs import Run, get_run, moved_pages
 
 _HELP = "Makes a new run from the stored texts. Nothing is extracted, and this run stays as it is."
 
@@ -29,7 +30,14 @@ def rescore_button(store: Store, run: Run, label: str, screen: str = "headline")
 
 
 def offer_rescoring(store: Store, run: Run, screen: str) -> None:
+    said = []
     if changed := relabelled(store, load_results(store, run.id).pages):
+        said.append(f"Labels have changed on {counted(len(changed), 'page')} since this run.")
+    if moved := moved_pages(store, run.id):
+        said.append(f"The suite now has {counted(moved, 'page')} of this run cut in another way.")
+    elif run.scorer_version != SCORER_VERSION:
+        said.append("This run was scored by an earlier version of Sixway.")
+    if said:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"Labels have changed on {counted(len(changed), 'page')} since this run.")
+            st.markdown(" ".join(said))
             rescore_button(store, run, "Rescore with today's labels", screen)

@@ -3,7 +3,8 @@
 import argparse
 import json
 
-from sixway.analysis.compare import Side, UnitChanges, compare, unit_changes
+from sixway.analysis.compare import Side, UnitChanges, unit_changes
+from sixway.analysis.compare.footing import compare_runs
 from sixway.analysis.compare.regressions import (
     DEFAULT_DROP,
     Thresholds,
@@ -84,7 +85,8 @@ def run(args: argparse.Namespace) -> int:
     )
     store = _store(args)
     pairs, alone = _pairs(store, args)
-    changes = [unit_changes(store, compare(*pair)) for pair in pairs]
+    with progress_line() as progress:
+        changes = [unit_changes(store, compare_runs(store, *pair, progress)) for pair in pairs]
     failures = sum(bool(regressions(each, thresholds)) for each in changes)
     unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
     if args.json:

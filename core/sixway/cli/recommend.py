@@ -9,11 +9,13 @@ from sixway.analysis.weak_spots import queue_shapes
 from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.priorities import add_priorities, chosen_priorities
-from sixway.cli.progress import progress_line
+from sixway.cli.progress import progress_line, say
+from sixway.phrases import counted
 from sixway.runs.execution import execute
 from sixway.runs.results import load_results
 from sixway.runs.results.live import with_current_labels
 from sixway.store import Store, open_store
+from sixway.store.runs import moved_pages
 from sixway.views.call import call_blocks
 from sixway.views.document import Block, Text
 from sixway.views.exports.recommendation import recommendation_json
@@ -37,6 +39,11 @@ def run(args: argparse.Namespace) -> int:
     store = open_store(args.db, create=False)
     stored = load_results(store, options.chosen_run(store, args.run).id)
     results = with_current_labels(store, stored)
+    if moved := moved_pages(store, stored.run.id):
+        say(
+            f"Warning: The suite now has {counted(moved, 'page')} of this run cut in another way, "
+            "so labels made on them since do not count here. Run the suite again."
+        )
     verdict = decide(store, results, chosen_priorities(args))
     weak, pick = WeakSpots.of(store, verdict), verdict.pick and verdict.pick.contender.contender
     if args.shapes and pick and not weak.on_shapes:

@@ -3,12 +3,13 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import delete, exc, func, insert, select
+from sqlalchemy import Connection, delete, exc, func, insert, select
 
 from sixway.errors import UserError
 from sixway.inputs import clean
 from sixway.store import Store
 from sixway.store.pages import first_of
+from sixway.store.schema import FIRST_ID, entries, pages
 from sixway.store.schema_sharing import notes
 
 MAX_NOTE = 5000
@@ -55,7 +56,22 @@ def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note
     subject = notes.c.run_id == run_id if page_id is None else notes.c.page_id == first_of(page_id)
     query = select(notes.c.id, notes.c.author, notes.c.created, notes.c.text).where(subject)
     with store.read() as db:
-        return [Note(*row) for row in db.execute(query.order_by(notes.c.id))]
+        return [Note(*row) for row in db.execute(query.order_by(notes.c.created, notes.c.id))]
+
+
+def noted_entries(db: Connection, suite_id: int) -> set[int]:
+    query = select(entries.c.id).join(pages).where(entries.c.suite_id == suite_id)
+    return set(db.scalars(query.where(FIRST_ID.in_(select(notes.c.page_id)))))
+
+
+def pass_notes_on(db: Connection, page_id: int, heir_id: int) -> None:
+    """To a later version of the page. They are copied, since earlier runs still show this one."""
+    said = select(notes.c.author, notes.c.created, notes.c.text)
+    lacking = said.where(notes.c.page_id == first_of(page_id)).except_(
+        said.where(notes.c.page_id == first_of(heir_id))
+    )
+    for row in sorted(db.execute(lacking), key=lambda row: row.created):
+        db.execute(insert(notes).values(page_id=first_of(heir_id), **row._asdict()))
 
 
 def has_note(store: Store, note_id: int) -> bool:

@@ -9,6 +9,7 @@ from sixway.inputs import Notice, names
 from sixway.phrases import counted
 from sixway.store import Store
 from sixway.store.entries import Entry, delete_entries, entries_in, save_entries
+from sixway.store.notes import noted_entries, pass_notes_on
 from sixway.store.suites import suite_in
 from sixway.suites.added import Added
 from sixway.suites.composition import composed
@@ -26,12 +27,12 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
     if not (follow or added.arrived):
         return
     with store.read() as db:
-        found = entries_in(db, suite_id)
+        found, noted = entries_in(db, suite_id), noted_entries(db, suite_id)
     leftovers = [entry for entry in found if entry.id not in added.entry_ids]
     fileless = {e.id for e in leftovers if follow and not (e.from_file or {}).get("uploaded")}
     if not leftovers:
         return
-    forebears = _Search(store, added, found).forebears(leftovers, fileless)
+    forebears = _Search(store, added, found, noted).forebears(leftovers, fileless)
     if not forebears and all(e.gone or e.id not in fileless for e in leftovers):
         return
     with store.write() as db:
@@ -44,6 +45,8 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
                 continue
             heir, lost = inherit(db, suite, now[heir_id], earlier, added)
             save_entries(db, [composed(heir, suite)])
+            if likeness[earlier[0].id]:
+                pass_notes_on(db, earlier[0].page_id, heir.page_id)
             succeeded |= likeness.keys()
             spent |= {entry.id for entry in earlier if likeness[entry.id] and not lost[entry.id]}
             added.replaced += not earlier[0].gone
@@ -63,8 +66,8 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
 
 
 class _Search:
-    def __init__(self, store: Store, added: Added, found: list[Entry]) -> None:
-        self.arrived = added.arrived
+    def __init__(self, store: Store, added: Added, found: list[Entry], noted: set[int]) -> None:
+        self.arrived, self.noted = added.arrived, noted
         self.by_id = {entry.id: entry for entry in found}
         self.version = cache(lambda entry_id: Version(store, self.by_id[entry_id]))
         claimed = [entry for entry in found if entry.id in added.entry_ids]
@@ -93,7 +96,7 @@ class _Search:
 
     def _heir_to_file(self, old: Entry) -> tuple[float, Entry | None]:
         """The same page under its name, else under another, else whatever has its name now."""
-        if not (own_clicks(old) or own_shape(old)):
+        if not (own_clicks(old) or own_shape(old) or old.id in self.noted):
             return 0, None
         namesakes = self.by_name.get(names.lasting_name(old.name), [])
         new_namesakes = [entry for entry in namesakes if entry.id in self.arrived]

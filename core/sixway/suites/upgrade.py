@@ -10,7 +10,7 @@ from typing import Literal
 
 from sixway.errors import CannotWork, UserError
 from sixway.inputs import Notice
-from sixway.phrases import counted, listed
+from sixway.phrases import counted, some_of
 from sixway.progress import Progress
 from sixway.store import Store
 from sixway.store.entries import Entry, carried_entries, entries_behind, entry_in, save_entries
@@ -20,7 +20,6 @@ from sixway.store.suites import get_suite, suite_in
 from sixway.suites.move import Move, cut_again
 from sixway.vocabulary import NOT_CLICKED
 
-_NAMED = 5
 _LEFT: dict[Literal["lost_clicks", "lost_labels", "unlabelled"], tuple[str, str, str]] = {
     "lost_clicks": ("Lost clicks", "click", "found no block to go to"),
     "lost_labels": ("Lost labels", "label", "from marks or labels files found no block to go to"),
@@ -68,11 +67,10 @@ def left_behind(store: Store, suite_id: int) -> list[Notice]:
     notices = []
     for key, (name, thing, what) in _LEFT.items():
         if pages := [(page, n) for page, said in found if (n := said.get(key, 0))]:
-            names = [f"{page} ({number:,})" for page, number in pages[:_NAMED]]
-            names += [counted(len(pages) - _NAMED, "more page")] * (len(pages) > _NAMED)
+            names = [f"{page} ({number:,})" for page, number in pages]
             total = counted(sum(number for _, number in pages), thing)
             message = (
-                f"When the pages were cut into today's blocks, {total} {what}: {listed(names)}. "
+                f"When the pages were cut into today's blocks, {total} {what}: {some_of(names)}. "
                 "This is said until each page has been labelled again."
             )
             notices.append(Notice(name, message, "warning"))

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from sixway.analysis.compare.changes import CHANGES, LEAKED, LOST, ChangedUnit, UnitChanges
 from sixway.analysis.compare.comparison import Comparison
 from sixway.analysis.compare.differences import Difference
-from sixway.phrases import DASH, shortened
+from sixway.analysis.compare.footing import told_other_languages
+from sixway.phrases import DASH, counted, shortened, some_of
 from sixway.runs.failures import reused_failures
 from sixway.scoring.figures import ROUNDING
 from sixway.store import Store
@@ -28,6 +29,11 @@ def comparison_blocks(
 ) -> list[Block]:
     runs = dict.fromkeys(side.results.run.id for side in (comparison.before, comparison.after))
     told = [*comparison.cautions, *filter(None, (reused_failures(store, run) for run in runs))]
+    if names := told_other_languages(store, comparison):
+        told.append(
+            f"Sixway told the library another language on {counted(len(names), 'page')}, so a "
+            f"change there need not be the library's: {some_of(names)}."
+        )
     return [
         Text("From {} to {}".format(*comparison.names)),
         Grid(differences_table(comparison, differences or comparison.differences)),

@@ -9,11 +9,11 @@ import numpy as np
 
 from sixway.analysis.compare.differences import Difference, difference
 from sixway.errors import UserError
+from sixway.phrases import some_of
 from sixway.runs.results import Results, RunContender, RunPage
 from sixway.scoring.metrics import MAIN, METRICS
 
 _ALWAYS_SHOWN = ("recall", "leak_rate", "answered")
-_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Comparison:
     only_after: list[str]
     relabelled: list[str]
     """Pages that both sides have, under different labels."""
+    rescored: str | None = None
+    """The run whose stored texts were scored again, on the other's units and labels."""
 
     @cached_property
     def names(self) -> tuple[str, str]:
@@ -72,10 +74,14 @@ class Comparison:
     @property
     def cautions(self) -> list[str]:
         told = []
+        if self.rescored:
+            told.append(
+                f"Sixway cut or scored the pages of run {self.rescored} in another way, so its "
+                "stored texts are scored here on the other run's blocks and labels. These figures "
+                "can differ from those that the run itself shows."
+            )
         for reason, names in self.left_out.items():
-            more = len(names) - _NAMES_SHOWN
-            listed = ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-            told.append(f"Left out, as {reason}: {listed}.")
+            told.append(f"Left out, as {reason}: {some_of(names)}.")
         if self.paired.lead_metric is None:
             told.append("These pages have no labels, so a change cannot be called better or worse.")
         first, second = self.before.contender, self.after.contender
@@ -90,16 +96,17 @@ class Comparison:
 
 @lru_cache(maxsize=32)
 def compare(before: Side, after: Side) -> Comparison:
+    """For sides that were cut and scored alike. `compare_runs` takes any."""
     for side in (before, after):
         if side.contender.problem:
             raise UserError(f"{side.contender.label} did not run: {side.contender.problem}")
     if before.results.run.scorer_version != after.results.run.scorer_version:
         raise UserError("These runs were scored by different rules. Run the older one again.")
     old, new = before.results.pages, after.results.pages
-    pairs, old_left, new_left = _match(
+    pairs, old_left, new_left = match_pages(
         old, range(len(old)), new, range(len(new)), lambda p: (p.page_id, p.labels, p.reference_id)
     )
-    relabelled, old_left, new_left = _match(old, old_left, new, new_left, lambda p: p.page_id)
+    relabelled, old_left, new_left = match_pages(old, old_left, new, new_left, lambda p: p.hash)
     if not pairs:
         cause = "Their labels differ on every page" if relabelled else "They share no page"
         raise UserError(f"These runs cannot be compared. {cause}.")
@@ -121,7 +128,7 @@ def compare(before: Side, after: Side) -> Comparison:
     )
 
 
-def _match(
+def match_pages(
     old: Sequence[RunPage],
     old_places: Sequence[int],
     new: Sequence[RunPage],

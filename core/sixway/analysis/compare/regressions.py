@@ -6,6 +6,7 @@ from typing import Any
 
 from sixway.analysis.compare.changes import LEAKED, LOST, UnitChanges
 from sixway.analysis.compare.differences import Difference
+from sixway.analysis.compare.footing import told_other_languages
 from sixway.errors import UserError
 from sixway.scoring.figures import ROUNDING
 from sixway.scoring.metrics import METRICS
@@ -75,6 +76,8 @@ def as_json(store: Store, changes: UnitChanges, thresholds: Thresholds) -> dict[
         "only_before": comparison.only_before,
         "only_after": comparison.only_after,
         "relabelled": comparison.relabelled,
+        "rescored": comparison.rescored,
+        "other_language": told_other_languages(store, comparison),
         "newly_failing": changes.newly_failing,
         "figures": {name: figure_as_json(figure) for name, figure in figures.items()},
         "unit_totals": changes.totals,
