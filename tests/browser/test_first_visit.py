@@ -74,4 +74,4 @@ def test_pasted_html_with_other_parameters_and_a_refused_file(tab, server, tmp_p
     settle(tab)
     tab.get_by_role("button", name="Start the run").click()
     expect(tab.get_by_role("columnheader", name="jusText (length_high=900)").first).to_be_visible()
-    expect(tab.get_by_role("cell", name="loses 4/4")).to_have_count(1)
+    expect(tab.get_by_role("cell", name="0.000 no text")).to_have_count(1)

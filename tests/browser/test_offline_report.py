@@ -44,6 +44,8 @@ def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, 
     assert offline.locator(".sw-table").evaluate_all(overflowing) == 0
     offline.emulate_media(media="screen")
     offline.set_viewport_size({"width": 360, "height": 740})
+    offline.reload()
+    expect(offline.locator(".chart .point").first).to_be_visible()
     assert offline.locator("#part-0 .sw-table, html").evaluate_all(overflowing) == 0
     assert noticed == []
 
