@@ -23,22 +23,15 @@ from sixway.views.tuning import tuning_json
 from sixway.vocabulary import ARTICLE, BOILERPLATE
 from tests.browser.driving import Server, press, visit
 from tests.databases import fresh_postgres
-from tests.store.released import PAGES, make_released_store
+from tests.store.released import PAGES, changes, released_store
 
 pytestmark = pytest.mark.registry
-# Ranges are worked out differently now, the estimates' sentences quote them, and calls are shorter.
-MAY_DIFFER = {"interval", "intervals", "estimates", "call"}
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def old(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    place = fresh_postgres() if request.param == "postgres" else nullcontext(str(folder / "r.db"))
-    with place as location:
-        said = make_released_store(location, folder)
-        store = open_store(location)
-        yield SimpleNamespace(**said, store=store, location=location, folder=folder)
-        store.engine.dispose()
+    with released_store(request.param, tmp_path_factory.mktemp("released")) as made:
+        yield made
 
 
 @pytest.fixture
@@ -48,21 +41,6 @@ def sixway(old, capsys):
         return capsys.readouterr().out
 
     return call
-
-
-def changes(before, now, path=""):
-    """Where `now` lacks or alters something that `before` had. It may have more keys."""
-    if isinstance(before, dict) and isinstance(now, dict):
-        for key, value in before.items():
-            if key not in now:
-                yield f"{path}/{key} is gone"
-            elif key not in MAY_DIFFER:
-                yield from changes(value, now[key], f"{path}/{key}")
-    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
-        for place, pair in enumerate(zip(before, now, strict=True)):
-            yield from changes(*pair, f"{path}/{place}")
-    elif now != (pytest.approx(before, rel=1e-12) if isinstance(before, float) else before):
-        yield f"{path}: {before!r} is now {now!r}"
 
 
 def test_runs_export_what_they_did(old, sixway):

@@ -4,18 +4,50 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from sixway.store import open_store
+from tests.databases import fresh_postgres
 from tests.samples import PARAGRAPHS, article
 
 RELEASE = "2526bd8"
 PAGES = 12
 _ROOT = Path(__file__).parents[2]
+# Ranges are worked out differently now, the estimates' sentences quote them, and calls are shorter.
+MAY_DIFFER = {"interval", "intervals", "estimates", "call"}
 
 
-def make_released_store(location, folder):
+@contextmanager
+def released_store(database, folder, script="released_script.py"):
+    """The store as today's code opens it, with what the script said."""
+    place = fresh_postgres() if database == "postgres" else nullcontext(str(folder / "r.db"))
+    with place as location:
+        said = _fill(location, folder, script)
+        store = open_store(location)
+        yield SimpleNamespace(**said, store=store, location=location, folder=folder)
+        store.engine.dispose()
+
+
+def changes(before, now, path=""):
+    """Where `now` lacks or alters something that `before` had. It may have more keys."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key, value in before.items():
+            if key not in now:
+                yield f"{path}/{key} is gone"
+            elif key not in MAY_DIFFER:
+                yield from changes(value, now[key], f"{path}/{key}")
+    elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
+        for place, pair in enumerate(zip(before, now, strict=True)):
+            yield from changes(*pair, f"{path}/{place}")
+    elif now != (pytest.approx(before, rel=1e-12) if isinstance(before, float) else before):
+        yield f"{path}: {before!r} is now {now!r}"
+
+
+def _fill(location, folder, script):
     """Returns what the release said of all that it stored."""
     archive = subprocess.run(["git", "archive", RELEASE], cwd=_ROOT, capture_output=True)
     if archive.returncode:
@@ -24,7 +56,7 @@ def make_released_store(location, folder):
     (code := folder / "release").mkdir()
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=code, check=True)
     _write_pages(folder)
-    command = [sys.executable, Path(__file__).with_name("released_script.py"), location, folder]
+    command = [sys.executable, Path(__file__).with_name(script), location, folder]
     variables = {**os.environ, "PYTHONPATH": str(code)}
     done = subprocess.run(command, cwd=code, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
