@@ -1,8 +1,6 @@
 """What users stored with the release opens whole, with the figures that it had."""
 
 import json
-from contextlib import nullcontext
-from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +11,6 @@ from sixway.cli import main
 from sixway.errors import UserError
 from sixway.runs.execution import execute
 from sixway.runs.results import load_results
-from sixway.store import open_store
 from sixway.store.notes import notes_on
 from sixway.store.runs import FINISHED, get_run
 from sixway.store.suites import suite_entries
@@ -22,7 +19,6 @@ from sixway.views.html import report_html
 from sixway.views.tuning import tuning_json
 from sixway.vocabulary import ARTICLE, BOILERPLATE
 from tests.browser.driving import Server, press, visit
-from tests.databases import fresh_postgres
 from tests.store.released import PAGES, changes, released_store
 
 pytestmark = pytest.mark.registry

@@ -2,8 +2,8 @@
 
 FIRST = (
     "When we started to keep bees on the roof of the library we did not think that they would find "
-    "enough to eat, but it turns out that a town has more flowers in it than a field does, and they "
-    "are spread over more of the year than they are in the country."
+    "enough to eat, but it turns out that a town has more flowers in it than a field does, and "
+    "they are spread over more of the year than they are in the country."
 )
 LAST = (
     "The first harvest was so much larger than we had expected that we had to borrow jars from the "

@@ -43,7 +43,9 @@ CLICKED = [
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def released(request, tmp_path_factory):
-    with released_store(request.param, tmp_path_factory.mktemp("moving"), "moving_script.py") as old:
+    with released_store(
+        request.param, tmp_path_factory.mktemp("moving"), "moving_script.py"
+    ) as old:
         yield old
 
 
