@@ -30,6 +30,13 @@ KINDS = {
     "P": "promo",
     "f": "form",
     "x": "hidden",
+    "r": "screen reader",
+    "N": "line numbers",
+    "R": "ruby reading",
+    "e": "template",
+    "b": "fallback",
+    "g": "drawing",
+    "d": "script data",
 }
 KIND_CODES = {name: code for code, name in KINDS.items()}
 # Teams disagree on whether these belong to the article, so a suite can switch them.

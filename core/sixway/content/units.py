@@ -1,16 +1,20 @@
 """Cut a page's text into units at block elements, as a browser's parser sees them.
 
-Text that is hidden by markup is cut too, as the kind "hidden": extractors return it, so it can be
-lost or leaked like any other.
+Units hold all that a reader sees, and all that an extractor can return. So text that is hidden, in a
+template or only in a script's data is cut too, each as a kind of its own.
 """
 
-import re
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Collection
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sixway.content.kinds import is_hidden, kind_inside
+from sixway.content.blocks import ONE_TAG, TWO_TAGS, Context, Gatherer, Part, Unit
+from sixway.content.data_article import data_units
+from sixway.content.formulas import formula_in
+from sixway.content.kinds import Attributes, is_hidden, kind_inside
+from sixway.content.parts import ASIDES, DRAWING, FALLBACK, FORMULA, PART_TAGS, part_kind
+
+__all__ = ["CUT_VERSION", "Unit", "cut", "parse"]
 
 CUT_VERSION = 2
 """Raised whenever the same page would be cut into other units."""
@@ -21,115 +25,171 @@ _BLOCKS = frozenset(
     main menu nav noscript ol p pre search section select summary table tbody td textarea tfoot th
     thead tr ul xmp""".split()  # noqa: SIM905
 )
-_NOT_TEXT = frozenset(
-    """annotation annotation-xml audio canvas datalist head iframe noembed noframes script style
-    svg template title video""".split()  # noqa: SIM905
-)
-_SPACED = frozenset(["option", "button"])
-_has_word = re.compile(r"[^\W_]").search
-
-
-@dataclass(slots=True)
-class Unit:
-    """One block of a parsed page. The nodes are valid for as long as the unit is kept."""
-
-    text: str
-    kind: str
-    block: LexborNode
-    """The innermost block element around the text."""
-    nodes: list[LexborNode]
-    """The text nodes that make it up."""
-    link_chars: int
-    """How much of the text lies inside links."""
-
-
-class _Context(NamedTuple):
-    block: LexborNode
-    kind: str
-    in_link: bool
-
-
-class _Cutter:
-    """Collects the text of the unit in hand, and the finished units."""
-
-    def __init__(self) -> None:
-        self.units: list[Unit] = []
-        self.pieces: list[str] = []
-        self.nodes: list[LexborNode] = []
-        self.link_chars = 0
-        self.after_break = False
-
-    def add(self, node: LexborNode, in_link: bool) -> None:
-        text = node.text_content or ""
-        if not text.isspace():
-            self.nodes.append(node)
-            self.after_break = False
-            if in_link:
-                self.link_chars += len(" ".join(text.split()))
-        elif not self.pieces:
-            return
-        self.pieces.append(text)
-
-    def line_break(self, context: _Context) -> None:
-        """One <br> is a space; two in a row end a paragraph."""
-        if self.after_break:
-            self.finish(context)
-        elif self.pieces:
-            self.pieces.append(" ")
-            self.after_break = True
-
-    def finish(self, context: _Context) -> None:
-        if not self.pieces:
-            return
-        text = " ".join("".join(self.pieces).split())
-        if _has_word(text):
-            self.units.append(Unit(text, context.kind, context.block, self.nodes, self.link_chars))
-        self.pieces, self.nodes, self.link_chars, self.after_break = [], [], 0, False
+_NOT_TEXT = frozenset(["annotation", "annotation-xml", "head", "script", "style", "title"])
+_SPACED = frozenset(["option", "button", "text", "desc", "title"])
+_FORMULAS = frozenset(["math", "script", "mjx-container"])
+_RAW = frozenset(["iframe", "noembed", "noframes"])
+_SHADOW = ("shadowrootmode", "shadowroot", "shadowmode")  # The last is how Chrome saves one.
+_UNUSUAL = _NOT_TEXT | _FORMULAS | {*PART_TAGS, "slot"}
+_RAISED = ("sup", "sub")
+_INLINE, _SPACE, _BLOCK = range(3)
 
 
 def parse(html: str) -> LexborHTMLParser:
     return LexborHTMLParser(html)
 
 
-def cut(tree: LexborHTMLParser) -> list[Unit]:
-    """The page's units in reading order. The walk keeps its own stack, so depth is no limit."""
-    if tree.body is None:
-        return []
-    cutter = _Cutter()
-    context = _Context(tree.body, "paragraph", False)
-    stack: list[tuple[LexborNode | None, _Context, bool]] = []
-    node = tree.body.first_child
-    while node is not None or stack:
-        if node is None:
-            node, outer, was_block = stack.pop()
-            if was_block:
-                cutter.finish(context)
-            context = outer
-            continue
-        tag = node.tag
-        if tag == "-text":
-            cutter.add(node, context.in_link)
-        elif tag == "br":
-            cutter.line_break(context)
-        elif tag is not None and tag[0] != "-" and tag not in _NOT_TEXT:
-            child = node.first_child
-            if child is not None:
-                attributes = node.attributes
-                hidden = bool(attributes) and is_hidden(attributes)
-                is_block = hidden or tag in _BLOCKS
-                stack.append((node.next, context, is_block))
-                if is_block:
-                    cutter.finish(context)
-                    kind = "hidden" if hidden else kind_inside(tag, attributes, context.kind)
-                    context = _Context(node, kind, context.in_link)
-                elif tag == "a":
-                    context = _Context(context.block, context.kind, True)
-                elif tag in _SPACED and cutter.pieces:
-                    cutter.pieces.append(" ")
-                node = child
+def cut(tree: LexborHTMLParser, apart: Collection[int] = ()) -> list[Unit]:
+    """The page's units in reading order. `apart` are inline elements that are units of their own."""
+    units = Walk(tree, apart).units()
+    return units + data_units(tree, units)
+
+
+class Walk:
+    """It keeps its own stack, so depth is no limit."""
+
+    def __init__(self, tree: LexborHTMLParser, apart: Collection[int] = ()) -> None:
+        self._tree, self._apart, self._gatherer = tree, frozenset(apart), Gatherer()
+        self._raw_left = 2 * len(tree.raw_html)
+        self.inline: dict[int, int] | None = None
+        """If it is set, it is filled with each inline element's number, by its `mem_id`."""
+
+    def units(self) -> list[Unit]:
+        top = self._tree.body or self._tree.css_first("frameset")
+        if top is None:
+            return []
+        gatherer, context, number = self._gatherer, Context(top, "paragraph"), 0
+        stack: list[tuple[LexborNode | None, Context, int]] = []
+        node, closed = top.first_child, False
+        if top.tag == "frameset":  # Its <noframes> may stand after it.
+            node = top
+        while node is not None or stack:
+            if node is None:
+                node, outer, ending = stack.pop()
+                if ending == _BLOCK:
+                    gatherer.finish(context)
+                elif ending == _SPACE:
+                    gatherer.space(context)
+                context, closed, gatherer.edge = outer, True, gatherer.edge or ONE_TAG
                 continue
-            if tag in _BLOCKS:
-                cutter.finish(context)
-        node = node.next
-    cutter.finish(context)
-    return cutter.units
+            tag = node.tag
+            if tag == "-text":
+                gatherer.add(node, node.text_content or "", context)
+                closed = False
+            elif tag == "br":
+                gatherer.line_break(context)
+            elif tag is not None and tag[0] != "-":
+                child, kind = node.first_child, None
+                if tag in _UNUSUAL:
+                    child, kind = self._inside(node, tag, child, context)
+                if child is not None or tag == "img":
+                    attributes = node.attributes
+                    if attributes and kind is None:
+                        kind = part_kind(node, attributes, context.in_code)
+                    if kind == FORMULA:
+                        if self._formula(node, context):
+                            node = node.next
+                            continue
+                        kind = None
+                if child is not None:
+                    number += 1
+                    inner, ending = self._entered(node, tag, attributes, kind, number, context)
+                    stack.append((node.next, context, ending))
+                    gatherer.edge = TWO_TAGS if closed else gatherer.edge or ONE_TAG
+                    node, context = child, inner
+                    if tag in _RAISED and child.is_text_node and child.next is None:
+                        gatherer.add_raised(child, tag, context)
+                        node = None
+                    continue
+                if tag in _BLOCKS:
+                    gatherer.finish(context)
+            node = node.next
+        gatherer.finish(context)
+        return gatherer.units
+
+    def _entered(
+        self,
+        node: LexborNode,
+        tag: str,
+        attributes: Attributes,
+        kind: str | None,
+        number: int,
+        context: Context,
+    ) -> tuple[Context, int]:
+        """The context inside an element, and what its end means."""
+        _, outer, in_link, in_code, part = context
+        hidden = bool(attributes) and tag not in PART_TAGS and not part and is_hidden(attributes)
+        if hidden or tag in _BLOCKS:
+            self._gatherer.finish(context)
+            if outer in ASIDES:
+                kind = outer
+            kind = kind or ("hidden" if hidden else kind_inside(tag, attributes, outer))
+            return Context(node, kind, in_link, in_code or tag == "pre", part), _BLOCK
+        if self.inline is not None:
+            self.inline[node.mem_id] = number
+        if number in self._apart or (kind and not (part and part.kind) and outer not in ASIDES):
+            context = context._replace(part=Part(kind or (part.kind if part else None), number))
+        if tag == "a":
+            context = Context(context.block, outer, True, in_code, context.part)
+        elif tag == "code":
+            context = context._replace(in_code=True)
+        elif tag in _SPACED:
+            self._gatherer.space(context)
+            return context, _SPACE
+        return context, _INLINE
+
+    def _inside(
+        self, node: LexborNode, tag: str, child: LexborNode | None, context: Context
+    ) -> tuple[LexborNode | None, str | None]:
+        """The first child to walk, if any, and the kind of part that the element is."""
+        if tag in _FORMULAS and self._formula(node, context):
+            return None, None
+        if tag in _NOT_TEXT:
+            in_drawing = tag == "title" and context.part and context.part.kind == DRAWING
+            return child if in_drawing else None, None
+        if tag == "template":
+            content = node.template_fragments()
+            is_shadow = any(name in node.attributes for name in _SHADOW)
+            return content[0].first_child if content else child, None if is_shadow else tag
+        if tag == "slot":
+            return child, FALLBACK if child is not None and _is_filled(node) else None
+        if tag in _RAW and child is not None:
+            return self._as_markup(node, child)
+        return child, PART_TAGS.get(tag)
+
+    def _formula(self, node: LexborNode, context: Context) -> bool:
+        if formula := formula_in(node):
+            self._gatherer.add_formula(formula, context)
+        return formula is not None
+
+    def _as_markup(self, node: LexborNode, child: LexborNode) -> tuple[LexborNode | None, str | None]:
+        """The parser leaves what is in a frame as one text, and extractors read it as markup."""
+        if child.is_text_node and "<" in (raw := child.text_content or ""):
+            self._raw_left -= len(raw)
+            if self._raw_left < 0:
+                return None, None
+            # A frame that is left open in a <noscript> swallows the page only where scripts are off.
+            swallowed = "</noscript>" in raw and node.parent and node.parent.tag == "noscript"
+            child.replace_with(self._tree.create_node("main" if swallowed else "span"))
+            assert node.first_child is not None
+            child = node.first_child
+            child.inner_html = raw
+        return child, None if child.tag == "main" else FALLBACK
+
+
+def _is_filled(slot: LexborNode) -> bool:
+    """Whether the shadow root's host has something that is shown in place of this slot's text."""
+    root: LexborNode | None = slot
+    while root is not None and root.tag != "template":
+        root = root.parent
+    if root is None or root.parent is None:
+        return False
+    name = slot.attrs.get("name") or ""
+    for child in root.parent.iter(include_text=True):
+        if child.is_text_node:
+            if not name and (child.text_content or "").strip():
+                return True
+        elif child.is_element_node and child.tag != "template":
+            if (child.attrs.get("slot") or "") == name:
+                return True
+    return False

@@ -1,17 +1,21 @@
 """What an output did with each unit. This needs no labels, so it is worked out once and stored."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sixway.content.alignment import UnitIndex, align
+from sixway.content.alignment.letters import code_points, fold, in_portions, is_letter
 from sixway.content.function_words import FUNCTION_WORDS
 from sixway.vocabulary import WHOLE
 
 _words = re.compile(r"[^\W_]+").findall
+_FUNCTION_HASHES = np.array([hash(word) for word in FUNCTION_WORDS], np.int64)
 
 
 @dataclass(frozen=True)
@@ -32,31 +36,53 @@ class PageText:
         self.index = UnitIndex(texts)
 
     @cached_property
-    def content_tokens(self) -> list[set[str]]:
-        """For each unit, its words that no other unit has, less the function words."""
-        words = [set(line.split()) for line in self.index.letters.lines_of_words()]
-        del words[len(self.index.keys) :]  # No units make one empty line.
-        units_with = Counter(chain.from_iterable(words))
-        scored = {word for word, units in units_with.items() if units == 1} - FUNCTION_WORDS
-        return [unit & scored for unit in words]
+    def _content_tokens(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """The words that only one unit has, less the function words: sorted, and their units."""
+        found, owners, unit = [np.empty(0, np.int64)], [np.empty(0, np.int32)], 0
+        for portion in in_portions("\n".join(self.index.texts)):
+            lines = [set(line.split()) for line in _as_words(portion).split("\n")]
+            sizes = list(map(len, lines))
+            found.append(np.fromiter(map(hash, chain.from_iterable(lines)), np.int64, sum(sizes)))
+            owners.append(np.arange(unit, unit + len(lines), dtype=np.int32).repeat(sizes))
+            unit += len(lines) - 1
+        words = np.concatenate(found)
+        order = words.argsort(stable=True)
+        words, units = words[order], np.concatenate(owners)[order]
+        first = np.flatnonzero(np.diff(words, prepend=words[:1] - 1))
+        last = np.append(first[1:], len(words))[: len(first)] - 1
+        alone = first[(units[first] == units[last]) & ~np.isin(words[first], _FUNCTION_HASHES)]
+        return words[alone], units[alone]
 
     @property
     def sizes(self) -> list[list[int]]:
         """Each unit's letters, and each unit's content tokens."""
-        return [[len(key) for key in self.index.keys], [len(t) for t in self.content_tokens]]
+        tokens = np.bincount(self._content_tokens[1], minlength=len(self.index.keys))
+        return [[len(key) for key in self.index.keys], tokens.tolist()]
 
     def outcome(self, output: str) -> Outcome:
         alignment = align(self.index, output)
         amounts, letters = alignment.amounts, alignment.kept_letters
-        parts = []
+        kept: dict[int, set[str]] = {unit: set() for unit in letters if amounts[unit] != WHOLE}
         for claim in alignment.claims:
-            if claim.unit is not None and amounts[claim.unit] != WHOLE:
-                kept = self.content_tokens[claim.unit] & {*_words(alignment.kept_text(claim))}
-                parts.append([claim.unit, letters[claim.unit], len(kept)])
+            if claim.unit in kept:
+                kept[claim.unit].update(_words(alignment.kept_text(claim)))
+        parts = [[unit, letters[unit], self._tokens_of(unit, kept[unit])] for unit in sorted(kept)]
         return Outcome(
-            amounts,
-            sorted(parts),
-            len(alignment.letters.text),
-            alignment.stray_letters,
-            alignment.repeated_letters,
+            amounts, parts, alignment.size, alignment.stray_letters, alignment.repeated_letters
         )
+
+    def _tokens_of(self, unit: int, words: set[str]) -> int:
+        """How many of these words are the unit's content tokens."""
+        tokens, units = self._content_tokens
+        if not len(tokens):
+            return 0
+        hashes = np.fromiter(map(hash, words), np.int64, len(words))
+        places = tokens.searchsorted(hashes).clip(max=len(tokens) - 1)
+        return int(np.count_nonzero((tokens[places] == hashes) & (units[places] == unit)))
+
+
+def _as_words(text: str) -> str:
+    """With a space in place of all that is no letter or line break."""
+    codes = code_points(fold(text))
+    spaced = np.where(is_letter(codes) | (codes == ord("\n")), codes, np.uint32(ord(" ")))
+    return spaced.tobytes().decode("utf-32-le")

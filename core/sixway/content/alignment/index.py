@@ -1,48 +1,77 @@
 """A page's units, prepared once for aligning any number of texts."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
-import numpy as np
+from sixway.content.alignment.entries import Entries
+from sixway.content.alignment.letters import Letters
+from sixway.content.forms import Worded
 
-from sixway.content.alignment.letters import PIECE, Letters
 
-LONG = 20
-"""From this many letters, finding a unit's text anywhere in an output shows that it was kept."""
+class Formula(NamedTuple):
+    unit: int
+    entry: int
+    """That of the copy which the unit's own text has."""
 
 
 class UnitIndex:
     def __init__(self, texts: Sequence[str]) -> None:
         """`texts` hold no line breaks, as the cutter makes them."""
         self.texts = texts
-        self.letters = Letters("\n".join(texts))
-        self.starts: list[int] = [0, *self.letters.line_starts.tolist()][: len(texts)]
-        ends = [*self.starts[1:], len(self.letters.text)]
-        self.keys = [self.letters.text[a:b] for a, b in zip(self.starts, ends, strict=False)]
+        self.owners: Sequence[int] = range(len(texts))
+        """The unit of each entry."""
+        self.formulas: dict[int, Formula] = {}
+        """For each entry that is a copy of one."""
+        if any(isinstance(text, Worded) and text.pieces for text in texts):
+            self.entries = self._with_pieces()
+        else:
+            self.entries = Entries(texts)
 
-        self.units_with: dict[str, list[int]] = defaultdict(list)
-        for position, key in enumerate(self.keys):
-            self.units_with[key].append(position)
-        self.long_keys = sorted((k for k in self.units_with if len(k) >= LONG), key=len)[::-1]
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each unit's letters."""
+        if len(self.entries.keys) == len(self.texts) and not self.entries.pieces:
+            return self.entries.keys
+        whole = zip(self.owners, self.entries.keys, range(len(self.owners)), strict=True)
+        by_unit = {unit: key for unit, key, entry in whole if entry not in self.entries.pieces}
+        return [by_unit[unit] for unit in range(len(self.texts))]
 
-        lengths: dict[str, set[int]] = defaultdict(set)
-        for key in self.units_with:
-            if 0 < len(key) < LONG:
-                lengths[key[0]].add(len(key))
-        self.short_lengths = {first: sorted(found)[::-1] for first, found in lengths.items()}
-        """The lengths of the short units that begin with each letter, longest first."""
+    def _with_pieces(self) -> Entries:
+        texts: list[str] = []
+        owners: list[int] = []
+        pieces, placed = set[int](), set[int]()
+        for unit, text in enumerate(self.texts):
+            if not (isinstance(text, Worded) and text.pieces):
+                if unit not in placed:
+                    texts.append(text)
+                    owners.append(unit)
+                continue
+            counts = Counter(piece.unit for piece in text.pieces)
+            for step, count in counts.items():
+                placed.add(unit + step)
+                if count > 1:
+                    texts.append(self.texts[unit + step])
+                    owners.append(unit + step)
+            for piece in text.pieces:
+                # In the markup, MathML comes before its TeX, and the drawn copy last.
+                copies = piece.copies or []
+                own = len(texts) + len(copies[:1])
+                for copy in (*copies[:1], piece.text, *copies[1:]):
+                    if piece.copies is not None:
+                        self.formulas[len(texts)] = Formula(unit, own)
+                    if len(texts) != own or counts[piece.unit] > 1:
+                        pieces.add(len(texts))
+                    texts.append(copy)
+                    owners.append(unit + piece.unit)
+        self.owners = owners
+        return Entries(texts, pieces)
 
-        # Each long key is cut into pieces, the last of which ends where the key ends.
-        sizes = np.array([len(key) for key in self.long_keys], dtype=np.intp)
-        self.piece_counts = -(-sizes // PIECE)
-        self.first_piece = np.concatenate([[0], np.cumsum(self.piece_counts)])
-        self.pieces_of = [range(*ends) for ends in pairwise(self.first_piece.tolist())]
-        owner = np.repeat(np.arange(len(sizes)), self.piece_counts)
-        steps = np.arange(len(owner)) - self.first_piece[owner]
-        offsets = np.minimum(steps * PIECE, sizes[owner] - PIECE)
-        self.piece_offsets: list[int] = offsets.tolist()
-        origins = np.array([self.starts[self.units_with[k][0]] for k in self.long_keys], np.intp)
-        hashes = self.letters.piece_hashes()[origins[owner] + offsets]
-        order = hashes.argsort()  # Looking them up in order is far kinder to the processor's cache.
-        self.sorted_hashes, self.piece_ranks = hashes[order], order.argsort()
+
+def keys_of(texts: Sequence[str]) -> list[str]:
+    """The letters of each of these lines."""
+    letters = Letters("\n".join(texts))
+    edges = [*letters.line_starts, len(letters.text)]
+    return [letters.text[start:end] for start, end in pairwise(edges)][: len(texts)]

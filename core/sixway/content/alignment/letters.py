@@ -6,6 +6,7 @@ special treatment.
 
 import sys
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -13,12 +14,14 @@ from numpy.typing import NDArray
 
 PIECE = 12
 """The length of the pieces by which long units are looked up."""
+AT_ONCE = 1 << 18
+"""How many characters are worked on at a time, so that a huge page needs no huge arrays."""
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -38,43 +41,57 @@ def _letter_table() -> NDArray[np.bool_]:
     return table
 
 
+def in_portions(text: str) -> Iterator[str]:
+    """Stretches of about AT_ONCE characters that end with a line, or failing that with a word."""
+    start = 0
+    while len(text) - start > 2 * AT_ONCE:
+        window = start + AT_ONCE, start + 2 * AT_ONCE
+        end = text.find("\n", *window) + 1 or text.find(" ", *window) + 1 or window[1]
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 class Letters:
     def __init__(self, text: str) -> None:
-        self.folded = fold(text)
-        self._all = code_points(self.folded)
-        self.offsets = np.flatnonzero(is_letter(self._all))
+        folded, letters, offsets, breaks = [], [], [], []
+        chars = count = 0
+        for portion in map(fold, in_portions(text)):
+            codes = code_points(portion)
+            places = np.flatnonzero(is_letter(codes))
+            folded.append(portion)
+            letters.append(codes[places].tobytes().decode("utf-32-le"))
+            offsets.append((places + chars).astype(np.int32))
+            breaks += (places.searchsorted(np.flatnonzero(codes == ord("\n"))) + count).tolist()
+            chars, count = chars + len(portion), count + len(places)
+        self.folded, self.text = "".join(folded), "".join(letters)
+        self.offsets = np.concatenate(offsets).data
         """Where each letter stands in `folded`."""
-        self._codes = self._all[self.offsets]
-        self.text = self._codes.tobytes().decode("utf-32-le")
-
-    @cached_property
-    def line_starts(self) -> NDArray[np.intp]:
-        """How many letters come before each line break."""
-        return np.searchsorted(self.offsets, np.flatnonzero(self._all == ord("\n")))
-
-    @cached_property
-    def line_edges(self) -> frozenset[int]:
-        return frozenset([0, *self.line_starts.tolist(), len(self.text)])
+        self.line_starts: list[int] = [0, *breaks]
+        """How many letters come before each line."""
 
     @cached_property
     def word_edges(self) -> bytes:
         """For each position from 0 to the length, 1 if a word begins or ends there."""
         return b"\1" + (np.diff(self.offsets) > 1).tobytes() + b"\1"
 
-    def lines_of_words(self) -> list[str]:
-        """Each line, with a space in place of all that is no letter."""
-        spaced = np.where(self._all == ord("\n"), self._all, np.uint32(ord(" ")))
-        spaced[self.offsets] = self._codes
-        return spaced.tobytes().decode("utf-32-le").split("\n")
+    def before(self, position: int) -> str:
+        """What stands between the letter at this position and the one before it."""
+        start = self.offsets[position - 1] + 1 if position else 0
+        return self.folded[start : self.offsets[position] if position < len(self.text) else None]
 
-    def piece_hashes(self) -> NDArray[np.uint64]:
-        """A hash of the PIECE letters that start at each position."""
-        if len(self._codes) < PIECE:
-            return np.empty(0, np.uint64)
-        one = self._codes.astype(np.uint64)
+    def passage(self, start: int, end: int) -> str:
+        """From the first of these letters to the last, with single spaces."""
+        return " ".join(self.folded[self.offsets[start] : self.offsets[end - 1] + 1].split())
+
+
+def piece_hashes(letters: str) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+    """A hash of the PIECE letters that start at each position, in portions with their starts."""
+    for start in range(0, len(letters) - PIECE + 1, AT_ONCE):
+        one = code_points(letters[start : start + AT_ONCE + PIECE - 1]).astype(np.uint64)
         two = _mixed(one[:-1]) + one[1:]
         four = _mixed(_mixed(two[:-2])) + two[2:]
-        return _mixed(_mixed(four[:-8]) + four[4:-4]) + four[8:]
+        yield start, _mixed(_mixed(four[:-8]) + four[4:-4]) + four[8:]
 
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

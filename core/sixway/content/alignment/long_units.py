@@ -1,172 +1,88 @@
-"""Long units claim their spans of a text: whole first, longest first, and only then by pieces."""
+"""Long entries claim the places at which they stand whole, the longest first."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from os.path import commonprefix
 
 import numpy as np
 
-from sixway.content.alignment.index import LONG, UnitIndex
-from sixway.content.alignment.letters import PIECE, Letters
+from sixway.content.alignment.claims import Ledger
+from sixway.content.alignment.letters import PIECE, piece_hashes
 
-# A piece that occurs more often than this says nothing about where a partly kept unit is.
-_COMMON = 24
-# Shorter runs than this, or than this share of the unit, are shared phrases and not a kept part.
-_CONVINCING_LETTERS, _CONVINCING_SHARE = 40, 0.4
-# How far from its other parts the rest of a unit is looked for, past an insertion.
-_INSERTION = 200
-
-Span = tuple[int, int]
-
-
-@dataclass(slots=True)
-class Claim:
-    """Spans of the text that belong to some unit with this key."""
-
-    key: str
-    spans: list[Span]
-    unit: int | None = None
+# Of many equal units, no more than this are looked for in part.
+_MOST_TWINS = 24
 
 
 class LongUnits:
-    def __init__(self, index: UnitIndex, letters: Letters) -> None:
-        self._index, self._text = index, letters.text
-        self.taken = bytearray(len(letters.text))
-        self.claims: list[Claim] = []
-        self.repeats: list[Claim] = []
-        """Further occurrences of units that already have their span."""
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger, self.keys = ledger, ledger.entries.long.keys
+        long, self._text = ledger.entries.long, ledger.letters.text
         self._starts: dict[tuple[int, int, int], dict[str, list[int]]] = {}
-        hashes = letters.piece_hashes()
-        if not len(hashes) or not index.long_keys:
+        self.share_found: dict[int, float] = {}
+        """For each key of which the text has any piece, the share of its pieces that it has."""
+        if len(self._text) < PIECE or not self.keys:
             return
         # A position takes the place of its hash's lowest bits, so that one plain sort indexes both.
-        low = np.uint64(2 ** len(hashes).bit_length() - 1)
-        ordered = np.sort(hashes & ~low | np.arange(len(hashes), dtype=np.uint64))
-        begins = ordered.searchsorted(index.sorted_hashes & ~low)[index.piece_ranks]
-        counts = (
-            ordered.searchsorted(index.sorted_hashes | low, "right")[index.piece_ranks] - begins
-        )
-        hits = np.add.reduceat(counts > 0, index.first_piece[:-1], dtype=np.intp)
-        share_found = (hits / index.piece_counts).tolist()
-        self._positions, self._begins, self._counts = (
-            ordered & low,
-            begins.tolist(),
-            counts.tolist(),
-        )
+        low = np.uint64(2 ** len(self._text).bit_length() - 1)
+        ordered = np.empty(len(self._text) - PIECE + 1, np.uint64)
+        for start, hashes in piece_hashes(self._text):
+            end = start + len(hashes)
+            ordered[start:end] = hashes & ~low | np.arange(start, end, dtype=np.uint64)
+        ordered.sort()
+        begins = ordered.searchsorted(long.sorted_hashes & ~low)[long.piece_ranks]
+        counts = ordered.searchsorted(long.sorted_hashes | low, "right")[long.piece_ranks] - begins
+        hits = np.add.reduceat(counts > 0, long.first_piece[:-1], dtype=np.intp)
+        found = np.flatnonzero(hits)
+        shares = (hits / long.piece_counts)[found]
+        self.share_found = dict(zip(found.tolist(), shares.tolist(), strict=True))
+        ordered &= low
+        self._positions, self._begins, self._counts = ordered.data, begins.data, counts.data
+        self._first_piece = long.first_piece.data
 
-        wanting, again = [], []
-        for number in np.flatnonzero(hits).tolist():
-            key = index.long_keys[number]
-            left = len(index.units_with[key])
-            for start in self._occurrences(number) if share_found[number] == 1 else ():
-                if not left:
-                    again.append((key, start))
-                elif self._take(start, start + len(key)):
-                    self.claims.append(Claim(key, [(start, start + len(key))]))
-                    left -= 1
-            if left:
-                wanting.append(number)
-        # A repeat goes before pieces, or a look-alike that was left out would claim its text.
-        self.repeats = [
-            Claim(key, [(start, start + len(key))])
-            for key, start in again
-            if len(key) >= _CONVINCING_LETTERS and self._take(start, start + len(key))
-        ]
-        for number in sorted(wanting, key=lambda number: -share_found[number]):
-            key = index.long_keys[number]
-            for _ in index.units_with[key][:_COMMON]:
-                if not self._claim_by_pieces(number):
-                    break
+    def claim_whole(self) -> list[int]:
+        """The numbers of the keys that have units left, the most complete in the text first."""
+        ledger, entries = self.ledger, self.ledger.entries
+        as_lines: dict[str, list[int]] = {}
+        for start, (_, alike) in ledger.lines.items():
+            as_lines.setdefault(entries.keys[alike[0]], []).append(start)
+        claimed, wanting = Counter[int](), []
+        for number, share in self.share_found.items():
+            key = self.keys[number]
+            lines = as_lines.get(key, ())
+            only_lines = len(lines) == self._counts[self._first_piece[number]]
+            for start in () if share < 1 else lines if only_lines else self._occurrences(number):
+                end = start + len(key)
+                if ledger.is_free(start, end) and not ledger.explained(start, end):
+                    firm = start in ledger.edges and end in ledger.edges
+                    ledger.add(ledger.whole(start, end), firm)
+                    claimed[number] += 1
+            wanting += [number] * min(len(entries.with_key[key]) - claimed[number], _MOST_TWINS)
+        return sorted(wanting, key=lambda number: -self.share_found[number])
 
-    def _take(self, start: int, end: int) -> bool:
-        free = self.taken.find(1, start, end) < 0
-        if free:
-            self.taken[start:end] = b"\1" * (end - start)
-        return free
-
-    def _places(self, piece: int) -> list[int]:
-        first = self._begins[piece]
-        return self._positions[first : first + self._counts[piece]].tolist()
+    def pieces(self, number: int) -> Iterator[tuple[int, memoryview]]:
+        """For each piece of a key, its offset there and its places in the text, in order."""
+        first, last = self._first_piece[number], len(self.keys[number]) - PIECE
+        for piece in range(first, self._first_piece[number + 1]):
+            if count := self._counts[piece]:
+                begin = self._begins[piece]
+                yield min((piece - first) * PIECE, last), self._positions[begin : begin + count]
 
     def _occurrences(self, number: int) -> Iterator[int]:
         """Where the whole key stands, found from its rarest piece."""
-        piece = min(self._index.pieces_of[number], key=self._counts.__getitem__)
-        key, offset = self._index.long_keys[number], self._index.piece_offsets[piece]
+        key, first = self.keys[number], self._first_piece[number]
+        piece = min(range(first, self._first_piece[number + 1]), key=self._counts.__getitem__)
+        offset, begin = min((piece - first) * PIECE, len(key) - PIECE), self._begins[piece]
         if self._counts[piece] * len(key) > 4 * len(self._text):  # As in "ababab...".
             start = self._text.find(key)
             while start >= 0:
                 yield start
-                start = self._text.find(key, start + (len(key) if self.taken[start] else 1))
+                start = self._text.find(key, start + (len(key) if self.ledger.taken[start] else 1))
             return
         # Units made from one template share their pieces, so one pass serves them all.
-        template = (self._begins[piece], offset, len(key))
+        template = (begin, offset, len(key))
         if template not in self._starts:
-            found = self._starts[template] = {}
-            for start in (place - offset for place in self._places(piece) if place >= offset):
-                if (text := self._text[start : start + len(key)]) in self._index.units_with:
+            found, with_key = self._starts.setdefault(template, {}), self.ledger.entries.with_key
+            for place in self._positions[begin : begin + self._counts[piece]]:
+                start = place - offset
+                if start >= 0 and (text := self._text[start : start + len(key)]) in with_key:
                     found.setdefault(text, []).append(start)
         yield from self._starts[template].get(key, ())
-
-    def _claim_by_pieces(self, number: int) -> bool:
-        key = self._index.long_keys[number]
-        parts: list[tuple[int, int, int]] = []  # Start in the key, start in the text, length.
-        done = 0
-        for piece in self._index.pieces_of[number]:
-            offset = self._index.piece_offsets[piece]
-            if offset < done or not 0 < self._counts[piece] <= _COMMON:
-                continue
-            runs = [
-                self._run_around(key, offset, place, done)
-                for place in self._places(piece)
-                if not self.taken[place]
-            ]
-            best = max(runs, key=lambda run: run[2], default=(0, 0, 0))
-            follows = bool(parts) and 0 <= best[1] - parts[-1][1] - parts[-1][2] <= _INSERTION
-            if best[2] >= (PIECE if follows else min(LONG, len(key) // 2 + 1)):
-                self._take(best[1], best[1] + best[2])
-                parts.append(best)
-                done = best[0] + best[2]
-        total = sum(length for *_, length in parts)
-        if total < min(_CONVINCING_LETTERS, _CONVINCING_SHARE * len(key)):
-            for _, start, length in parts:
-                self.taken[start : start + length] = bytes(length)
-            return False
-        spans = [(start, start + length) for _, start, length in parts]
-        self.claims.append(Claim(key, sorted(spans + self._remainders(key, parts))))
-        return True
-
-    def _run_around(self, key: str, offset: int, place: int, done: int) -> tuple[int, int, int]:
-        """The longest free run of the text through `place` that reads like the key at `offset`."""
-        text, taken = self._text, self.taken
-        stop = taken.find(1, place, place + len(key) - offset)
-        after = text[place : stop if stop >= 0 else place + len(key) - offset]
-        forward = len(commonprefix([after, key[offset : offset + len(after)]]))  # noqa: RUF071
-        back = 0
-        while (
-            offset - back > done
-            and back < place
-            and not taken[place - back - 1]
-            and key[offset - back - 1] == text[place - back - 1]
-        ):
-            back += 1
-        return offset - back, place - back, back + forward
-
-    def _remainders(self, key: str, parts: list[tuple[int, int, int]]) -> list[Span]:
-        """Bits too short for a piece, which an insertion such as an image's text has cut off."""
-        found = []
-        for before, after in zip([None, *parts], [*parts, None], strict=True):
-            rest = key[before[0] + before[2] if before else 0 : after[0] if after else None]
-            if len(rest) < 4:
-                continue
-            if before:
-                edge = before[1] + before[2]
-                start = self._text.find(rest, edge, edge + _INSERTION + len(rest))
-                between = (edge, start)
-            else:
-                assert after
-                start = self._text.rfind(rest, max(0, after[1] - _INSERTION - len(rest)), after[1])
-                between = (start, after[1])
-            beside = start >= 0 and self.taken.find(1, *between) < 0
-            if beside and self._take(start, start + len(rest)):
-                found.append((start, start + len(rest)))
-        return found

@@ -1,0 +1,226 @@
+"""Gather the text of the block in hand, and make its units: its own, then one for each part."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from sixway.content.forms import Piece, worded
+from sixway.content.formulas import Formula
+from sixway.content.parts import GATHERED
+
+ONE_TAG, TWO_TAGS = 1, 2
+"""What lies between two texts: an element's edge, or the end of one and the start of the next."""
+
+_has_word = re.compile(r"[^\W_]").search
+_FIRST_UNSPACED = "\u0e00"
+_SCRIPTS = {
+    "sup": ("^", str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")),
+    "sub": ("_", str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")),
+}
+_is_number = re.compile(r"[-+−]?\d+").fullmatch
+_is_power = re.compile(r"[-+−]?(?:\d+[./]\d+|\d*[a-z](?:[-+−]\w{1,2})?)").fullmatch
+
+
+@dataclass(slots=True)
+class Unit:
+    """One block of a parsed page, or a part of one. The nodes are valid while the unit is kept."""
+
+    text: str
+    kind: str
+    block: LexborNode
+    """The innermost block element around the text."""
+    nodes: list[LexborNode]
+    """The text nodes that make it up."""
+    link_chars: int
+    """How much of the text lies inside links."""
+
+
+class Part(NamedTuple):
+    kind: str | None
+    """None for an element that is set apart only to have a label of its own."""
+    element: int
+
+
+class Context(NamedTuple):
+    block: LexborNode
+    kind: str
+    in_link: bool = False
+    in_code: bool = False
+    part: Part | None = None
+
+
+@dataclass(slots=True)
+class _Held:
+    """The text of one part."""
+
+    kind: str | None
+    nodes: list[LexborNode] = field(default_factory=list)
+    link_chars: int = 0
+    stretches: list[str] = field(default_factory=list)
+
+
+class Gatherer:
+    def __init__(self) -> None:
+        self.units: list[Unit] = []
+        self.edge = 0
+        self._begin()
+
+    def _begin(self) -> None:
+        self.texts: list[str] = []
+        self._nodes: list[LexborNode] = []
+        self._others: dict[int, tuple[_Held, str] | Formula] = {}
+        """By their places in `texts`, what is not the block's plain text."""
+        self._parts: dict[object, _Held] = {}
+        self._joints: list[int] = []
+        self._link_chars, self._after_break, self._formula = 0, False, -1
+
+    def add(self, node: LexborNode, text: str, context: Context) -> None:
+        texts = self.texts
+        if not text or text.isspace():
+            if texts and text:
+                self.space(context)
+            return
+        if context.part:
+            self._add_to_part(node, text, context.part, context.in_link)
+            return
+        if self.edge and texts and not context.in_code and _is_joint(texts[-1], text, self.edge):
+            self._joints.append(len(texts))
+            texts.append(" ")
+        texts.append(text)
+        self._nodes.append(node)
+        self._after_break, self.edge, self._formula = False, 0, -1
+        if context.in_link:
+            self._link_chars += len(" ".join(text.split()))
+
+    def add_raised(self, node: LexborNode, tag: str, context: Context) -> None:
+        """The sole text of a <sup> or <sub>, which must not read as the digits before it do."""
+        text, (sign, small) = node.text_content or "", _SCRIPTS[tag]
+        before = self.texts[-1][-1:] if self.texts else ""
+        if _is_number(text):
+            text = text.translate(small)
+        elif _is_power(text) and before.isalnum() and not context.part:
+            self._joints.append(len(self.texts))
+            self.texts.append(sign)
+        self.edge = 0
+        self.add(node, text, context)
+
+    def add_formula(self, formula: Formula, context: Context) -> None:
+        earlier = self._others.get(self._formula)
+        if isinstance(earlier, Formula) and 0 < earlier.turn < formula.turn:
+            formula = earlier.joined(formula)
+        elif context.part:
+            self._add_to_part(formula.nodes[0], formula.texts[0], context.part, False)
+            return
+        else:
+            self._formula = len(self.texts)
+            self.texts.append("")
+        self._others[self._formula], self.texts[self._formula] = formula, formula.texts[0]
+        self._after_break, self.edge = False, 0
+
+    def space(self, context: Context) -> None:
+        if context.part and (held := self._parts.get(_key(context.part))):
+            self._others[len(self.texts)] = held, " "
+            # Whatever stands on both sides of a part is still one word.
+            self.texts.append("")
+        elif self.texts:
+            self.texts.append(" ")
+
+    def line_break(self, context: Context) -> None:
+        """One <br> is a space; two in a row end a paragraph."""
+        if self._after_break:
+            self.finish(context)
+        elif self.texts:
+            self.space(context)
+            self._after_break = not context.part
+
+    def finish(self, context: Context) -> None:
+        if not self.texts:
+            return
+        text = " ".join("".join(self.texts).split())
+        own = bool(_has_word(text)) or _is_symbol_cell(text, context)
+        pieces, parts = self._with_others(own) if self._others else ([], [])
+        if own:
+            if pieces or self._joints:
+                text = worded(text, pieces, self._joined_words())
+            kind = context.kind
+            self.units.append(Unit(text, kind, context.block, self._nodes, self._link_chars))
+        for held in parts:
+            text, kind = " ".join(held.stretches), held.kind or context.kind
+            self.units.append(Unit(text, kind, context.block, held.nodes, held.link_chars))
+        self._begin()
+
+    def _add_to_part(self, node: LexborNode, text: str, part: Part, in_link: bool) -> None:
+        held = self._parts.setdefault(_key(part), _Held(part.kind))
+        held.nodes.append(node)
+        held.link_chars += len(text.strip()) * in_link
+        self._others[len(self.texts)] = held, text
+        # It can hold the only space between the words around it.
+        spaced = part.kind not in GATHERED and (text[0].isspace() and text[-1].isspace())
+        self.texts.append(" " * spaced)
+
+    def _with_others(self, own: bool) -> tuple[list[Piece], list[_Held]]:
+        """The block's pieces, unless its units merely follow each other, and its parts."""
+        pieces, steps, parts = [], dict[int, int](), []
+
+        def owner(place: int) -> int:
+            other = self._others.get(place)
+            return 0 if other is None else id(other if isinstance(other, Formula) else other[0])
+
+        for _, run in groupby(range(len(self.texts)), owner):
+            places = list(run)
+            other = self._others.get(places[0])
+            if isinstance(other, Formula):
+                self._nodes += other.nodes
+                text, copies = other.texts
+                pieces += [Piece(0, text, copies)] * bool(_has_word(text))
+                continue
+            texts = [self._others[at][1] if other else self.texts[at] for at in places]
+            if not _has_word(text := " ".join("".join(map(str, texts)).split())):
+                continue
+            if other:
+                other[0].stretches.append(text)
+                if id(other[0]) not in steps:
+                    parts.append(other[0])
+                    steps[id(other[0])] = len(parts)
+            pieces.append(Piece(steps[id(other[0])] if other else 0, text))
+        plain = len(pieces) <= len(parts) + 1 and all(piece.copies is None for piece in pieces)
+        in_order = plain and [piece.unit for piece in pieces] == list(range(len(pieces)))
+        has_own = own and any(piece.unit == 0 for piece in pieces)
+        return (pieces if has_own and not in_order else []), parts
+
+    def _joined_words(self) -> list[str]:
+        """Each run of words between which a space or a sign was put."""
+        if not self._joints:
+            return []
+        marked = list(self.texts)
+        for place in self._joints:
+            marked[place] = "\0"
+        words = re.findall(r"[\w\0]+", "".join(marked))
+        return list(dict.fromkeys(word.replace("\0", " ") for word in words if "\0" in word))
+
+
+def _key(part: Part) -> object:
+    return part.kind if part.kind in GATHERED else part.element
+
+
+def _is_joint(before: str, after: str, edge: int) -> bool:
+    """Whether two elements' words would run together, which only a style sheet keeps apart."""
+    left, right = before[-1:], after[0]
+    if not (left.isalnum() and right.isalnum()) or max(left, right) >= _FIRST_UNSPACED:
+        return False
+    if right.isupper() and (left.islower() or (left.isdigit() and after[1:2].islower())):
+        return True
+    if edge != TWO_TAGS or len(before) == 1 or len(after) == 1 == len(before.split()[-1]):
+        return False
+    return left.isdigit() or right.isdigit() or (right.isupper() and after[1:2].islower())
+
+
+def _is_symbol_cell(text: str, context: Context) -> bool:
+    """Elsewhere a lone symbol is an ornament. In a cell it says yes, no or none."""
+    if not text or not (context.kind == "table" or context.block.tag in ("td", "th", "dd")):
+        return False
+    return any(char != "|" and unicodedata.category(char)[0] in "SP" for char in text)

@@ -1,0 +1,143 @@
+"""An article that a page has only as data for its scripts: in JSON-LD, or in a framework's state.
+
+Data that repeats the page's own text gives no unit, so that either copy counts as the one unit.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from html import unescape
+from itertools import chain
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from sixway.content.alignment.index import keys_of
+from sixway.content.alignment.letters import PIECE, Letters, piece_hashes
+from sixway.content.blocks import Unit
+from sixway.content.parts import ASIDES, TEMPLATE
+
+DATA = "script data"
+
+_LEAST_ARTICLE = 200
+_PROSE = 80
+"""From this many characters, a block is taken for prose."""
+# A framework's data also has other pages' texts, so it is read only where the page has little prose.
+_LITTLE_PROSE, _OUTWEIGHS = 1500, 2
+# Less than this share of a declared article missing from the page is a caption or a correction.
+_MISSING_SHARE = 0.3
+_SEARCHED = 100_000
+_NO_HASHES = np.empty(0, np.uint64)
+_FURNITURE = frozenset(["nav", "header", "footer", "ad", "promo", "form", *ASIDES])
+_MOST_NESTING = 3
+
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_DECLARED = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]++|\\.)*+")', re.S)
+# Each string, with the name that it is given to. A quote that is never closed ends with its line.
+_NAMED = re.compile(rf"(?:({_STRING}|(?<![\w$])[\w$]++)\s*+:\s*+\[?\s*+)?({_STRING})(?!\s*:)|{_STRING}|\"[^\n]*+")
+_is_body = re.compile(
+    r"(?:article|story|post|main|full|rich|raw|plain)?_?"
+    r"(?:body|content|text|html|markdown|paragraphs?|cooked|rendered|children|value)"
+    r"_?(?:html|text|markdown|raw)?",
+    re.I,
+).fullmatch
+_HOLDERS = "script:not([src]), [data-page], [data-preloaded], [data-props], [data-react-props]"
+_BREAKS = re.compile(r"<(?:/?(?:p|div|h[1-6]|li|tr|td|blockquote|figcaption|pre)|br)\b[^<>]*>|\n", re.I)
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|</?[a-z!][^<>]*>", re.I | re.S)
+_sentences = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])").split
+_looks_like_code = re.compile(r"[{}]|=>|\w=[\"']|\);").findall
+
+
+def data_units(tree: LexborHTMLParser, units: Sequence[Unit]) -> list[Unit]:
+    scripts = tree.css('script[type*="ld+json" i]')
+    declared = [(body, script) for script in scripts for body in _DECLARED.findall(script.text())]
+    if declared:
+        body, script = max(declared, key=lambda found: len(found[0]))
+        paragraphs = _paragraphs(_decoded(body))
+        missing = _lacking(units, paragraphs)
+        if _size(missing) >= max(_LEAST_ARTICLE, _MISSING_SHARE * _size(paragraphs)):
+            return _as_units(missing, script)
+    if (prose := prose_size(units)) >= _LITTLE_PROSE:
+        return []
+    bodies: dict[str, list[str]] = defaultdict(list)
+    holders: dict[str, LexborNode] = {}
+    for holder in tree.css(_HOLDERS):
+        for source in [holder.text()] if holder.tag == "script" else holder.attributes.values():
+            for name, text in _named_texts(source or "", 0):
+                bodies[name] += _paragraphs(text)
+                holders.setdefault(name, holder)
+    if not bodies:
+        return []
+    name = max(bodies, key=lambda name: _size(set(filter(_is_prose, bodies[name]))))
+    paragraphs = list(dict.fromkeys(bodies[name]))
+    missing = _lacking(units, paragraphs)
+    least = max(2 * _LEAST_ARTICLE, _OUTWEIGHS * prose, _size(paragraphs) / 2)
+    return _as_units(missing, holders[name]) if _size(filter(_is_prose, missing)) >= least else []
+
+
+def prose_size(units: Sequence[Unit]) -> int:
+    """How many characters are in long blocks, outside menus, footers and the like."""
+    return sum(
+        len(unit.text) - unit.link_chars
+        for unit in units
+        if len(unit.text) >= _PROSE and unit.kind not in _FURNITURE
+    )
+
+
+def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
+    """The paragraphs, less the sentences of which the page has half or more."""
+    sentences = [[s for s in _sentences(text) if s] for text in paragraphs]
+    keys = iter(keys_of(list(chain.from_iterable(sentences))))
+    shown = [unit.text for unit in units if unit.kind != TEMPLATE]
+    page, whole = Letters("\n".join(shown)).text, set(keys_of(shown))
+    known = np.sort(np.concatenate([_NO_HASHES, *(found for _, found in piece_hashes(page))]))
+
+    def is_shown(key: str) -> bool:
+        if len(key) < 2 * PIECE or not len(known):
+            return key in whole or (len(key) < 2 * PIECE and key in page[:_SEARCHED])
+        hashes = np.concatenate([found for _, found in piece_hashes(key)])
+        return bool(np.mean(known.take(known.searchsorted(hashes), mode="clip") == hashes) >= 0.5)
+
+    found = (" ".join(s for s in some if not is_shown(next(keys))) for some in sentences)
+    return list(filter(None, found))
+
+
+def _named_texts(source: str, nesting: int) -> Iterator[tuple[str, str]]:
+    """The long strings that have a name for a body of text, also in JSON that is inside a string."""
+    name = ""
+    for match in _NAMED.finditer(source):
+        name = match[1].strip('"') if match[1] else name
+        if match[2] and len(match[2]) >= _PROSE:
+            if '\\":' in match[2] and nesting < _MOST_NESTING:
+                yield from _named_texts(_decoded(match[2]), nesting + 1)
+            elif _is_body(name):
+                yield name, _decoded(match[2])
+
+
+def _decoded(literal: str) -> str:
+    try:
+        text = json.loads(literal.replace("\\'", "'"), strict=False)
+    except ValueError:
+        return ""
+    return str(text).encode(errors="replace").decode().replace("\0", "")
+
+
+def _paragraphs(text: str) -> list[str]:
+    if "&lt;" in text and "<" not in text:
+        text = unescape(text)
+    lines = _MARKUP.sub("", _BREAKS.sub("\n", text)).split("\n")
+    return [line for line in (" ".join(unescape(line).split()) for line in lines) if line]
+
+
+def _is_prose(text: str) -> bool:
+    spaced = text.count(" ") * 15 >= len(text) or not text.isascii()
+    return len(text) >= _PROSE // 2 and spaced and len(_looks_like_code(text)) < 2
+
+
+def _size(texts: Iterable[str]) -> int:
+    return sum(map(len, texts))
+
+
+def _as_units(texts: Sequence[str], holder: LexborNode) -> list[Unit]:
+    return [Unit(text, DATA, holder, [], 0) for text in texts]
