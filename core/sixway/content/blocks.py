@@ -87,7 +87,9 @@ class Gatherer:
         if context.part:
             self._add_to_part(node, text, context.part, context.in_link)
             return
-        if self.edge and texts and not context.in_code and _is_joint(texts[-1], text, self.edge):
+        if self._formula == len(texts) - 1 >= 0 and text[0].isalnum():
+            texts.append(" ")
+        elif self.edge and texts and not context.in_code and _is_joint(texts[-1], text, self.edge):
             self._joints.append(len(texts))
             texts.append(" ")
         texts.append(text)
@@ -116,6 +118,8 @@ class Gatherer:
             self._add_to_part(formula.nodes[0], formula.texts[0], context.part, False)
             return
         else:
+            if self.texts and self.texts[-1][-1:].isalnum():
+                self.texts.append(" ")
             self._formula = len(self.texts)
             self.texts.append("")
         self._others[self._formula], self.texts[self._formula] = formula, formula.texts[0]

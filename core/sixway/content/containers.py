@@ -1,11 +1,13 @@
 """The elements that hold several units, so that a whole one can be labelled at once."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborNode
 
-from sixway.content.units import cut, parse
+from sixway.content.stored_units import stored_units
+from sixway.content.units import parse
 
 
 @dataclass
@@ -16,11 +18,13 @@ class Container:
     last: int
 
 
-def containers(html: str) -> list[Container]:
+def containers(
+    html: str, texts: Sequence[str] | None = None, apart: Collection[int] = ()
+) -> list[Container]:
     """One for each distinct run of two or more units, the smallest first."""
     found: dict[int, Container] = {}
     parents: dict[int, int | None] = {}
-    for number, unit in enumerate(cut(parse(html))):
+    for number, unit in enumerate(stored_units(parse(html), texts, apart)):
         node: LexborNode | None = unit.block
         while node is not None and node.mem_id not in found:
             found[node.mem_id] = Container(_name(node), number, number)
@@ -40,6 +44,8 @@ def containers(html: str) -> list[Container]:
 
 
 def _name(node: LexborNode) -> str:
+    if not node.is_element_node:
+        return "template"
     names = node.attributes
     classes = (names.get("class") or "").split()
     detail = f"#{names['id']}" if names.get("id") else f".{classes[0]}" if classes else ""

@@ -11,7 +11,7 @@ from html import unescape
 from itertools import chain
 
 import numpy as np
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from sixway.content.alignment.index import keys_of
 from sixway.content.alignment.letters import PIECE, Letters, piece_hashes
@@ -29,7 +29,7 @@ _LITTLE_PROSE, _OUTWEIGHS = 1500, 2
 _MISSING_SHARE = 0.3
 _SEARCHED = 100_000
 _NO_HASHES = np.empty(0, np.uint64)
-_FURNITURE = frozenset(["nav", "header", "footer", "ad", "promo", "form", *ASIDES])
+FURNITURE = frozenset(["nav", "header", "footer", "ad", "promo", "form", *ASIDES])
 _MOST_NESTING = 3
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -51,37 +51,33 @@ _looks_like_code = re.compile(r"[{}]|=>|\w=[\"']|\);").findall
 
 def data_units(tree: LexborHTMLParser, units: Sequence[Unit]) -> list[Unit]:
     scripts = tree.css('script[type*="ld+json" i]')
-    declared = [(body, script) for script in scripts for body in _DECLARED.findall(script.text())]
-    if declared:
-        body, script = max(declared, key=lambda found: len(found[0]))
-        paragraphs = _paragraphs(_decoded(body))
+    if declared := [body for script in scripts for body in _DECLARED.findall(script.text())]:
+        paragraphs = _paragraphs(_decoded(max(declared, key=len)))
         missing = _lacking(units, paragraphs)
         if _size(missing) >= max(_LEAST_ARTICLE, _MISSING_SHARE * _size(paragraphs)):
-            return _as_units(missing, script)
-    if (prose := prose_size(units)) >= _LITTLE_PROSE:
+            return _as_units(missing, tree)
+    if (prose := _prose_size(units)) >= _LITTLE_PROSE:
         return []
     bodies: dict[str, list[str]] = defaultdict(list)
-    holders: dict[str, LexborNode] = {}
     for holder in tree.css(_HOLDERS):
         for source in [holder.text()] if holder.tag == "script" else holder.attributes.values():
             for name, text in _named_texts(source or "", 0):
                 bodies[name] += _paragraphs(text)
-                holders.setdefault(name, holder)
     if not bodies:
         return []
     name = max(bodies, key=lambda name: _size(set(filter(_is_prose, bodies[name]))))
     paragraphs = list(dict.fromkeys(bodies[name]))
     missing = _lacking(units, paragraphs)
     least = max(2 * _LEAST_ARTICLE, _OUTWEIGHS * prose, _size(paragraphs) / 2)
-    return _as_units(missing, holders[name]) if _size(filter(_is_prose, missing)) >= least else []
+    return _as_units(missing, tree) if _size(filter(_is_prose, missing)) >= least else []
 
 
-def prose_size(units: Sequence[Unit]) -> int:
+def _prose_size(units: Sequence[Unit]) -> int:
     """How many characters are in long blocks, outside menus, footers and the like."""
     return sum(
         len(unit.text) - unit.link_chars
         for unit in units
-        if len(unit.text) >= _PROSE and unit.kind not in _FURNITURE
+        if len(unit.text) >= _PROSE and unit.kind not in FURNITURE
     )
 
 
@@ -139,5 +135,6 @@ def _size(texts: Iterable[str]) -> int:
     return sum(map(len, texts))
 
 
-def _as_units(texts: Sequence[str], holder: LexborNode) -> list[Unit]:
-    return [Unit(text, DATA, holder, [], 0) for text in texts]
+def _as_units(texts: Sequence[str], tree: LexborHTMLParser) -> list[Unit]:
+    body = tree.body or tree.root
+    return [Unit(text, DATA, body, [], 0) for text in texts if body]

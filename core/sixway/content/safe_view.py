@@ -12,13 +12,15 @@ from html import escape
 
 import nh3
 
-from sixway.content.units import cut, parse
+from sixway.content.data_article import DATA
+from sixway.content.stored_units import stored_units
+from sixway.content.units import parse
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _TAGS = nh3.ALLOWED_TAGS | {"main", "section", "address", "tfoot", "fieldset", "legend", "label"}
-_DROPPED_WHOLE = {"script", "title", "svg", "template", "iframe", "noembed", "noframes", "video"}
+_DROPPED_WHOLE = {"script", "title", "svg", "annotation"}
 # Blocks that are not allowed as they are. Their text is still shown, and still as a block.
-_AS_PLAIN_BLOCKS = re.compile(r"<(/?)(?:form|dialog|noscript)(?=[\s>])")
+_AS_PLAIN_BLOCKS = re.compile(r"<(/?)(?:form|dialog|noscript|template|iframe|noembed|noframes|video)(?=[\s>])")
 _PLAIN_LOOK = """
 html { background: #fff; color: #1c2330; font: 15px/1.5 system-ui, sans-serif; }
 body { margin: 1rem; overflow-wrap: anywhere; }
@@ -30,10 +32,18 @@ td, th { border: 1px solid #ccd; padding: 0.2rem 0.4rem; } table { border-collap
 
 
 def safe_view(
-    html: str, marks: Sequence[tuple[str, str]], own_styles: bool = False, start: int = 0
+    html: str,
+    marks: Sequence[tuple[str, str]],
+    own_styles: bool = False,
+    start: int = 0,
+    texts: Sequence[str] | None = None,
+    apart: tuple[int, ...] = (),
 ) -> str:
-    """`marks` has a background colour and a tooltip for each unit. It opens at unit `start`."""
-    body, token = _with_placeholders(html, own_styles)
+    """`marks` has a background colour and a tooltip for each unit. It opens at unit `start`.
+
+    `texts` and `apart` say how the page was cut when it was stored.
+    """
+    body, token = _with_placeholders(html, own_styles, tuple(texts) if texts else None, apart)
 
     def span(match: re.Match[str]) -> str:
         if not match[1]:
@@ -49,12 +59,20 @@ def safe_view(
 
 
 @lru_cache(maxsize=4)
-def _with_placeholders(html: str, own_styles: bool) -> tuple[str, str]:
+def _with_placeholders(
+    html: str, own_styles: bool, texts: Sequence[str] | None, apart: tuple[int, ...]
+) -> tuple[str, str]:
     """The cleaned markup, in which an unguessable token stands around each unit's text."""
     tree, token = parse(html), "u" + secrets.token_hex(6) + "x"
-    for number, unit in enumerate(cut(tree)):
+    unseen = []
+    for number, unit in enumerate(stored_units(tree, texts, apart)):
+        if unit.kind == DATA:
+            unseen.append(f"<p>{token}{number};{escape(unit.text)}{token};</p>")
         for node in unit.nodes:
-            node.replace_with(f"{token}{number};{node.text_content}{token};")
+            marked, parent = f"{token}{number};{node.text_content}{token};", node.parent
+            if node.is_text_node and parent is not None:
+                # A script that holds a unit's text is a formula's source.
+                (parent if parent.tag == "script" else node).replace_with(marked)
     for folded in tree.css("details"):
         folded.attrs["open"] = ""
     styling = {"class", "id", "style"} if own_styles else set()
@@ -67,6 +85,8 @@ def _with_placeholders(html: str, own_styles: bool) -> tuple[str, str]:
         url_schemes={"data"},
         link_rel=None,
     )
+    if unseen:
+        cleaned += "<hr><p><i>Only in the data of the page's scripts:</i></p>" + "".join(unseen)
     return cleaned, token
 
 

@@ -1,21 +1,28 @@
-"""Label units by the elements around them: `data-unit` marks, or CSS selectors."""
+"""Label units by the elements around them: `data-unit` marks, or CSS selectors.
+
+A unit has one label. So where a mark or a selector is on an inline element, and says otherwise than
+its block, the page is cut with that element apart, as a unit of its own.
+"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from sixway.content.units import Unit, cut, parse
+from sixway.content.data_article import DATA
+from sixway.content.parts import ASIDES
+from sixway.content.units import Unit, Walk, cut, parse
 from sixway.errors import UserError
-from sixway.vocabulary import LABEL_CODES, UNSCORED
+from sixway.vocabulary import ARTICLE, BOILERPLATE, LABEL_CODES, UNSCORED
 
 _MARKS = {label: f'[data-unit~="{label}" i]' for label in ("article", "boilerplate")}
 
 
-def labels_from_marks(marked_html: str) -> str:
+def labels_from_marks(marked_html: str, apart: Collection[int] = ()) -> str:
     tree = parse(marked_html)
-    return _nearest_match(_matches(tree, _MARKS), cut(tree))
+    units = cut(tree, apart)
+    return _with_data(_labels(_Nearest(tree, _MARKS), units), units)
 
 
 class Selection(NamedTuple):
@@ -24,53 +31,132 @@ class Selection(NamedTuple):
     """The labels whose selectors found an element on the page."""
 
 
-def select(html: str, selectors: Mapping[str, str]) -> Selection:
+def select(html: str, selectors: Mapping[str, str], apart: Collection[int] = ()) -> Selection:
     """A page on which the article's selector finds nothing is left alone: it has another layout."""
     tree = parse(html)
-    units, found = cut(tree), _matches(tree, selectors)
-    labels = _nearest_match(found, units)
-    if selectors.get("article") and LABEL_CODES["article"] not in labels:
-        labels = UNSCORED * len(units)
-    return Selection(labels, [label for label, nodes in found.items() if nodes])
+    units = cut(tree, apart)
+    nearest = _Nearest(tree, selectors)
+    labels = _labels(nearest, units)
+    has_data = "article" in nearest.matched and any(unit.kind == DATA for unit in units)
+    if selectors.get("article") and ARTICLE not in labels and not has_data:
+        return Selection(UNSCORED * len(units), nearest.matched)
+    return Selection(_with_data(labels, units) if selectors.get("article") else labels, nearest.matched)
 
 
-def labels_from_selectors(html: str, selectors: Mapping[str, str]) -> str:
-    return select(html, selectors).labels
+def labels_from_selectors(
+    html: str, selectors: Mapping[str, str], apart: Collection[int] = ()
+) -> str:
+    return select(html, selectors, apart).labels
 
 
 def check_selectors(selectors: Mapping[str, str]) -> None:
-    _matches(parse("<p>"), selectors)
+    _Nearest(parse("<p>"), selectors)
 
 
-def _matches(tree: LexborHTMLParser, selectors: Mapping[str, str]) -> dict[str, list[int]]:
-    found = {}
-    for label in ("article", "boilerplate"):
-        if selector := selectors.get(label):
-            try:
-                found[label] = [node.mem_id for node in tree.css(selector)]
-            except SelectolaxError:
-                raise UserError(f"{selector!r} is not a CSS selector.") from None
-    return found
+def selected_apart(html: str, selectors: Mapping[str, str]) -> tuple[int, ...]:
+    """The inline elements that the selectors label otherwise than the text around them."""
+    if not any(selectors.values()):
+        return ()
+    tree = parse(html)
+    walk = Walk(tree, numbering=True)
+    units, found = walk.units(), set[int]()
+    nearest = _Nearest(tree, selectors)
+    if selectors is not _MARKS and selectors.get("article") and "article" not in nearest.matched:
+        return ()
+    for unit in units:
+        worded = [node for node in unit.nodes if any(map(str.isalnum, node.text_content or ""))]
+        if len({nearest.label_of(node) for node in worded}) < 2:
+            continue
+        outside = nearest.match_of(unit.block)
+        for match in filter(None, map(nearest.match_of, worded)):
+            differs = nearest.label_of(match) != nearest.label_of(match.parent)
+            if differs and match.mem_id in walk.inline and match is not outside:
+                found.add(walk.inline[match.mem_id][0])
+    return tuple(sorted(found))
 
 
-def _nearest_match(found: dict[str, list[int]], units: Sequence[Unit]) -> str:
-    """The nearest matching ancestor decides; within a unit, the label with the most text."""
-    # Where both match one element, boilerplate wins.
-    known = {node: LABEL_CODES[label] for label, nodes in found.items() for node in nodes}
+def marked_apart(html: str, marked_html: str | None, declared: Sequence[str]) -> tuple[int, ...]:
+    """The same for marks. An exported page has none left, but its labels file lists those units."""
+    if marked_html is not None:
+        return selected_apart(marked_html, _MARKS)
+    if not declared:
+        return ()
+    walk = Walk(tree := parse(html), numbering=True)
+    absent = Counter(declared) - Counter(unit.text for unit in walk.units())
+    if len(absent) < 2:
+        return ()
+    texts = ((number, " ".join(node.text().split())) for number, node in walk.inline.values())
+    apart = tuple(number for number, text in texts if text in absent)
+    left = Counter(declared) - Counter(unit.text for unit in Walk(tree, apart).units())
+    # It is right only if the blocks around those elements are found too.
+    return apart if absent.total() - left.total() > len(apart) else ()
 
-    def label_of(node: LexborNode | None) -> str:
+
+class _Nearest:
+    """The nearest matching element decides. Where both match one element, boilerplate wins."""
+
+    def __init__(self, tree: LexborHTMLParser, selectors: Mapping[str, str]) -> None:
+        self.matched: list[str] = []
+        self._labels: dict[int, str] = {}
+        self._known: dict[int, LexborNode | None] = {}
+        roots = [tree.root, *_contents(tree)]
+        for label in ("article", "boilerplate"):
+            if selector := selectors.get(label):
+                try:
+                    found = [node for root in roots if root for node in root.css(selector)]
+                except SelectolaxError:
+                    raise UserError(f"{selector!r} is not a CSS selector.") from None
+                self.matched += [label] * bool(found)
+                for node in found:
+                    self._labels[node.mem_id], self._known[node.mem_id] = LABEL_CODES[label], node
+
+    def match_of(self, node: LexborNode | None) -> LexborNode | None:
         passed = []
-        while node is not None and node.mem_id not in known:
-            passed.append(node.mem_id)
+        while node is not None and node.mem_id not in self._known:
+            passed += [] if node.is_text_node else [node.mem_id]
             node = node.parent
-        label = UNSCORED if node is None else known[node.mem_id]
-        known.update(dict.fromkeys(passed, label))
-        return label
+        match = None if node is None else self._known[node.mem_id]
+        self._known.update(dict.fromkeys(passed, match))
+        return match
 
+    def label_of(self, node: LexborNode | None) -> str:
+        match = self.match_of(node)
+        return UNSCORED if match is None else self._labels[match.mem_id]
+
+
+def _contents(tree: LexborHTMLParser) -> Iterator[LexborNode]:
+    """Those of templates and shadow roots, which a selector does not reach from outside."""
+    waiting = tree.css("template")
+    while waiting:
+        for content in waiting.pop().template_fragments()[:1]:
+            waiting += content.css("template")
+            yield content
+
+
+def _labels(nearest: _Nearest, units: Sequence[Unit]) -> str:
+    """Within a unit, the label with the most text."""
     labels = []
     for unit in units:
-        sizes: Counter[str] = Counter()
+        sizes = Counter({UNSCORED: 0})
         for node in unit.nodes:
-            sizes[label_of(node.parent)] += len(node.text_content or "")
+            sizes[nearest.label_of(node)] += len(node.text_content or "") or 1
         labels.append(sizes.most_common(1)[0][0])
+    asides = [n for n, unit in enumerate(units) if unit.kind in ASIDES and labels[n] == ARTICLE]
+    if asides:
+        # A mark around the article is about what a reader sees there, unless it holds nothing else.
+        around: set[int] = set()
+        for unit in units:
+            match = nearest.match_of(unit.nodes[0]) if unit.nodes and unit.kind not in ASIDES else None
+            while match is not None and match.mem_id not in around:
+                around.add(match.mem_id)
+                match = nearest.match_of(match.parent)
+        other = UNSCORED if UNSCORED in labels and BOILERPLATE not in labels else BOILERPLATE
+        for place in asides:
+            match = nearest.match_of(units[place].nodes[0])
+            labels[place] = other if match is not None and match.mem_id in around else ARTICLE
     return "".join(labels)
+
+
+def _with_data(labels: str, units: Sequence[Unit]) -> str:
+    """No mark can stand around an article that is only in a script's data."""
+    return "".join(ARTICLE if u.kind == DATA else a for u, a in zip(units, labels, strict=True))

@@ -48,11 +48,14 @@ def cut(tree: LexborHTMLParser, apart: Collection[int] = ()) -> list[Unit]:
 class Walk:
     """It keeps its own stack, so depth is no limit."""
 
-    def __init__(self, tree: LexborHTMLParser, apart: Collection[int] = ()) -> None:
+    def __init__(
+        self, tree: LexborHTMLParser, apart: Collection[int] = (), numbering: bool = False
+    ) -> None:
         self._tree, self._apart, self._gatherer = tree, frozenset(apart), Gatherer()
         self._raw_left = 2 * len(tree.raw_html)
-        self.inline: dict[int, int] | None = None
-        """If it is set, it is filled with each inline element's number, by its `mem_id`."""
+        self._numbering = numbering
+        self.inline: dict[int, tuple[int, LexborNode]] = {}
+        """With `numbering`: the inline elements by `mem_id`, with their numbers for `apart`."""
 
     def units(self) -> list[Unit]:
         top = self._tree.body or self._tree.css_first("frameset")
@@ -118,15 +121,16 @@ class Walk:
     ) -> tuple[Context, int]:
         """The context inside an element, and what its end means."""
         _, outer, in_link, in_code, part = context
-        hidden = bool(attributes) and tag not in PART_TAGS and not part and is_hidden(attributes)
+        hidden = bool(attributes) and is_hidden(attributes)
+        hidden = hidden and not (kind or (part and part.kind))
         if hidden or tag in _BLOCKS:
             self._gatherer.finish(context)
             if outer in ASIDES:
                 kind = outer
             kind = kind or ("hidden" if hidden else kind_inside(tag, attributes, outer))
             return Context(node, kind, in_link, in_code or tag == "pre", part), _BLOCK
-        if self.inline is not None:
-            self.inline[node.mem_id] = number
+        if self._numbering:
+            self.inline[node.mem_id] = number, node
         if number in self._apart or (kind and not (part and part.kind) and outer not in ASIDES):
             context = context._replace(part=Part(kind or (part.kind if part else None), number))
         if tag == "a":

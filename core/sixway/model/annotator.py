@@ -12,7 +12,7 @@ from sixway.model.classifier import load_model, shares_kept
 from sixway.model.outline import outline_of
 from sixway.model.scores import RULES, raw_scores
 from sixway.store import Store, digest
-from sixway.store.pages import html_of
+from sixway.store.pages import cutting_of, html_of, unit_texts
 from sixway.store.results import outputs, page_batches, slots_of
 from sixway.store.suggestions import Suggestion, output_keys, save_suggestions, stored_hashes
 from sixway.vocabulary import ARTICLE, BOILERPLATE
@@ -50,7 +50,8 @@ def _suggest(
 ) -> Suggestion:
     with store.read() as db:
         html, by_id = html_of(db, page_id), outputs(db, extraction_ids)
-    texts, outline = [by_id[i].text for i in extraction_ids], outline_of(html)
+        units, apart = unit_texts(db, page_id), cutting_of(db, page_id).apart
+    texts, outline = [by_id[i].text for i in extraction_ids], outline_of(html, units, apart)
     kept = shares_kept([by_id[i].amounts for i in extraction_ids], len(outline.texts))
     variant = PAGE_ONLY if six is None else WITH_SIX
     chances = load_model().chances(outline, None if six is None else kept[six])

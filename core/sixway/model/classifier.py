@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from sixway.content.data_article import DATA
+from sixway.content.parts import ASIDES
 from sixway.model.calibration import PAGE_ONLY, WITH_SIX
 from sixway.model.features import page_features, vote_features
 from sixway.model.lexicon import Lexicon, Lexicons
@@ -14,12 +16,14 @@ from sixway.model.network import Network, Scale
 from sixway.model.outline import Outline
 from sixway.model.scopes import Scopes, Values
 from sixway.scoring.unit_counts import codes
-from sixway.vocabulary import MOST, NONE, PART, WHOLE
+from sixway.vocabulary import KIND_CODES, MOST, NONE, PART, WHOLE
 
 WEIGHTS = Path(__file__).parent / "weights.npz"
 SMOOTHING = 0.25
 """How far each unit is drawn towards the units that are built like it."""
 
+_ASIDES = [ord(KIND_CODES[kind]) for kind in ASIDES]
+_ASIDE_FACTOR, _DATA_CHANCE = 0.1, 0.97
 _LAYERS = 3
 _SHARE_KEPT = np.zeros(128)
 _SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
@@ -40,7 +44,12 @@ class Model:
         own = self.networks[PAGE_ONLY].chances(inputs)
         if six is not None:
             own = (own + self.networks[WITH_SIX].chances(inputs)) / 2
-        return (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
+        chances = (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
+        # Too few training pages have these kinds for a network to learn what they are.
+        kinds = codes(outline.kinds)
+        chances[np.isin(kinds, _ASIDES)] *= _ASIDE_FACTOR
+        chances[kinds == ord(KIND_CODES[DATA])] = _DATA_CHANCE
+        return chances
 
     def save(self, path: Path) -> None:
         arrays: dict[str, np.ndarray] = dict(vars(self.scale))

@@ -5,11 +5,12 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sixway.content.alignment.letters import code_points, in_portions
 from sixway.model.outline import REGIONS, Outline, words_of
 from sixway.model.scopes import Scopes, Values, running, shifted
 from sixway.scoring.unit_counts import codes
 
-_KIND_GROUPS = ("p", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "x")
+_KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebg")
 _IN_KIND_GROUP = np.array([[chr(c) in group for c in range(128)] for group in _KIND_GROUPS])
 _CHARACTERS = ("0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", ".!?。", ",;，、", "$€£¥₹", "|•·©»›→")
 _CHARACTER_CLASS = np.zeros(0x10000, np.uint8)
@@ -145,8 +146,8 @@ def _mass_features(scopes: Scopes, signal: Values) -> Values:
 
 
 def _character_counts(outline: Outline, scopes: Scopes) -> Values:
-    points = np.frombuffer("".join(outline.texts).encode("utf-32-le", "replace"), "<u4")
-    classes = _CHARACTER_CLASS.take(points, mode="clip")
+    points = map(code_points, in_portions("".join(outline.texts)))
+    classes = np.concatenate([_CHARACTER_CLASS.take(some, mode="clip") for some in points])
     marked = np.flatnonzero(classes)
     owner = np.searchsorted(scopes.running, marked, side="right") - 1
     cells = (classes[marked].astype(np.intp) - 1) * scopes.count + owner
@@ -160,6 +161,6 @@ def _overlap(outline: Outline, text: str, words: np.ndarray) -> tuple[Values, Va
     wanted = np.zeros(len(outline.vocabulary), bool)
     wanted[[outline.vocabulary[word] for word in theirs if word in outline.vocabulary]] = True
     hits = np.flatnonzero(wanted[outline.words])
-    pairs = np.unique(outline.word_owner[hits] * len(wanted) + outline.words[hits])
+    pairs = np.unique(outline.word_owner[hits].astype(np.intp) * len(wanted) + outline.words[hits])
     shared = np.bincount(pairs // max(len(wanted), 1), minlength=len(words))
     return shared / np.maximum(words, 1), shared / max(len(theirs), 1)

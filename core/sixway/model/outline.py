@@ -1,15 +1,18 @@
 """One pass over a page's markup and text, leaving only arrays for the model to work on."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.content.units import Unit, cut, parse
+from sixway.content.stored_units import stored_units
+from sixway.content.units import Unit, parse
 from sixway.model.head import Head, read_head
 from sixway.vocabulary import KIND_CODES
 
@@ -59,8 +62,8 @@ class Outline:
     elements: Elements
     vocabulary: dict[str, int]
     word_keys: Keys
-    words: Index
-    word_owner: Index
+    words: NDArray[np.int32]
+    word_owner: NDArray[np.int32]
     """Every word of the page as its place in the vocabulary, and the unit that it is in."""
     head: Head
 
@@ -69,28 +72,47 @@ class Outline:
         return np.bincount(self.word_owner, minlength=len(self.texts))
 
 
-def outline_of(html: str) -> Outline:
+def outline_of(
+    html: str, stored: Sequence[str] | None = None, apart: Collection[int] = ()
+) -> Outline:
+    """`stored` and `apart` say how the page was cut when it was stored."""
     tree = parse(html)
-    units = cut(tree)
+    units = stored_units(tree, stored, apart)
     texts = [unit.text for unit in units]
     elements, block, leaf = _elements(units)
-    by_unit = [words_of(text.lower()) for text in texts]
-    words = list(chain.from_iterable(by_unit))
-    vocabulary = {word: place for place, word in enumerate(dict.fromkeys(words))}
+    kinds, head = "".join(KIND_CODES[unit.kind] for unit in units), read_head(tree)
+    link_chars = np.array([unit.link_chars for unit in units], np.intp)
+    pieces = np.array([len(unit.nodes) for unit in units], np.intp)
+    del tree, units  # They take several times the page's size.
+    vocabulary, words, sizes = numbered(words_of(text.lower()) for text in texts)
     return Outline(
         texts,
-        "".join(KIND_CODES[unit.kind] for unit in units),
-        np.array([unit.link_chars for unit in units], np.intp),
-        np.array([len(unit.nodes) for unit in units], np.intp),
+        kinds,
+        link_chars,
+        pieces,
         block,
         leaf,
         elements,
         vocabulary,
         np.fromiter(map(crc32, map(str.encode, vocabulary)), np.uint32, len(vocabulary)),
-        np.fromiter(map(vocabulary.__getitem__, words), np.intp, len(words)),
-        _owners(by_unit),
-        read_head(tree),
+        words,
+        np.repeat(np.arange(len(texts), dtype=np.int32), sizes),
+        head,
     )
+
+
+def numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.int32], Index]:
+    """A vocabulary, every word as its place there, and how many words each line has."""
+    vocabulary, sizes = defaultdict[str, int](count().__next__), list[int]()
+
+    def counted(words: list[str]) -> list[str]:
+        sizes.append(len(words))
+        return words
+
+    words = chain.from_iterable(map(counted, lines))
+    places = np.fromiter(map(vocabulary.__getitem__, words), np.int32)
+    vocabulary.default_factory = None
+    return vocabulary, places, np.array(sizes, np.intp)
 
 
 def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
@@ -101,11 +123,12 @@ def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
     names: list[tuple[int, ...]] = [(0,)]
     blocks, leaves = [], []
     for position, unit in enumerate(units):
-        node, new, place = unit.nodes[0].parent, [], 0
+        node, new, place = unit.nodes[0].parent if unit.nodes else unit.block, [], 0
         while node is not None and not (place := place_of.get(identity := node.mem_id, 0)):
             if (tag := node.tag or "") == "body":
                 break
-            new.append((identity, tag, node.attributes))
+            if tag:  # The content of a template has none.
+                new.append((identity, tag, node.attributes))
             node = node.parent
         _, _, depth, regions, heading, path = rows[place]
         for identity, tag, attributes in reversed(new):
@@ -157,5 +180,5 @@ def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
     return style, tuple(map(crc32, map(str.encode, found)))
 
 
-def _owners(groups: list[list[str]] | list[tuple[int, ...]]) -> Index:
+def _owners(groups: list[tuple[int, ...]]) -> Index:
     return np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp, len(groups)))

@@ -7,15 +7,17 @@ from itertools import chain
 
 import numpy as np
 
+from sixway.content.alignment.letters import in_portions
 from sixway.model.calibration import Calibration
 from sixway.model.classifier import choose
 from sixway.model.guesses import Guess
-from sixway.model.outline import Outline
+from sixway.model.outline import Outline, numbered
 from sixway.model.scopes import Values
 from sixway.scoring.metrics import BETAS, Floats, f_scores
+from sixway.scoring.page_words import PageWords
 from sixway.scoring.words import spaced
 
-RULES = 2
+RULES = 3
 """Raised whenever the same suggestions would give other scores, so that they are made again."""
 # No unit is ever certain: the model is also wrong where it has no doubt.
 _LEAST_DOUBT = 0.003
@@ -44,13 +46,13 @@ def raw_scores(
 ) -> RawScores:
     """The score of an output depends on its text alone, never on which extractor made it."""
     chosen = choose(chances, outline.unit_words)
-    by_unit = [line.split() for line in spaced("\n".join(outline.texts)).split("\n")]
-    words, page = np.array([len(unit) for unit in by_unit]), list(chain.from_iterable(by_unit))
-    vocabulary = {word: place for place, word in enumerate(dict.fromkeys(page))}
-    places = np.fromiter(map(vocabulary.__getitem__, page), np.intp, len(page))
+    page = PageWords(outline.texts)
+    lines = "".join(map(spaced, in_portions("\n".join(outline.texts)))).split("\n")
+    vocabulary, places, words = numbered(map(page.words, lines))
     bags, sizes = np.zeros((len(outputs), len(vocabulary) + 1)), []
     for row, output in zip(bags, outputs, strict=True):
-        bag = Counter(spaced(output).split())
+        portions = in_portions(page.restated(output))
+        bag = Counter(chain.from_iterable(page.words(spaced(some)) for some in portions))
         row[[vocabulary.get(word, -1) for word in bag]] = list(bag.values())
         sizes.append(bag.total())
 

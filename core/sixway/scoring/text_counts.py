@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sixway.content.alignment.letters import code_points, is_letter
+from sixway.content.alignment.letters import code_points, in_portions, is_letter
 from sixway.scoring.words import Bag, hashes, shared
 
 TEXT_COUNTS = (
@@ -45,12 +45,12 @@ def _composed(text: str) -> str:
 
 
 def _hashed_words(text: str) -> Bag:
-    return np.sort(hashes(words_of(text.lower())))
+    return np.sort(np.concatenate([hashes(words_of(some.lower())) for some in in_portions(text)]))
 
 
 def _hashed_shingles(text: str) -> Bag:
     """Zyte's shingles: each four words in a row, or all the words of a shorter text."""
-    words = hashes(words_of(text))
+    words = np.concatenate([hashes(words_of(some)) for some in in_portions(text)])
     width = min(4, len(words))
     shingles = words[: len(words) - width + 1]
     for place in range(1, width):

@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.content.alignment.letters import code_points, is_letter
+from sixway.content.alignment.letters import code_points, in_portions, is_letter
 
 Bag = NDArray[np.int64]
 """A multiset, as the sorted 64-bit hashes of its members."""
@@ -14,6 +14,8 @@ Bag = NDArray[np.int64]
 _SPACE, _LINE, _FIRST_MARK = np.uint32(ord(" ")), ord("\n"), 0x300
 # Soft hyphens, joiners and variation selectors are inside a word, and no reader sees them.
 _UNSEEN = re.compile("[\xad\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# A unit keeps 10⁶ as it is shown, and an extractor that gives 106 has lost no word.
+_RAISED = re.compile("[²³¹⁰⁴-⁹ⁿ₀-₉]+")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 _FIRST_UNSPACED = 0xE00
 _UNSPACED = re.compile(
@@ -26,6 +28,7 @@ def spaced(text: str) -> str:
     """The text's words in lower case and NFC, with only spaces and its line breaks between them."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+        text = _RAISED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     codes = code_points(text.lower())
     in_word = is_letter(codes) | (codes == ord("_"))
     others = set(codes[~in_word & (codes >= _FIRST_MARK)].tolist())
@@ -44,7 +47,7 @@ def _split(run: re.Match[str]) -> str:
 
 
 def bag_of(text: str) -> Bag:
-    return np.sort(hashes(spaced(text).split()))
+    return np.sort(np.concatenate([hashes(spaced(some).split()) for some in in_portions(text)]))
 
 
 def hashes(words: list[str]) -> NDArray[np.int64]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
+from itertools import accumulate
 
 from sixway.content.alignment import Letters, UnitIndex, align
 from sixway.content.selectors import labels_from_marks, labels_from_selectors
@@ -34,7 +35,7 @@ class Given:
     """How many units of the labels file are not on the page."""
 
 
-def given_labels(document: Document, index: UnitIndex, kinds: str) -> Given:
+def given_labels(document: Document, index: UnitIndex, kinds: str, apart: Sequence[int] = ()) -> Given:
     labels, fit = UNSCORED * len(kinds), None
     if document.reference is not None:
         alignment = align(index, document.reference)
@@ -54,10 +55,10 @@ def given_labels(document: Document, index: UnitIndex, kinds: str) -> Given:
             kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
     labels = "".join(listed)
     if document.marked_html is not None:
-        labels = overlay(labels, labels_from_marks(document.marked_html))
+        labels = overlay(labels, labels_from_marks(document.marked_html, apart))
     kinds, clicks = "".join(kind_list), as_clicks(clicked)
     if own := document.own_settings:
-        labels, clicks = _under_own_settings(document.html, own, labels, kinds, clicks)
+        labels, clicks = _under_own_settings(document.html, own, labels, kinds, clicks, apart)
     unmatched = set(range(len(document.declared))).difference(*places.sources.values())
     return Given(labels, kinds, clicks, fit, len(unmatched))
 
@@ -101,11 +102,11 @@ def _places_of_declared(document: Document, index: UnitIndex, kinds: str) -> Pla
 
 
 def _under_own_settings(
-    html: str, own: SuiteSettings, labels: str, kinds: str, clicks: str | None
+    html: str, own: SuiteSettings, labels: str, kinds: str, clicks: str | None, apart: Sequence[int]
 ) -> tuple[str, str | None]:
     """The labels and clicks that give a page, without its suite's settings, what those gave it."""
     if own.selectors:
-        labels = overlay(labels, labels_from_selectors(html, own.selectors))
+        labels = overlay(labels, labels_from_selectors(html, own.selectors, apart))
     if not (is_labelled(labels) or is_labelled(clicks)):
         return labels, clicks
     # Only a click can say that a unit is unscored on purpose.
@@ -116,15 +117,16 @@ def _under_own_settings(
 
 def _from_snippets(index: UnitIndex, wanted: Sequence[str], unwanted: Sequence[str]) -> str:
     """A snippet labels the units that it touches; one that occurs twice, only those it fills."""
-    labels, page = [UNSCORED] * len(index.keys), index.letters.text
+    labels, page = [UNSCORED] * len(index.keys), "".join(index.keys)
+    starts = [0, *accumulate(map(len, index.keys))][:-1]
     for label, snippets in ((BOILERPLATE, unwanted), (ARTICLE, wanted)):
         for key in filter(None, (Letters(snippet).text for snippet in snippets)):
             start = page.find(key)
             if start >= 0 and page.find(key, start + 1) < 0:
-                first = bisect_right(index.starts, start) - 1
-                touched: Sequence[int] = range(first, bisect_left(index.starts, start + len(key)))
+                first = bisect_right(starts, start) - 1
+                touched: Sequence[int] = range(first, bisect_left(starts, start + len(key)))
             else:
-                touched = index.units_with.get(key, []) if label == BOILERPLATE else []
+                touched = [n for n, own in enumerate(index.keys) if own == key and label != ARTICLE]
             for position in touched:
                 labels[position] = label
     return "".join(labels)

@@ -1,9 +1,11 @@
 """Everything that is worked out about a page before it is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from sixway.content.cutting import Cutting
 from sixway.content.depth import check_size
 from sixway.content.language import language_of
+from sixway.content.shell import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import Document
 from sixway.scoring.outcomes import PageText
@@ -17,21 +19,25 @@ class PreparedPage:
     text: PageText
 
 
-def prepare(document: Document) -> PreparedPage:
+def prepare(document: Document, cutting: Cutting = Cutting()) -> PreparedPage:
     """Raises UserError for a page that is past a limit."""
     cut_short = check_size(document.html)
     tree = parse(document.html)
-    found = cut(tree)
-    text = PageText([unit.text for unit in found])
-    language, declared = language_of(tree, text.index.texts)
+    found = cut(tree, cutting.apart)
+    texts, kinds = [unit.text for unit in found], "".join(KIND_CODES[unit.kind] for unit in found)
+    language, declared = language_of(tree, texts)
+    cutting = replace(cutting, shell=is_shell(tree, found))
+    del tree, found  # They take several times the page's size, and so does what follows.
+    text = PageText(texts)
     page = NewPage(
         hash=document.hash,
         size=len(document.html.encode()),
         language=language,
         language_declared=declared,
         cut_short=cut_short,
-        kinds="".join(KIND_CODES[unit.kind] for unit in found),
+        kinds=kinds,
         unit_sizes=pack_sizes(text.sizes),
         html=document.html,
+        cutting=cutting.packed(),
     )
     return PreparedPage(page, text)

@@ -29,15 +29,15 @@ class Alignment:
         """For each unit that is in the text at all, how many of its letters are."""
         index = self.index
         if not index.entries.pieces:
-            return {claim.unit: _size(claim) for claim in self.claims if claim.unit is not None}
+            return {claim.unit: claim.size for claim in self.claims if claim.unit is not None}
         kept, formulas = Counter[int](), dict[Formula, int]()
         for claim in self.claims:
             assert claim.entry is not None
             if formula := index.formulas.get(claim.entry):  # Its fullest copy stands for it.
-                size = len(index.entries.keys[formula.entry]) * _size(claim) // len(claim.key or "-")
+                size = len(index.entries.keys[formula.entry]) * claim.size // len(claim.key or "-")
                 formulas[formula] = max(size, formulas.get(formula, 0))
             else:
-                kept[index.owners[claim.entry]] += _size(claim)
+                kept[index.owners[claim.entry]] += claim.size
         for formula, size in formulas.items():
             kept[formula.unit] += size
         return {unit: min(size, len(index.keys[unit])) for unit, size in kept.items()}
@@ -54,12 +54,12 @@ class Alignment:
 
     @cached_property
     def repeated_letters(self) -> int:
-        return sum(map(_size, self.repeats))
+        return sum(claim.size for claim in self.repeats)
 
     @cached_property
     def stray_letters(self) -> int:
         """How much of the text is on no unit."""
-        return len(self.letters.text) - sum(map(_size, self.claims)) - self.repeated_letters
+        return len(self.letters.text) - sum(c.size for c in self.claims) - self.repeated_letters
 
     @property
     def size(self) -> int:
@@ -111,7 +111,3 @@ def _claims(ledger: Ledger) -> tuple[list[Claim], list[Claim]]:
     if doubtful:
         placed.sort(key=lambda claim: claim.spans[0])
     return placed, [claim for claim in sure if claim.entry is None]
-
-
-def _size(claim: Claim) -> int:
-    return sum(end - start for start, end in claim.spans)

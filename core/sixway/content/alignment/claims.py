@@ -22,6 +22,11 @@ class Claim:
     entry: int | None = None
     unit: int | None = None
 
+    @property
+    def size(self) -> int:
+        spans = self.spans
+        return spans[0][1] - spans[0][0] if len(spans) == 1 else sum(b - a for a, b in spans)
+
 
 class Ledger:
     def __init__(self, entries: Entries, text: str) -> None:

@@ -12,7 +12,6 @@ from sixway.store import Store
 from sixway.store.pages import reference_of, unit_texts
 from sixway.store.results import RunPage, outputs
 from sixway.store.word_counts import Counted, Key, save_word_counts, stored_word_counts
-from sixway.vocabulary import UNSCORED
 
 
 def count_words(
@@ -32,8 +31,7 @@ def count_words(
             basis = _basis(page)
             if missing := [i for i in mine if i and (i, basis) not in known]:
                 reference = reference_of(db, page.reference_id)
-                plain = page.referenced and UNSCORED not in page.labels
-                texts = () if plain else unit_texts(db, page.page_id)
+                texts = unit_texts(db, page.page_id)
                 wanted = Wanted(reference.text if reference else None, texts, page.labels)
                 for i, output in outputs(db, missing).items():
                     known[i, basis] = new[i, basis] = wanted.count(output.text, output.amounts)

@@ -1,0 +1,85 @@
+"""A text's words as the page's units have them, so that no right way of writing one is a mistake."""
+
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from sixway.content.alignment import Alignment, UnitIndex, align
+from sixway.content.alignment.letters import code_points, fold, in_portions
+from sixway.content.forms import Worded
+from sixway.scoring.words import Bag, hashes, spaced
+from sixway.vocabulary import NONE
+
+
+class PageWords:
+    def __init__(
+        self, texts: Sequence[str], left_out: Collection[int] = (), with_joints: bool = True
+    ) -> None:
+        self._texts, self._left_out = texts, left_out
+        worded = [(unit, text) for unit, text in enumerate(texts) if isinstance(text, Worded)]
+        self._special = [
+            *left_out,
+            *(unit for unit, text in worded if any(p.copies is not None for p in text.pieces)),
+        ]
+        joints = [joint for _, text in worded for joint in text.joints] if with_joints else []
+        apart = (line.split() for line in spaced("\n".join(joints)).split("\n"))
+        self._apart = {"".join(words): words for words in apart if words}
+
+    def words(self, spaced_text: str) -> list[str]:
+        """Words that the markup runs together count the same whether or not a text parts them."""
+        words = spaced_text.split()
+        if not self._apart or self._apart.keys().isdisjoint(words):
+            return words
+        return [part for word in words for part in self._apart.get(word) or (word,)]
+
+    def bag(self, text: str) -> Bag:
+        return np.sort(np.concatenate([hashes(self.words(spaced(s))) for s in in_portions(text)]))
+
+    def restated(self, text: str, amounts: str | None = None) -> str:
+        """Without the units that are left out, and with each formula once, as its unit has it."""
+        if not any(amounts is None or amounts[unit] != NONE for unit in self._special):
+            return text
+        text = unicodedata.normalize("NFC", text)
+        found = align(self._index, text)
+        # Spans are cut, not words, since an output can run two units' words together.
+        spans = sorted(
+            span
+            for claim in found.claims
+            if claim.unit in self._left_out or claim.entry in self._index.formulas
+            for span in claim.spans
+        )
+        starts, ends = np.array(spans, np.intp).reshape(-1, 2).T
+        kept = zip([0, *_places(text, ends - 1) + 1], [*_places(text, starts), None], strict=True)
+        return " ".join([*(text[start:end] for start, end in kept), *self._formulas(found)])
+
+    @cached_property
+    def _index(self) -> UnitIndex:
+        return UnitIndex(self._texts)
+
+    def _formulas(self, found: Alignment) -> Iterator[str]:
+        """Those that the text has, unless they stand in a whole unit, which is left as it is."""
+        index = self._index
+        whole = {
+            claim.unit
+            for claim in found.claims
+            if claim.entry not in index.entries.pieces and claim.entry not in index.formulas
+            if claim.size == len(claim.key)
+        }
+        given = (index.formulas.get(c.entry or 0) for c in found.claims if 2 * c.size >= len(c.key))
+        for formula in dict.fromkeys(filter(None, given)):
+            if formula.unit not in whole and formula.unit not in self._left_out:
+                yield index.entries.texts[formula.entry]
+
+
+def _places(text: str, letters: np.ndarray) -> np.ndarray:
+    """Where these letters stand. Alignment counts folded letters, and a character can be several."""
+    places, count = np.zeros(len(letters), np.intp), 0
+    for portion in in_portions(text) if len(letters) else ():
+        distinct, which = np.unique(code_points(portion), return_inverse=True)
+        sizes = [sum(map(str.isalnum, fold(chr(code)))) for code in distinct.tolist()]
+        so_far = count + np.cumsum(np.array(sizes, np.intp)[which])
+        places += so_far.searchsorted(letters, "right")
+        count = int(so_far[-1])
+    return places
