@@ -7,7 +7,7 @@ from pages.widgets.outbox import courier, wants_page_after
 from sixway.content.containers import containers
 from sixway.store import Store
 from sixway.store.entries import Entry, click_times
-from sixway.store.pages import html_of, unit_texts
+from sixway.store.pages import cutting_of, html_of, unit_texts
 from sixway.store.suites import Suite
 from sixway.suites.composition import compose
 from sixway.vocabulary import KINDS, NOT_CLICKED
@@ -40,5 +40,8 @@ def show_labeller(store: Store, suite: Suite, entry: Entry, suggested: str | Non
 def _outline(store: Store, page_id: int) -> tuple[list[str], list[tuple[Any, ...]]]:
     with store.read() as db:
         html, texts = html_of(db, page_id), unit_texts(db, page_id)
+        apart = cutting_of(db, page_id).apart
     short = [text if len(text) <= _SHOWN_CHARS else f"{text[:_SHOWN_CHARS]}…" for text in texts]
-    return short, [(found.name, found.first, found.last) for found in containers(html)]
+    return short, [
+        (found.name, found.first, found.last) for found in containers(html, texts, apart)
+    ]

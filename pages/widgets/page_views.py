@@ -15,7 +15,7 @@ from sixway.phrases import counted, listed
 from sixway.runs.results import Results
 from sixway.runs.results.details import PageDetail
 from sixway.store import Store
-from sixway.store.pages import html_of, reference_of
+from sixway.store.pages import cutting_of, html_of, reference_of
 from sixway.views import units
 from sixway.views.breakdown import page_table
 from sixway.views.cautions import has_poor_reference
@@ -128,10 +128,9 @@ def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
         marks = [(key[word], word) for word in words]
     show_key(key.items())
     with store.read() as db:
-        html = html_of(db, detail.page.page_id)
-    component("sandbox")(
-        key="page frame", data=safe_view(html, marks, own_styles, _first_wanted(detail))
-    )
+        html, cutting = html_of(db, detail.page.page_id), cutting_of(db, detail.page.page_id)
+    view = safe_view(html, marks, own_styles, _first_wanted(detail), detail.texts, cutting.apart)
+    component("sandbox")(key="page frame", data=view)
     st.caption(
         "Nothing in this frame runs or loads, so linked images and style sheets are missing."
     )

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
+from sixway.content.alignment.letters import FIRST_UNSPACED
 from sixway.content.forms import Piece, worded
 from sixway.content.formulas import Formula
-from sixway.content.parts import GATHERED
+from sixway.content.parts import GATHERED, READING
 
 ONE_TAG, TWO_TAGS = 1, 2
 """What lies between two texts: an element's edge, or the end of one and the start of the next."""
 
 _has_word = re.compile(r"[^\W_]").search
-_FIRST_UNSPACED = "\u0e00"
 _SCRIPTS = {
     "sup": ("^", str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")),
     "sub": ("_", str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")),
@@ -171,8 +171,9 @@ class Gatherer:
         pieces, steps, parts = [], dict[int, int](), []
 
         def owner(place: int) -> int:
-            other = self._others.get(place)
-            return 0 if other is None else id(other if isinstance(other, Formula) else other[0])
+            if (other := self._others.get(place)) is None:
+                return -place if READING in self._parts else 0  # Some drop what is outside <ruby>.
+            return id(other if isinstance(other, Formula) else other[0])
 
         for _, run in groupby(range(len(self.texts)), owner):
             places = list(run)
@@ -214,7 +215,7 @@ def _key(part: Part) -> object:
 def _is_joint(before: str, after: str, edge: int) -> bool:
     """Whether two elements' words would run together, which only a style sheet keeps apart."""
     left, right = before[-1:], after[0]
-    if not (left.isalnum() and right.isalnum()) or max(left, right) >= _FIRST_UNSPACED:
+    if not (left.isalnum() and right.isalnum()) or max(left, right) >= FIRST_UNSPACED:
         return False
     if right.isupper() and (left.islower() or (left.isdigit() and after[1:2].islower())):
         return True

@@ -44,8 +44,6 @@ def containers(
 
 
 def _name(node: LexborNode) -> str:
-    if not node.is_element_node:
-        return "template"
     names = node.attributes
     classes = (names.get("class") or "").split()
     detail = f"#{names['id']}" if names.get("id") else f".{classes[0]}" if classes else ""

@@ -35,7 +35,9 @@ _MOST_NESTING = 3
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _DECLARED = re.compile(r'"articleBody"\s*:\s*("(?:[^"\\]++|\\.)*+")', re.S)
 # Each string, with the name that it is given to. A quote that is never closed ends with its line.
-_NAMED = re.compile(rf"(?:({_STRING}|(?<![\w$])[\w$]++)\s*+:\s*+\[?\s*+)?({_STRING})(?!\s*:)|{_STRING}|\"[^\n]*+")
+_NAMED = re.compile(
+    rf"(?:({_STRING}|(?<![\w$])[\w$]++)\s*+:\s*+\[?\s*+)?({_STRING})(?!\s*:)|{_STRING}|\"[^\n]*+"
+)
 _is_body = re.compile(
     r"(?:article|story|post|main|full|rich|raw|plain)?_?"
     r"(?:body|content|text|html|markdown|paragraphs?|cooked|rendered|children|value)"
@@ -43,7 +45,9 @@ _is_body = re.compile(
     re.I,
 ).fullmatch
 _HOLDERS = "script:not([src]), [data-page], [data-preloaded], [data-props], [data-react-props]"
-_BREAKS = re.compile(r"<(?:/?(?:p|div|h[1-6]|li|tr|td|blockquote|figcaption|pre)|br)\b[^<>]*>|\n", re.I)
+_BREAKS = re.compile(
+    r"<(?:/?(?:p|div|h[1-6]|li|tr|td|blockquote|figcaption|pre)|br)\b[^<>]*>|\n", re.I
+)
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|</?[a-z!][^<>]*>", re.I | re.S)
 _sentences = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])").split
 _looks_like_code = re.compile(r"[{}]|=>|\w=[\"']|\);").findall

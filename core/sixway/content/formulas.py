@@ -82,7 +82,9 @@ def formula_in(root: LexborNode) -> Formula | None:
             stack += reversed(list(node.iter(include_text=True)))
     tex = tex or attributes.get("data-latex") or attributes.get("data-tex") or ""
     others = [text for text in map(_spaced, ["".join(drawn), *others]) if text]
-    turn = 1 if "MathJax_Preview" in names else 2 * ("MathJax" in names and "-" not in str(root.tag))
+    turn = (
+        1 if "MathJax_Preview" in names else 2 * ("MathJax" in names and "-" not in str(root.tag))
+    )
     return Formula(_spaced(tex), _spaced(mathml), others, nodes or [root], turn)
 
 

@@ -34,6 +34,10 @@ _CLASS_HINTS = {
     _UNSELECTABLE: r"select-none|no-?select|unselectable",
 }
 _hint_of = re.compile("|".join(f"({names})" for names in _CLASS_HINTS.values()), re.I).fullmatch
+_may_hint = re.compile(
+    "atex|math|ql-|sr-?o|hidden|screen|a11y|assistive|invisible|-sr|clipped|ln|line-?n|gutter|blob|select"
+).search
+"""Far quicker, and few class names pass it."""
 _CLIPPED = re.compile(
     r"clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]|clip-path\s*:\s*inset\(\s*(?:50|100)%"
     r"|(?<![\w-])left\s*:\s*-\d{4,}px",
@@ -59,7 +63,7 @@ def part_kind(node: LexborNode, attributes: Attributes, in_code: bool) -> str | 
 
 @lru_cache(maxsize=8192)
 def _class_hint(names: str) -> str | None:
-    for name in names.split():
+    for name in names.split() if _may_hint(names.lower()) else ():
         if len(name) < 80 and (found := _hint_of(name)):
             return list(_CLASS_HINTS)[(found.lastindex or 1) - 1]
     return None

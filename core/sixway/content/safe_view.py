@@ -20,7 +20,9 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _TAGS = nh3.ALLOWED_TAGS | {"main", "section", "address", "tfoot", "fieldset", "legend", "label"}
 _DROPPED_WHOLE = {"script", "title", "svg", "annotation"}
 # Blocks that are not allowed as they are. Their text is still shown, and still as a block.
-_AS_PLAIN_BLOCKS = re.compile(r"<(/?)(?:form|dialog|noscript|template|iframe|noembed|noframes|video)(?=[\s>])")
+_AS_PLAIN_BLOCKS = re.compile(
+    r"<(/?)(?:form|dialog|noscript|template|iframe|noembed|noframes|video)(?=[\s>])"
+)
 _PLAIN_LOOK = """
 html { background: #fff; color: #1c2330; font: 15px/1.5 system-ui, sans-serif; }
 body { margin: 1rem; overflow-wrap: anywhere; }

@@ -5,7 +5,7 @@ its block, the page is cut with that element apart, as a unit of its own.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -40,7 +40,9 @@ def select(html: str, selectors: Mapping[str, str], apart: Collection[int] = ())
     has_data = "article" in nearest.matched and any(unit.kind == DATA for unit in units)
     if selectors.get("article") and ARTICLE not in labels and not has_data:
         return Selection(UNSCORED * len(units), nearest.matched)
-    return Selection(_with_data(labels, units) if selectors.get("article") else labels, nearest.matched)
+    return Selection(
+        _with_data(labels, units) if selectors.get("article") else labels, nearest.matched
+    )
 
 
 def labels_from_selectors(
@@ -99,11 +101,10 @@ class _Nearest:
         self.matched: list[str] = []
         self._labels: dict[int, str] = {}
         self._known: dict[int, LexborNode | None] = {}
-        roots = [tree.root, *_contents(tree)]
         for label in ("article", "boilerplate"):
             if selector := selectors.get(label):
                 try:
-                    found = [node for root in roots if root for node in root.css(selector)]
+                    found = tree.css(selector)
                 except SelectolaxError:
                     raise UserError(f"{selector!r} is not a CSS selector.") from None
                 self.matched += [label] * bool(found)
@@ -124,15 +125,6 @@ class _Nearest:
         return UNSCORED if match is None else self._labels[match.mem_id]
 
 
-def _contents(tree: LexborHTMLParser) -> Iterator[LexborNode]:
-    """Those of templates and shadow roots, which a selector does not reach from outside."""
-    waiting = tree.css("template")
-    while waiting:
-        for content in waiting.pop().template_fragments()[:1]:
-            waiting += content.css("template")
-            yield content
-
-
 def _labels(nearest: _Nearest, units: Sequence[Unit]) -> str:
     """Within a unit, the label with the most text."""
     labels = []
@@ -146,7 +138,9 @@ def _labels(nearest: _Nearest, units: Sequence[Unit]) -> str:
         # A mark around the article is about what a reader sees there, unless it holds nothing else.
         around: set[int] = set()
         for unit in units:
-            match = nearest.match_of(unit.nodes[0]) if unit.nodes and unit.kind not in ASIDES else None
+            match = (
+                nearest.match_of(unit.nodes[0]) if unit.nodes and unit.kind not in ASIDES else None
+            )
             while match is not None and match.mem_id not in around:
                 around.add(match.mem_id)
                 match = nearest.match_of(match.parent)

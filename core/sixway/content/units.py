@@ -12,7 +12,7 @@ from sixway.content.blocks import ONE_TAG, TWO_TAGS, Context, Gatherer, Part, Un
 from sixway.content.data_article import data_units
 from sixway.content.formulas import formula_in
 from sixway.content.kinds import Attributes, is_hidden, kind_inside
-from sixway.content.parts import ASIDES, DRAWING, FALLBACK, FORMULA, PART_TAGS, part_kind
+from sixway.content.parts import ASIDES, DRAWING, FALLBACK, FORMULA, PART_TAGS, TEMPLATE, part_kind
 
 __all__ = ["CUT_VERSION", "Unit", "cut", "parse"]
 
@@ -36,7 +36,16 @@ _INLINE, _SPACE, _BLOCK = range(3)
 
 
 def parse(html: str) -> LexborHTMLParser:
-    return LexborHTMLParser(html)
+    """With each template's content as its children, so that selectors and marks reach into it."""
+    tree = LexborHTMLParser(html)
+    templates = tree.css("template")
+    while templates:
+        template = templates.pop()
+        for content in template.template_fragments()[:1]:
+            templates += content.css("template")
+            while (child := content.first_child) is not None:
+                template.insert_child(child, move=True)
+    return tree
 
 
 def cut(tree: LexborHTMLParser, apart: Collection[int] = ()) -> list[Unit]:
@@ -69,7 +78,7 @@ class Walk:
         while node is not None or stack:
             if node is None:
                 node, outer, ending = stack.pop()
-                if ending == _BLOCK:
+                if ending == _BLOCK and gatherer.texts:
                     gatherer.finish(context)
                 elif ending == _SPACE:
                     gatherer.space(context)
@@ -77,7 +86,8 @@ class Walk:
                 continue
             tag = node.tag
             if tag == "-text":
-                gatherer.add(node, node.text_content or "", context)
+                if (text := node.text_content) and (gatherer.texts or not text.isspace()):
+                    gatherer.add(node, text, context)
                 closed = False
             elif tag == "br":
                 gatherer.line_break(context)
@@ -124,7 +134,8 @@ class Walk:
         hidden = bool(attributes) and is_hidden(attributes)
         hidden = hidden and not (kind or (part and part.kind))
         if hidden or tag in _BLOCKS:
-            self._gatherer.finish(context)
+            if self._gatherer.texts:
+                self._gatherer.finish(context)
             if outer in ASIDES:
                 kind = outer
             kind = kind or ("hidden" if hidden else kind_inside(tag, attributes, outer))
@@ -152,9 +163,9 @@ class Walk:
             in_drawing = tag == "title" and context.part and context.part.kind == DRAWING
             return child if in_drawing else None, None
         if tag == "template":
-            content = node.template_fragments()
-            is_shadow = any(name in node.attributes for name in _SHADOW)
-            return content[0].first_child if content else child, None if is_shadow else tag
+            return child, None if any(name in node.attributes for name in _SHADOW) else TEMPLATE
+        if tag == "svg" and not node.text(strip=True):
+            return None, None
         if tag == "slot":
             return child, FALLBACK if child is not None and _is_filled(node) else None
         if tag in _RAW and child is not None:
@@ -166,7 +177,9 @@ class Walk:
             self._gatherer.add_formula(formula, context)
         return formula is not None
 
-    def _as_markup(self, node: LexborNode, child: LexborNode) -> tuple[LexborNode | None, str | None]:
+    def _as_markup(
+        self, node: LexborNode, child: LexborNode
+    ) -> tuple[LexborNode | None, str | None]:
         """The parser leaves what is in a frame as one text, and extractors read it as markup."""
         if child.is_text_node and "<" in (raw := child.text_content or ""):
             self._raw_left -= len(raw)

@@ -127,8 +127,7 @@ def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
         while node is not None and not (place := place_of.get(identity := node.mem_id, 0)):
             if (tag := node.tag or "") == "body":
                 break
-            if tag:  # The content of a template has none.
-                new.append((identity, tag, node.attributes))
+            new.append((identity, tag, node.attributes))
             node = node.parent
         _, _, depth, regions, heading, path = rows[place]
         for identity, tag, attributes in reversed(new):

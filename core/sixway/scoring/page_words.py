@@ -1,6 +1,7 @@
 """A text's words as the page's units have them, so that no right way of writing one is a mistake."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
@@ -19,10 +20,15 @@ class PageWords:
     ) -> None:
         self._texts, self._left_out = texts, left_out
         worded = [(unit, text) for unit, text in enumerate(texts) if isinstance(text, Worded)]
-        self._special = [
-            *left_out,
-            *(unit for unit, text in worded if any(p.copies is not None for p in text.pieces)),
-        ]
+        self._strewn = {
+            unit + step
+            for unit, text in worded
+            for step, count in Counter(piece.unit for piece in text.pieces).items()
+            if step and count > 1
+        }
+        """Parts such as ruby readings, which stand inside the words of their block."""
+        with_formulas = (unit for unit, t in worded if any(p.copies is not None for p in t.pieces))
+        self._special = [*left_out, *self._strewn, *with_formulas]
         joints = [joint for _, text in worded for joint in text.joints] if with_joints else []
         apart = (line.split() for line in spaced("\n".join(joints)).split("\n"))
         self._apart = {"".join(words): words for words in apart if words}
@@ -38,21 +44,24 @@ class PageWords:
         return np.sort(np.concatenate([hashes(self.words(spaced(s))) for s in in_portions(text)]))
 
     def restated(self, text: str, amounts: str | None = None) -> str:
-        """Without the units that are left out, and with each formula once, as its unit has it."""
+        """Without the units that are left out, with parts apart, and with each formula once."""
         if not any(amounts is None or amounts[unit] != NONE for unit in self._special):
             return text
         text = unicodedata.normalize("NFC", text)
         found = align(self._index, text)
         # Spans are cut, not words, since an output can run two units' words together.
-        spans = sorted(
-            span
-            for claim in found.claims
-            if claim.unit in self._left_out or claim.entry in self._index.formulas
-            for span in claim.spans
-        )
-        starts, ends = np.array(spans, np.intp).reshape(-1, 2).T
-        kept = zip([0, *_places(text, ends - 1) + 1], [*_places(text, starts), None], strict=True)
-        return " ".join([*(text[start:end] for start, end in kept), *self._formulas(found)])
+        cut, moved = [], []
+        for claim in found.claims:
+            strewn = claim.unit in self._strewn
+            if strewn or claim.unit in self._left_out or claim.entry in self._index.formulas:
+                cut += [(start, end, "" if strewn else " ") for start, end in claim.spans]
+                moved += [found.kept_text(claim)] * (strewn and claim.unit not in self._left_out)
+        cut.sort()
+        starts = _places(text, np.array([start for start, _, _ in cut], np.intp))
+        ends = _places(text, np.array([end - 1 for _, end, _ in cut], np.intp)) + 1
+        kept = zip([0, *ends], [*starts, None], [*(joint for *_, joint in cut), ""], strict=True)
+        rest = "".join(text[start:end] + joint for start, end, joint in kept)
+        return " ".join([rest, *moved, *self._formulas(found)])
 
     @cached_property
     def _index(self) -> UnitIndex:

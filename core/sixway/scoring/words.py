@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.content.alignment.letters import code_points, in_portions, is_letter
+from sixway.content.alignment.letters import code_points, is_letter
 
 Bag = NDArray[np.int64]
 """A multiset, as the sorted 64-bit hashes of its members."""
@@ -44,10 +44,6 @@ def _split(run: re.Match[str]) -> str:
     from icu4py.breakers import WordBreaker
 
     return f" {' '.join(WordBreaker(run[0], ''))} "
-
-
-def bag_of(text: str) -> Bag:
-    return np.sort(np.concatenate([hashes(spaced(some).split()) for some in in_portions(text)]))
 
 
 def hashes(words: list[str]) -> NDArray[np.int64]:

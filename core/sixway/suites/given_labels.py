@@ -35,7 +35,9 @@ class Given:
     """How many units of the labels file are not on the page."""
 
 
-def given_labels(document: Document, index: UnitIndex, kinds: str, apart: Sequence[int] = ()) -> Given:
+def given_labels(
+    document: Document, index: UnitIndex, kinds: str, apart: Sequence[int] = ()
+) -> Given:
     labels, fit = UNSCORED * len(kinds), None
     if document.reference is not None:
         alignment = align(index, document.reference)

@@ -99,7 +99,7 @@ def align(index: UnitIndex, text: str) -> Alignment:
 
 def _claims(ledger: Ledger) -> tuple[list[Claim], list[Claim]]:
     """Those that have an entry, in the text's order, and the repeats."""
-    long = LongUnits(ledger)
+    long = LongUnits(ledger, ledger.claim_lines())
     wanting = long.claim_whole()
     spans = claim_short(ledger)
     claim_in_part(long, wanting)

@@ -53,6 +53,27 @@ class Ledger:
                 self.list_numbers[start] = start + len(number[1])
                 self.edges.add(start + len(number[1]))
 
+    def claim_lines(self) -> list[Span]:
+        """Claim the lines that are units' very texts, amid others that are. Returns the rest.
+
+        That is most of most outputs. Beside other text, such a line may be part of a longer unit.
+        """
+        lines, size, keys = self.lines, len(self.taken), self.entries.keys
+        rest, done, last_end = [], 0, 0
+        for start, (end, alike) in lines.items():
+            if start == last_end and (end == size or end in lines):
+                self.claims[start] = Claim(keys[alike[0]], [(start, end)], alike)
+                self.loose_ends[end] = start
+                if done < start:
+                    rest.append((done, start))
+                done = end
+            last_end = end
+        rest += [(done, size)] * (done < size)
+        self.taken[:] = b"\1" * size
+        for start, end in rest:
+            self.taken[start:end] = bytes(end - start)
+        return rest
+
     def explained(self, start: int, end: int) -> bool:
         """Whether these letters lie wholly in lines that are other units' very texts."""
         return self.exact.find(0, start, end) < 0 and self.lines.get(start, (0,))[0] != end

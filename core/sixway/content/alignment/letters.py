@@ -16,6 +16,8 @@ PIECE = 12
 """The length of the pieces by which long units are looked up."""
 AT_ONCE = 1 << 18
 """How many characters are worked on at a time, so that a huge page needs no huge arrays."""
+FIRST_UNSPACED = "\u0e00"
+"""Scripts from here on, such as Thai and Chinese, may put no spaces between words."""
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -65,7 +67,7 @@ class Letters:
             breaks += (places.searchsorted(np.flatnonzero(codes == ord("\n"))) + count).tolist()
             chars, count = chars + len(portion), count + len(places)
         self.folded, self.text = "".join(folded), "".join(letters)
-        self.offsets = np.concatenate(offsets).data
+        self.offsets = (offsets[0] if len(offsets) == 1 else np.concatenate(offsets)).data
         """Where each letter stands in `folded`."""
         self.line_starts: list[int] = [0, *breaks]
         """How many letters come before each line."""

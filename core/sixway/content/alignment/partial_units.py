@@ -89,8 +89,12 @@ def _run_around(ledger: Ledger, key: str, offset: int, place: int, done: int) ->
             break
         width *= 2
     start, least = place, max(0, place - offset + done)
-    while start > least and not firm[start - 1] and key[offset + start - place - 1] == text[start - 1]:
+    while (
+        start > least and not firm[start - 1] and key[offset + start - place - 1] == text[start - 1]
+    ):
         start -= 1
+    if end == place:  # Another piece has the same hash.
+        return _Run(offset, place, place)
     while taken[end - 1] and end not in ledger.loose_ends:
         end -= 1
     while taken[start] and start not in ledger.claims:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sixway.content.alignment.claims import Ledger, Span
 from sixway.content.alignment.entries import NEAR
+from sixway.content.alignment.letters import FIRST_UNSPACED
 
 # What each departure from the page costs. Leaving a word unread is the dearest.
 _SKIPPED, _LOST_PLACE, _JUMP = 0.3, 1.5, 3.0
@@ -48,8 +49,9 @@ def read(ledger: Ledger, start: int, end: int, entry: int) -> tuple[list[Span], 
             if stop <= end and text[position:stop] in with_key:
                 if not ledger.explained(position, stop):
                     ways.setdefault(stop, []).extend(_extended(ledger, here, position, stop))
-        if position == start or word_edges[position]:
-            stop = min(word_edges.find(1, position + 1), end)
+        unspaced = text[position] >= FIRST_UNSPACED
+        if position == start or word_edges[position] or unspaced or here[0].edge < 0:
+            stop = position + 1 if unspaced else min(word_edges.find(1, position + 1), end)
             cost = _UNREAD_WORD + _UNREAD_LETTER * (stop - position)
             if ledger.list_numbers.get(position) == stop:
                 cost = _LIST_NUMBER

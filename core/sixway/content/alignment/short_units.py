@@ -12,6 +12,9 @@ from sixway.content.alignment.claims import Claim, Ledger, Span
 from sixway.content.alignment.entries import LONG
 from sixway.content.alignment.reading import read
 
+_RECENT = 8
+"""How many claims before a stretch are enough to tell where on the page it begins."""
+
 
 def claim_short(ledger: Ledger) -> list[Span]:
     """Returns the doubtful spans."""
@@ -23,7 +26,7 @@ def claim_short(ledger: Ledger) -> list[Span]:
                 ledger.add(ledger.whole(*span), firm=False)
             continue
         reached = bisect_right(long_starts, start)
-        for first in long_starts[passed:reached]:
+        for first in long_starts[max(passed, reached - _RECENT) : reached]:
             twins = ledger.entries.with_key[ledger.claims[first].key]
             entry = twins[min(bisect_right(twins, entry), len(twins) - 1)]
         passed, (spans, entry) = reached, read(ledger, start, end, entry)
@@ -45,7 +48,8 @@ def claim_doubtful(ledger: Ledger, spans: list[Span]) -> list[Claim]:
         claims = [ledger.whole(*span) for span in chain]
         follow = ledger.entries.followers
         in_order = len(chain) > 1 and all(
-            second.key in follow(first.key) for first, second in zip(claims, claims[1:], strict=False)
+            second.key in follow(first.key)
+            for first, second in zip(claims, claims[1:], strict=False)
         )
         set_off = _is_set_off(ledger, start, start - 1) and _is_set_off(ledger, end, end)
         if in_order and end - start >= LONG:
