@@ -13,8 +13,7 @@ from itertools import chain
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
-from sixway.content.alignment.index import keys_of
-from sixway.content.alignment.letters import PIECE, Letters, piece_hashes
+from sixway.content.alignment.letters import PIECE, keys_of, piece_hashes
 from sixway.content.blocks import Unit
 from sixway.content.parts import ASIDES, TEMPLATE
 
@@ -90,7 +89,7 @@ def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
     sentences = [[s for s in _sentences(text) if s] for text in paragraphs]
     keys = iter(keys_of(list(chain.from_iterable(sentences))))
     shown = [unit.text for unit in units if unit.kind != TEMPLATE]
-    page, whole = Letters("\n".join(shown)).text, set(keys_of(shown))
+    page, whole = "".join(own := keys_of(shown)), set(own)
     known = np.sort(np.concatenate([_NO_HASHES, *(found for _, found in piece_hashes(page))]))
 
     def is_shown(key: str) -> bool:

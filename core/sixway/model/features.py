@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sixway.content.alignment.letters import code_points, in_portions
+from sixway.content.alignment.letters import code_points, in_batches
 from sixway.model.outline import REGIONS, Outline, words_of
 from sixway.model.scopes import Scopes, Values, running, shifted
 from sixway.scoring.unit_counts import codes
@@ -146,7 +146,7 @@ def _mass_features(scopes: Scopes, signal: Values) -> Values:
 
 
 def _character_counts(outline: Outline, scopes: Scopes) -> Values:
-    points = map(code_points, in_portions("".join(outline.texts)))
+    points = map(code_points, (batch.replace("\n", "") for batch in in_batches(outline.texts)))
     classes = np.concatenate([_CHARACTER_CLASS.take(some, mode="clip") for some in points])
     marked = np.flatnonzero(classes)
     owner = np.searchsorted(scopes.running, marked, side="right") - 1

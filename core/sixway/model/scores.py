@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from sixway.content.alignment.letters import in_portions
+from sixway.content.alignment.letters import in_batches, in_portions
 from sixway.model.calibration import Calibration
 from sixway.model.classifier import choose
 from sixway.model.guesses import Guess
@@ -47,7 +47,8 @@ def raw_scores(
     """The score of an output depends on its text alone, never on which extractor made it."""
     chosen = choose(chances, outline.unit_words)
     page = PageWords(outline.texts)
-    lines = "".join(map(spaced, in_portions("\n".join(outline.texts)))).split("\n")
+    batches = ("".join(map(spaced, in_portions(batch))) for batch in in_batches(outline.texts))
+    lines = chain.from_iterable(batch.split("\n") for batch in batches)
     vocabulary, places, words = numbered(map(page.words, lines))
     bags, sizes = np.zeros((len(outputs), len(vocabulary) + 1)), []
     for row, output in zip(bags, outputs, strict=True):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixway.content.alignment import UnitIndex, align
-from sixway.content.alignment.letters import code_points, fold, in_portions, is_letter
+from sixway.content.alignment.letters import code_points, fold, in_batches, in_portions, is_letter
 from sixway.content.function_words import FUNCTION_WORDS
 from sixway.vocabulary import WHOLE
 
@@ -39,19 +39,23 @@ class PageText:
     def _content_tokens(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """The words that only one unit has, less the function words: sorted, and their units."""
         found, owners, unit = [np.empty(0, np.int64)], [np.empty(0, np.int32)], 0
-        for portion in in_portions("\n".join(self.index.texts)):
-            lines = [set(line.split()) for line in _as_words(portion).split("\n")]
-            sizes = list(map(len, lines))
-            found.append(np.fromiter(map(hash, chain.from_iterable(lines)), np.int64, sum(sizes)))
-            owners.append(np.arange(unit, unit + len(lines), dtype=np.int32).repeat(sizes))
-            unit += len(lines) - 1
-        words = np.concatenate(found)
-        order = words.argsort(stable=True)
-        words, units = words[order], np.concatenate(owners)[order]
-        first = np.flatnonzero(np.diff(words, prepend=words[:1] - 1))
-        last = np.append(first[1:], len(words))[: len(first)] - 1
-        alone = first[(units[first] == units[last]) & ~np.isin(words[first], _FUNCTION_HASHES)]
-        return words[alone], units[alone]
+        for batch in in_batches(self.index.texts):
+            for portion in in_portions(batch):
+                lines = [set(line.split()) for line in _as_words(portion).split("\n")]
+                sizes = list(map(len, lines))
+                words = map(hash, chain.from_iterable(lines))
+                found.append(np.fromiter(words, np.int64, sum(sizes)))
+                owners.append(np.arange(unit, unit + len(lines), dtype=np.int32).repeat(sizes))
+                unit += len(lines) - 1
+            unit += 1
+        hashes, units = np.concatenate(found), np.concatenate(owners)
+        del found, owners
+        units = units[hashes.argsort(stable=True)]
+        hashes.sort()
+        first = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)])
+        last = np.append(first[1:], len(hashes))[: len(first)] - 1
+        alone = first[(units[first] == units[last]) & ~np.isin(hashes[first], _FUNCTION_HASHES)]
+        return hashes[alone], units[alone]
 
     @property
     def sizes(self) -> list[list[int]]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -40,8 +41,11 @@ class PageWords:
             return words
         return [part for word in words for part in self._apart.get(word) or (word,)]
 
-    def bag(self, text: str) -> Bag:
-        return np.sort(np.concatenate([hashes(self.words(spaced(s))) for s in in_portions(text)]))
+    def bag(self, *texts: str) -> Bag:
+        portions = chain.from_iterable(map(in_portions, texts or [""]))
+        found = np.concatenate([hashes(self.words(spaced(portion))) for portion in portions])
+        found.sort()
+        return found
 
     def restated(self, text: str, amounts: str | None = None) -> str:
         """Without the units that are left out, with parts apart, and with each formula once."""

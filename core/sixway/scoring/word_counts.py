@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sixway.content.alignment.letters import in_batches
 from sixway.scoring.page_words import PageWords
 from sixway.scoring.words import shared
 from sixway.vocabulary import ARTICLE, UNSCORED
@@ -21,7 +22,7 @@ class Wanted:
         self._words = PageWords(texts, unscored, with_joints=reference is None)
         if reference is None:
             units = zip(texts, labels, strict=True)
-            self._bag = self._words.bag("\n".join(text for text, a in units if a == ARTICLE))
+            self._bag = self._words.bag(*in_batches([text for text, a in units if a == ARTICLE]))
         else:
             self._bag = self._words.bag(self._words.restated(reference))
 

@@ -85,7 +85,7 @@ class Alignment:
 def align(index: UnitIndex, text: str) -> Alignment:
     entries, ledger = index.entries, Ledger(index.entries, text)
     if ledger.letters.text == entries.letters and not entries.pieces:
-        spans = enumerate(pairwise([*entries.starts, len(entries.letters)]))
+        spans = enumerate(pairwise(entries.starts))
         claims = [Claim(entries.keys[n], [span], entry=n) for n, span in spans if span[0] < span[1]]
         repeats = []
     else:

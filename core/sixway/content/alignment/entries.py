@@ -8,12 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from sixway.content.alignment.letters import PIECE, Letters, fold, piece_hashes
+from sixway.content.alignment.letters import PIECE, fold, keys_of, piece_hashes
 
 LONG = 20
 """From this many letters, finding an entry's text anywhere in an output shows that it was kept."""
@@ -38,10 +38,8 @@ class Entries:
     def __init__(self, texts: Sequence[str], pieces: Collection[int] = ()) -> None:
         """`texts` hold no line breaks. `pieces` are the places of those that are no whole unit."""
         self.texts, self.pieces = texts, pieces
-        letters = Letters("\n".join(texts))
-        self.letters, self.starts = letters.text, letters.line_starts[: len(texts)]
-        del letters
-        self.keys = [self.letters[a:b] for a, b in pairwise([*self.starts, len(self.letters)])]
+        self.keys = keys_of(texts)
+        self.letters, self.starts = "".join(self.keys), [0, *accumulate(map(len, self.keys))]
         with_key, with_text = defaultdict(list), defaultdict(list)
         for entry, key in enumerate(self.keys):
             with_key[key].append(entry)

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from sixway.content.alignment.entries import Entries
-from sixway.content.alignment.letters import Letters
 from sixway.content.forms import Worded
 
 
@@ -68,10 +66,3 @@ class UnitIndex:
                     owners.append(unit + piece.unit)
         self.owners = owners
         return Entries(texts, pieces)
-
-
-def keys_of(texts: Sequence[str]) -> list[str]:
-    """The letters of each of these lines."""
-    letters = Letters("\n".join(texts))
-    edges = [*letters.line_starts, len(letters.text)]
-    return [letters.text[start:end] for start, end in pairwise(edges)][: len(texts)]

@@ -6,8 +6,10 @@ special treatment.
 
 import sys
 import unicodedata
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,28 +56,47 @@ def in_portions(text: str) -> Iterator[str]:
     yield text[start:]
 
 
+def in_batches(lines: Sequence[str]) -> Iterator[str]:
+    """The lines joined by line breaks, about AT_ONCE characters at a time."""
+    first = size = 0
+    for place, length in enumerate(map(len, lines), 1):
+        if (size := size + length) > AT_ONCE or place == len(lines):
+            yield "\n".join(lines[first:place])
+            first, size = place, 0
+
+
+def keys_of(lines: Sequence[str]) -> list[str]:
+    """The letters of each."""
+    keys = []
+    for batch in map(Letters, in_batches(lines)):
+        keys += [batch.text[a:b] for a, b in pairwise([*batch.line_starts, len(batch.text)])]
+    return keys
+
+
 class Letters:
     def __init__(self, text: str) -> None:
-        folded, letters, offsets, breaks = [], [], [], []
+        folded, letters, breaks = [], [], []
+        self.offsets = array("i")
+        """Where each letter stands in `folded`."""
         chars = count = 0
         for portion in map(fold, in_portions(text)):
             codes = code_points(portion)
             places = np.flatnonzero(is_letter(codes))
             folded.append(portion)
             letters.append(codes[places].tobytes().decode("utf-32-le"))
-            offsets.append((places + chars).astype(np.int32))
+            self.offsets.frombytes((places + chars).astype(np.intc).tobytes())
             breaks += (places.searchsorted(np.flatnonzero(codes == ord("\n"))) + count).tolist()
             chars, count = chars + len(portion), count + len(places)
         self.folded, self.text = "".join(folded), "".join(letters)
-        self.offsets = (offsets[0] if len(offsets) == 1 else np.concatenate(offsets)).data
-        """Where each letter stands in `folded`."""
         self.line_starts: list[int] = [0, *breaks]
         """How many letters come before each line."""
 
     @cached_property
     def word_edges(self) -> bytes:
         """For each position from 0 to the length, 1 if a word begins or ends there."""
-        return b"\1" + (np.diff(self.offsets) > 1).tobytes() + b"\1"
+        offsets, steps = np.frombuffer(self.offsets, np.intc), range(0, len(self.text), AT_ONCE)
+        inner = ((np.diff(offsets[at : at + AT_ONCE + 1]) > 1).tobytes() for at in steps)
+        return b"".join([b"\1", *inner, b"\1"])
 
     def before(self, position: int) -> str:
         """What stands between the letter at this position and the one before it."""

@@ -50,7 +50,12 @@ def read(ledger: Ledger, start: int, end: int, entry: int) -> tuple[list[Span], 
                 if not ledger.explained(position, stop):
                     ways.setdefault(stop, []).extend(_extended(ledger, here, position, stop))
         unspaced = text[position] >= FIRST_UNSPACED
-        if position == start or word_edges[position] or unspaced or here[0].edge < 0:
+        if (
+            position == start
+            or word_edges[position]
+            or unspaced
+            or text[position - 1] >= FIRST_UNSPACED
+        ):
             stop = position + 1 if unspaced else min(word_edges.find(1, position + 1), end)
             cost = _UNREAD_WORD + _UNREAD_LETTER * (stop - position)
             if ledger.list_numbers.get(position) == stop:
