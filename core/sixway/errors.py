@@ -1,5 +1,7 @@
 """The exceptions that users are meant to read."""
 
+TOO_BIG = "It does not fit in this machine's memory. A page needs up to 25 times its size."
+
 
 class UserError(Exception):
     """A mistake that the user can mend. Shown as a message, never as a traceback."""

@@ -18,7 +18,7 @@ from sixway.store import Store
 from sixway.store.pages import cutting_of, html_of, reference_of
 from sixway.views import units
 from sixway.views.breakdown import page_table
-from sixway.views.cautions import has_poor_reference
+from sixway.views.cautions import SHELL_ADVICE, has_poor_reference, is_empty_shell
 from sixway.views.markup import dot, tint
 from sixway.vocabulary import OK, outcome
 
@@ -60,6 +60,8 @@ def _show_facts(detail: PageDetail) -> None:
             "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and "
             "jusText may see only its start. The blocks below cover all of it."
         )
+    if is_empty_shell(page):
+        caution(f"This page is an empty shell. {SHELL_ADVICE}")
     if has_poor_reference(page):
         caution(
             f"Only {page.reference_fit:.0%} of the reference text is on this page. The reference "

@@ -13,7 +13,7 @@ from sixway.store import Store, digest
 from sixway.store.entries import Entry
 from sixway.store.losses import lost_with_pages
 from sixway.store.suites import Suite, remove_pages, suite_entries, tag_pages
-from sixway.views.cautions import has_poor_reference
+from sixway.views.cautions import has_poor_reference, is_empty_shell
 from sixway.views.exports.as_csv import inert
 from sixway.views.losses import what_is_lost
 from sixway.vocabulary import ARTICLE, BOILERPLATE
@@ -100,6 +100,7 @@ def _names(entries: list[Entry]) -> str:
 
 def _page_record(entry: Entry) -> dict[str, Any]:
     flags = ["reference may be wrong"] * has_poor_reference(entry)
+    flags += ["empty shell: save it from a browser"] * is_empty_shell(entry)
     flags += ["cut short by libxml2"] * entry.cut_short
     return {  # The table has its own CSV download, so its text must be safe in a spreadsheet.
         "Page": inert(entry.name),

@@ -77,8 +77,8 @@ def test_an_empty_reference_wants_an_empty_output(store):
 
 
 def test_shared_and_function_words_are_no_content_tokens():
-    tokens = PageText(["The crane and the harbour", "A crane, although rusty"]).content_tokens
-    assert tokens == [{"harbour"}, {"rusty"}]
+    page = PageText(["The crane and the harbour, the harbour", "A crane, although old and rusty"])
+    assert page.sizes[1] == [1, 2]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from sixway.content.data_article import DATA
 from sixway.content.parts import ASIDES
+from sixway.content.stored_units import stored_units
 from sixway.content.units import Unit, Walk, cut, parse
 from sixway.errors import UserError
 from sixway.vocabulary import ARTICLE, BOILERPLATE, LABEL_CODES, UNSCORED
@@ -31,10 +32,15 @@ class Selection(NamedTuple):
     """The labels whose selectors found an element on the page."""
 
 
-def select(html: str, selectors: Mapping[str, str], apart: Collection[int] = ()) -> Selection:
+def select(
+    html: str,
+    selectors: Mapping[str, str],
+    apart: Collection[int] = (),
+    stored: Sequence[str] | None = None,
+) -> Selection:
     """A page on which the article's selector finds nothing is left alone: it has another layout."""
     tree = parse(html)
-    units = cut(tree, apart)
+    units = stored_units(tree, stored, apart)
     nearest = _Nearest(tree, selectors)
     labels = _labels(nearest, units)
     has_data = "article" in nearest.matched and any(unit.kind == DATA for unit in units)

@@ -6,7 +6,7 @@ template or only in a script's data is cut too, each as a kind of its own.
 
 from collections.abc import Collection
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from sixway.content.blocks import ONE_TAG, TWO_TAGS, Context, Gatherer, Part, Unit
 from sixway.content.data_article import data_units
@@ -37,7 +37,10 @@ _INLINE, _SPACE, _BLOCK = range(3)
 
 def parse(html: str) -> LexborHTMLParser:
     """With each template's content as its children, so that selectors and marks reach into it."""
-    tree = LexborHTMLParser(html)
+    try:
+        tree = LexborHTMLParser(html)
+    except SelectolaxError:  # Any text is valid input, so nothing else can go wrong.
+        raise MemoryError from None
     templates = tree.css("template")
     while templates:
         template = templates.pop()

@@ -6,20 +6,30 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from sixway.errors import UserError
+from sixway.errors import TOO_BIG, UserError
 from sixway.inputs import limits
 from sixway.inputs.document import Document, Notice
 from sixway.inputs.text import clean
 
 T = TypeVar("T")
 
-READ_ERRORS = (UserError, OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+READ_ERRORS = (
+    UserError,
+    MemoryError,
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+)
 
 
 def cause(error: Exception) -> str:
     """Why a file could not be read, without the machine's paths."""
     if isinstance(error, UserError):
         return clean(str(error))
+    if isinstance(error, MemoryError):
+        return TOO_BIG
     if isinstance(error, EOFError):
         return "The file is cut short. Download or copy it again."
     if isinstance(error, OSError) and error.strerror:

@@ -70,6 +70,7 @@ class Entry(NewEntry):
     html_hash: str
     language: str
     cut_short: bool
+    cutting: str | None
     size: int
 
 
@@ -79,6 +80,7 @@ _e, _p = entries.c, pages.c
 _ALL = select(
     *(_e[name] for name in ("id", "suite_id", *_WRITTEN)),
     *(_p.hash.label("page_hash"), HTML_HASH.label("html_hash"), _p.language, _p.cut_short, _p.size),
+    _p.cutting,
 ).join_from(entries, pages)
 _OF_SUITE = _ALL.where(_e.suite_id == bindparam("suite")).order_by(_e.id)
 _FIRST = first_of(bindparam("page"))

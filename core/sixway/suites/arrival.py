@@ -34,6 +34,7 @@ class Arrival:
     uploaded: bool
     exported: bool
     """It comes from another suite, into one that has pages or settings of its own."""
+    apart: tuple[int, ...] = ()
     given: Given | None = None
     """Not worked out where the suite has this page with these labels."""
     _selected: tuple[dict[str, str], str | None] | None = None
@@ -56,10 +57,10 @@ class Arrival:
                 index, kinds = UnitIndex(unit_texts(db, self.page.id)), self.page.kinds
             else:
                 index, kinds = self.page.text.index, self.page.page.kinds
-            self.given = given_labels(self.document, index, kinds)
+            self.given = given_labels(self.document, index, kinds, self.apart)
         if self._selected is None or self._selected[0] != suite.selectors:
             css, html = suite.selectors, self.document.html
-            self._selected = css, labels_from_selectors(html, css) if css else None
+            self._selected = css, labels_from_selectors(html, css, self.apart) if css else None
         return self.given, self._selected[1]
 
     def as_entry(self, db: Connection, suite: Suite, page_id: int) -> NewEntry:

@@ -3,21 +3,21 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from sixway.errors import UserError
+from sixway.errors import TOO_BIG, UserError
 from sixway.inputs import Document, Item, Notice, SuiteSettings
 from sixway.inputs.names import SUITE_FILE
 from sixway.phrases import listed
 from sixway.progress import Stopped
 from sixway.store import Store
-from sixway.store.entries import entries_of_page
-from sixway.store.pages import find_page
+from sixway.store.entries import Connection, entries_of_page
+from sixway.store.pages import StoredPage, find_page
 from sixway.store.suites import entry_ids, get_suite, suite_in
 from sixway.suites.added import Added
 from sixway.suites.arrival import Arrival
 from sixway.suites.from_files import follow_settings
 from sixway.suites.labels import relabel
 from sixway.suites.placement import Placement
-from sixway.suites.prepared_page import prepare
+from sixway.suites.prepared_page import cutting_for, prepare
 from sixway.suites.succession import retire_leftovers
 from sixway.suites.upgrade import left_behind, upgrade_suite
 
@@ -79,21 +79,31 @@ class _Importer:
         if self.visiting and not document.own_settings and self._differ(self.visiting):
             document = replace(document, own_settings=self.visiting)
         with self.store.read() as db:
-            stored = find_page(db, document.hash)
-            known = entries_of_page(db, self.suite.id, stored.id) if stored else []
             try:
-                arrival = Arrival(document, stored or prepare(document), not self.follow, exported)
-            except UserError as error:
-                self.added.tell(Notice(document.name, str(error)))
+                arrival = self._arrival(db, document, exported)
+            except (UserError, MemoryError) as error:
+                message = TOO_BIG if isinstance(error, MemoryError) else str(error)
+                self.added.tell(Notice(document.name, message))
                 return
-            # The slow work is done here, where no other writer waits for it.
-            if all(e.given_hash != arrival.given_hash or e.awaits_files for e in known):
-                arrival.label(db, self.suite)
-        self.added.new_pages += stored is None
+        self.added.new_pages += not isinstance(arrival.page, StoredPage)
         self.batch.append(arrival)
         size = sum(len(arrival.document.html) for arrival in self.batch)
         if len(self.batch) >= _BATCH_PAGES or size > _BATCH_CHARS:
             self._flush()
+
+    def _arrival(self, db: Connection, document: Document, exported: bool) -> Arrival:
+        """The slow work is done here, where no other writer waits for it."""
+        if stored := find_page(db, document.hash):
+            arrival = Arrival(document, stored, not self.follow, exported)
+            for entry in entries_of_page(db, self.suite.id, stored.id):
+                same = (entry.page_id, entry.given_hash) == (stored.id, arrival.given_hash)
+                if same and not entry.awaits_files:
+                    return arrival
+        cutting = cutting_for(document, self.suite.selectors)
+        page = find_page(db, document.hash, cutting) or prepare(document, cutting)
+        arrival = Arrival(document, page, not self.follow, exported, cutting.apart)
+        arrival.label(db, self.suite)
+        return arrival
 
     def finish(self) -> None:
         self._take_settings()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sixway.content.alignment import UnitIndex
 from sixway.content.selectors import labels_from_selectors
 from sixway.store.entries import Connection, Entry
-from sixway.store.pages import html_of, unit_texts
+from sixway.store.pages import cutting_of, html_of, unit_texts
 from sixway.store.suites import Suite
 from sixway.suites.added import Added
 from sixway.suites.arrival import TAGS
@@ -47,10 +47,11 @@ def _with_labels_of(
 ) -> Entry:
     if not (is_labelled(old.labels) or old.clicked or old.reference_id):
         return heir
-    given = given_labels(document_of(db, old), UnitIndex(texts), heir.kinds)
+    apart = cutting_of(db, heir.page_id).apart
+    given = given_labels(document_of(db, old), UnitIndex(texts), heir.kinds, apart)
     selected = None
     if old.selected is not None:
-        selected = labels_from_selectors(html_of(db, heir.page_id), suite.selectors)
+        selected = labels_from_selectors(html_of(db, heir.page_id), suite.selectors, apart)
     return replace(
         heir,
         given=given.labels,

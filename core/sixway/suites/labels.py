@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from sixway.content.selectors import Selection, check_selectors, labels_from_selectors, select
+from sixway.content.cutting import Cutting
+from sixway.content.selectors import Selection, check_selectors, select, selected_apart
 from sixway.errors import UserError
 from sixway.phrases import counted
 from sixway.progress import Progress, unwatched
 from sixway.store import Store
 from sixway.store.entries import (
     Carried,
+    Connection,
     Entry,
     click_times,
     entries_in,
@@ -19,7 +21,7 @@ from sixway.store.entries import (
     save_click_times,
     save_entries,
 )
-from sixway.store.pages import html_of
+from sixway.store.pages import html_of, unit_texts
 from sixway.store.suites import (
     Suite,
     entry_ids,
@@ -30,6 +32,7 @@ from sixway.store.suites import (
 )
 from sixway.suites.composition import composed
 from sixway.suites.given_labels import as_clicks, is_labelled
+from sixway.suites.move import Move, cut_again
 from sixway.suites.upgrade import upgrade_suite
 from sixway.vocabulary import CHOICES, KIND_CODES, LABELS, NOT_CLICKED
 
@@ -129,8 +132,26 @@ def selections(
     check_selectors(selectors)
     for entry in suite_entries(store, suite_id):
         with store.read() as db:
-            html = html_of(db, entry.page_id)
-        yield entry, select(html, selectors)
+            selection = _selection(db, entry, selectors)
+        yield entry, selection
+
+
+def _selection(db: Connection, entry: Entry, selectors: Mapping[str, str]) -> Selection:
+    html, texts = html_of(db, entry.page_id), unit_texts(db, entry.page_id)
+    return select(html, selectors, Cutting.unpacked(entry.cutting).apart, texts)
+
+
+def _cut_for(store: Store, entry: Entry, selectors: Mapping[str, str]) -> Entry:
+    """The entry on the cut that has apart the inline elements which these selectors label."""
+    was = Cutting.unpacked(entry.cutting)
+    with store.read() as db:
+        selected = selected_apart(html_of(db, entry.page_id), selectors) if selectors else ()
+        if selected == was.selected:
+            return entry
+        page = cut_again(db, entry, replace(was, selected=selected))
+        move = Move(db, suite_in(db, entry.suite_id), entry, page)
+    with store.write() as db:
+        return move.save(db, suite_in(db, entry.suite_id, to_change=True)) or entry
 
 
 def set_selectors(
@@ -152,8 +173,14 @@ def relabel(
     """Label the suite by just these selectors, and make another change to it at the same moment."""
     upgrade_suite(store, suite_id, progress)
     matches, selected, total = Matches(selectors), {}, len(entry_ids(store, suite_id))
-    for entry, selection in selections(store, suite_id, selectors) if selectors else ():
-        selected[entry.id] = selection.labels
+    check_selectors(selectors)
+    for earlier in suite_entries(store, suite_id):
+        entry = _cut_for(store, earlier, selectors)
+        if not selectors:
+            continue
+        with store.read() as db:
+            selection = _selection(db, entry, selectors)
+        selected[entry.id, entry.page_id] = selection.labels
         matches.pages += 1
         matches.labelled_pages += is_labelled(selection.labels)
         matches.by_label.update(selection.matched)
@@ -165,9 +192,9 @@ def relabel(
         save_settings(db, suite)
         changed = []
         for entry in entries_in(db, suite_id):
-            labels = selected.get(entry.id)
+            labels = selected.get((entry.id, entry.page_id))
             if selectors and labels is None:  # Its file is gone, or it has only just come.
-                labels = labels_from_selectors(html_of(db, entry.page_id), selectors)
+                labels = _selection(db, entry, selectors).labels
             if (now := composed(replace(entry, selected=labels), suite)) != entry:
                 changed.append(now)
         save_entries(db, changed)

@@ -16,7 +16,15 @@ from sixway.store.entries import (
     save_click_times,
     save_entries,
 )
-from sixway.store.pages import StoredPage, find_page, html_of, kinds_of, save_page, unit_texts
+from sixway.store.pages import (
+    StoredPage,
+    cutting_of,
+    find_page,
+    html_of,
+    kinds_of,
+    save_page,
+    unit_texts,
+)
 from sixway.store.rules import PAGE_RULES
 from sixway.store.suites import Suite
 from sixway.suites.composition import composed
@@ -30,7 +38,7 @@ from sixway.vocabulary import NOT_CLICKED, UNSCORED
 def cut_again(db: Connection, entry: Entry, cutting: Cutting) -> PreparedPage | StoredPage:
     """The entry's page as it is cut today. Raises UserError for one that is now past a limit."""
     stored = find_page(db, entry.html_hash, cutting)
-    return stored or prepare(Document(entry.name, html_of(db, entry.page_id)))
+    return stored or prepare(Document(entry.name, html_of(db, entry.page_id)), cutting)
 
 
 class Move:
@@ -42,8 +50,10 @@ class Move:
         self._suite, self._entry, self._page = suite, entry, page
         if isinstance(page, StoredPage):
             self._index, self._kinds = UnitIndex(unit_texts(db, page.id)), page.kinds
+            self._apart = cutting_of(db, page.id).apart
         else:
             self._index, self._kinds = page.text.index, page.page.kinds
+            self._apart = Cutting.unpacked(page.page.cutting).apart
         self._earlier = unit_texts(db, entry.page_id), kinds_of(db, entry.page_id)
         self._moved = self._worked_out(replace(document_of(db, entry), declared=()))
 
@@ -70,7 +80,7 @@ class Move:
     def _worked_out(self, document: Document) -> Entry:
         """What a reference, snippets and selectors say is worked out anew, and the rest follows."""
         old, css = self._entry, self._suite.selectors
-        anew = given_labels(document, self._index, self._kinds)
+        anew = given_labels(document, self._index, self._kinds, self._apart)
         by_selectors = css and old.selected is not None
         entry = replace(
             old,
@@ -78,7 +88,9 @@ class Move:
             given=anew.labels,
             kinds=anew.kinds,
             reference_fit=anew.reference_fit,
-            selected=labels_from_selectors(document.html, css) if by_selectors else None,
+            selected=labels_from_selectors(document.html, css, self._apart)
+            if by_selectors
+            else None,
             clicked=self._clicks(old.clicked),
         )
         if old.from_file and (from_file := old.from_file.get("clicked")):

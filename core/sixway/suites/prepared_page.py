@@ -1,10 +1,12 @@
 """Everything that is worked out about a page before it is stored."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sixway.content.cutting import Cutting
 from sixway.content.depth import check_size
 from sixway.content.language import language_of
+from sixway.content.selectors import marked_apart, selected_apart
 from sixway.content.shell import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import Document
@@ -19,7 +21,17 @@ class PreparedPage:
     text: PageText
 
 
-def prepare(document: Document, cutting: Cutting = Cutting()) -> PreparedPage:
+def cutting_for(document: Document, selectors: Mapping[str, str]) -> Cutting:
+    """Raises UserError for a page that is past a limit."""
+    if not (document.marked_html or document.declared or selectors):
+        return Cutting()
+    check_size(document.html)
+    declared = [" ".join(unit.text.split()) for unit in document.declared]
+    marked = marked_apart(document.html, document.marked_html, declared)
+    return Cutting(marked, selected_apart(document.html, selectors))
+
+
+def prepare(document: Document, cutting: Cutting) -> PreparedPage:
     """Raises UserError for a page that is past a limit."""
     cut_short = check_size(document.html)
     tree = parse(document.html)

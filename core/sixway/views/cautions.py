@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from sixway.analysis.verdict import Verdict
+from sixway.content.cutting import Cutting
 from sixway.phrases import counted, listed
 from sixway.runs.failures import reused_failures
 from sixway.runs.results import Results
@@ -13,6 +14,10 @@ from sixway.suites.given_labels import POOR_FIT
 from sixway.views.reveal import Reveal
 
 BUILT_IN_PAGES = "These are Sixway's small built-in test pages. Results on real pages can differ."
+SHELL_ADVICE = (
+    "Such a page gets its text from a script, so no extractor can find it in the file. Open the "
+    "page in a browser, and save it from there once the text shows."
+)
 
 
 def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
@@ -22,6 +27,9 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
             f"On {counted(cut_short, 'page')}, trafilatura, newspaper4k, goose3 and jusText may "
             "see only the start: their HTML parser stops at very deep nesting or one huge text."
         )
+    if shells := sum(map(is_empty_shell, results.pages)):
+        are = "is an empty shell" if shells == 1 else "are empty shells"
+        found.append(f"{counted(shells, 'page')} {are}. {SHELL_ADVICE}")
     if poor := sum(has_poor_reference(page) for page in results.pages):
         found.append(
             f"On {counted(poor, 'page')}, less than {POOR_FIT:.0%} of the text that was given as "
@@ -39,8 +47,14 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
 
 
 def has_poor_reference(page: Any) -> bool:
-    """For a page of a suite or of a run."""
-    return page.reference_fit is not None and page.reference_fit < POOR_FIT
+    """For a page of a suite or of a run. A shell lacks its reference's text by no fault of that."""
+    poor = page.reference_fit is not None and page.reference_fit < POOR_FIT
+    return poor and not is_empty_shell(page)
+
+
+def is_empty_shell(page: Any) -> bool:
+    """A page that has its reference's text is whole, however short it is."""
+    return Cutting.unpacked(page.cutting).shell and (page.reference_fit or 0) < POOR_FIT
 
 
 def cost_note(verdict: Verdict) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from sixway.phrases import DASH, counted, fraction
 from sixway.runs.results import Results
 from sixway.scoring.metrics import Counts, ratio
-from sixway.views.cautions import has_poor_reference
+from sixway.views.cautions import has_poor_reference, is_empty_shell
 from sixway.views.cells import contender_cell, contender_columns, page_address, page_cell
 from sixway.views.table import Cell, Column, Table, address
 
@@ -168,7 +168,11 @@ def case_table(results: Results, failure: Failure, shown: Sequence[tuple[int, in
 
 def doubtful(results: Results) -> list[int]:
     pages = enumerate(results.pages)
-    return [place for place, page in pages if page.cut_short or has_poor_reference(page)]
+    return [
+        place
+        for place, page in pages
+        if page.cut_short or has_poor_reference(page) or is_empty_shell(page)
+    ]
 
 
 def doubtful_table(results: Results, places: Sequence[int]) -> Table:
@@ -178,6 +182,8 @@ def doubtful_table(results: Results, places: Sequence[int]) -> Table:
             Cell(
                 "libxml2 silently cuts it short."
                 if page.cut_short
+                else "It is an empty shell. Save it from a browser once its text shows."
+                if is_empty_shell(page)
                 else f"Only {page.reference_fit:.0%} of its reference is on the page."
             ),
         ]
