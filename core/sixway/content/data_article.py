@@ -19,16 +19,19 @@ from sixway.content.parts import ASIDES, TEMPLATE
 
 DATA = "script data"
 
-_LEAST_ARTICLE = 200
+_LEAST_ARTICLE, _LEAST_STATE = 200, 400
 _PROSE = 80
 """From this many characters, a block is taken for prose."""
-# A framework's data also has other pages' texts, so it is read only where the page has little prose.
-_LITTLE_PROSE, _OUTWEIGHS = 1500, 2
+# A framework's data also has reviews, terms and other pages' texts. So it is read only on a page
+# that has next to no text, or that calls itself an article and has little prose.
+_NEXT_TO_NOTHING, _LITTLE_PROSE, _OUTWEIGHS = 400, 1500, 2
+_ARTICLE_TYPE = 'meta[property="og:type"][content="article" i]'
+_says_article = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting)"').search
 # Less than this share of a declared article missing from the page is a caption or a correction.
 _MISSING_SHARE = 0.3
 _SEARCHED = 100_000
 _NO_HASHES = np.empty(0, np.uint64)
-FURNITURE = frozenset(["nav", "header", "footer", "ad", "promo", "form", *ASIDES])
+_BESIDE_THE_POINT = frozenset(["nav", "footer", "form", *ASIDES])
 _MOST_NESTING = 3
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
@@ -53,35 +56,46 @@ _looks_like_code = re.compile(r"[{}]|=>|\w=[\"']|\);").findall
 
 
 def data_units(tree: LexborHTMLParser, units: Sequence[Unit]) -> list[Unit]:
-    scripts = tree.css('script[type*="ld+json" i]')
-    if declared := [body for script in scripts for body in _DECLARED.findall(script.text())]:
-        paragraphs = _paragraphs(_decoded(max(declared, key=len)))
-        missing = _lacking(units, paragraphs)
-        if _size(missing) >= max(_LEAST_ARTICLE, _MISSING_SHARE * _size(paragraphs)):
-            return _as_units(missing, tree)
-    if (prose := _prose_size(units)) >= _LITTLE_PROSE:
+    scripts = [script.text() for script in tree.css('script[type*="ld+json" i]')]
+    shown = [unit for unit in units if unit.kind not in _BESIDE_THE_POINT]
+    prose = sum(len(u.text) - u.link_chars for u in shown if len(u.text) >= _PROSE)
+    texts = _declared(scripts, units, prose)
+    if not texts and prose < _LITTLE_PROSE:
+        bare = sum(len(unit.text) - unit.link_chars for unit in shown) < _NEXT_TO_NOTHING
+        if bare or any(map(_says_article, scripts)) or tree.css_first(_ARTICLE_TYPE):
+            texts = _in_state(tree, units, prose)
+    body = tree.body or tree.root
+    return [Unit(text, DATA, body, [], 0) for text in texts if body]
+
+
+def _declared(scripts: Sequence[str], units: Sequence[Unit], prose: int) -> list[str]:
+    """What the page lacks of its `articleBody`, if it has no other article or only its opening."""
+    if not (bodies := [body for script in scripts for body in _DECLARED.findall(script)]):
         return []
-    bodies: dict[str, list[str]] = defaultdict(list)
+    paragraphs = _paragraphs(_decoded(max(bodies, key=len)))
+    if _size(paragraphs) < prose >= _LITTLE_PROSE:
+        return []
+    missing = _lacking(units, paragraphs)
+    if _size(missing) < max(_LEAST_ARTICLE, _MISSING_SHARE * _size(paragraphs)):
+        return []
+    goes_on = _size(missing) > prose and not paragraphs[0].startswith(missing[0][:_PROSE])
+    return missing if goes_on or prose < _LITTLE_PROSE else []
+
+
+def _in_state(tree: LexborHTMLParser, units: Sequence[Unit], prose: int) -> list[str]:
+    """The largest body: one string of several paragraphs, or the paragraphs that share a name."""
+    bodies: dict[object, list[str]] = defaultdict(list)
     for holder in tree.css(_HOLDERS):
         for source in [holder.text()] if holder.tag == "script" else holder.attributes.values():
             for name, text in _named_texts(source or "", 0):
-                bodies[name] += _paragraphs(text)
-    if not bodies:
-        return []
-    name = max(bodies, key=lambda name: _size(set(filter(_is_prose, bodies[name]))))
-    paragraphs = list(dict.fromkeys(bodies[name]))
-    missing = _lacking(units, paragraphs)
-    least = max(2 * _LEAST_ARTICLE, _OUTWEIGHS * prose, _size(paragraphs) / 2)
-    return _as_units(missing, tree) if _size(filter(_is_prose, missing)) >= least else []
-
-
-def _prose_size(units: Sequence[Unit]) -> int:
-    """How many characters are in long blocks, outside menus, footers and the like."""
-    return sum(
-        len(unit.text) - unit.link_chars
-        for unit in units
-        if len(unit.text) >= _PROSE and unit.kind not in FURNITURE
-    )
+                found = _paragraphs(text)
+                alone = len(found) > 1 and _size(found) >= _LEAST_STATE
+                bodies[len(bodies) if alone else name] += found
+    largest = max(bodies.values(), key=lambda body: _size({*filter(_is_prose, body)}), default=[])
+    paragraphs = list(dict.fromkeys(largest))
+    missing = _lacking(units, paragraphs) if paragraphs else []
+    least = max(_LEAST_STATE, _OUTWEIGHS * prose, _size(paragraphs) / 2)
+    return missing if _size(filter(_is_prose, missing)) >= least else []
 
 
 def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
@@ -103,7 +117,7 @@ def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
 
 
 def _named_texts(source: str, nesting: int) -> Iterator[tuple[str, str]]:
-    """The long strings that have a name for a body of text, also in JSON that is inside a string."""
+    """The long strings that are named as a body of text, also in JSON inside a string."""
     name = ""
     for match in _NAMED.finditer(source):
         name = match[1].strip('"') if match[1] else name
@@ -126,7 +140,7 @@ def _paragraphs(text: str) -> list[str]:
     if "&lt;" in text and "<" not in text:
         text = unescape(text)
     lines = _MARKUP.sub("", _BREAKS.sub("\n", text)).split("\n")
-    return [line for line in (" ".join(unescape(line).split()) for line in lines) if line]
+    return [line for line in (" ".join(unescape(unescape(line)).split()) for line in lines) if line]
 
 
 def _is_prose(text: str) -> bool:
@@ -136,8 +150,3 @@ def _is_prose(text: str) -> bool:
 
 def _size(texts: Iterable[str]) -> int:
     return sum(map(len, texts))
-
-
-def _as_units(texts: Sequence[str], tree: LexborHTMLParser) -> list[Unit]:
-    body = tree.body or tree.root
-    return [Unit(text, DATA, body, [], 0) for text in texts if body]

@@ -1,7 +1,7 @@
 """Cut a page's text into units at block elements, as a browser's parser sees them.
 
-Units hold all that a reader sees, and all that an extractor can return. So text that is hidden, in a
-template or only in a script's data is cut too, each as a kind of its own.
+Units hold all that a reader sees, and all that an extractor can return. So text that is hidden, in
+a template or only in a script's data is cut too, each as a kind of its own.
 """
 
 from collections.abc import Collection
@@ -52,7 +52,7 @@ def parse(html: str) -> LexborHTMLParser:
 
 
 def cut(tree: LexborHTMLParser, apart: Collection[int] = ()) -> list[Unit]:
-    """The page's units in reading order. `apart` are inline elements that are units of their own."""
+    """The page's units in reading order. The inline elements in `apart` are units too."""
     units = Walk(tree, apart).units()
     return units + data_units(tree, units)
 
@@ -188,7 +188,7 @@ class Walk:
             self._raw_left -= len(raw)
             if self._raw_left < 0:
                 return None, None
-            # A frame that is left open in a <noscript> swallows the page only where scripts are off.
+            # A frame left open in a <noscript> swallows the page only where scripts are off.
             swallowed = "</noscript>" in raw and node.parent and node.parent.tag == "noscript"
             child.replace_with(self._tree.create_node("main" if swallowed else "span"))
             assert node.first_child is not None
@@ -209,7 +209,6 @@ def _is_filled(slot: LexborNode) -> bool:
         if child.is_text_node:
             if not name and (child.text_content or "").strip():
                 return True
-        elif child.is_element_node and child.tag != "template":
-            if (child.attrs.get("slot") or "") == name:
-                return True
+        elif child.tag not in ("template", "-comment") and (child.attrs.get("slot") or "") == name:
+            return True
     return False

@@ -1,4 +1,4 @@
-"""A text's words as the page's units have them, so that no right way of writing one is a mistake."""
+"""A text's words as the page's units have them, so that no right form of one is a mistake."""
 
 import unicodedata
 from collections import Counter
@@ -87,7 +87,7 @@ class PageWords:
 
 
 def _places(text: str, letters: np.ndarray) -> np.ndarray:
-    """Where these letters stand. Alignment counts folded letters, and a character can be several."""
+    """Where these letters stand. Alignment counts folded letters: a character can be several."""
     places, count = np.zeros(len(letters), np.intp), 0
     for portion in in_portions(text) if len(letters) else ():
         distinct, which = np.unique(code_points(portion), return_inverse=True)

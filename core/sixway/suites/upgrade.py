@@ -8,13 +8,14 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
+from sixway.content.selectors import selected_apart
 from sixway.errors import CannotWork, UserError
 from sixway.inputs import Notice
 from sixway.phrases import counted, some_of
 from sixway.progress import Progress
 from sixway.store import Store
 from sixway.store.entries import Entry, carried_entries, entries_behind, entry_in, save_entries
-from sixway.store.pages import cutting_of
+from sixway.store.pages import cutting_of, html_of
 from sixway.store.rules import PAGE_RULES
 from sixway.store.suites import get_suite, suite_in
 from sixway.suites.move import Move, cut_again
@@ -44,7 +45,9 @@ def upgrade_suite(store: Store, suite_id: int, progress: Progress) -> list[Notic
             if old is None or old.rules == PAGE_RULES:
                 continue
             try:
-                move = Move(db, suite, old, cut_again(db, old, cutting_of(db, old.page_id)))
+                selected = selected_apart(html_of(db, old.page_id), suite.selectors)
+                cutting = replace(cutting_of(db, old.page_id), selected=selected)
+                move = Move(db, suite, old, cut_again(db, old, cutting))
             except CannotWork:
                 raise
             except (UserError, MemoryError) as error:

@@ -46,9 +46,9 @@ def read(ledger: Ledger, start: int, end: int, entry: int) -> tuple[list[Span], 
         sizes = lengths.get(text[position : position + 2], ())
         for size in (1, *sizes) if text[position] in with_key else sizes:
             stop = position + size
-            if stop <= end and text[position:stop] in with_key:
-                if not ledger.explained(position, stop):
-                    ways.setdefault(stop, []).extend(_extended(ledger, here, position, stop))
+            is_key = stop <= end and text[position:stop] in with_key
+            if is_key and not ledger.explained(position, stop):
+                ways.setdefault(stop, []).extend(_extended(ledger, here, position, stop))
         unspaced = text[position] >= FIRST_UNSPACED
         if (
             position == start

@@ -1,12 +1,13 @@
 """Short entries claim what the long ones have left.
 
-Whether they may depends on their own line alone, so taking other lines away never adds a claim. They
-must fill a line, a cell, or the room between longer units. A few words amid other text are doubtful,
-since a menu's word can occur anywhere: they count only beside their neighbours on the page.
+Whether they may depends on their own line alone, so taking other lines away never adds a claim.
+They must fill a line, a cell, or the room between longer units. A few words amid other text are
+doubtful, since a menu's word can occur anywhere: they count only beside their neighbours.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sixway.content.alignment.claims import Claim, Ledger, Span
 from sixway.content.alignment.entries import LONG
@@ -49,7 +50,7 @@ def claim_doubtful(ledger: Ledger, spans: list[Span]) -> list[Claim]:
         follow = ledger.entries.followers
         in_order = len(chain) > 1 and all(
             second.key in follow(first.key)
-            for first, second in zip(claims, claims[1:], strict=False)
+            for first, second in pairwise(claims)
         )
         set_off = _is_set_off(ledger, start, start - 1) and _is_set_off(ledger, end, end)
         if in_order and end - start >= LONG:

@@ -45,7 +45,7 @@ def claim_symbols(ledger: Ledger, placed: list[Claim]) -> list[Claim]:
 def _lines_between(
     ledger: Ledger, before: Claim | None, after: Claim | None
 ) -> Iterator[tuple[str, bool]]:
-    """What has no letters beside two claims, less their own signs, and whether it is a whole line."""
+    """What has no letters beside two claims, less their own signs, and if it is a whole line."""
     letters = ledger.letters
     start = before.spans[-1][1] if before else 0
     end = after.spans[0][0] if after else len(letters.text)

@@ -129,9 +129,9 @@ def _place_beside(
     for claim in claims:
         if claim.entry is None and last is not None and id(claim) in unsure:
             for entry in range(last + step, last + step * (_BESIDE + 1), step):
-                if 0 <= entry < len(entries.keys) and entries.keys[entry] == claim.key:
-                    if entry not in used:
-                        claim.entry = entry
-                        used.add(entry)
-                        break
+                is_free = 0 <= entry < len(entries.keys) and entry not in used
+                if is_free and entries.keys[entry] == claim.key:
+                    claim.entry = entry
+                    used.add(entry)
+                    break
         last = last if claim.entry is None else claim.entry
