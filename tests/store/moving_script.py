@@ -55,7 +55,7 @@ def document(html, **more):
 
 
 def theirs(*names):
-    return [Predictions("theirs", dict.fromkeys(names, f"Front\n{FIRST}"))]
+    return [Predictions("theirs", None, dict.fromkeys(names, f"Front\n{FIRST}"))]
 
 
 # Front, the title, a paragraph, the code, Share, a paragraph, Share.

@@ -47,15 +47,16 @@ def given_labels(
     elif document.wanted or document.unwanted:
         labels = _from_snippets(index, document.wanted, document.unwanted)
 
-    listed, kind_list, clicked = list(labels), list(kinds), [NOT_CLICKED] * len(kinds)
-    places = _places_of_declared(document, index, kinds)
-    for position, sources in places.sources.items():
-        unit = document.declared[sources[0]]
-        listed[position] = LABEL_CODES[unit.label]
-        clicked[position] = CHOICES[unit.clicked] if unit.clicked else NOT_CLICKED
-        if " ".join(unit.text.split()) == index.texts[position]:
-            kind_list[position] = KIND_CODES.get(unit.kind or "", kinds[position])
-    labels = "".join(listed)
+    places, declared = _places_of_declared(document, index, kinds), document.declared
+    listed = places.labels("".join(LABEL_CODES[unit.label] for unit in declared), kinds)
+    labels = "".join(listed.get(position, code) for position, code in enumerate(labels))
+    clicked = places.clicks(
+        "".join(CHOICES.get(u.clicked or "", NOT_CLICKED) for u in declared), kinds
+    )
+    kind_list = list(kinds)
+    for position in places.sources.keys() - places.parts(kinds):
+        said = declared[places.sources[position][0]].kind
+        kind_list[position] = KIND_CODES.get(said or "", kinds[position])
     if document.marked_html is not None:
         labels = overlay(labels, labels_from_marks(document.marked_html, apart))
     kinds, clicks = "".join(kind_list), as_clicks(clicked)

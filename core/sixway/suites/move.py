@@ -5,6 +5,7 @@ from functools import cached_property
 
 from sixway.content.alignment import UnitIndex
 from sixway.content.cutting import Cutting
+from sixway.content.data_article import DATA
 from sixway.content.selectors import labels_from_selectors
 from sixway.inputs import Document
 from sixway.store.entries import (
@@ -30,9 +31,11 @@ from sixway.store.suites import Suite
 from sixway.suites.composition import composed
 from sixway.suites.documents import document_of
 from sixway.suites.given_labels import as_clicks, given_hash, given_labels
-from sixway.suites.places import Places
+from sixway.suites.places import ASIDE_CODES, Places
 from sixway.suites.prepared_page import PreparedPage, prepare
-from sixway.vocabulary import NOT_CLICKED, UNSCORED
+from sixway.vocabulary import ARTICLE, BOILERPLATE, KIND_CODES, NOT_CLICKED, UNSCORED
+
+_USUAL = dict.fromkeys(ASIDE_CODES, BOILERPLATE) | {KIND_CODES[DATA]: ARTICLE}
 
 
 def cut_again(db: Connection, entry: Entry, cutting: Cutting) -> PreparedPage | StoredPage:
@@ -96,19 +99,24 @@ class Move:
         if old.from_file and (from_file := old.from_file.get("clicked")):
             entry = replace(entry, from_file={**old.from_file, "clicked": self._clicks(from_file)})
         if has_own_labels := old.given_hash != given_hash(document):
-            given = self._followed(old.given, anew.labels)
-            entry = replace(entry, given=given, kinds=self._own_kinds())
+            entry = replace(entry, given=self._own_labels(anew.labels), kinds=self._own_kinds())
         entry = composed(entry, self._suite)
         if not (has_own_labels or old.clicked):
             return entry
         return replace(entry, carried=self._account(entry, has_own_labels))
 
-    def _followed(self, codes: str, otherwise: str) -> str:
-        carried = self._places.carried(codes)
-        return "".join(carried.get(unit, code) for unit, code in enumerate(otherwise))
+    def _own_labels(self, anew: str) -> str:
+        """Where they name both kinds of text, a new kind of unit gets what marks would give it."""
+        old = self._entry.given
+        usual = _USUAL if ARTICLE in old and BOILERPLATE in old else {}
+        carried = self._places.labels(old, self._kinds)
+        return "".join(
+            carried.get(unit) or (usual.get(kind, code) if code == UNSCORED else code)
+            for unit, (kind, code) in enumerate(zip(self._kinds, anew, strict=True))
+        )
 
     def _clicks(self, clicks: str | None) -> str | None:
-        return clicks and as_clicks(self._followed(clicks, NOT_CLICKED * len(self._kinds)))
+        return clicks and as_clicks(self._places.clicks(clicks, self._kinds))
 
     def _own_kinds(self) -> str:
         """A labels file may correct a unit's kind. That stands if the cut still says the same."""
@@ -118,7 +126,8 @@ class Move:
     def _account(self, entry: Entry, has_own_labels: bool) -> Carried | None:
         old, places = self._entry, self._places
         was, clicks = old.carried or {}, old.clicked or NOT_CLICKED * len(old.kinds)
-        new = [code for unit, code in enumerate(entry.labels) if unit not in places.sources]
+        known = places.sources.keys() - places.parts(self._kinds)
+        new = [code for unit, code in enumerate(entry.labels) if unit not in known]
         mostly_labelled = 2 * old.labels.count(UNSCORED) < len(old.labels)
         account = Carried(
             given=has_own_labels,

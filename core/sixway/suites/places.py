@@ -6,6 +6,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sixway.content.alignment import UnitIndex, align
+from sixway.content.parts import ASIDES
+from sixway.vocabulary import ARTICLE, BOILERPLATE, KIND_CODES, NOT_CLICKED, UNSCORED
+
+ASIDE_CODES = {KIND_CODES[kind] for kind in ASIDES}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,29 @@ class Places:
     def carried(self, codes: str) -> dict[int, str]:
         """The earlier units' codes by their new positions."""
         return {unit: codes[sources[0]] for unit, sources in self.sources.items()}
+
+    def parts(self, kinds: str) -> set[int]:
+        """The line numbers, readings and the like that have been taken out of an earlier unit.
+
+        To call a block article is to speak of what a reader sees there, and so not of these.
+        """
+        blocks = {olds[0] for unit, olds in self.sources.items() if kinds[unit] not in ASIDE_CODES}
+        return {
+            unit
+            for unit, olds in self.sources.items()
+            if kinds[unit] in ASIDE_CODES and olds[0] in blocks
+        }
+
+    def labels(self, labels: str, kinds: str) -> dict[int, str]:
+        """Like `carried`, with an article block's parts labelled as a mark would label them."""
+        found, other = self.carried(labels), BOILERPLATE if BOILERPLATE in labels else UNSCORED
+        return found | {unit: other for unit in self.parts(kinds) if found[unit] == ARTICLE}
+
+    def clicks(self, clicks: str, kinds: str) -> str:
+        """An article block's parts are left for a person to decide."""
+        found, parts = self.carried(clicks), self.parts(kinds)
+        kept = {unit: code for unit, code in found.items() if unit not in parts or code != ARTICLE}
+        return "".join(kept.get(unit, NOT_CLICKED) for unit in range(len(kinds)))
 
     def lost(self, codes: str, blank: str) -> int:
         """How many of the codes, other than blanks, no unit with their text now has."""
