@@ -152,7 +152,8 @@ def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int
         with columns[number % across]:
             st.html(f"<b>{dot(contender.colour)}{escape(contender.label)}</b>")
             if row is None or found is None:
-                caption(f"Did not run. {contender.problem}")
+                why = contender.problem
+                caption(f"Did not run. {why}" if why else "Not measured on this page.")
                 continue
             facts: list = [
                 counted(len(row.text), "character") if row.status == OK else row.error or "No text",

@@ -13,9 +13,11 @@ from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits, Task
 from sixway.runtimes.cluster import connect
-from sixway.store.runs import FAILED, get_run
+from sixway.store.runs import FAILED, get_run, notices_of
 from sixway.store.schema import extractions
 from sixway.suites.mirrors import built_in_suite
+from tests.extractors.languages import page_in, without_a_registry
+from tests.samples import numbered, suite_of
 
 QUICK = [Contender.of(name) for name in ("trafilatura", "resiliparse", "justext")]
 PAGE = b"<html><body><main><p>The river rose over the bridge in the night.</p></main></body></html>"
@@ -105,6 +107,20 @@ def test_losing_a_worker_midway_loses_nothing(dask, store, study, how):
         assert cluster.size == 1
     assert_same_as_local(store, run_id, study, QUICK)
     assert stored(store) == 22 * len(QUICK)
+
+
+@pytest.mark.registry
+def test_a_worker_that_cannot_install_an_add_on_gives_no_result(dask, store, monkeypatch, tmp_path):
+    with monkeypatch.context() as there:
+        without_a_registry(there, tmp_path)
+        dask.workers("offline")
+    goose3, (suite, _) = [Contender.of("goose3")], suite_of(store, [page_in("ja"), *numbered(1)])
+    run_id = create_run(store, suite.id, goose3)
+    with connect(dask.address, goose3) as cluster:
+        execute(store, run_id, cluster)
+        assert not cluster.refused
+    assert load_results(store, run_id).statuses[:, 0].tolist() == ["not measured", "ok"]
+    assert stored(store) == 1 and "worker offline" in notices_of(store, run_id)[0]["message"]
 
 
 def test_a_mismatched_worker_is_refused_by_name_and_gets_no_page(dask, store, study):

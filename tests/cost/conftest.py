@@ -6,6 +6,7 @@ from sixway.store.cost_records import Occasion, Repeat, Sample, Subject
 from sixway.store.costs import save_timing
 from sixway.store.suites import create_suite
 from sixway.suites.importer import add_pages
+from tests.extractors.languages import without_a_registry
 from tests.runtimes.conftest import seventh  # noqa: F401
 
 MACHINE = {
@@ -21,10 +22,7 @@ MACHINE = {
 
 @pytest.fixture
 def no_registry(monkeypatch, tmp_path):
-    """uv may not go out, and has nothing cached."""
-    monkeypatch.setenv("SIXWAY_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
-    monkeypatch.setenv("UV_OFFLINE", "1")
+    without_a_registry(monkeypatch, tmp_path)
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ from sixway.store.suites import create_suite, delete_suite
 from sixway.suites.importer import add_pages
 from sixway.views.cost_json import cost_json
 from tests.cost.reading import said, timed_processes
+from tests.extractors.languages import page_in
 
 QUICK = Plan(repeats=2, patience=0)
 JUSTEXT = Contender.of("justext")
@@ -44,6 +45,23 @@ def test_bad_pages_cost_only_themselves(store, suite_of, seventh, no_registry):
     with store.read() as db:
         assert db.scalar(select(func.count()).select_from(timing_samples)) == 0
     assert latest_costs(store) == {}
+
+
+def test_a_page_without_its_add_on_is_nobodys_failure(store, suite_of, no_registry):
+    suite = suite_of(["fine"] * 2)
+    add_pages(store, suite.id, [page_in("ja")])
+    measure(store, suite.id, [Contender.of("goose3")], QUICK, footprint=False)
+    timing = latest_timing(store)
+    assert (len(timing.page_ids), timing.speeds[0].failed_pages) == (2, 0)
+    assert "Not measured, and in nobody's time: 1 page" in said(store)
+
+
+@pytest.mark.registry
+def test_a_page_is_timed_with_its_add_on(store, suite_of):
+    suite = suite_of([])
+    add_pages(store, suite.id, [page_in("ja")])
+    measure(store, suite.id, [Contender.of("goose3")], QUICK, footprint=False)
+    assert latest_timing(store).speeds[0].page_statuses == ["ok"]
 
 
 def test_a_fatal_warm_up_page_is_left_out(store, suite_of, seventh, no_registry):

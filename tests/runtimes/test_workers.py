@@ -9,7 +9,7 @@ import pytest
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.runtimes import Limits, Task, shared_pool
 from sixway.runtimes.node import supports_jsdom
-from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
+from sixway.vocabulary import EMPTY, OK, TIMEOUT
 from tests.samples import PARAGRAPHS, article
 
 PAGE = article().encode()
@@ -48,20 +48,6 @@ def test_the_language_is_given_and_recorded(name, told):
     found = extract(name, article(GERMAN, lang=None).encode(), page_language="de")
     assert found.language == told
     assert GERMAN[0] in found.text
-
-
-@pytest.mark.parametrize(
-    ("name", "language", "extra"),
-    [
-        ("goose3", "ja", "goose3[japanese]"),
-        ("newspaper4k", "th", "newspaper4k[th]"),
-        ("newspaper4k", "ko", "punkt_tab"),
-    ],
-)
-def test_a_missing_extra_is_an_error_that_names_it(name, language, extra):
-    found = extract(name, page_language=language)
-    assert found.status == ERROR
-    assert extra in found.error
 
 
 @pytest.mark.parametrize("charset", ["iso-8859-1", "no-such-charset"])

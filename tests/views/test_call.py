@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
-from sixway.extractors import EXTRACTORS
+from sixway.extractors import EXTRACTORS, Contender
 from sixway.inputs import from_text, read_paths
 from sixway.paths import FIXTURES
 from sixway.runs.results.details import page_detail
 from sixway.runtimes import environment
 from sixway.views.call import call_to_paste
+from tests.extractors.languages import page_in
 from tests.samples import article, run_pages
 
 # Settings that change the text of the page beside them.
@@ -60,13 +61,27 @@ def test_with_and_without_settings(store, name):
 
 
 @pytest.mark.parametrize("name", ["justext", "goose3", "newspaper4k"])
-@pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.parametrize("declared", ["de-AT", "", "en"])
 def test_on_pages_in_several_languages(store, name, declared):
     documents = [
-        from_text("en.html", article(lang="")),
-        from_text("de.html", article(GERMAN, lang="de-AT" * declared)),
+        from_text("en.html", article()),
+        from_text("de.html", article(GERMAN, lang=declared)),
         *read_paths([FIXTURES / "shapes" / "cjk-short-paragraphs-chinese.html"]),
     ]
     code, pasted, stored = pasted_and_stored(store, run_pages(store, documents, name), 0, documents)
     assert pasted == stored and GERMAN[1] in pasted[1]
-    assert ("sixway" in code) != declared
+    assert ("sixway" in code) != (declared == "de-AT")
+
+
+def test_on_korean_in_goose3(store):
+    documents = [page_in("ko")]
+    _, pasted, stored = pasted_and_stored(
+        store, run_pages(store, documents, "goose3"), 0, documents
+    )
+    assert pasted == stored != [""]
+
+
+def test_it_names_the_add_ons_that_these_pages_need(store):
+    pages = run_pages(store, map(page_in, ("ko", "th")), "resiliparse").pages
+    install, data = call_to_paste(Contender.of("newspaper4k"), pages).text.splitlines()[:2]
+    assert "pythainlp==" in install and "indic" not in install and "punkt_tab" in data

@@ -1,6 +1,6 @@
 """A run's stored guesses beside what its labels measure, and the order in which to label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -75,7 +75,25 @@ def gather(store: Store, results: Results) -> Gathered | None:
         )
         for beta, name in enumerate(BETAS)
     }
+    if (lacking := results.counts["not_measured"][np.ix_(places, slots)] > 0).any():
+        evidence = {name: _filled_in(each, lacking) for name, each in evidence.items()}
     return Gathered(np.array(places), slots, stored.variant, evidence, stored.guess.counts[rows])
+
+
+def best_known(evidence: Evidence) -> Floats:
+    return np.where(evidence.measured[:, None], evidence.actual, evidence.guessed)
+
+
+def _filled_in(evidence: Evidence, lacking: NDArray[np.bool_]) -> Evidence:
+    """Inference needs a score in every place. Where a contender was not measured, it gets the gap
+    to the others that it has on the pages that it shares with them."""
+    scores = np.ma.array(best_known(evidence), mask=lacking)
+    by_page = scores.mean(axis=1, keepdims=True)
+    likely = (by_page + (scores - by_page).mean(axis=0)).filled(0)
+    guessed, actual = (
+        np.where(lacking, likely, own) for own in (evidence.guessed, evidence.actual)
+    )
+    return replace(evidence, guessed=guessed, actual=actual)
 
 
 def labelling_order(store: Store, results: Results) -> list[int]:

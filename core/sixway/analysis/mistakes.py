@@ -42,6 +42,8 @@ def mistake_of(label: str, amount: str) -> str | None:
 
 def mistakes_on(store: Store, results: Results, place: int, slot: int) -> list[Mistake]:
     page, extraction = results.pages[place], int(results.counts["extraction_id"][place, slot])
+    if not extraction:
+        return []
     with store.read() as db:
         texts, amounts = unit_texts(db, page.page_id), kept_amounts(db, [extraction])[extraction]
     return [
@@ -64,7 +66,8 @@ def worst_first(results: Results, metric: str | None, slot: int | None = None) -
     """
     if metric in (None, "kept"):
         letters = results.counts["letters"][:, results.able]
-        order = letters.min(axis=1) / np.maximum(letters.max(axis=1), 1)
+        ran = results.counts["pages"][:, results.able] > 0
+        order = letters.min(axis=1, where=ran, initial=np.inf) / np.maximum(letters.max(axis=1), 1)
     else:
         values = flaws(results, metric or "")[:, results.able if slot is None else [slot]]
         order = -ratio(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))

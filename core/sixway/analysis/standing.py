@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sixway.analysis.evidence import Gathered, gather
+from sixway.analysis.evidence import Gathered, best_known, gather
 from sixway.model.inference import Belief, infer
 from sixway.runs.results import Results
 from sixway.scoring.chance import DRAWS
@@ -49,7 +49,7 @@ class Standing:
             counts, size = self.results.counts, len(self.results.contenders)
             share = len(places) / self.results.totals["scored"].max()
             shift, doubt = np.zeros(size), np.zeros((DRAWS, size))
-            shift[slots] = belief.values - counts[f"{metric}_sum"][places][:, slots].mean(axis=0)
+            shift[slots] = belief.values - best_known(self.gathered.evidence[metric]).mean(axis=0)
             doubt[:, slots] = belief.draws - belief.values
             self._figures[metric] = Figures(METRICS[metric], counts, share * shift, share * doubt)
         return self._figures[metric]
@@ -73,5 +73,5 @@ def standing_of(store: Store, results: Results) -> Standing:
     counts = dict(results.counts)
     for name, values in guesses.items():
         counts[name] = counts[name].copy()
-        counts[name][cells] = values
+        counts[name][cells] = values * counts["pages"][cells]
     return Standing(Results(results.run, results.contenders, results.pages, counts), gathered)

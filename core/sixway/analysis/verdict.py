@@ -13,6 +13,7 @@ from sixway.scoring.figures import MIN_PAGES, Figures
 from sixway.scoring.metrics import Metric
 from sixway.store import Store
 
+SELDOM_MEASURED = "not measured on most pages"
 _SECONDS = Metric("seconds", "Seconds", "", ("seconds", "pages"), "pages", is_share=False)
 
 
@@ -102,11 +103,12 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
         who = results.contenders[slot]
         cost = Cost() if who.predictions else known.get((who.extractor, who.version), Cost())
         figures = float(scores.values[slot]), scores.interval(slot), lost[slot], leaked[slot]
-        failed = _failed(who, cost, priorities)
+        seldom = results.totals["not_measured"][slot] > results.totals["pages"][slot]
+        failed = SELDOM_MEASURED if seldom else _failed(who, cost, priorities)
         candidates.append(Candidate(who, *figures, cost, cost.median_ms, failed))
     timed_in_run = priorities.quickest and not all(_timed_here(c, results) for c in candidates)
     if priorities.quickest:
-        candidates = _by_time(candidates, results if timed_in_run else None)
+        candidates = _by_time(candidates, scores, results if timed_in_run else None)
     candidates.sort(key=lambda each: bool(each.ruled_out))
     return Verdict(standing, priorities, candidates, timed_in_run)
 
@@ -131,14 +133,18 @@ def _timed_here(candidate: Candidate, results: Results) -> bool:
     return who.predictions or (who.is_usual and cost.suite_id == results.run.suite_id)
 
 
-def _by_time(candidates: list[Candidate], timed_in: Results | None) -> list[Candidate]:
-    best = max((each.score for each in candidates if not each.ruled_out), default=0)
+def _by_time(
+    candidates: list[Candidate], scores: Figures, timed_in: Results | None
+) -> list[Candidate]:
+    best = next((each.slot for each in candidates if not each.ruled_out), 0)
     timed = []
     for each in candidates:
-        if timed_in and not each.contender.predictions:
-            seconds = np.median(timed_in.counts["seconds"][:, each.slot])
+        if timed_in and timed_in.totals["pages"][each.slot] and not each.contender.predictions:
+            ran = timed_in.counts["pages"][:, each.slot] > 0
+            seconds = np.median(timed_in.counts["seconds"][ran, each.slot])
             each = replace(each, ms=1000 * float(seconds))
-        if not each.ruled_out and each.score < NEAR_THE_BEST * best:
+        shared = scores.shared(each.slot, best).values
+        if not each.ruled_out and shared[each.slot] < NEAR_THE_BEST * shared[best]:
             each = replace(each, ruled_out=f"under {NEAR_THE_BEST:.0%} of the best Score")
         timed.append(each)
     return sorted(timed, key=lambda each: np.inf if each.ms is None else each.ms)

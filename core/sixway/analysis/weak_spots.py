@@ -81,11 +81,12 @@ def queue_shapes(store: Store, *more: Contender) -> str:
 def _spot(
     results: Results, slot: int, metric: str, places: list[int], name: str, detail: str
 ) -> WeakSpot | None:
-    totals = results.totals_of(places)
+    totals = results.totals_of([place for place in places if results.counts["pages"][place, slot]])
     if not totals["scored"][slot]:
         return None
     scores, lost, leaked = (METRICS[each].of(totals) for each in (metric, "lost", "leaked"))
-    best, better = max(results.able, key=scores.__getitem__), None
+    rivals = [each for each in results.able if not totals["not_measured"][each]]
+    best, better = max(rivals, key=scores.__getitem__), None
     if scores[best] - scores[slot] >= BEHIND:
         better = results.contenders[best].label, float(scores[best])
     elif scores[slot] >= POOR:

@@ -2,10 +2,11 @@
 
 from sixway.extractors.contender import Contender, default_contenders, own_version
 from sixway.extractors.registry import EXTRACTORS, extractor_named
-from sixway.extractors.spec import Extractor, Param, Params, Value
+from sixway.extractors.spec import AddOn, Extractor, Param, Params, Value
 
 __all__ = [
     "EXTRACTORS",
+    "AddOn",
     "Contender",
     "Extractor",
     "Param",

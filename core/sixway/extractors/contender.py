@@ -8,9 +8,11 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
+
 from sixway.errors import UserError
 from sixway.extractors.registry import EXTRACTORS, extractor_named
-from sixway.extractors.spec import Extractor, Params, Value
+from sixway.extractors.spec import AddOn, Extractor, Params, Value
 
 NODE_PROJECT = Path(__file__).parent / "node"
 # Only a plain release number can reach an installer: no range, tag, path or address.
@@ -80,11 +82,20 @@ class Contender:
         forced = options.pop("language", None)
         return str(forced) if forced else self.extractor.language(page_language), options
 
+    def add_on(self, page_language: str) -> AddOn | None:
+        told = self.arguments(page_language)[0]
+        return next((each for each in self.extractor.add_ons if told in each.languages), None)
+
     def requirements(self, with_extras: bool = True) -> list[str]:
         """What pip must install for a Python contender."""
         extractor = self.extractor
         extras = f"[{','.join(extractor.extras)}]" if with_extras and extractor.extras else ""
-        companions = extractor.companions.get(self.version, ())
+        companions = [
+            companion
+            for versions, needed in extractor.companions.items()
+            if SpecifierSet(versions).contains(self.version, prereleases=True)
+            for companion in needed
+        ]
         return [f"{extractor.package}{extras}=={self.version}", *companions]
 
 

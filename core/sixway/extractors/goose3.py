@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Param, language_param
+from sixway.extractors.spec import AddOn, Extractor, Param, language_param
 
 # The languages for which it has stop words. It finds no text in any other, so those get English.
 LANGUAGES = frozenset(
@@ -23,13 +23,15 @@ def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dic
         "ja": (getattr(text, "StopWordsJapanese", text.StopWords), "fugashi", "japanese"),
         "ar": (text.StopWordsArabic, "nltk", "arabic"),
     }
+    if language == "ko":
+        options["stopwords_class"] = text.StopWordsKorean
     if language in segmenters:
         options["stopwords_class"], module, extra = segmenters[language]
         if not find_spec(module):
             raise ImportError(f"This language needs an extra: pip install 'goose3[{extra}]'")
-    # It encodes the text in the charset that the page declares, which garbles what doesn't fit.
-    declaration = r"""(?i)(<meta.*?charset=["']*\W*|^<\?xml[^>]*?encoding=["']*)[\w-]+"""
-    html = re.sub(declaration, r"\1utf-8", html, count=2 if html.startswith("<?xml") else 1)
+    # It encodes the text in the first charset that follows a <meta, which garbles what doesn't fit.
+    if html.startswith("<?xml") or re.search("(?i)charset=", html):
+        html = re.sub(r"(?i)<meta|\Z", r"<meta charset=utf-8>\g<0>", html, count=1)
     return html, {"use_meta_language": False, "target_language": language, **options}
 
 
@@ -50,6 +52,12 @@ def shortcut(html: str, language: str = "en", **options: Any) -> str:
         return Crawler(goose.config, goose.fetcher).process(html, None, "").cleaned_text
 
 
+def accepted() -> list[str]:
+    from goose3 import Configuration
+
+    return dir(Configuration())
+
+
 EXTRACTOR = Extractor(
     name="goose3",
     title="goose3",
@@ -61,8 +69,10 @@ EXTRACTOR = Extractor(
     shortcut=shortcut,
     language=lambda code: code if code in LANGUAGES else "en",
     extras=("arabic", "chinese"),
-    depends_on=("lxml", "jieba", "nltk", "fugashi"),
-    note="The page's charset declaration is rewritten to UTF-8, or goose3 would garble the text.",
+    add_ons=(AddOn("Japanese", ("ja",), ("fugashi==1.5.2", "unidic-lite==1.0.8")),),
+    depends_on=("lxml", "jieba", "nltk", "pyahocorasick", "fugashi", "unidic-lite"),
+    accepted=accepted,
+    note="UTF-8 is declared ahead of the page's own charset, or goose3 would garble the text.",
     params=(
         Param("parse_lists", bool, True, "Keep lists."),
         Param("pretty_lists", bool, True, "Write a bullet before each list item."),

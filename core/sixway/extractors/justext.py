@@ -36,6 +36,14 @@ def extract(html: str, language: str = "English", **options: Any) -> str:
     return "\n".join(paragraph.text for paragraph in paragraphs if not paragraph.is_boilerplate)
 
 
+def accepted() -> list[str]:
+    import inspect
+
+    import justext
+
+    return list(inspect.signature(justext.justext).parameters)
+
+
 EXTRACTOR = Extractor(
     name="justext",
     title="jusText",
@@ -45,6 +53,8 @@ EXTRACTOR = Extractor(
     call=extract,
     language=lambda code: STOPLISTS.get(code, NO_STOPLIST),
     depends_on=("lxml",),
+    companions={"<3.0.2": ("lxml_html_clean",)},
+    accepted=accepted,
     note="A language without a stoplist, such as Chinese, runs with both stop-word limits at 0.",
     params=(
         Param(

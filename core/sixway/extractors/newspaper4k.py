@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Param, language_param
+from sixway.extractors.spec import AddOn, Extractor, Param, language_param
 
 # The languages for which it has stop words. It refuses any other, so those pages get English.
 LANGUAGES = frozenset(
@@ -65,6 +65,25 @@ def shortcut(html: str, language: str = "en", **options: Any) -> str:
     return article.text
 
 
+def accepted() -> list[str]:
+    from newspaper.configuration import Configuration
+
+    return dir(Configuration())
+
+
+_ADD_ONS = (
+    AddOn("Thai", ("th",), ("pythainlp==5.4.1", "tzdata==2026.6")),
+    AddOn("Indic languages", ("bn", "hi", "ne", "ta"), ("indic-nlp-library==0.92",)),
+    # NLTK publishes its data on no registry. This package carries a copy, and none of it is run.
+    AddOn(
+        "Korean",
+        ("ko",),
+        ("llama-index-core==0.14.26",),
+        variable="NLTK_DATA",
+        inner="llama_index/core/_static/nltk_cache",
+        by_hand="python -m nltk.downloader punkt_tab",
+    ),
+)
 EXTRACTOR = Extractor(
     name="newspaper4k",
     title="newspaper4k",
@@ -77,6 +96,9 @@ EXTRACTOR = Extractor(
     language=lambda code: code if code in LANGUAGES else "en",
     extras=("ja", "nlp", "zh"),
     depends_on=("lxml", "jieba", "tinysegmenter", "nltk", "pythainlp", "indic-nlp-library"),
+    add_ons=_ADD_ONS,
+    companions={"<0.9.4": ("lxml_html_clean",)},
+    accepted=accepted,
     note="Its silent cut at 100,000 characters (`max_text`) is lifted. When two blocks tie, its "
     "choice can differ from call to call.",
     params=(

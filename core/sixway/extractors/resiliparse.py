@@ -13,6 +13,14 @@ def extract(html: str, language: str | None = None, **options: Any) -> str:
     return extract_plain_text(html, **options)
 
 
+def accepted() -> list[str]:
+    import inspect
+
+    from resiliparse.extract.html2text import extract_plain_text
+
+    return list(inspect.signature(extract_plain_text).parameters)
+
+
 EXTRACTOR = Extractor(
     name="resiliparse",
     title="resiliparse",
@@ -20,6 +28,7 @@ EXTRACTOR = Extractor(
     module="resiliparse.extract.html2text",
     colour="#19A979",
     call=extract,
+    accepted=accepted,
     preset={"main_content": True},
     note="Runs with `main_content=True`, which is not its default: that returns the whole page.",
     params=(
@@ -32,7 +41,13 @@ EXTRACTOR = Extractor(
         Param("links", bool, False, "Write each link's address after it.", tunable=False),
         Param("form_fields", bool, False, "Keep form fields and buttons."),
         Param("noscript", bool, False, "Keep the content of <noscript>."),
-        Param("hidden_elements", bool, False, "Keep hidden elements."),
+        Param(
+            "hidden_elements",
+            bool,
+            False,
+            "Keep elements whose class name says that they are hidden. It covers only class names, "
+            "and not `hidden`, `aria-hidden` or a style.",
+        ),
         Param("skip_elements", str, None, "CSS selector of elements to skip.", tunable=False),
     ),
 )

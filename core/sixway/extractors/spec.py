@@ -70,6 +70,25 @@ class Param:
         return int(number) if self.type is int else number
 
 
+@dataclass(frozen=True)
+class AddOn:
+    """What a library needs for some languages only. It is installed when a page needs it."""
+
+    title: str
+    languages: tuple[str, ...]
+    """As the library is told them."""
+    pins: tuple[str, ...]
+    """Exact, since they are part of a stored extraction's key. They get no dependencies.
+
+    An environment that has the first, and names it in `depends_on`, needs no add-on.
+    """
+    variable: str = "PYTHONPATH"
+    inner: str = ""
+    """The variable by which the library finds it, and the folder inside it that this names."""
+    by_hand: str = ""
+    """The command that gives a user the same, where that is not to install the pins."""
+
+
 def language_param(choices: Iterable[str], *sweep: str) -> Param:
     """For a library that is told each page's language: the parameter that overrides it."""
     help = "Use this language's stop words on every page, whatever its own."
@@ -101,10 +120,13 @@ class Extractor:
     """From a page's ISO 639-1 code to what the library is told; None if it takes no language."""
     extras: tuple[str, ...] = ()
     """The light language extras, which are installed with it."""
+    add_ons: tuple[AddOn, ...] = ()
     depends_on: tuple[str, ...] = ()
     """Other packages whose presence or version can change its text."""
     companions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Further requirements that particular versions need."""
+    """Further requirements, by the range of versions that need them, such as "<3.0.1"."""
+    accepted: Callable[[], Iterable[str]] | None = None
+    """A self-contained function that names the options which the installed version has."""
     note: str = ""
 
     @property

@@ -16,6 +16,15 @@ def extract(html: str, language: str | None = None, **options: Any) -> str:
     return trafilatura.extract(html, **options) or ""
 
 
+def accepted() -> list[str]:
+    import inspect
+
+    import trafilatura
+
+    names = list(inspect.signature(trafilatura.extract).parameters)
+    return names + list(trafilatura.settings.DEFAULT_CONFIG["DEFAULT"] if "config" in names else ())
+
+
 # `deduplicate` is left out: its cache outlives the call, so one page would change another's text.
 EXTRACTOR = Extractor(
     name="trafilatura",
@@ -25,7 +34,8 @@ EXTRACTOR = Extractor(
     colour="#3B82D9",
     call=extract,
     depends_on=("lxml", "justext"),
-    companions={"2.2.0": ("justext==3.0.2",)},
+    companions={"<=2.2.0": ("justext==3.0.2",)},  # It brings lxml_html_clean, which some need.
+    accepted=accepted,
     params=(
         Param("favor_precision", bool, False, "Prefer less text that is surely the article."),
         Param("favor_recall", bool, False, "Prefer more text. Wins if both preferences are set."),

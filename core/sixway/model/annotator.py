@@ -32,6 +32,8 @@ def annotate_pages(store: Store, run_id: str, check: Callable[[], None]) -> None
             continue
         with store.read() as db:
             keys = output_keys(db, run_id, slots, pages[0].position, pages[-1].position)
+            if not (pages := [page for page in pages if page.position in keys]):
+                continue
             hashes = {p.position: digest(model, p.page_id, keys[p.position]) for p in pages}
             known = stored_hashes(db, list(hashes.values()))
         new = []
@@ -40,7 +42,10 @@ def annotate_pages(store: Store, run_id: str, check: Callable[[], None]) -> None
                 check()
                 known.add(key)
                 ids = [each[0] for each in keys[page.position]]
-                new.append(_suggest(store, key, page.page_id, ids, six))
+                # Another output fills a slot that was not measured. Nothing reads its guess.
+                filled = [each or max(ids) for each in ids]
+                whole = all(ids[n] for n in six or ())
+                new.append(_suggest(store, key, page.page_id, filled, six if whole else None))
         with store.write() as db:
             save_suggestions(db, run_id, new, hashes)
 

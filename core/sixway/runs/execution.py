@@ -14,11 +14,10 @@ from sixway.extractors import Contender, own_version
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
-from sixway.runs.feed import Executor
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.renewal import renew
 from sixway.runs.tally import progress_of
-from sixway.runtimes import Unavailable, environment, shared_pool
+from sixway.runtimes import Executor, Unavailable, WithAddOns, environment, shared_pool
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
 from sixway.store.results import slots_of
@@ -53,6 +52,7 @@ def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
     if run.scorer_version != SCORER_VERSION:
         renew(store, run, lease.tell)
     roster = _Roster(store, run, lease)
+    executor = WithAddOns(executor, lease.tell)
     Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
     if run.purpose == COMPARISON:
         annotate(store, run.id, lease.check)

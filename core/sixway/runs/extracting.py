@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sixway.extractors import Contender
-from sixway.runs.failures import note_reuse, will_do
-from sixway.runs.feed import Executor, Feed, Order
+from sixway.runs.failures import note_not_measured, note_reuse, will_do
+from sixway.runs.feed import Feed, Order
 from sixway.runs.lease import Lease
 from sixway.runs.realignment import realigned
 from sixway.runs.recorder import pages_of, record_results
 from sixway.runs.scorer import Scorer
-from sixway.runtimes import Extracted, Unavailable
+from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt, attempts_on_html
 from sixway.store.extractions import (
@@ -53,10 +53,12 @@ class Extracting:
         self._made: list[NewExtraction] = []
         self._complete: list[_Work] = []
         self._failed_now: set[tuple[int, int]] = set()
+        self._not_measured: list[str] = []
 
     def finish(self) -> None:
         settings = self._settings
         Feed(self._executor, settings.limits, self._record, settings.repeats).fill(self._orders())
+        note_not_measured(self._store, self._run.id, self._not_measured)
         if not settings.retry_failed:
             failures = failures_in(self._store, self._run.id)
             reused = (f for f in failures if (f.page_id, f.contender_id) not in self._failed_now)
@@ -106,6 +108,11 @@ class Extracting:
             self._lease.tally.done += 1
             if self._slots.pop(slot, None):
                 self._on_unavailable(slot, answer)
+        elif answer.status == NOT_MEASURED:
+            del work.attempts[slot]
+            self._lease.tally.done += 1
+            if answer.error and answer.error not in self._not_measured:
+                self._not_measured.append(answer.error)
         else:
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
             outcome = work.scorer.outcome(answer.text)

@@ -15,7 +15,7 @@ RETRY_LABEL = "Try stored errors and timeouts again"
 """The switch on a screen that does what --retry-failed does."""
 HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
 
-STORED_FAILURES = "Stored failures"
+STORED_FAILURES, LACKING = "Stored failures", "Not measured"
 _OVER_MEMORY = "It used more than "
 
 
@@ -54,6 +54,12 @@ def note_reuse(store: Store, run_id: str, reused: Iterable[Failure]) -> None:
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
         put_notice(store, run_id, {"name": STORED_FAILURES, "message": message, "kind": "warning"})
+
+
+def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None:
+    if said := " ".join(f"{reason.rstrip('.')}." for reason in reasons):
+        message = f"The next run tries those pages again. {said}"
+        put_notice(store, run_id, {"name": LACKING, "message": message, "kind": "warning"})
 
 
 def reused_failures(store: Store, run_id: str) -> str | None:

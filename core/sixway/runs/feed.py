@@ -10,24 +10,13 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
 
 from sixway.extractors import Contender
-from sixway.runtimes import Extracted, Limits, Task, Unavailable
+from sixway.runtimes import Executor, Extracted, Limits, Task, Unavailable
 
 _PAGES_PER_CORE, _BYTES_PER_CORE = 12, 6_000_000
 # Answers are gathered for this long and stored together: a transaction costs more than a row.
 _GATHER_SECONDS = 0.5
-
-
-class Executor(Protocol):
-    """Local workers, or a cluster."""
-
-    @property
-    def size(self) -> int:
-        """How many tasks it can work on at once."""
-
-    def submit(self, task: Task) -> Future[Extracted]: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,17 +3,20 @@
 import hashlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.extractors.contender import node_pins
+from sixway.phrases import listed
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import node
 from sixway.runtimes.installs import made_once, run_installer
+from sixway.runtimes.parameters import unknown_to
 
 
 @dataclass(frozen=True)
@@ -28,18 +31,44 @@ class Environment:
 
 def environment(contender: Contender, progress: Progress = unwatched) -> Environment:
     """Install or repair the contender if need be. Raises Unavailable when that cannot be done."""
-    contender = Contender(contender.name, contender.version)
+    if contender.settings:
+        refuse_unknown(contender, contender.params, progress)
+    return _installed(contender, progress)
+
+
+def refuse_unknown(contender: Contender, names: Iterable[str], progress: Progress) -> None:
+    if unknown := unknown_params(contender, progress).intersection(names):
+        raise UserError(
+            f"{contender.name} {contender.version} has no parameter {listed(sorted(unknown))}. "
+            "Leave it out, or choose another version."
+        )
+
+
+def unknown_params(contender: Contender, progress: Progress = unwatched) -> frozenset[str]:
+    """Those of its extractor's parameters that this version does not have."""
+    if contender.version == own_version(contender.extractor):
+        return frozenset()
+    place = _installed(contender, progress)
+    return unknown_to(contender.extractor, place.executable, place.folder)
+
+
+def _installed(contender: Contender, progress: Progress) -> Environment:
     extractor = contender.extractor
-    setup = {"call": hashlib.sha256(extractor.source.encode()).hexdigest()[:12]}
+    setup = {"call": hashlib.sha256(contender.worker_source.encode()).hexdigest()[:12]}
+    if extractor.add_ons:  # Installed or not, so that installing one changes no page's key.
+        setup["add-ons"] = " ".join(pin for each in extractor.add_ons for pin in each.pins)
     if extractor.runtime == "node":
         setup |= {name: node_pins()[name] for name in extractor.depends_on}
         executable = node.find_node(progress)
         return Environment(executable, node.packages_folder(contender, progress), setup)
     if contender.version == own_version(extractor):
         return Environment(Path(sys.executable), None, setup | _own_versions(extractor.depends_on))
+    # An environment that was made without a companion must not stand in for one that has it.
+    requirements = contender.requirements()
+    companions = "".join(f"-{each.replace('==', '-')}" for each in requirements[1:])
     folder = made_once(
-        f"{contender.name}-{contender.version}-{sys.implementation.cache_tag}",
-        lambda empty: make_venv(empty, contender.requirements(), progress=progress),
+        f"{contender.name}-{contender.version}{companions}-{sys.implementation.cache_tag}",
+        lambda empty: make_venv(empty, requirements, progress=progress),
         progress,
     )
     setup |= _versions(extractor.depends_on, [str(site_packages(folder))])
@@ -65,6 +94,15 @@ def venv_python(folder: Path) -> Path:
 
 def site_packages(folder: Path) -> Path:
     return next(folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
+
+
+def install_into(folder: Path, pins: Sequence[str], doing: str, progress: Progress) -> None:
+    """Put exactly these packages in a folder, for this Python or an environment made from it."""
+    from uv import find_uv_bin
+
+    # As copies, since NLTK does not read files that are links into uv's cache.
+    options = ["--python", sys.executable, "--no-deps", "--link-mode=copy", "--target", str(folder)]
+    run_installer([find_uv_bin(), "pip", "install", *options, *pins], doing, folder, None, progress)
 
 
 def make_venv(

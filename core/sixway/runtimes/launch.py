@@ -2,12 +2,13 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
 
-from sixway.extractors import Contender
+from sixway.extractors import AddOn, Contender
 from sixway.paths import cache_dir
 from sixway.runtimes.environments import environment
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
@@ -25,10 +26,17 @@ class Launch:
     source: str
     """The call, which is sent once the library is imported."""
 
+    def with_add_ons(self, folders: Mapping[AddOn, Path]) -> "Launch":
+        variables = dict(self.variables)
+        for add_on, folder in folders.items():
+            before = filter(None, [variables.get(add_on.variable)])
+            variables[add_on.variable] = os.pathsep.join([str(folder), *before])
+        return replace(self, variables=variables)
+
 
 def for_run(contender: Contender, memory_mb: int) -> Launch:
     """Installs the contender if need be."""
-    place = environment(contender)
+    place = environment(Contender(contender.name, contender.version))
     flags = ["-W", "ignore"]
     if contender.extractor.runtime == "node":
         # Node's own limit must not be lower than the user's.
@@ -57,4 +65,6 @@ def _variables() -> dict[str, str]:
     """None of Sixway's secrets."""
     scratch = cache_dir("scratch")  # newspaper4k and jieba write to the temporary folder.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
-    return {**inherited, "TMPDIR": str(scratch), "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}
+    folders = {"TMPDIR": str(scratch), "PYTHAINLP_DATA": str(scratch / "pythainlp")}
+    inherited.pop("PYTHAINLP_DATA_DIR", None)
+    return {**inherited, **folders, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}

@@ -9,7 +9,7 @@ function say(reply) {
   for (let sent = 0; sent < line.length; ) sent += fs.writeSync(1, line, sent);
 }
 
-say({});
+say({ pid: process.pid });
 console.log = console.info = console.debug = console.error;
 
 const [mode, ...packages] = process.argv.slice(2);

@@ -10,8 +10,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import psutil
+
 from sixway.progress import Progress, unwatched
-from sixway.runtimes import system
+from sixway.runtimes import system, warden
 from sixway.runtimes.launch import Launch
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
 from sixway.runtimes.watchdog import Stopwatch, watchdog
@@ -78,6 +80,8 @@ class Process:
         self._source, self._progress = launch.source, progress
         self._call: Call | None = None
         self._killed = False
+        self._behind: psutil.Process | None = None
+        """The interpreter, where the process that was started only launches it."""
         self.usage, self.peak_mb = system.Usage(), 0.0
         self._hello = Call(_START_SECONDS, DEFAULT_MEMORY_MB)
         self._launched = time.perf_counter()
@@ -102,6 +106,7 @@ class Process:
     def load(self) -> Startup:
         """Wait for it to start and import the library, and give it the call."""
         hello = self._wait(self._hello, b"")
+        self._behind = system.launched_by(self._popen.pid, hello.reply["pid"])
         imported = last = self._wait(Call(_START_SECONDS, DEFAULT_MEMORY_MB), b"")
         if "error" not in imported.reply:
             last = self.ask({}, self._source.encode(), _START_SECONDS, DEFAULT_MEMORY_MB)
@@ -119,7 +124,7 @@ class Process:
 
     def observe(self) -> system.Usage:
         """A process takes its figures with it when it ends, so the last ones seen are kept."""
-        if (usage := system.usage_of(self._popen.pid)).resident_mb:
+        if (usage := system.usage_of(self._pid)).resident_mb:
             self.usage, self.peak_mb = usage, max(self.peak_mb, usage.peak_mb)
         return usage
 
@@ -127,7 +132,9 @@ class Process:
         """From any thread. Whoever is waiting for an answer gets Died."""
         self._killed = True
         if self._popen.returncode is None:
-            system.kill(self._popen.pid)
+            warden.kill(self._popen.pid)
+        if self._behind and self._behind.is_running():
+            warden.kill(self._behind.pid)
 
     def stop(self) -> None:
         self.kill()
@@ -135,6 +142,10 @@ class Process:
         with contextlib.suppress(OSError), self._popen:  # Closes its pipes.
             pass
         self._popen.wait()
+
+    @property
+    def _pid(self) -> int:
+        return (self._behind or self._popen).pid
 
     def _wait(self, call: Call, message: bytes) -> Call:
         self._call = call
@@ -192,7 +203,7 @@ class Process:
         call.stopped_ticks += usage.stopped
         # `fg` continues Sixway alone, so a process that was stopped with it would wait for ever.
         if forgotten := usage.stopped and call.stopped_ticks % _STOPPED_TICKS == 0:
-            system.resume(self._popen.pid)
+            system.resume(self._pid)
         spent = call.watch.seconds  # Before this tick, so that an answer that waits is read first.
         call.watch.tick(running=forgotten or not usage.stopped)
         if spent > call.allowed:

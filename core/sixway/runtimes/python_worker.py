@@ -64,7 +64,7 @@ def described(error: Exception) -> str:
 
 def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
-    os.write(1, b"{}\n")
+    os.write(1, b'{"pid": %d}\n' % os.getpid())
     os.dup2(2, 1)  # Whatever a library prints must not be taken for an answer.
     forbid_network()
     if is_run := sys.argv[1] == "run":

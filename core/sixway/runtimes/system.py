@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +21,7 @@ class Usage:
 def usage_of(pid: int) -> Usage:
     """All zero if it has ended."""
     with contextlib.suppress(psutil.Error, OSError):
-        process = _family(pid)[-1]
+        process = psutil.Process(pid)
         with process.oneshot():
             memory, stopped = process.memory_info(), process.status() == psutil.STATUS_STOPPED
             peak = getattr(memory, "peak_wset", memory.rss)
@@ -44,20 +43,16 @@ def was_stopped(pid: int) -> bool:
 
 def resume(pid: int) -> None:
     with contextlib.suppress(psutil.Error):
-        _family(pid)[-1].resume()
+        psutil.Process(pid).resume()
 
 
-def kill(pid: int) -> None:
-    """With whatever it has started."""
-    with contextlib.suppress(psutil.Error, OSError):
-        if sys.platform == "win32":
-            for process in _family(pid)[::-1]:
-                process.kill()
-        else:
-            os.killpg(pid, signal.SIGKILL)
+def launched_by(launcher: int, pid: int) -> psutil.Process | None:
+    """The process `pid`, if it descends from `launcher`.
 
-
-def _family(pid: int) -> list[psutil.Process]:
-    """On Windows, an environment's python.exe only launches the real one."""
-    process = psutil.Process(pid)
-    return [process, *(process.children() if sys.platform == "win32" else ())]
+    On Windows an environment's python.exe only launches the real one, as a shim for Node may.
+    """
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if pid != launcher and launcher in (parent.pid for parent in process.parents()):
+            return process
+    return None

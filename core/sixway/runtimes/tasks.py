@@ -1,12 +1,16 @@
 """What is asked of a worker, and what comes back."""
 
 import math
+from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import Protocol
 
 from sixway.extractors import Contender
 
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEMORY_MB = 4096
+NOT_MEASURED = "not measured"
+"""The status of a task that Sixway could not set up. It is no result, and is never stored."""
 _BYTES_PER_ALLOWANCE = 2_000_000
 
 
@@ -44,3 +48,13 @@ class Extracted:
     """Readability's `isProbablyReaderable`."""
     memory_mb: int | None = None
     """The memory limit that it went over, where that is why it failed."""
+
+
+class Executor(Protocol):
+    """Local workers, or a cluster."""
+
+    @property
+    def size(self) -> int:
+        """How many tasks it can work on at once."""
+
+    def submit(self, task: Task) -> Future[Extracted]: ...

@@ -8,6 +8,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import psutil
+
 TICK_SECONDS = 0.1
 _PAUSE_SECONDS = 0.5
 
@@ -72,8 +74,9 @@ class _Watchdog:
 
 
 def _start_warden() -> subprocess.Popen[bytes]:
+    script, packages = Path(__file__).with_name("warden.py"), Path(psutil.__file__).parents[1]
     return subprocess.Popen(
-        [sys.executable, "-I", "-S", Path(__file__).with_name("warden.py")],
+        [sys.executable, "-I", "-S", script, packages],
         bufsize=0,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,

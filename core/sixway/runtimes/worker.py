@@ -1,13 +1,19 @@
 """A long-lived process that extracts pages for runs."""
 
+import re
+from pathlib import Path
 from typing import Any
 
-from sixway.extractors import Contender
+from sixway.extractors import AddOn, Contender
+from sixway.runtimes.add_ons import add_on_folder, is_built_in
 from sixway.runtimes.installs import Unavailable
 from sixway.runtimes.launch import for_run
 from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
-from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, Extracted, Task
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, NOT_MEASURED, Extracted, Task
 from sixway.vocabulary import EMPTY, ERROR, OK
+
+# How the libraries fail on an add-on that is there but will not load.
+_NOT_LOADED = re.compile(r"(Import|ModuleNotFound|Permission|Lookup)Error|.*initializing MeCab")
 
 
 class Worker:
@@ -19,6 +25,8 @@ class Worker:
         self._memory_mb = DEFAULT_MEMORY_MB
         """The most that its process was started with room for."""
         self._used = self._abandoned = False
+        self._add_ons: dict[AddOn, Path] = {}
+        """Those that its process was started with."""
 
     def start(self, memory_mb: int = DEFAULT_MEMORY_MB) -> Process:
         if self._process and self._process.alive and memory_mb <= self._memory_mb:
@@ -32,6 +40,12 @@ class Worker:
 
     def run(self, task: Task) -> Extracted:
         language, options = task.contender.arguments(task.page_language)
+        add_on = task.contender.add_on(task.page_language)
+        try:
+            if add_on:
+                self._equip(add_on)
+        except Unavailable as problem:
+            return Extracted(NOT_MEASURED, error=str(problem))
         request = {"language": language, "options": options, "repeats": task.repeats}
         try:
             call = with_second_chance(lambda: self._ask(request, task))
@@ -41,6 +55,10 @@ class Worker:
             seconds, limit = death.seconds / task.repeats, death.memory_mb
             return Extracted(death.status, "", seconds, death.message, language, memory_mb=limit)
         reply, watch, self._used = call.reply, call.watch, True
+        if add_on and _NOT_LOADED.match(reply.get("error", "")):
+            self._add_ons.pop(add_on, None)  # It is looked at again for the next page.
+            whose = f"{self._contender.extractor.title}'s add-on for {add_on.title}"
+            return Extracted(NOT_MEASURED, error=f"Could not load {whose}. {reply['error']}")
         if "error" in reply:
             return Extracted(ERROR, "", watch.seconds, reply["error"], language)
         text = UNSTORABLE.sub("\ufffd", reply["text"])
@@ -64,9 +82,17 @@ class Worker:
         if process:
             process.stop()
 
+    def _equip(self, add_on: AddOn) -> None:
+        if not (self._process and self._process.alive):
+            self._add_ons.clear()  # The cache may have been cleaned since.
+        if add_on not in self._add_ons and not is_built_in(self._contender, add_on):
+            self._add_ons[add_on] = add_on_folder(self._contender, add_on)
+            self.stop()
+
     def _replace(self) -> Process:
         self.stop()
-        self._process = process = Process(for_run(self._contender, self._memory_mb))
+        launch = for_run(self._contender, self._memory_mb).with_add_ons(self._add_ons)
+        self._process = process = Process(launch)
         self._used = False
         if self._abandoned:
             process.kill()

@@ -3,7 +3,7 @@
 docs/metrics.md explains both, and `python -m benchmarks.ties` measures how often they are wrong.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -29,6 +29,7 @@ class Figures:
     doubt: Floats | None = None
     """Where pages are estimated: a correction to each contender's figure, and draws of the error
     that is left, in the shape (chance.DRAWS, contenders)."""
+    _subsets: dict[bytes, "Figures"] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def values(self) -> Floats:
@@ -39,12 +40,31 @@ class Figures:
     def pages(self) -> int:
         return self._inputs.shape[1]
 
+    def shared(self, slot: int, other: int) -> "Figures":
+        """On the pages on which both were measured, which is where they are compared."""
+        lacking = self._lacking[:, [slot, other]].any(axis=1)
+        if not lacking.any():
+            return self
+        if (key := lacking.tobytes()) not in self._subsets:
+            counts = {name: values[self._rows][~lacking] for name, values in self.counts.items()}
+            self._subsets[key] = replace(self, counts=counts)
+        return self._subsets[key]
+
+    def shared_pages(self, slot: int, other: int) -> int:
+        return self.shared(slot, other).pages
+
     @cached_property
     def ranking(self) -> list[int]:
-        """The slots whose figure is defined, best first."""
-        merit = self.values if self.metric.higher_is_better else -self.values
-        order = np.argsort(-merit.round(9), stable=True)
-        return [slot for slot in order.tolist() if not np.isnan(merit[slot])]
+        """The slots whose figure is defined, best first. One that lacks pages goes behind as many
+        as it fails to beat on the pages that it shares with each."""
+        order = np.argsort(-self._merit, stable=True).tolist()
+        order = [slot for slot in order if not np.isnan(self._merit[slot])]
+        lacks = self._lacking.sum(axis=0)
+        ranked = [slot for slot in order if not lacks[slot]]
+        for slot in sorted(filter(lacks.__getitem__, order), key=lacks.__getitem__):
+            merits = (self.shared(slot, other)._merit[[slot, other]] for other in ranked)
+            ranked.insert(sum(not own > theirs for own, theirs in merits), slot)
+        return ranked
 
     @property
     def best(self) -> int | None:
@@ -57,6 +77,8 @@ class Figures:
 
     def interval(self, slot: int) -> tuple[float, float] | None:
         """The 95% range of the figure on other pages like these."""
+        if (own := self.shared(slot, slot)) is not self:
+            return own.interval(slot)
         if self.pages < MIN_PAGES or np.isnan(value := self.values[slot]):
             return None
         worst, best = self._ends
@@ -68,9 +90,10 @@ class Figures:
         does not go past 0 where there is none."""
         if (tied := self.tied(slot, other)) is None:
             return None
-        gap, widest = self.values[slot] - self.values[other], self._ends[1] - self._ends[0]
-        unseen = self._unseen[:, [slot, other]].max(axis=1)
-        low, high = _range(self._draws[:, slot] - self._draws[:, other], unseen, -widest, widest)
+        both = self.shared(slot, other)
+        gap, widest = both.values[slot] - both.values[other], both._ends[1] - both._ends[0]
+        unseen = both._unseen[:, [slot, other]].max(axis=1)
+        low, high = _range(both._draws[:, slot] - both._draws[:, other], unseen, -widest, widest)
         low, high = min(low, gap), max(high, gap)
         if tied:
             return float(min(low, 0)), float(max(high, 0))
@@ -78,7 +101,8 @@ class Figures:
 
     def tied(self, slot: int, other: int) -> bool | None:
         """Whether the gap could be chance. None on too few pages, or for an undefined figure."""
-        if self.pages < MIN_PAGES or np.isnan(self.values[[slot, other]]).any():
+        both = self.shared(slot, other)
+        if both.pages < MIN_PAGES or np.isnan(both.values[[slot, other]]).any():
             return None
         return frozenset((slot, other)) not in self._told_apart
 
@@ -89,6 +113,19 @@ class Figures:
     @cached_property
     def _rows(self) -> NDArray[np.bool_]:
         return np.asarray(self.counts[self.metric.over].any(axis=1))
+
+    @cached_property
+    def _lacking(self) -> NDArray[np.bool_]:
+        none = 0 * self.counts[self.metric.over]
+        return self.counts.get("not_measured", none)[self._rows] > 0
+
+    @cached_property
+    def _merit(self) -> Floats:
+        return (self.values if self.metric.higher_is_better else -self.values).round(9)
+
+    @cached_property
+    def _swaps(self) -> tuple[Floats, Floats]:
+        return self._inputs.sum(axis=1)[:, None], chance.random_halves(self._inputs)
 
     @cached_property
     def _ends(self) -> tuple[float, float]:
@@ -121,16 +158,17 @@ class Figures:
         If two contenders are equal, swapping their results on any pages changes nothing. So each
         gap is ranked among the gaps that random swaps give.
         """
-        pairs = list(combinations(self.ranking, 2))
-        totals, swapped = self._inputs.sum(axis=1)[:, None], chance.random_halves(self._inputs)
+        pairs = [pair for pair in combinations(self.ranking, 2) if self.shared_pages(*pair)]
         as_extreme = np.empty((len(pairs), chance.DRAWS), np.int32)
         for row, (one, other) in zip(as_extreme, pairs, strict=True):
+            both = self.shared(one, other)
+            totals, swapped = both._swaps
             moved = swapped[..., other] - swapped[..., one]
             gaps = self.metric.formula(*(totals[..., one] + moved))
             gaps = gaps - self.metric.formula(*(totals[..., other] - moved))
             if self.doubt is not None:
                 gaps += self.doubt[:, one] - self.doubt[:, other]
-            gaps[0] = self.values[one] - self.values[other]
+            gaps[0] = both.values[one] - both.values[other]
             sizes = np.abs(np.nan_to_num(gaps, nan=np.inf))
             row[:] = chance.DRAWS - np.sort(sizes).searchsorted(sizes - ROUNDING)
         return {frozenset(pairs[row]) for row in _rejected(as_extreme)}

@@ -47,7 +47,8 @@ def word_sums(words: Floats, scored: Floats) -> dict[str, Floats]:
 
 def derive(counts: Counts) -> dict[str, Floats]:
     """Add the counts that follow from a page's stored ones, so that all of them can be summed."""
-    c = dict.fromkeys(("scored", "estimated", *WORD_COUNTS), 0 * counts["pages"]) | dict(counts)
+    optional = ("scored", "estimated", "not_measured", *WORD_COUNTS)
+    c = dict.fromkeys(optional, 0 * counts["pages"]) | dict(counts)
     c |= word_sums(np.array([c[name] for name in WORD_COUNTS]), c["scored"])
     has_article, has_boilerplate = c["article_units"] > 0, c["boilerplate_units"] > 0
     mixed = has_article & has_boilerplate

@@ -1,6 +1,5 @@
 """The model's suggestions for pages, and which of them each run uses."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -30,16 +29,20 @@ _COLUMNS = [_S[name] for name in Suggestion.__dataclass_fields__]
 def output_keys(
     db: Connection, run_id: str, slots: Sequence[int], first: int, last: int
 ) -> dict[int, list[tuple[int, int, int, float]]]:
-    """By position, each extraction's id and what else identifies it: an id can be given again."""
+    """By position, each extraction's id and what else identifies it: an id can be given again.
+
+    All are 0 for a slot that was not measured on the page.
+    """
     r, e = results.c, extractions.c
     query = (
-        select(r.position, e.id, e.contender_id, e.letters, e.seconds)
+        select(r.position, r.slot, e.id, e.contender_id, e.letters, e.seconds)
         .join_from(results, extractions)
         .where(r.run_id == run_id, r.slot.in_(slots), r.position.between(first, last))
     )
-    found = defaultdict(list)
-    for position, number, contender, letters, seconds in db.execute(query.order_by(r.slot)):
-        found[position].append((number, contender, letters, seconds))
+    found: dict[int, list[tuple[int, int, int, float]]] = {}
+    for position, slot, number, contender, letters, seconds in db.execute(query):
+        keys = found.setdefault(position, [(0, 0, 0, 0.0)] * len(slots))
+        keys[slots.index(slot)] = (number, contender, letters, seconds)
     return found
 
 

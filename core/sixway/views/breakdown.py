@@ -7,6 +7,7 @@ from sixway.phrases import DASH, counted, fraction
 from sixway.runs.results import Results
 from sixway.runs.results.groups import GROUPINGS, groups
 from sixway.runs.results.kinds import kinds_in, of_kind
+from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import METRICS, Counts
 from sixway.store import Store
 from sixway.views.cells import (
@@ -58,8 +59,8 @@ def page_table(results: Results, places: Sequence[int], metric: str) -> Table:
             replace(
                 _figure_cell(counts, slot, status, metric), link=page_address(page, slot, metric)
             )
-            if status
-            else Cell(DASH, note="did not run")
+            if counts["pages"][slot]
+            else Cell(DASH, note=status or "did not run")
             for slot, status in enumerate(results.statuses[place].tolist())
         ]
         rows.append([page_cell(page, page_address(page)), *cells])
@@ -113,6 +114,8 @@ def _flaws(counts: Counts, slot: int) -> list[str]:
 
 
 def _in_words(counts: Counts, slot: int, status: str) -> Cell:
+    if status == NOT_MEASURED:
+        return Cell(status)
     if not status or status in _FAILED:
         return Cell(status or DASH, tone=OUTCOME_TONES["missed"][0] if status else None)
     notes = ["no text"] * (status != OK) + ["repeats text"] * bool(counts["repeated_letters"][slot])

@@ -33,7 +33,10 @@ def call_to_paste(contender: Contender, pages: Sequence[RunPage]) -> Code:
     told = {code: contender.arguments(code)[0] for code in sorted({p.language for p in pages})}
     packages, finding, language = _language(pages, told)
     arguments = ["html", *filter(None, [language]), *(f"{k}={v!r}" for k, v in options.items())]
+    add_ons = [each for each in extractor.add_ons if {*each.languages} & {*told.values()}]
+    packages += [pin for each in add_ons if not each.by_hand for pin in each.pins]
     install = " ".join(f'"{line}"' for line in [*contender.requirements(), *packages])
+    install += "".join(f"\n# {each.by_hand}" for each in add_ons if each.by_hand)
     source = _shortened(extractor.source, set(told.values()), options)
     call = _wrapped(f"text = extract({', '.join(arguments)})")
     return Code(f"# pip install {install}\n{source}\n\n\n{finding}{call}\n", "python")
@@ -45,12 +48,12 @@ def _language(
     """The further packages, the code that finds a page's language, and the argument for it."""
     if len(names := set(told.values())) <= 1:
         return [], "", next((repr(name) for name in names if name), None)
-    undeclared = Counter(told[page.language] for page in pages if not page.language_declared)
-    usual = (undeclared or Counter(told[page.language] for page in pages)).most_common(1)[0][0]
+    usual = Counter(told[page.language] for page in pages).most_common(1)[0][0]
     others = {code: name for code, name in told.items() if name != usual}
     table = _wrapped(f"LANGUAGES = {others!r}".replace(": ", ":\0")).replace("\0", " ")
-    if len(undeclared) > 1:  # Only Sixway's own detection is sure to agree with the run's.
-        finding = "from sixway import page_language  # Some pages do not declare theirs.\n\n"
+    # Only Sixway's own detection is sure to agree with the run's.
+    if not all(page.language_declared for page in pages):
+        finding = "from sixway import page_language  # Some pages declare none, or a wrong one.\n\n"
         return [], f"{finding}{table}\n", f"LANGUAGES.get(page_language(html), {usual!r})"
     finding = f"{_shortened(inspect.getsource(declared_language), [None], {})}\n\n\n{table}\n"
     finding += "from selectolax.lexbor import LexborHTMLParser\n\n"

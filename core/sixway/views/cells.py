@@ -4,6 +4,7 @@ import math
 
 from sixway.phrases import DASH, figure, fraction, percent
 from sixway.runs.results import Results, RunContender, RunPage
+from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import METRICS, Counts
 from sixway.views.table import Cell, Column, address
 
@@ -46,18 +47,24 @@ def out_of(metric: str, totals: Counts, slot: int) -> str:
     return f"{counts} · {pages}" if metric == "leak_rate" else pages
 
 
+def lacking(totals: Counts, slot: int) -> str:
+    """Says how many of these pages are in none of the contender's figures, if any are."""
+    pages = totals["not_measured"][slot]
+    return f"{pages:,.0f} {NOT_MEASURED}" if pages else ""
+
+
 def heat_cell(metric: str, totals: Counts, slot: int, note: str = "", link: str = "") -> Cell:
     """A figure on a background that runs from good to bad."""
     definition = METRICS[metric]
     if math.isnan(value := float(definition.of(totals)[slot])):
-        return Cell(DASH, note=note)
+        return Cell(DASH, note=note or lacking(totals, slot))
     text = written(metric, value, definition.over == "scored" and bool(totals["estimated"][slot]))
     merit = value if definition.higher_is_better else 1 - value
     # Most figures are near the good end, so that end gets most of the scale.
     tone, strength = ("good", (merit - 0.85) / 0.15) if merit >= 0.85 else ("bad", 1 - merit / 0.85)
     if metric == "kept":
         tone, strength = "neutral", value
-    note = note or out_of(metric, totals, slot)
+    note = note or " · ".join(filter(None, [out_of(metric, totals, slot), lacking(totals, slot)]))
     return Cell(text, note=note, tone=tone, strength=0.15 + 0.85 * strength, link=link)
 
 

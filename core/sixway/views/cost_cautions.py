@@ -23,6 +23,11 @@ def speed_cautions(timing: Timing, reveal: Reveal) -> list[str]:
             + " Time your own pages before you plan with them."
             * reveal.team
         )
+    if pages := timing.occasion.machine.get("not_measured"):
+        found.append(
+            f"Not measured, and in nobody's time: {counted(pages, 'page')} for whose language "
+            "Sixway could not install an add-on."
+        )
     found += [_noise(timing, reveal)]
     if failing := [speed for speed in timing.speeds if speed.failed_pages]:
         failures = [f"{s.label} failed on {counted(s.failed_pages, 'page')}" for s in failing]

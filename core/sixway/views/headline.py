@@ -10,7 +10,7 @@ from sixway.runtimes.machine import machine_line
 from sixway.scoring.chance import SEED
 from sixway.scoring.figures import MIN_PAGES
 from sixway.scoring.metrics import MAIN, METRICS, PUBLISHED, STUDY, ratio
-from sixway.views.cells import blocks_behind, contender_cell, out_of, written_range
+from sixway.views.cells import blocks_behind, contender_cell, lacking, out_of, written_range
 from sixway.views.document import Block, Bullets, Chart, Grid, Text
 from sixway.views.history import when
 from sixway.views.reveal import Reveal
@@ -30,10 +30,13 @@ def metrics_of(results: Results) -> list[str]:
 
 def scope(results: Results) -> str:
     """What the figures were taken over, and what their ranges mean."""
-    scored, pages = results.totals["scored"].max(), len(results.pages)
+    scored = results.counts["scored"].any(axis=1).sum()
+    pages = results.counts["pages"].any(axis=1).sum()
     if not scored:
         return ""
     said = f"Each figure is a mean over {counted(scored, 'page')}."
+    if results.totals["not_measured"].any():
+        said = f"{said[:-1]}, less any on which that extractor was not measured."
     if pages > scored:
         said += f" Left out, with no text or too few labels: {counted(pages - scored, 'page')}."
     if scored < MIN_PAGES:
@@ -132,6 +135,7 @@ def _answered(results: Results) -> _Maker:
             total["empty"] and f"{total['empty']:,.0f} empty",
             total["errors"] and counted(total["errors"], "error"),
             total["timeouts"] and counted(total["timeouts"], "timeout"),
+            lacking(results.totals, slot),
         )
         answered, note = fraction(total["answered"], total["pages"]), filter(None, failures)
         return Cell(answered, note=" · ".join(note), link=blocks_behind(results, slot, "answered"))

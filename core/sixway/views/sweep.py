@@ -85,12 +85,18 @@ def sweep_json(store: Store, sweep_id: str) -> dict[str, Any]:
 
 def failure_cautions(store: Store, sweep: Sweep, reveal: Reveal) -> list[str]:
     """The same request returns the same sweep or tuning, so its failures are stored ones too."""
+    told = []
+    if pages := sweep.request.get("not_measured"):
+        told.append(
+            f"Not measured, and in no figure: {counted(pages, 'page')} for whose language Sixway "
+            "could not install an add-on."
+        )
     if not reveal.team or not (failures := failures_behind(store, sweep)):
-        return []
+        return told
     rests = f"This {sweep.purpose} rests on {described(failures)}"
     if sweep.purpose == EXPERIMENT:
-        return [f"{rests}. Run it again for a new attempt."]
-    return [f"{rests}. Failures are stored, and repeating it reuses them. {HOW_TO_RETRY}"]
+        return [*told, f"{rests}. Run it again for a new attempt."]
+    return [*told, f"{rests}. Failures are stored, and repeating it reuses them. {HOW_TO_RETRY}"]
 
 
 def _as_revealed(store: Store, sweep: Sweep, reveal: Reveal, run: Results | None) -> Findings:

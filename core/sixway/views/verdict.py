@@ -4,16 +4,19 @@ import math
 from dataclasses import replace
 
 from sixway.analysis.priorities import NEAR_THE_BEST, USES, Priorities
-from sixway.analysis.verdict import Candidate, Verdict
+from sixway.analysis.verdict import SELDOM_MEASURED, Candidate, Verdict
 from sixway.phrases import DASH, counted, fraction, listed, percent
 from sixway.scoring.metrics import METRICS
 from sixway.views import estimates
-from sixway.views.cells import blocks_behind, contender_cell, written, written_range
+from sixway.views.cells import blocks_behind, contender_cell, lacking, written, written_range
 from sixway.views.document import Block, Grid, Text
+from sixway.views.not_measured import not_measured
 from sixway.views.reveal import Reveal
 from sixway.views.table import Bar, Cell, Column, Table, address
 
-_ANSWERED = Column("Answered", "The pages on which it returned any text, of all pages.")
+_ANSWERED = Column(
+    "Answered", "The pages on which it returned any text, of those it was measured on."
+)
 _TIME = Column("Time", "The median time for one page.")
 _SIZE = Column("Size", "The space that it takes when it is installed alone, without Node.")
 
@@ -21,6 +24,7 @@ _SIZE = Column("Size", "The space that it takes when it is installed alone, with
 def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
     """The answer, how sure it is, and what an estimate rests on."""
     blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
+    blocks += [Text(text, "caution") for text in not_measured(verdict)]
     if verdict.standing.estimated:
         blocks.append(Text(estimates.status(verdict, reveal), "caution"))
     return blocks
@@ -47,18 +51,23 @@ def how_sure(verdict: Verdict) -> str:
     if verdict.pick is None or len(verdict.candidates) == 1:
         return ""
     tied, others = verdict.tied, verdict.allowed[1:]
-    pages, names = counted(verdict.figures.pages, "page"), listed([each.label for each in tied])
+    shared = [verdict.figures.shared_pages(verdict.pick.slot, each.slot) for each in tied or others]
+    most, names = max(shared, default=verdict.figures.pages), listed([each.label for each in tied])
+    pages = f"{min(shared):,} to " if len(set(shared)) > 1 else ""
+    pages += counted(most, "page")
+    seldom = all(each.ruled_out in (None, SELDOM_MEASURED) for each in verdict.candidates)
+    condition = "was measured on most pages" if seldom else "meets the priorities"
     if verdict.priorities.quickest:
         near = f"of those that reach {NEAR_THE_BEST:.0%} of the best Score"
         close = f" {names} {'is' if len(tied) == 1 else 'are'} too close to call." * bool(tied)
         return f"It is the {'quickest' if others else 'only one'} {near} on {pages}.{close}"
     if not others:
-        return "No other extractor meets the priorities."
-    field = " that meets the priorities" * (len(verdict.allowed) < len(verdict.candidates))
+        return f"No other extractor {condition}."
+    field = f" that {condition}" * (len(verdict.allowed) < len(verdict.candidates))
     if not tied:
         return f"On {pages}, it is ahead of every other{field} by more than chance could explain."
     if verdict.too_few or len(tied) == len(others) > 1:
-        few = "is" if verdict.figures.pages == 1 else "are"
+        few = "is" if most == 1 else "are"
         return f"That is only a first impression: {pages} {few} not enough to rule out any other."
     rest = " The rest are clearly behind." * (len(tied) < len(others))
     return (
@@ -92,7 +101,8 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
         name = contender_cell(each.contender, _mark(verdict, each))
         if each.ruled_out:
             name = replace(name, mark=f"ruled out: {each.ruled_out}")
-        row = [name, Cell(answered, link=blocks_behind(results, each.slot, "answered"))]
+        link = blocks_behind(results, each.slot, "answered")
+        row = [name, Cell(answered, note=lacking(results.totals, each.slot), link=link)]
         row += [_figure(verdict, each, figure) for figure in shown]
         row += [Cell(_milliseconds(each.ms), link=costs)] * timed
         size = DASH if each.cost.size_mb is None else f"{each.cost.size_mb:,.1f} MiB"
@@ -144,6 +154,8 @@ def _milliseconds(ms: float | None) -> str:
 
 
 def _why_no_pick(verdict: Verdict, reveal: Reveal) -> str:
+    if all(each.ruled_out == SELDOM_MEASURED for each in verdict.candidates):
+        return "There is no pick: no extractor in this run was measured on most of the pages."
     if not verdict.results.has("score"):
         return f"There is no pick. {estimates.why_none(verdict.results, reveal)}".strip()
     if not verdict.allowed:

@@ -38,6 +38,8 @@ class Comparison:
     only_after: list[str]
     relabelled: list[str]
     """Pages that both sides have, under different labels."""
+    not_measured: list[str]
+    """Pages on which Sixway could not run one side or both."""
     rescored: str | None = None
     """The run whose stored texts were scored again, on the other's units and labels."""
 
@@ -68,6 +70,7 @@ class Comparison:
             "only in the first run": self.only_before,
             "only in the second run": self.only_after,
             "labelled differently in the two runs": self.relabelled,
+            "not measured for one side or both": self.not_measured,
         }
         return {reason: names for reason, names in reasons.items() if names}
 
@@ -111,6 +114,15 @@ def compare(before: Side, after: Side) -> Comparison:
         cause = "Their labels differ on every page" if relabelled else "They share no page"
         raise UserError(f"These runs cannot be compared. {cause}.")
     rows, other_rows = np.array(pairs).T
+    both = (
+        before.results.counts["pages"][rows, before.slot]
+        * after.results.counts["pages"][other_rows, after.slot]
+    ) > 0
+    if not both.any():
+        raise UserError(
+            "These cannot be compared, as there is no page on which both were measured."
+        )
+    lacking, rows, other_rows = other_rows[~both], rows[both], other_rows[both]
     counts = {
         name: np.column_stack(
             [values[rows, before.slot], after.results.counts[name][other_rows, after.slot]]
@@ -125,6 +137,7 @@ def compare(before: Side, after: Side) -> Comparison:
         [old[i].name for i in old_left],
         [new[i].name for i in new_left],
         [new[i].name for _, i in relabelled],
+        [new[i].name for i in lacking],
     )
 
 

@@ -76,6 +76,7 @@ def as_json(store: Store, changes: UnitChanges, thresholds: Thresholds) -> dict[
         "only_before": comparison.only_before,
         "only_after": comparison.only_after,
         "relabelled": comparison.relabelled,
+        "not_measured": comparison.not_measured,
         "rescored": comparison.rescored,
         "other_language": told_other_languages(store, comparison),
         "newly_failing": changes.newly_failing,

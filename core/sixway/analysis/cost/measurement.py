@@ -71,7 +71,8 @@ def _measure(
             environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
     if suite_id is not None:
         up_to_date(store, suite_id, progress)
-    selection = None if suite_id is None else select_pages(store, suite_id, plan)
+    choosing = step(progress, "Installing any add-ons that the pages need", 0)
+    selection = None if suite_id is None else select_pages(store, suite_id, plan, to_time, choosing)
     subjects = subjects_for(to_time) if selection else []
     versions = list(dict.fromkeys(Contender.of(c.name, c.version) for c in to_install))
     steps = len(versions) + len(subjects) * (1 + plan.repeats)
@@ -89,6 +90,7 @@ def _measure(
 
 def _occasion(selection: Selection, plan: Plan) -> Occasion:
     machine = {**describe_machine(), "all_cores": psutil.cpu_count() or 1}
+    machine |= {"not_measured": selection.not_measured} if selection.not_measured else {}
     ids, sizes = [p.page_id for p in selection.timed], [p.size for p in selection.timed]
     return Occasion(time.time(), machine, selection.suite_pages, plan.seed, ids, sizes)
 

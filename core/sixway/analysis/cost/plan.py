@@ -7,7 +7,8 @@ from functools import cache, partial
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
-from sixway.runtimes import Limits
+from sixway.progress import Progress, unwatched
+from sixway.runtimes import Limits, WithAddOns, shared_pool
 from sixway.store import Store
 from sixway.store.cost_records import DOCUMENTED, WORKERS_ROUTE, Subject
 from sixway.store.costs import html_to_time, pages_to_time
@@ -57,6 +58,8 @@ class Selection:
     languages: list[TimedPage]
     """Small pages that make a library load stop words, dictionaries or a language detector."""
     warm_up: list[TimedPage]
+    not_measured: int = 0
+    """Drawn pages that nobody is timed on, since an add-on for their language cannot be had."""
 
 
 def subjects_for(contenders: Sequence[Contender]) -> list[Subject]:
@@ -80,20 +83,34 @@ def label_of(contender: Contender, route: str = DOCUMENTED) -> str:
     return label + " via DOMParser" * (route != DOCUMENTED)
 
 
-def select_pages(store: Store, suite_id: int, plan: Plan) -> Selection:
+def select_pages(
+    store: Store,
+    suite_id: int,
+    plan: Plan,
+    contenders: Sequence[Contender] = (),
+    progress: Progress = unwatched,
+) -> Selection:
     """A plain random sample, so that its mean stands for the suite's."""
     pages = pages_to_time(store, suite_id)
     if not pages:
         raise UserError("That suite has no pages to time.")
     drawn = random.Random(plan.seed).sample(pages, min(len(pages), plan.pages + _SPARE_PAGES))
+    languages_drawn = [page.language for page in drawn[: plan.pages]]
+    lacking = WithAddOns(shared_pool(), progress).lacking(contenders, languages_drawn)
+    count = sum(language not in lacking for language in languages_drawn)
+    if not count:
+        raise UserError(f"None of these pages can be timed. {lacking[languages_drawn[0]]}")
+    drawn = [page for page in drawn if page.language not in lacking]
     chosen = [
         TimedPage(partial(html_to_time, store, p.id), p.language, p.size, p.id) for p in drawn
     ]
-    timed, spare = chosen[: plan.pages], chosen[plan.pages :]
+    timed, spare = chosen[:count], chosen[count:]
     first, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 1))
-    kinds = sorted({(page.language, page.language_declared) for page in drawn[: plan.pages]})
+    kinds = sorted({(page.language, page.language_declared) for page in drawn[:count]})
     languages = [TimedPage(partial(_made_page, -1, declared), code) for code, declared in kinds]
-    return Selection(len(pages), timed, first, languages, made + spare)
+    return Selection(
+        len(pages), timed, first, languages, made + spare, len(languages_drawn) - count
+    )
 
 
 @cache

@@ -11,6 +11,7 @@ from sixway.analysis.cost.plan import Selection, TimedPage
 from sixway.extractors import Contender
 from sixway.progress import Progress
 from sixway.runtimes import Limits, Unavailable, environment, node
+from sixway.runtimes.add_ons import add_on_folder, is_built_in
 from sixway.runtimes.environments import make_venv, venv_python
 from sixway.runtimes.installs import made_once
 from sixway.runtimes.launch import Launch, for_timing
@@ -67,9 +68,17 @@ def prepare(
     A library imports optional packages that it finds, so beside Sixway's it would start slower.
     """
     contender = subject.contender
+    needed = dict.fromkeys(contender.add_on(page.language) for page in selection.languages)
+    add_ons = {}
+    for add_on in filter(None, needed):
+        try:
+            add_ons[add_on] = add_on_folder(contender, add_on, progress)
+        except Unavailable:
+            if not is_built_in(contender, add_on):
+                raise
 
     def rehearse(executable: Path, folder: Path | None = None) -> tuple[Launch, bool]:
-        launch = for_timing(contender, subject.route, executable, folder)
+        launch = for_timing(contender, subject.route, executable, folder).with_add_ons(add_ons)
         lacking = partial(_lacks_a_package, contender, launch, selection, limits, progress)
         try:
             return launch, with_second_chance(lacking)

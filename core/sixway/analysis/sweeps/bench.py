@@ -12,7 +12,7 @@ import numpy as np
 from sixway.extractors import Contender
 from sixway.runs.feed import Feed, Order
 from sixway.runs.scorer import Scorer
-from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
+from sixway.runtimes import NOT_MEASURED, Extracted, Limits, Unavailable, shared_pool
 from sixway.scoring.metrics import METRICS, STUDY, Counts, Floats, derive
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS
@@ -75,6 +75,8 @@ class Bench:
     def _count(self, contender: Contender, place: int, answer: Extracted | Unavailable) -> None:
         if isinstance(answer, Unavailable):
             raise answer
+        if answer.status == NOT_MEASURED:
+            raise Unavailable(answer.error)
         scorer = self._scorer(place)
         outcome = scorer.outcome(answer.text) if self._align else None
         self._rows[contender][place] = as_row(scorer.counts_of(answer, outcome, self._words))

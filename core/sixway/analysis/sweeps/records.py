@@ -9,15 +9,15 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
-from sixway.runs.failures import tally
+from sixway.runs.failures import LACKING, tally
 from sixway.runs.new_run import create_run
-from sixway.runtimes import environment
+from sixway.runtimes import WithAddOns, environment, shared_pool
 from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
 from sixway.store.extractions import failures_in
 from sixway.store.results import RunPage
-from sixway.store.runs import Settings
+from sixway.store.runs import Settings, notices_of
 from sixway.store.sweeps import (
     Sweep,
     delete_sweeps,
@@ -53,6 +53,16 @@ def chosen_pages(
     return sorted(drawn, key=lambda page: page.entry_id)
 
 
+def measurable(
+    pages: Sequence[RunPage], contenders: Sequence[Contender], report: Progress
+) -> tuple[list[RunPage], dict[str, int]]:
+    """The pages for whose language all can be set up, and what a request says of the rest."""
+    problems = WithAddOns(shared_pool(), report).lacking(contenders, (p.language for p in pages))
+    if not (kept := [page for page in pages if page.language not in problems]):
+        raise UserError(f"None of these pages can be measured. {problems[pages[0].language]}")
+    return kept, {"not_measured": len(pages) - len(kept)} if problems else {}
+
+
 def key_of(
     request: dict[str, Any],
     pages: Sequence[RunPage],
@@ -61,7 +71,17 @@ def key_of(
 ) -> str:
     """Equal keys give equal findings. This installs a version that is not there yet."""
     labelled = [
-        (p.entry_id, p.hash, p.name, p.url, p.corpus, p.labels, p.reference_hash, p.scored)
+        (
+            p.entry_id,
+            p.hash,
+            p.name,
+            p.url,
+            p.corpus,
+            p.labels,
+            p.reference_hash,
+            p.scored,
+            p.language,
+        )
         for p in pages
     ]
     who = [(contender.spec, environment(contender, report).setup) for contender in contenders]
@@ -105,4 +125,6 @@ def run_points(
     if given_up := unfinished_since(store, time.time() - _RESUMABLE_SECONDS):
         delete_sweeps(store, given_up)
     execute(store, run_id, progress=report)
+    if lacking := [n["message"] for n in notices_of(store, run_id) if n["name"] == LACKING]:
+        raise UserError(f"Some pages were not measured. {lacking[0]}")
     return run_id

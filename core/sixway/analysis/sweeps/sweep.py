@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from sixway.analysis.sweeps import records, remedies
 from sixway.analysis.sweeps.bench import Bench
@@ -14,6 +14,7 @@ from sixway.errors import UserError
 from sixway.progress import Progress, unwatched
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import Limits
+from sixway.runtimes.environments import unknown_params
 from sixway.scoring.metrics import Metric
 from sixway.store import Store
 from sixway.store.runs import Settings
@@ -35,6 +36,9 @@ def run_sweep(
     report: Progress = unwatched,
 ) -> str:
     """The sweep's id. The same sweep of the same pages and labels is not run again."""
+    if plan.in_turn:  # Nobody named these, so those that this version lacks are passed over.
+        unknown = unknown_params(plan.base, report)
+        plan = replace(plan, axes=tuple(axis for axis in plan.axes if axis.name not in unknown))
     limits, contenders = limits or Limits(), list(plan.slots)
     settings = Settings(limits=limits, retry_failed=retry_failed)
     pages = records.chosen_pages(store, suite_id, entry_ids, sample, seed, report)
@@ -43,11 +47,13 @@ def run_sweep(
             f"{len(plan.points):,} points on {len(pages):,} pages are over {MAX_EXTRACTIONS:,} "
             "extractions. Take fewer points, or a sample of the pages."
         )
+    pages, lacking = records.measurable(pages, contenders, report)
     request = {
         "contender": plan.base.spec,
         "axes": [[axis.name, list(axis.values)] for axis in plan.axes],
         "in_turn": plan.in_turn,
         "limits": asdict(limits),
+        **lacking,
     }
     key = records.key_of(request, pages, contenders, report)
     if earlier := records.done_before(store, key, settings):

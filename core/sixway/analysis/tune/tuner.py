@@ -12,6 +12,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender, Param
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits
+from sixway.runtimes.environments import refuse_unknown, unknown_params
 from sixway.store import Store
 from sixway.store.runs import Settings
 from sixway.store.sweeps import TUNING, save_sweep
@@ -62,15 +63,21 @@ def tune(
     base, limits = request.base, limits or Limits()
     settings = Settings(limits=limits, retry_failed=retry_failed)
     offered = records.chosen_pages(store, suite_id, entry_ids, report=report)
+    offered, lacking = records.measurable(offered, [base], report)
+    # Unless they were named, and are so refused, those that this version lacks are passed over.
+    unknown = unknown_params(base, report)
+    refuse_unknown(base, request.only, report)
+    params = [param for param in request.params if param.name not in unknown]
     goal, pages = settle(store, request.goal, offered, lambda: report("Reading the labels", 0.0))
     halves = split(pages, request.seed)
     asked = {
         "contender": base.spec,
         "goal": asdict(goal),
-        "params": [param.name for param in request.params],
+        "params": [param.name for param in params],
         "trials": request.trials,
         "seed": request.seed,
         "limits": asdict(limits),
+        **lacking,
     }
     key = records.key_of(asked, offered, [base], report)
     if earlier := records.done_before(store, key, settings):
@@ -87,7 +94,7 @@ def tune(
         bench,
         len(halves.search),
         base,
-        request.params,
+        params,
         goal,
         request.trials,
         request.seed,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sixway.errors import UserError
 from sixway.runs.results.contenders import RunContender, contenders_of
 from sixway.runs.results.words import count_words
+from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS, PUBLISHED, Counts, Floats, derive, lead_metric
 from sixway.store import Store
@@ -23,7 +24,10 @@ class Results:
     contenders: list[RunContender]
     pages: Sequence[RunPage]
     counts: Counts
-    """Each in the shape (pages, contenders). All are 0 for a contender that could not run."""
+    """Each in the shape (pages, contenders). All are 0 for a contender that could not run.
+
+    On a page where one was not measured, all of its counts are 0 but for `not_measured`.
+    """
     _figures: dict[str, Figures] = field(default_factory=dict, repr=False, init=False)
 
     @cached_property
@@ -78,7 +82,8 @@ class Results:
     @cached_property
     def statuses(self) -> np.ndarray:
         """Each extraction's status, or "" for a contender that could not run."""
-        return np.select([self.counts[n] > 0 for n in STATUS_COUNTS.values()], [*STATUS_COUNTS], "")
+        names = {**STATUS_COUNTS, NOT_MEASURED: "not_measured"}
+        return np.select([self.counts[name] > 0 for name in names.values()], [*names], "")
 
 
 def load_results(store: Store, run_id: str) -> Results:
@@ -102,6 +107,7 @@ def _load(store: Store, run_id: str) -> Results:
         counts = stored_counts(db, run_id, (len(pages), len(contenders)))
     for values in counts.values():
         values[:, [c.slot for c in contenders if c.problem]] = 0
+    counts["not_measured"] = (1 - counts["pages"]) * [not c.problem for c in contenders]
     counts["units"] = counts["pages"] * [[len(page.labels)] for page in pages]
     counts |= count_words(store, pages, counts["extraction_id"])
     return Results(run, contenders, pages, derive(counts))

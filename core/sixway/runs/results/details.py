@@ -14,7 +14,7 @@ class PageDetail:
     page: RunPage
     texts: Sequence[str]
     extractions: list[Output | None]
-    """In the order of the contenders; None for one that could not run."""
+    """In the order of the contenders; None for one that could not run or was not measured."""
 
 
 def page_detail(store: Store, results: Results, place: int) -> PageDetail:

@@ -58,17 +58,15 @@ def _by_kind(store: Store, run_id: str) -> np.ndarray:
     """In the shape (kinds, UNIT_COUNTS, pages, contenders)."""
     results = load_results(store, run_id)
     ids = results.counts["extraction_id"].astype(np.int64)
-    able = np.flatnonzero(ids.any(axis=0))
-    table = np.zeros((len(ids), len(UNIT_COUNTS), len(able), len(_CODES)), np.float32)
+    table = np.zeros((len(ids), ids.shape[1], len(UNIT_COUNTS), len(_CODES)), np.float32)
     for chunk in chunks(results.pages):
         with store.read() as db:
             wanted = ids[[page.position for page in chunk]].ravel()
             sizes, found = unit_sizes(db, [p.page_id for p in chunk]), outcomes(db, wanted)
         for page in chunk:
-            mine = [found[number] for number in ids[page.position, able].tolist()]
+            ran = np.flatnonzero(ids[page.position])
+            mine = [found[number] for number in ids[page.position, ran].tolist()]
             membership = (codes(page.kinds)[:, None] == _CODES).astype(np.float32)
             units = per_unit(page.labels, sizes[page.page_id], mine).astype(np.float32)
-            table[page.position] = units @ membership
-    full = np.zeros((len(_CODES), len(UNIT_COUNTS), *ids.shape), np.float32)
-    full[..., able] = table.transpose(3, 1, 0, 2)
-    return full
+            table[page.position, ran] = (units @ membership).swapaxes(0, 1)
+    return table.transpose(3, 2, 0, 1)

@@ -7,11 +7,12 @@ Everything here runs on one event loop.
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sixway.errors import UserError
-from sixway.runtimes import Extracted, Task
+from sixway.extractors import AddOn
+from sixway.runtimes import NOT_MEASURED, Extracted, Task
 from sixway.runtimes.cluster import remote
 from sixway.runtimes.cluster.remote import Refusal, Setup
 
@@ -31,6 +32,8 @@ class _Member:
     accepted: bool = False
     out: asyncio.Event = field(default_factory=asyncio.Event)
     """Set once it has left or been refused."""
+    lacking: dict[AddOn | None, Extracted] = field(default_factory=dict)
+    """Its answer for each add-on that it could not install, so that it tries only once."""
 
 
 class _Lost(Exception):
@@ -64,10 +67,12 @@ class Dispatcher:
 
     async def extract(self, task: Task) -> Extracted:
         setup = self._setups[task.contender.name, task.contender.version]
+        add_on = task.contender.add_on(task.page_language)
         for _ in range(_TRIES):
             member = await self._free_member()
             try:
-                answer = await self._call(member, remote.extract, task, setup)
+                known = member.lacking.get(add_on)
+                answer = known or await self._call(member, remote.extract, task, setup)
             except _Lost as lost:
                 why = str(lost)
                 await asyncio.sleep(2 * _LOOK_SECONDS)  # A worker that is going will have gone.
@@ -75,6 +80,9 @@ class Dispatcher:
             finally:
                 self._places.put_nowait(member)
             if isinstance(answer, Extracted):
+                if answer.status == NOT_MEASURED and not known:
+                    said = f"On worker {member.name}: {answer.error}"
+                    answer = member.lacking[add_on] = replace(answer, error=said)
                 return answer
             why = answer.reason
             self._refuse(member, why)

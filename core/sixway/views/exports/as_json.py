@@ -9,12 +9,14 @@ from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
 from sixway.runs.results.groups import GROUPINGS, NOT_SET, groups
 from sixway.runs.results.kinds import kinds_in, of_kind
+from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import MAIN, METRICS, STUDY
 from sixway.store import Store
 from sixway.store.runs import notices_of
 from sixway.views import estimates
 from sixway.views.exports.figures import contender_records, defined, figures, intervals
 from sixway.views.headline import signature
+from sixway.views.not_measured import not_measured
 from sixway.views.reveal import TEAM
 from sixway.vocabulary import ERROR, KEPT, KINDS, LABELS, MOST, PART, UNSCORED
 
@@ -37,6 +39,7 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
         "verdict": {
             "pick": verdict.pick and verdict.pick.slot,
             "tied": [c.slot for c in verdict.tied],
+            "not_measured": not_measured(verdict),
         },
         "contenders": contenders,
         "estimates": _estimate_sentences(verdict),
@@ -94,7 +97,8 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row is None:
             nothing = [False] * len(units)
-            answers.append({"status": ERROR, "text": "", "kept": nothing, "partly_kept": []})
+            status = ERROR if contender.problem else NOT_MEASURED
+            answers.append({"status": status, "text": "", "kept": nothing, "partly_kept": []})
             answers[-1]["error"] = contender.problem
             continue
         facts = ("status", "text", "error", "language", "seconds", "stable", "precheck")

@@ -8,7 +8,7 @@ from sixway.scoring.metrics import METRICS, Counts
 from sixway.views.failures import FAILURES
 from sixway.views.headline import metrics_of
 
-_COUNTS = ("pages", "answered", "empty", "errors", "timeouts")
+_COUNTS = ("pages", "answered", "empty", "errors", "timeouts", "not_measured")
 _LABELLED_COUNTS = ("article_units", "recovered_units", "boilerplate_units", "leaked_units")
 _MIXED_COUNTS = ("mixed", "mixed_answered", "contaminating_tokens")
 _OUTPUT_COUNTS = ("units", "kept_units", "letters", "stray_letters")
@@ -70,7 +70,8 @@ def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
 def _model_alone(verdict: Verdict, slot: int) -> dict[str, float | None]:
     """The model's figures for the unlabelled pages. Each key says that it is an estimate."""
     names = [f"estimated_{n}" for n in ("word_f1", "word_f1_low", "word_f1_high", "chance_best")]
-    if (gathered := verdict.standing.gathered) is None or slot not in gathered.slots:
+    gathered = verdict.standing.gathered
+    if gathered is None or not verdict.results.totals["estimated"][slot]:
         return dict.fromkeys(names)
     belief, column = verdict.standing.model_alone, gathered.slots.index(slot)
     values = belief.values[column], *belief.intervals[column], belief.chances[column]

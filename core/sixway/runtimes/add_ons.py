@@ -1,0 +1,72 @@
+"""What a library needs for one language only, installed into the cache when a page needs it."""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from sixway.extractors import AddOn, Contender
+from sixway.progress import Progress, unwatched
+from sixway.runtimes.environments import environment, install_into
+from sixway.runtimes.installs import Unavailable, made_once
+from sixway.runtimes.tasks import NOT_MEASURED, Executor, Extracted, Task
+
+
+def add_on_folder(contender: Contender, add_on: AddOn, progress: Progress = unwatched) -> Path:
+    """What to put in the add-on's variable. Raises Unavailable if it cannot be installed."""
+    pins = hashlib.sha256(" ".join(add_on.pins).encode()).hexdigest()[:8]
+    doing = f"install {contender.extractor.title}'s add-on for {add_on.title}"
+    folder = made_once(
+        f"add-on-{pins}-{sys.implementation.cache_tag}",
+        lambda empty: install_into(empty, add_on.pins, doing, progress),
+        progress,
+    )
+    return folder / add_on.inner
+
+
+def is_built_in(contender: Contender, add_on: AddOn) -> bool:
+    """Whether the contender's own environment has it, as Sixway's does with `[languages]`."""
+    setup = environment(Contender(contender.name, contender.version)).setup
+    return add_on.pins[0].partition("==")[0] in setup
+
+
+class WithAddOns:
+    """An executor for one piece of work, which tries once to install each add-on that it needs."""
+
+    def __init__(self, executor: Executor, progress: Progress) -> None:
+        self._executor, self._progress = executor, progress
+        self._problems: dict[tuple[str, str, AddOn], str | None] = {}
+
+    @property
+    def size(self) -> int:
+        return self._executor.size
+
+    def submit(self, task: Task) -> Future[Extracted]:
+        if (problem := self._problem(task.contender, task.page_language)) is None:
+            return self._executor.submit(task)
+        future: Future[Extracted] = Future()
+        future.set_result(Extracted(NOT_MEASURED, error=problem))
+        return future
+
+    def lacking(self, contenders: Sequence[Contender], languages: Iterable[str]) -> dict[str, str]:
+        """The languages in which not all of them can be measured, each with a reason."""
+        return {
+            language: problem
+            for language in sorted(set(languages))
+            for contender in contenders
+            if (problem := self._problem(contender, language))
+        }
+
+    def _problem(self, contender: Contender, page_language: str) -> str | None:
+        if (add_on := contender.add_on(page_language)) is None:
+            return None
+        if (key := (contender.name, contender.version, add_on)) not in self._problems:
+            self._problems[key] = None
+            try:
+                if not is_built_in(contender, add_on):
+                    add_on_folder(contender, add_on, self._progress)
+            except Unavailable as problem:
+                self._problems[key] = str(problem)
+            self._progress("", None)
+        return self._problems[key]
