@@ -19,7 +19,7 @@ def not_measured(verdict: Verdict) -> list[str]:
 
 
 def _what(results: Results, candidate: Candidate) -> str:
-    places = np.flatnonzero(results.counts["not_measured"][:, candidate.slot])
+    places = np.flatnonzero(results.counts["not_measured"][:, candidate.slot]).tolist()
     pages = counted(len(results.pages), "page")
     said = f"{candidate.label} was not measured on {len(places):,} of {pages}"
     who = candidate.contender.contender
