@@ -49,6 +49,10 @@ KEPT = (MOST, WHOLE)
 OK, EMPTY, ERROR, TIMEOUT = "ok", "empty", "error", "timeout"
 STATUSES = (OK, EMPTY, ERROR, TIMEOUT)
 
+TEXT, MARKDOWN = "text", "markdown"
+"""The formats of an output."""
+FIELDS = ("title", "author", "date")
+
 
 def outcome(label: str, amount: str) -> str:
     """The word for what happened to one unit."""

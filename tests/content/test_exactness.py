@@ -30,7 +30,9 @@ thorough = settings(max_examples=300)
 
 def credited(index, text):
     found = align(index, text)
-    return Counter(u for u, amount in zip(index.texts, found.amounts, strict=True) if amount != NONE)
+    return Counter(
+        u for u, amount in zip(index.texts, found.amounts, strict=True) if amount != NONE
+    )
 
 
 def kept_keys(index, text):

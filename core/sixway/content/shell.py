@@ -16,8 +16,11 @@ _MOUNTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #app-root, #svelte, #main, #mount, "
     "app-root, [data-reactroot], [ng-app], [ng-view], [ui-view], [data-server-rendered]"
 )
-_asks_for_scripts = re.compile(r"(?:enabl|requir|need|without|turn on|aktivier|activ)\w* .{0,30}javascript"
-    r"|javascript .{0,20}(?:disabled|enabled|required)|^(?:loading|please wait)\b.{0,30}$", re.I).search
+_asks_for_scripts = re.compile(
+    r"(?:enabl|requir|need|without|turn on|aktivier|activ)\w* .{0,30}javascript"
+    r"|javascript .{0,20}(?:disabled|enabled|required)|^(?:loading|please wait)\b.{0,30}$",
+    re.I,
+).search
 
 
 def is_shell(tree: LexborHTMLParser, units: Sequence[Unit]) -> bool:

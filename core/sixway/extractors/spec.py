@@ -127,6 +127,8 @@ class Extractor:
     """Further requirements, by the range of versions that need them, such as "<3.0.1"."""
     accepted: Callable[[], Iterable[str]] | None = None
     """A self-contained function that names the options which the installed version has."""
+    fields: bool = False
+    """Whether it can give a title, an author and a date."""
     note: str = ""
 
     @property

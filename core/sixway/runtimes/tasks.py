@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from sixway.extractors import Contender
+from sixway.vocabulary import TEXT
 
 DEFAULT_SECONDS = 30.0
 DEFAULT_MEMORY_MB = 4096
@@ -32,12 +33,15 @@ class Task:
     page_language: str = "en"
     repeats: int = 1
     limits: Limits = Limits()
+    fields: bool = False
+    """Whether title, author and date are wanted too."""
 
 
 @dataclass(frozen=True)
 class Extracted:
     status: str
     text: str = ""
+    """As it was returned."""
     seconds: float = 0.0
     error: str | None = None
     language: str | None = None
@@ -48,6 +52,9 @@ class Extracted:
     """Readability's `isProbablyReaderable`."""
     memory_mb: int | None = None
     """The memory limit that it went over, where that is why it failed."""
+    format: str = TEXT
+    fields: dict[str, str | list[str] | None] | None = None
+    """Any of FIELDS, as they were returned. None where they were not read."""
 
 
 class Executor(Protocol):

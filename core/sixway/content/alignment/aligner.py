@@ -87,7 +87,7 @@ def align(index: UnitIndex, text: str) -> Alignment:
     if ledger.letters.text == entries.letters and not entries.pieces:
         spans = enumerate(pairwise(entries.starts))
         claims = [Claim(entries.keys[n], [span], entry=n) for n, span in spans if span[0] < span[1]]
-        repeats = []
+        repeats = list[Claim]()
     else:
         claims, repeats = _claims(ledger)
     if entries.symbols:

@@ -49,8 +49,7 @@ def claim_doubtful(ledger: Ledger, spans: list[Span]) -> list[Claim]:
         claims = [ledger.whole(*span) for span in chain]
         follow = ledger.entries.followers
         in_order = len(chain) > 1 and all(
-            second.key in follow(first.key)
-            for first, second in pairwise(claims)
+            second.key in follow(first.key) for first, second in pairwise(claims)
         )
         set_off = _is_set_off(ledger, start, start - 1) and _is_set_off(ledger, end, end)
         if in_order and end - start >= LONG:

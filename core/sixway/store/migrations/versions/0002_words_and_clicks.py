@@ -44,6 +44,8 @@ def upgrade() -> None:
     op.add_column("entries", sa.Column("from_file", sa.JSON()))
     op.add_column("entries", sa.Column("click_times", sa.JSON()))
     op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
+    op.add_column("extractions", sa.Column("format", sa.Text()))
+    op.add_column("extractions", sa.Column("fields", sa.JSON(none_as_null=True)))
     _allow_several_cuts()
     # These follow from `word_counts` and from each suggestion's `guess`.
     op.drop_column("suggestions", "labels")
