@@ -4,11 +4,13 @@ import argparse
 from pathlib import Path
 
 from sixway.cli import options
+from sixway.cli.progress import progress_line, tell_notices
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
 from sixway.store.output_files import STDOUT, output_file
 from sixway.suites.export import export_suite
+from sixway.suites.gathering import stored_pages, suite_named
 from sixway.views.exports.formats import FORMATS
 
 
@@ -25,9 +27,11 @@ def run(args: argparse.Namespace) -> int:
     store = open_store(args.db, create=False)
     if args.suite and not args.output:
         raise UserError("Name the zip to write with -o.")
-    suite = options.suite_named(store, args.suite) if args.suite else None
+    suite = suite_named(store, args.suite) if args.suite else None
     if suite:
-        options.stored_pages(store, suite)
+        with progress_line() as progress:
+            added = stored_pages(store, suite, progress)
+        tell_notices(added)
     results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
     with output_file(args.output or STDOUT, store.file) as file:
         if suite:

@@ -1,26 +1,18 @@
 """Options that several commands share, and what they come to."""
 
 import argparse
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from sixway.cli.progress import progress_line, tell_notices
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
-from sixway.inputs import Item, read_paths, sample
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
 from sixway.store.runs import FINISHED, Run, get_run, list_runs
-from sixway.store.suites import Suite, delete_suite, entry_ids, list_suites
+from sixway.store.suites import Suite
 from sixway.suites.added import Added
-from sixway.suites.mirrors import (
-    BUILT_IN_SUITES,
-    built_in_suite,
-    mirror,
-    suite_for_paths,
-    up_to_date,
-)
+from sixway.suites.gathering import Sources, gather
 
 
 def positive(kind: type) -> Callable[[str], float]:
@@ -100,56 +92,22 @@ def chosen_run(store: Store, run_id: str | None) -> Run:
     raise UserError("There is no finished run yet. Make one with `sixway run`.")
 
 
-def suite_named(store: Store, name: str) -> Suite:
-    if name in BUILT_IN_SUITES:
-        return built_in_suite(store, name)
-    suites = {suite.name: suite for suite in list_suites(store)}
-    if name not in suites:
-        known = ", ".join(dict.fromkeys([*BUILT_IN_SUITES, *suites]))
-        raise UserError(f"There is no suite {name!r}. There are: {known}.")
-    return suites[name]
-
-
-def stored_pages(store: Store, suite: Suite) -> Added:
-    """Its pages as they are cut today. This says what came of moving them there."""
-    with progress_line() as progress:
-        notices = up_to_date(store, suite.id, progress)
-    added = Added(dict.fromkeys(entry_ids(store, suite.id)))
-    for notice in notices:
-        added.tell(notice)
-    tell_notices(added)
-    return added
+def named_sources(args: argparse.Namespace) -> Sources:
+    """What `add_pages` names."""
+    return Sources(
+        paths=args.paths,
+        suite=args.suite,
+        sample=args.sample,
+        seed=args.seed,
+        reference_key=args.reference_key,
+    )
 
 
 def chosen_pages(
     store: Store, args: argparse.Namespace, on_page: Callable[[Added], object] = lambda added: None
 ) -> tuple[Suite, Added]:
     """Read what `add_pages` names into a suite. Use the suite's entries in `Added.entry_ids`."""
-    if not args.paths:
-        if args.sample:
-            raise UserError("--sample takes its pages from files: name a PATH.")
-        if args.reference_key:
-            raise UserError("--reference-key names a key in JSON Lines files: name a PATH.")
-        suite = suite_named(store, args.suite or "study")
-        return suite, stored_pages(store, suite)
-    if args.suite:
-        raise UserError("Give either paths or --suite, not both.")
-    read = partial(read_paths, args.paths, args.reference_key)
-    items: Iterable[Item] = read()
-    if args.sample:
-        items = sample(read, args.sample, args.seed)
-    suite = suite_for_paths(store, args.paths, args.sample and (args.sample, args.seed))
-    is_new = suite.file_settings is None and not entry_ids(store, suite.id)
-    is_new = is_new and not list_runs(store, None, suite_id=suite.id)
     with progress_line() as progress:
-
-        def report(added: Added) -> None:
-            progress(f"Reading: {added.progress}", None)
-            on_page(added)
-
-        added = mirror(store, suite, items, report)
-    if is_new and not added.entry_ids:
-        delete_suite(store, suite.id)
-    added.require_pages()
+        suite, added = gather(store, named_sources(args), progress, on_page)
     tell_notices(added)
     return suite, added
