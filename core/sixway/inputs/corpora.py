@@ -15,6 +15,7 @@ from sixway.inputs.text import clean
 
 Labeller = Callable[[str], Document]
 """Gives the labels of the page with this name."""
+_WCXB_FIELDS = {**fields.PAGE_FIELDS, "date": "publish_date"}
 
 
 @dataclass
@@ -139,6 +140,8 @@ def _wcxb(file: File, name: str) -> Document:
         page_type = fields.text(typed, "primary")
     else:
         page_type = fields.text(internal, "page_type")
+    wanted_fields, mistakes = fields.page_fields(truth, _WCXB_FIELDS)
+    file.warnings.update({mistake: mistake for mistake in mistakes})
     return Document(
         name,
         "",
@@ -149,6 +152,7 @@ def _wcxb(file: File, name: str) -> Document:
         # The publisher's scorer has the same default and the same synonym.
         page_type="collection" if page_type == "category" else page_type or "article",
         corpus="wcxb",
+        fields=wanted_fields,
     )
 
 

@@ -38,6 +38,8 @@ class Document:
     note: str | None = None
     corpus: Literal["zyte", "wcxb", "snippets"] | None = None
     """The public layout that the page came in, which decides the metric that leads."""
+    fields: dict[str, str | list[str]] = field(default_factory=dict, hash=False)
+    """The wanted `title`, `author` and `date`, as written. Only authors may be a list."""
     own_settings: "SuiteSettings | None" = None
     """Those of the suite that it came from, where they are not to label other pages."""
 

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from sixway.inputs import names
 from sixway.inputs.document import Document, SuiteSettings
+from sixway.inputs.fields import PAGE_FIELDS
 from sixway.inputs.sidecars import FORMAT
 
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
@@ -61,6 +62,7 @@ def _labels(document: Document) -> dict[str, Any]:
         "shape": document.shape,
         "note": document.note,
         "corpus": document.corpus,
+        **{key: document.fields.get(key) for key in PAGE_FIELDS},
         "reference": document.reference,
         "with": list(document.wanted),
         "without": list(document.unwanted),

@@ -1,10 +1,10 @@
 """Checked, cleaned values out of users' JSON objects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sixway.errors import UserError
-from sixway.inputs.text import clean
+from sixway.inputs.text import clean, composed
 
 # The usual names for a page's wanted text, the least ambiguous first, as `loose_keys` spells them.
 REFERENCE_KEYS = (
@@ -20,6 +20,30 @@ REFERENCE_KEYS = (
     "maintext",
     "articletext",
 )
+
+PAGE_FIELDS = {"title": "title", "author": "author", "date": "date"}
+"""What can be said of a page besides its text, each with the key that usually holds it."""
+_TYPE_WORDS = {bool: "true or false", int: "a number", float: "a number", dict: "an object"}
+
+
+def page_fields(
+    record: dict[str, Any], keys: Mapping[str, str] = PAGE_FIELDS
+) -> tuple[dict[str, str | list[str]], list[str]]:
+    """Those that have a value, and a sentence on each that is left out for its type."""
+    found: dict[str, str | list[str]] = {}
+    mistakes = []
+    for name, key in keys.items():
+        value = record.get(key)
+        parts = [p for p in (value if isinstance(value, list) else [value]) if p is not None]
+        odd = next((type(part) for part in parts if not isinstance(part, str)), None)
+        texts = [] if odd else [t for part in parts if (t := composed(clean(part)).strip())]
+        if odd or (len(texts) > 1 and name != "author"):
+            allowed = "text or a list of texts" if name == "author" else "text"
+            what = _TYPE_WORDS.get(odd or list, "a list")
+            mistakes.append(f'"{key}" holds {what}, so it is left out. It must be {allowed}.')
+        elif texts:
+            found[name] = texts if len(texts) > 1 else texts[0]
+    return found, mistakes
 
 
 def loose_keys(record: dict[str, Any]) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def looks_like_records(head: bytes) -> bool:
 def read_jsonl(name: str, file: File, reference_key: str | None) -> Iterator[Document | Notice]:
     records = Records(name, reference_key)
     yield from summarised(name, _read(name, file, records), "The file is empty.")
-    if warning := records.warning():
+    for warning in records.warnings():
         yield Notice(name, warning, "warning")
 
 

@@ -1,12 +1,13 @@
 """Another tool's ready-made output, to be scored as a contender."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 from sixway.errors import UserError
-from sixway.inputs import fields, limits, names
+from sixway.inputs import limits, names
+from sixway.inputs.fields import PAGE_FIELDS, page_fields, text
 from sixway.inputs.problems import READ_ERRORS, cause
 from sixway.inputs.streams import ExpansionError
 from sixway.inputs.text import clean, composed
@@ -14,7 +15,8 @@ from sixway.inputs.trees import lent_file
 from sixway.phrases import counted, listed
 
 _TEXT_KEYS = ("articleBody", "main_content", "text")
-_FORMS = 'Expected {"ID": "text"} or {"ID": {"articleBody": "text"}}.'
+_KEYS = (*_TEXT_KEYS, "markdown", *PAGE_FIELDS)
+_FORMS = 'Expected {"ID": "text"}, {"ID": {"text": "text"}} or {"ID": {"markdown": "text"}}.'
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class Predictions:
     version: str | None
     texts: dict[str, str]
     warnings: tuple[str, ...] = ()
+    markdown: frozenset[str] = frozenset()
+    """The keys whose texts are Markdown."""
+    fields: Mapping[str, dict[str, str | list[str]]] = field(default_factory=dict)
+    """For the keys that have any: the `title`, `author` and `date` that the tool gave."""
 
     def keys_for(self, pages: Iterable[tuple[str, str | None, object]]) -> list[str | None]:
         """The key of each page's text, or None. A page is its name, its URL and its identity.
@@ -70,30 +76,55 @@ def read_predictions(name: str, file: BinaryIO) -> Predictions:
             entries = source.json_object(limits.PREDICTIONS_BYTES)
         version = None
         output = entries.get("output")
-        if isinstance(output, dict) and not output.keys() & _TEXT_KEYS:
+        if isinstance(output, dict) and not _is_record(output):
             version, entries = entries.get("version"), output
         if not entries:
             raise UserError(f"It holds no predictions. {_FORMS}")
-        texts = {composed(clean(key)): composed(_text(key, e)) for key, e in entries.items()}
+        entries = {composed(clean(key)): entry for key, entry in entries.items()}
+        texts = {key: composed(_text(key, entry)) for key, entry in entries.items()}
     except ExpansionError as error:
         raise UserError(f"{name}: {error}") from None
     except READ_ERRORS as error:
         raise UserError(f"{name}: {cause(error)}") from None
+    records = {key: entry for key, entry in entries.items() if isinstance(entry, dict)}
+    given, mistakes = {}, defaultdict(list)
+    for key, record in records.items():
+        given[key], wrong = page_fields(record)
+        for mistake in wrong:
+            mistakes[mistake].append(key)
     stem, suffix = names.split(name)
     return Predictions(
         stem if stem and suffix == ".json" else name,
         None if version in (None, "") else clean(str(version)),
         texts,
-        tuple(source.warnings.values()),
+        (*source.warnings.values(), *(_in_entries(keys, m) for m, keys in mistakes.items())),
+        frozenset(key for key, record in records.items() if _is_markdown(record)),
+        {key: found for key, found in given.items() if found},
     )
+
+
+def _is_record(value: dict[str, Any]) -> bool:
+    """Whether this is one page's output, and not outputs by ids such as "title" or "markdown"."""
+    return bool(value.keys() & _TEXT_KEYS or ("markdown" in value and value.keys() <= {*_KEYS}))
+
+
+def _is_markdown(record: dict[str, Any]) -> bool:
+    """Where a record has both, its Markdown is taken, since that says more."""
+    markdown = record.get("markdown")
+    return bool(markdown) or (markdown is not None and not any(map(record.get, _TEXT_KEYS)))
+
+
+def _in_entries(keys: list[str], mistake: str) -> str:
+    more = f" and {len(keys) - 1:,} more" if len(keys) > 1 else ""
+    return f'In the entry "{keys[0][:100]}"{more}, {mistake}'
 
 
 def _text(key: str, entry: Any) -> str:
     if entry is None or isinstance(entry, str):
         return clean(entry or "")
-    if isinstance(entry, dict) and (not entry or entry.keys() & _TEXT_KEYS):
+    if isinstance(entry, dict) and (not entry or entry.keys() & {*_TEXT_KEYS, "markdown"}):
         try:
-            return fields.text(entry, *_TEXT_KEYS) or ""
+            return text(entry, *(["markdown"] if _is_markdown(entry) else _TEXT_KEYS)) or ""
         except UserError:
             pass
     raise UserError(f'The entry "{key[:100]}" holds no text. {_FORMS}')

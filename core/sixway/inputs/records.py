@@ -1,5 +1,6 @@
 """One JSON object to a page: which of its keys hold the HTML, the name and the labels."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,6 +24,8 @@ class Records:
         self._file, self._key = file, (reference_key or "").strip()
         self._first_keys: str | None = None
         self._referenced = self._passed_over = False
+        self._mistakes = Counter[str]()
+        self._first_with: dict[str, int] = {}
 
     def page(self, number: int, value: Any) -> Iterator[Document | Notice]:
         if not isinstance(value, dict):
@@ -38,6 +41,10 @@ class Records:
         own = next((record[k] for k in ("name", "id") if record.get(k) not in (None, "")), url)
         if isinstance(own, float) and own.is_integer():  # As pandas writes a column with gaps.
             own = int(own)
+        wanted_fields, mistakes = fields.page_fields(record)
+        for mistake in mistakes:
+            self._mistakes[mistake] += 1
+            self._first_with.setdefault(mistake, number)
         labels = Document(
             names.record_name(self._file, number, None if own is None else clean(str(own))),
             "",
@@ -46,10 +53,18 @@ class Records:
             unwanted=fields.snippets(record, "without"),
             url=url,
             page_type=(fields.text(record, "pagetype") or "").strip().lower() or None,
+            fields=wanted_fields,
         )
         yield from page_from_text(labels, html)
 
-    def warning(self) -> str | None:
+    def warnings(self) -> Iterator[str]:
+        if warning := self._about_references():
+            yield warning
+        for mistake, count in self._mistakes.items():
+            more = f" and {count - 1:,} more" if count > 1 else ""
+            yield f"In record {self._first_with[mistake]:,}{more}, {mistake}"
+
+    def _about_references(self) -> str | None:
         if self._key and self._first_keys and not self._referenced:
             return clean(
                 f'No record has text under the reference key "{self._key[:40]}", so its pages '

@@ -26,7 +26,11 @@ def read_sidecars(
     without = "Its page is read without it."
     if labels_file:
         try:
-            labels, charset = _labels(name, labels_file[1].json_object())
+            record = labels_file[1].json_object()
+            labels, charset = _labels(name, record)
+            wanted_fields, mistakes = fields.page_fields(record)
+            labels = replace(labels, fields=wanted_fields)
+            yield from (Notice(labels_file[0], mistake, "warning") for mistake in mistakes)
         except READ_ERRORS as error:
             yield Notice(labels_file[0], f"{cause(error)} {without}")
     if reference_file:
