@@ -66,7 +66,7 @@ def test_snippets_are_scored_by_language(run, corpora):
     assert found["groups"]["language"]["de"][0]["snippet_f1"] > 0.5
 
 
-@pytest.mark.parametrize(("corpus", "least"), [("zyte", 0.995), ("wcxb.zip", 0.965)])
+@pytest.mark.parametrize(("corpus", "least"), [("zyte", 0.995), ("wcxb.zip", 0.99)])
 def test_article_units_rebuild_the_reference(corpora, corpus, least):
     scores = []
     for page in read_paths([corpora / corpus]):

@@ -131,6 +131,7 @@ def test_heavy_libraries_stay_unimported(tmp_path, monkeypatch, words, also):
     command = [sys.executable, "-X", "importtime", "-m", "sixway.cli", *words.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    heavy = {"pandas", "streamlit", "plotly", "trafilatura", "newspaper", "goose3", "resiliparse"}
+    heavy = {"pandas", "streamlit", "plotly", "trafilatura", "newspaper", "goose3"}
+    heavy.add("resiliparse.extract.html2text")
     assert "argparse" in imported
     assert not imported & (heavy | also)

@@ -7,7 +7,7 @@ from sixway.content.language import language_of
 from sixway.content.selectors import labels_from_marks, labels_from_selectors
 from sixway.content.units import cut, parse
 from sixway.errors import UserError
-from tests.samples import PARAGRAPHS, article
+from tests.samples import article
 
 
 def texts(html):
@@ -103,7 +103,10 @@ def test_large_and_sloppy_pages_are_not_refused(sloppy):
     ],
 )
 def test_language(lang, expected):
-    assert language_of(parse(article(lang=lang)), PARAGRAPHS) == expected
+    assert (
+        language_of(parse(article(lang=lang)), ["It is too short to overrule the page."])
+        == expected
+    )
 
 
 def test_language_is_detected_where_none_is_declared():

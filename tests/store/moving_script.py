@@ -31,9 +31,9 @@ store, said = open_store(LOCATION), {}
 
 
 def sixway(*words):
-    with redirect_stdout(io.StringIO()) as printed:
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)) as printed:
         assert main([*map(str, words), "--db", LOCATION]) == 0
-    return json.loads(printed.getvalue())
+    return json.loads(printed.buffer.getvalue())
 
 
 def upload(name, *documents, clicks=()):

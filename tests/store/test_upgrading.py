@@ -35,8 +35,8 @@ from tests.store.released import changes, released_store
 pytestmark = pytest.mark.registry
 TWO = ("resiliparse:main_content=false", "justext")
 CLICKED = [
-    *[("Share", "."), ("Sign up to our letter today", ".")],
-    *[("Front", "b"), ("TITLE", "a"), (FIRST, "a"), (" ".join(CODE), "a"), ("1 2 3", ".")],
+    *[("Share", "-"), ("Sign up to our letter today", "-")],
+    *[("Front", "b"), ("TITLE", "a"), (FIRST, "a"), (" ".join(CODE), "a"), ("1 2 3", "-")],
     *[("Share", "-"), (LAST, "a"), ("Share", "b")],
 ]
 

@@ -10,7 +10,10 @@ from sixway.inputs.sites import site_of
 
 
 def pages_at(urls):
-    return [SimpleNamespace(page_id=n, name=f"{n}.html", url=url) for n, url in enumerate(urls)]
+    return [
+        SimpleNamespace(page_id=n, hash=str(n), name=f"{n}.html", url=url)
+        for n, url in enumerate(urls)
+    ]
 
 
 def sites(pages):
@@ -40,6 +43,7 @@ def test_the_same_content_is_never_on_both_sides():
     pages = pages_at(f"https://site{n}.com/" for n in range(24))
     for page in pages:
         page.page_id //= 2
+        page.hash = str(page.page_id)
     halves = split(pages)
     assert {p.page_id for p in halves.search}.isdisjoint(p.page_id for p in halves.held_out)
 

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 
 from sixway.content.alignment.entries import Entries, Face
-from sixway.content.alignment.letters import Letters
+from sixway.content.alignment.letters import Letters, fold
 
 Span = tuple[int, int]
 
 _list_number = re.compile(r"\s*(?:[-*•]\s+)?(\d{1,3})[.)]\s").match
+_cells = re.compile(r"[|\t]").split
 
 
 @dataclass(slots=True)
@@ -40,18 +41,27 @@ class Ledger:
         self.edges = {*starts, size}
         self.list_numbers: dict[int, int] = {}
         self.lines: dict[int, tuple[int, list[int]]] = {}
-        """By their starts, the lines that are a unit's very text: the end, and those units."""
+        """By their starts, the lines and cells that are a unit's very text: the end, and the units."""
         self.exact = bytearray(size)
-        with_text = entries.with_text
         for line, start, end in zip(text.split("\n"), starts, [*starts[1:], size], strict=True):
-            if start == end:
+            if start == end or self._note_exact(line, start):
                 continue
-            if alike := with_text.get(line) or with_text.get(" ".join(line.split())):
-                self.lines[start] = end, alike
-                self.exact[start:end] = b"\1" * (end - start)
-            elif (number := _list_number(line)) and start + len(number[1]) < end:
+            if (number := _list_number(line)) and start + len(number[1]) < end:
                 self.list_numbers[start] = start + len(number[1])
                 self.edges.add(start + len(number[1]))
+            elif "|" in line or "\t" in line.strip():
+                for cell in _cells(line):
+                    start += self._note_exact(cell, start) or sum(map(str.isalnum, fold(cell)))
+
+    def _note_exact(self, text: str, start: int) -> int:
+        """How many letters it has, if it is a unit's very text."""
+        with_text = self.entries.with_text
+        if not (alike := with_text.get(text) or with_text.get(" ".join(text.split()))):
+            return 0
+        if size := len(self.entries.keys[alike[0]]):
+            self.lines[start] = start + size, alike
+            self.exact[start : start + size] = b"\1" * size
+        return size
 
     def claim_lines(self) -> list[Span]:
         """Claim the lines that are units' very texts, amid others that are. Returns the rest.

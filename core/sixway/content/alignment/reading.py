@@ -109,6 +109,8 @@ def _extended(ledger: Ledger, ways: list[_Way], start: int, end: int) -> list[_W
                 cost += _SKIPPED if near else _LOST_PLACE
             elif len(between) == 1 and between not in " \n\t|":
                 cost += _SIGNS_BETWEEN
+            elif not between and cost >= _LOST_PLACE:  # Rows are left out between lines.
+                cost += _JUMP
         found.append(_Way(way.cost + own + cost, entry, edge, (start, end, way.trail)))
     return found
 

@@ -1,7 +1,7 @@
 """Cells that hold only a symbol have no letters, so they are looked for between the others."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -49,7 +49,9 @@ def _lines_between(
     letters = ledger.letters
     start = before.spans[-1][1] if before else 0
     end = after.spans[0][0] if after else len(letters.text)
-    for position in sorted({start, end}):
+    starts = letters.line_starts
+    amid = starts[bisect_right(starts, start) : bisect_left(starts, end)]
+    for position in sorted({start, *amid, end}):
         between = letters.before(position)
         if between in ("", " ", "\n"):
             continue
@@ -61,7 +63,9 @@ def _lines_between(
         for number, line in enumerate(lines):
             opens = number > 0 or position == 0
             closes = number < len(lines) - 1 or position == len(letters.text)
-            if line := " ".join(line.split()):
+            if (line := " ".join(line.split())) and (
+                (opens and closes) or position in (start, end)
+            ):
                 yield line, opens and closes
 
 
