@@ -21,7 +21,6 @@ from uv import find_uv_bin
 
 from sixway.analysis.cost import Plan, measure
 from sixway.extractors import Contender, default_contenders
-from sixway.extractors.contender import NODE_PROJECT
 from sixway.runtimes.machine import describe_machine, machine_line
 from sixway.runtimes.node import find_node
 from sixway.store import Store
@@ -56,9 +55,9 @@ def found_mib(folder: Path) -> float:
 def install(contender: Contender, folder: Path) -> tuple[float, int]:
     """The size in MiB, and the number of packages by the installer's own list."""
     if contender.extractor.runtime == "node":
-        shutil.copytree(NODE_PROJECT, folder, ignore=shutil.ignore_patterns("node_modules"))
-        output("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
-        listing = output("npm", "ls", "--all", "--parseable", cwd=folder)
+        shutil.copytree(contender.extractor.node_project, folder)
+        output("npm", "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
+        listing = output("npm", "ls", "--omit=dev", "--all", "--parseable", cwd=folder)
         return found_mib(folder / "node_modules"), sum(
             "node_modules" in n for n in listing.split("\n")
         )
@@ -71,7 +70,7 @@ def install(contender: Contender, folder: Path) -> tuple[float, int]:
 def import_ms(contender: Contender, folder: Path) -> float:
     extractor = contender.extractor
     if extractor.runtime == "node":
-        script = "".join(f"require('{n}');" for n in (extractor.module, *extractor.depends_on))
+        script = "".join(f"require('{n}');" for n in (extractor.module, *extractor.needs({})))
         return node_ms(script, folder) - node_ms("0", folder)
     log = output(folder / "bin" / "python", "-X", "importtime", "-c", f"import {extractor.module}")
     root = extractor.module.partition(".")[0]

@@ -11,7 +11,7 @@ from pages.widgets.subjects import about_suite
 from sixway.analysis.compare import Side
 from sixway.analysis.compare.versions import run_both
 from sixway.errors import UserError
-from sixway.extractors import EXTRACTORS, Contender, own_version
+from sixway.extractors import BUILT_IN, Contender, own_version
 from sixway.progress import Progress
 from sixway.runs.failures import RETRY_LABEL
 from sixway.runs.results import load_results
@@ -26,7 +26,7 @@ def version_form(store: Store) -> None:
     with columns[1]:
         name = extractor_input("trafilatura")
     help = "A published version is installed on demand, in an environment of its own."
-    own = own_version(EXTRACTORS[name])
+    own = own_version(BUILT_IN[name])
     versions = [
         columns[2].text_input("Version before", key=f"before {name}", help=help).strip(),
         columns[3].text_input("Version after", own, key=f"after {name}", help=help).strip(),

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from sixway.extractors import EXTRACTORS, Contender, Extractor, Param, Value, own_version
+from sixway.extractors import BUILT_IN, EXTRACTORS, Contender, Extractor, Param, Value, own_version
 
 
 def param_input(param: Param, start: Value, key: str) -> Value:
@@ -48,12 +48,12 @@ def contender_input(extractor: Extractor, key: str) -> Contender:
 def choose_contenders() -> list[Contender]:
     names = st.pills(
         "Extractors",
-        list(EXTRACTORS),
+        list(BUILT_IN),
         selection_mode="multi",
         default=list(EXTRACTORS),
-        format_func=lambda name: EXTRACTORS[name].title,
+        format_func=lambda name: BUILT_IN[name].title,
     )
-    extractors = [extractor for name, extractor in EXTRACTORS.items() if name in names]
+    extractors = [extractor for name, extractor in BUILT_IN.items() if name in names]
     if not st.toggle("Change versions or parameters"):
         return [Contender.of(extractor.name) for extractor in extractors]
     contenders = []

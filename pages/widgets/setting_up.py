@@ -5,7 +5,7 @@ import streamlit as st
 from pages.widgets.address import choose
 from pages.widgets.contender_form import contender_input
 from pages.widgets.run_choice import choose_suite, visible_suites
-from sixway.extractors import EXTRACTORS, Contender
+from sixway.extractors import BUILT_IN, Contender
 from sixway.store import Store
 from sixway.store.suites import Suite
 from sixway.suites.mirrors import built_in_suite
@@ -20,12 +20,10 @@ def suite_input(store: Store) -> Suite:
 
 
 def extractor_input(default: str) -> str:
-    return choose(
-        "Extractor", list(EXTRACTORS), "extractor", lambda n: EXTRACTORS[n].title, default
-    )
+    return choose("Extractor", list(BUILT_IN), "extractor", lambda n: BUILT_IN[n].title, default)
 
 
 def base_input(name: str, screen: str) -> Contender:
     if st.toggle("Start from another version or other settings", key=f"{screen} other base"):
-        return contender_input(EXTRACTORS[name], f"{screen} {name}")
+        return contender_input(BUILT_IN[name], f"{screen} {name}")
     return Contender.of(name)

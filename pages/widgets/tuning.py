@@ -13,7 +13,7 @@ from sixway.analysis.tune.goals import Goal
 from sixway.analysis.tune.outcome import load_tuning
 from sixway.analysis.tune.tuner import DEFAULT_TRIALS, MAX_TRIALS, Request, tune
 from sixway.errors import UserError
-from sixway.extractors import EXTRACTORS
+from sixway.extractors import BUILT_IN
 from sixway.progress import Progress
 from sixway.store import Store
 from sixway.store.sweeps import TUNING, list_sweeps
@@ -51,7 +51,7 @@ def _form(store: Store) -> None:
         name = extractor_input("justext")
     trials = third.number_input("Settings to try", 1, MAX_TRIALS, DEFAULT_TRIALS, step=20)
     goal = _goal_input()
-    params = EXTRACTORS[name].params
+    params = BUILT_IN[name].params
     only = st.multiselect(
         "Parameters to search",
         [param.name for param in params if param.suggested],

@@ -93,7 +93,7 @@ def test_readability_is_split_and_takes_the_route_asked_for(route, has_window, m
     assert sample.status == "ok"
     assert 0 < sample.dom_seconds < sample.seconds
 
-    spy = "module.exports.readText = (document) => document.defaultView ? 'window' : '';"
+    spy = "module.exports.readDocument = (document) => document.defaultView ? 'window' : '';"
     monkeypatch.setitem(vars(readability.extractor), "source", readability.extractor.source + spy)
     with probing(readability, route) as probe:
         assert probe.time(page).status == ("ok" if has_window else "empty")

@@ -1,11 +1,13 @@
 """The call that users paste gives the run's text on every page, in a process of its own."""
 
 import json
+import re
 import subprocess
+from dataclasses import replace
 
 import pytest
 
-from sixway.extractors import EXTRACTORS, Contender
+from sixway.extractors import EXTRACTORS, FURTHER, Contender
 from sixway.inputs import from_text, read_paths
 from sixway.paths import FIXTURES
 from sixway.runs.results.details import page_detail
@@ -29,21 +31,22 @@ GERMAN = [
     "nichts mehr gehoben hat und der Rost nun so tief ist, dass er bei einem Sturm fallen könnte."
     for n in range(3)
 ]
-NODE = """for (const html of JSON.parse(require("fs").readFileSync(0, "utf8"))) {{
-{}console.log(JSON.stringify(text)); }}"""
+URL = "https://example.test/a"
+NODE = """(async () => {{ for (const [html, url] of JSON.parse(require("fs").readFileSync(0))) {{
+{}console.log(JSON.stringify(text)); }} }})()"""
 PYTHON = """import json, sys
-for html in json.load(sys.stdin):
-    exec({!r}, scope := {{"html": html}})
+for html, url in json.load(sys.stdin):
+    exec({!r}, scope := {{"html": html, "url": url}})
     print(json.dumps(scope["text"]))"""
 
 
-def pasted_and_stored(store, results, slot, documents):
+def pasted_and_stored(store, results, slot, documents, fields=False):
     contender = results.contenders[slot].contender
-    code, where = call_to_paste(contender, results.pages).text, environment(contender)
+    code, where = call_to_paste(contender, results.pages, fields).text, environment(contender)
     assert max(map(len, code.splitlines())) <= 100
     is_node = contender.extractor.runtime == "node"
     script = ["-e", NODE.format(code)] if is_node else ["-I", "-c", PYTHON.format(code)]
-    pages = json.dumps([document.html for document in documents]).encode()
+    pages = json.dumps([(document.html, document.url) for document in documents]).encode()
     printed = subprocess.check_output([where.executable, *script], input=pages, cwd=where.folder)
     stored = [page_detail(store, results, n).extractions[slot].text for n in range(len(documents))]
     return code, list(map(json.loads, printed.splitlines())), stored
@@ -85,3 +88,26 @@ def test_it_names_the_add_ons_that_these_pages_need(store):
     pages = run_pages(store, map(page_in, ("ko", "th")), "resiliparse").pages
     install, data = call_to_paste(Contender.of("newspaper4k"), pages).text.splitlines()[:2]
     assert "pythainlp==" in install and "indic" not in install and "punkt_tab" in data
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *(f"{name}:format=markdown" for name in EXTRACTORS if name != "justext"),
+        "readability:dom=linkedom",
+        *(
+            pytest.param(spec, marks=pytest.mark.registry)
+            for spec in (*FURTHER, "defuddle:format=text", "readability-lxml:format=markdown")
+        ),
+    ],
+)
+@pytest.mark.parametrize("fields", [False, True])
+def test_in_each_format_with_no_branch_that_is_not_taken(store, spec, fields):
+    documents = [replace(page, url=URL) for page in read_paths([FIXTURES / "study/non-prose.html"])]
+    results = run_pages(store, documents, spec)
+    code, pasted, stored = pasted_and_stored(store, results, 0, documents, fields)
+    assert pasted == stored != [""]
+    assert not re.search(r"if \(?(options\.)?(format|fields|dom)", code)
+    assert ("title" in code) == (fields and "resiliparse" not in spec)
+    converts = ("=markdown" in spec and "trafilatura" not in spec) or spec == "markitdown"
+    assert bool(re.search("markdownify==|turndown@", code)) == converts

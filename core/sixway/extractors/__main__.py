@@ -1,6 +1,6 @@
 """`python -m sixway.extractors` writes docs/extractors.md from what the extractors declare."""
 
-from sixway.extractors import EXTRACTORS, Extractor, own_version
+from sixway.extractors import BUILT_IN, Extractor, own_version
 from sixway.paths import APP_ROOT
 
 PAGE = APP_ROOT / "docs" / "extractors.md"
@@ -9,13 +9,14 @@ MARKER = "<!-- `python -m sixway.extractors` writes everything below this line. 
 
 def page_text() -> str:
     written, _ = PAGE.read_text(encoding="utf-8").split(MARKER)
-    return written + MARKER + "".join(map(_section, EXTRACTORS.values()))
+    return written + MARKER + "".join(map(_section, BUILT_IN.values()))
 
 
 def _section(extractor: Extractor) -> str:
     title = f"\n## {extractor.title}\n\n`{extractor.name}`, version {own_version(extractor)}."
-    lines = [f"{title} {extractor.note}".rstrip(), "", "| Parameter | Default | Takes | Meaning |"]
-    lines.append("|---|---|---|---|")
+    lines = [f"{title} {extractor.note}".rstrip()]
+    if extractor.params:
+        lines += ["", "| Parameter | Default | Takes | Meaning |", "|---|---|---|---|"]
     for param in extractor.params:
         takes = "a language" if len(param.choices) > 10 else param.expects
         meaning = param.help.replace("<", "&lt;")

@@ -6,15 +6,15 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
-from pathlib import Path
+from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
 from sixway.errors import UserError
-from sixway.extractors.registry import EXTRACTORS, extractor_named
+from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named
 from sixway.extractors.spec import AddOn, Extractor, Params, Value
+from sixway.vocabulary import MARKDOWN
 
-NODE_PROJECT = Path(__file__).parent / "node"
 # Only a plain release number can reach an installer: no range, tag, path or address.
 _RELEASE = re.compile(r"[0-9]+(\.[0-9]+){1,3}((a|b|rc|\.post)[0-9]+)?")
 _NEXT_SETTING = re.compile(r",(?=\s*[A-Za-z_]\w*\s*=)")
@@ -33,7 +33,10 @@ class Contender:
         if version is not None and not _RELEASE.fullmatch(version):
             example = own_version(extractor)
             raise UserError(f"{version!r} is not a version of {name}. Write one like {example}.")
-        given = {key: extractor.param(key).parse(value) for key, value in (params or {}).items()}
+        asked = dict(params or {})
+        if "format" in asked and all(param.name != "format" for param in extractor.params):
+            _require_format(extractor, asked.pop("format"))
+        given = {key: extractor.param(key).parse(value) for key, value in asked.items()}
         merged = {**extractor.preset, **given}
         settings = sorted((key, value) for key, value in merged.items() if value is not None)
         return cls(extractor.name, version or own_version(extractor), tuple(settings))
@@ -53,11 +56,15 @@ class Contender:
 
     @property
     def extractor(self) -> Extractor:
-        return EXTRACTORS[self.name]
+        return BUILT_IN[self.name]
 
     @property
     def params(self) -> dict[str, Value]:
         return dict(self.settings)
+
+    @property
+    def format(self) -> str:
+        return str(self.params.get("format", self.extractor.format))
 
     @property
     def spec(self) -> str:
@@ -70,8 +77,7 @@ class Contender:
         extractor = self.extractor
         if extractor.shortcut is None or self.version != own_version(extractor):
             return extractor.source
-        name = extractor.shortcut.__name__
-        return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}\nextract = {name}\n"
+        return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}"
 
     def with_params(self, params: Params) -> "Contender":
         return Contender.of(self.name, self.version, {**self.params, **params})
@@ -81,6 +87,16 @@ class Contender:
         options = self.params
         forced = options.pop("language", None)
         return str(forced) if forced else self.extractor.language(page_language), options
+
+    def url_told(self, page_url: str | None) -> str | None:
+        return page_url if self.extractor.takes_url else None
+
+    def request(self, page_language: str, url: str | None, fields: bool = False) -> dict[str, Any]:
+        """What a worker is told with a page."""
+        language, options = self.arguments(page_language)
+        options |= {"url": url} if self.extractor.takes_url else {}
+        options |= {"fields": True} if fields and self.extractor.fields else {}
+        return {"language": language, "options": options}
 
     def add_on(self, page_language: str) -> AddOn | None:
         told = self.arguments(page_language)[0]
@@ -96,20 +112,29 @@ class Contender:
             if SpecifierSet(versions).contains(self.version, prereleases=True)
             for companion in needed
         ]
+        if extractor.converter and self.format == MARKDOWN:
+            companions.append(extractor.converter)
         return [f"{extractor.package}{extras}=={self.version}", *companions]
 
 
+def _require_format(extractor: Extractor, wanted: Value) -> None:
+    if str(wanted).strip() != extractor.format:
+        gives = "Markdown" if extractor.format == MARKDOWN else "plain text"
+        raise UserError(f"{extractor.title} gives only {gives}, so it cannot take format={wanted}.")
+
+
 @cache
-def node_pins() -> dict[str, str]:
-    return json.loads((NODE_PROJECT / "package.json").read_bytes())["dependencies"]
+def node_pins(extractor: Extractor) -> dict[str, str]:
+    project = json.loads((extractor.node_project / "package.json").read_bytes())
+    return project["dependencies"] | project.get("devDependencies", {})
 
 
 @cache
 def own_version(extractor: Extractor) -> str:
-    """The version that is installed with Sixway."""
+    """The version that is installed with Sixway, or on first use."""
     if extractor.runtime == "node":
-        return node_pins()[extractor.package]
-    return metadata.version(extractor.package)
+        return node_pins(extractor)[extractor.package]
+    return extractor.pin or metadata.version(extractor.package)
 
 
 def default_contenders() -> list[Contender]:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sixway.extractors.spec import AddOn, Extractor, Param, language_param
+from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.spec import AddOn, Extractor, Output, Param, format_param, language_param
 
 # The languages for which it has stop words. It finds no text in any other, so those get English.
 LANGUAGES = frozenset(
@@ -35,12 +36,30 @@ def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dic
     return html, {"use_meta_language": False, "target_language": language, **options}
 
 
-def extract(html: str, language: str = "en", **options: Any) -> str:
+def extract(
+    html: str,
+    language: str = "en",
+    format: str = "text",
+    fields: bool = False,
+    **options: Any,
+) -> Output:
     from goose3 import Goose
 
     html, config = prepare(html, language, options)
     with Goose(config) as goose:
-        return goose.extract(raw_html=html).cleaned_text
+        article = goose.extract(raw_html=html)
+    text = article.cleaned_text
+    if format == "markdown":
+        from lxml.html import tostring
+
+        # Its text comes from these nodes, in which it has marked bullets and line breaks.
+        nodes = [] if article.top_node is None else article.top_node
+        kept = "".join(tostring(node, encoding="unicode", with_tail=False) for node in nodes)
+        text = to_markdown(kept.replace(">• ", ">").replace("\\n", "<br>"))
+    if fields:
+        date = article.publish_date
+        return {"text": text, "title": article.title, "author": article.authors, "date": date}
+    return text
 
 
 def shortcut(html: str, language: str = "en", **options: Any) -> str:
@@ -55,7 +74,7 @@ def shortcut(html: str, language: str = "en", **options: Any) -> str:
 def accepted() -> list[str]:
     from goose3 import Configuration
 
-    return dir(Configuration())
+    return ["format", *dir(Configuration())]
 
 
 EXTRACTOR = Extractor(
@@ -65,7 +84,9 @@ EXTRACTOR = Extractor(
     module="goose3",
     colour="#C9A100",
     call=extract,
-    helpers=(prepare,),
+    helpers=(prepare, to_markdown),
+    converter=MARKDOWNIFY,
+    fields=True,
     shortcut=shortcut,
     language=lambda code: code if code in LANGUAGES else "en",
     extras=("arabic", "chinese"),
@@ -80,5 +101,8 @@ EXTRACTOR = Extractor(
         Param("keep_footnotes", bool, True, "Keep footnote marks."),
         Param("parser_class", str, "lxml", "The HTML parser.", choices=("lxml", "soup")),
         language_param(LANGUAGES, "en", "de", "fr", "es"),
+        format_param(
+            "Markdown is its cleaned `top_node`, which has no links, through markdownify."
+        ),
     ),
 )

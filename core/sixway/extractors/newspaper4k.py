@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from sixway.extractors.spec import AddOn, Extractor, Param, language_param
+from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.spec import AddOn, Extractor, Output, Param, format_param, language_param
 
 # The languages for which it has stop words. It refuses any other, so those pages get English.
 LANGUAGES = frozenset(
@@ -28,10 +29,22 @@ def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
     return article
 
 
-def extract(html: str, language: str = "en", **options: Any) -> str:
+def extract(
+    html: str,
+    language: str = "en",
+    format: str = "text",
+    fields: bool = False,
+    **options: Any,
+) -> Output:
     article = prepare(html, language, **options)
     article.parse()
-    return article.text
+    text = article.text
+    if format == "markdown":
+        text = to_markdown(article.article_html or "")[: article.config.max_text]
+    if fields:
+        date = article.publish_date and article.publish_date.isoformat()
+        return {"text": text, "title": article.title, "author": article.authors, "date": date}
+    return text
 
 
 def shortcut(html: str, language: str = "en", **options: Any) -> str:
@@ -68,7 +81,7 @@ def shortcut(html: str, language: str = "en", **options: Any) -> str:
 def accepted() -> list[str]:
     from newspaper.configuration import Configuration
 
-    return dir(Configuration())
+    return ["format", *dir(Configuration())]
 
 
 _ADD_ONS = (
@@ -91,7 +104,9 @@ EXTRACTOR = Extractor(
     module="newspaper",
     colour="#A065D6",
     call=extract,
-    helpers=(prepare,),
+    helpers=(prepare, to_markdown),
+    converter=MARKDOWNIFY,
+    fields=True,
     shortcut=shortcut,
     language=lambda code: code if code in LANGUAGES else "en",
     extras=("ja", "nlp", "zh"),
@@ -111,5 +126,6 @@ EXTRACTOR = Extractor(
             sweep=(1000, 5000, 20_000, 100_000),
         ),
         language_param(LANGUAGES, "en", "de", "fr", "es"),
+        format_param("Markdown is its `article_html` through markdownify."),
     ),
 )

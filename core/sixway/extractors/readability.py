@@ -1,8 +1,14 @@
-"""Mozilla Readability, on jsdom under Node. Its call is in node/readability.js."""
+"""Mozilla Readability, under Node. Its call is in node/readability/call.js."""
 
 from pathlib import Path
 
-from sixway.extractors.spec import Extractor, Param
+from sixway.extractors.spec import Extractor, Param, Params, format_param
+
+
+def needs(params: Params) -> tuple[str, ...]:
+    converter = ("turndown", "@joplin/turndown-plugin-gfm") * (params.get("format") == "markdown")
+    return (str(params.get("dom", "jsdom")), *converter)
+
 
 EXTRACTOR = Extractor(
     name="readability",
@@ -10,8 +16,10 @@ EXTRACTOR = Extractor(
     package="@mozilla/readability",
     module="@mozilla/readability",
     colour="#E8743B",
-    call=Path(__file__).parent / "node" / "readability.js",
-    depends_on=("jsdom",),
+    call=Path(__file__).parent / "node" / "readability" / "call.js",
+    needs=needs,
+    two_routes=lambda params: "jsdom" in needs(params),
+    fields=True,
     note="Scored on `textContent`, which puts no space between blocks, so words can fuse there.",
     params=(
         # Readability takes 0 to mean the default for the first two, so they start at 1.
@@ -67,5 +75,15 @@ EXTRACTOR = Extractor(
             sweep=(1.0, 5.0, 10.0, 15.0, 20.0, 40.0),
             tunable=False,
         ),
+        Param(
+            "dom",
+            str,
+            "jsdom",
+            "The DOM. linkedom is several times faster, and parses broken HTML differently.",
+            choices=("jsdom", "linkedom"),
+            tunable=False,
+            of_call=True,
+        ),
+        format_param("Markdown is its HTML through turndown, with GFM tables."),
     ),
 )

@@ -2,14 +2,18 @@
 
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Param
+from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.spec import Extractor, Param, format_param
 
 
-def extract(html: str, language: str | None = None, **options: Any) -> str:
+def extract(html: str, language: str | None = None, format: str = "text", **options: Any) -> str:
     from resiliparse.extract.html2text import extract_plain_text
 
     if options.get("skip_elements"):
         options["skip_elements"] = [options["skip_elements"]]
+    if format == "markdown":
+        options = {"links": True, **options, "preserve_formatting": "minimal_html"}
+        return to_markdown(extract_plain_text(html, **options))
     return extract_plain_text(html, **options)
 
 
@@ -18,7 +22,8 @@ def accepted() -> list[str]:
 
     from resiliparse.extract.html2text import extract_plain_text
 
-    return list(inspect.signature(extract_plain_text).parameters)
+    has_html = "minimal_html" in (extract_plain_text.__doc__ or "")
+    return [*inspect.signature(extract_plain_text).parameters, *["format"] * has_html]
 
 
 EXTRACTOR = Extractor(
@@ -28,6 +33,8 @@ EXTRACTOR = Extractor(
     module="resiliparse.extract.html2text",
     colour="#19A979",
     call=extract,
+    helpers=(to_markdown,),
+    converter=MARKDOWNIFY,
     accepted=accepted,
     preset={"main_content": True},
     note="Runs with `main_content=True`, which is not its default: that returns the whole page.",
@@ -49,5 +56,6 @@ EXTRACTOR = Extractor(
             "and not `hidden`, `aria-hidden` or a style.",
         ),
         Param("skip_elements", str, None, "CSS selector of elements to skip.", tunable=False),
+        format_param("Markdown is its `minimal_html`, which has no tables, through markdownify."),
     ),
 )

@@ -6,13 +6,20 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from sixway.errors import UserError
+from sixway.vocabulary import MARKDOWN, TEXT
 
 Value = bool | int | float | str | None
 Params = Mapping[str, Value]
+Output = str | dict[str, Any]
+"""Text, or a dict with `text` or `markdown` and any of title, author and date.
 
+Text that is not called `markdown` is in the contender's format.
+"""
+
+_PRELUDE = "from __future__ import annotations\n\nfrom functools import cache\n"
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
@@ -29,6 +36,8 @@ class Param:
     """Values worth trying. Tuning searches between the least and the greatest."""
     tunable: bool = True
     """False where the parameter adds markup, or cannot change the text."""
+    of_call: bool = False
+    """Whether Sixway's call deals with it alone, so that every version of the library has it."""
 
     @property
     def suggested(self) -> tuple[Value, ...]:
@@ -92,7 +101,12 @@ class AddOn:
 def language_param(choices: Iterable[str], *sweep: str) -> Param:
     """For a library that is told each page's language: the parameter that overrides it."""
     help = "Use this language's stop words on every page, whatever its own."
-    return Param("language", str, None, help, None, tuple(sorted(set(choices))), sweep, False)
+    return Param("language", str, None, help, None, tuple(sorted(set(choices))), sweep, False, True)
+
+
+def format_param(how: str, default: str = TEXT) -> Param:
+    """For an extractor that can give both text and Markdown."""
+    return Param("format", str, default, how, choices=(TEXT, MARKDOWN), tunable=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,16 +118,29 @@ class Extractor:
     module: str
     """What a program imports."""
     colour: str
-    call: Callable[..., str] | Path
+    call: Callable[..., Output] | Path
     """A self-contained `extract(html, language, **options)`, or a JavaScript file that has one.
 
-    Workers run this very source, and it is what users are given to paste.
+    Workers run this very source, and it is what users are given to paste. The options also have
+    `fields=True` where those are wanted, and `url` if it takes one. A JavaScript file stands beside
+    its own package.json and lock, where what only some settings need is a development dependency.
     """
     params: tuple[Param, ...]
     helpers: tuple[Callable[..., object], ...] = ()
     """Functions that `call` needs, and that go with its source."""
     shortcut: Callable[..., str] | None = None
-    """A faster way to the same text in the pinned version, which workers take."""
+    """A faster way to the same plain text in the pinned version, which workers take."""
+    pin: str | None = None
+    """The version of a Python package that is not installed with Sixway, but on first use."""
+    format: str = TEXT
+    """What it gives unless a parameter `format` says otherwise."""
+    converter: str | None = None
+    """The requirement that a Python call has for Markdown only."""
+    needs: Callable[[Params], tuple[str, ...]] = lambda params: ()
+    """The other npm packages that a JavaScript call imports with these settings."""
+    two_routes: Callable[[Params], bool] = lambda params: False
+    """Whether the call builds its DOM otherwise than is documented, so that Cost times both."""
+    takes_url: bool = False
     preset: Params = field(default_factory=dict)
     """What Sixway passes although it is not the library's default."""
     language: Callable[[str], str | None] = lambda code: None
@@ -135,16 +162,21 @@ class Extractor:
     def runtime(self) -> Literal["python", "node"]:
         return "node" if isinstance(self.call, Path) else "python"
 
+    @property
+    def node_project(self) -> Path:
+        assert isinstance(self.call, Path)
+        return self.call.parent
+
     @cached_property
     def source(self) -> str:
         if isinstance(self.call, Path):
             return self.call.read_text(encoding="utf-8")
         functions = map(inspect.getsource, (*self.helpers, self.call))
-        return "\n\n".join(["from typing import Any\n", *functions])
+        return "\n\n".join([_PRELUDE, *functions])
 
     def param(self, name: str) -> Param:
         for param in self.params:
             if param.name == name:
                 return param
-        known = ", ".join(param.name for param in self.params)
+        known = ", ".join(param.name for param in self.params) or "none"
         raise UserError(f"{self.name} has no parameter {name!r}. It has: {known}.")

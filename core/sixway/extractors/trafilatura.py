@@ -2,10 +2,16 @@
 
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Param
+from sixway.extractors.spec import Extractor, Output, Param, format_param
 
 
-def extract(html: str, language: str | None = None, **options: Any) -> str:
+def extract(
+    html: str,
+    language: str | None = None,
+    format: str = "text",
+    fields: bool = False,
+    **options: Any,
+) -> Output:
     import trafilatura
 
     if "min_extracted_size" in options:
@@ -13,7 +19,15 @@ def extract(html: str, language: str | None = None, **options: Any) -> str:
 
         config = options["config"] = copy.deepcopy(trafilatura.settings.DEFAULT_CONFIG)
         config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = str(options.pop("min_extracted_size"))
-    return trafilatura.extract(html, **options) or ""
+    if format == "markdown":
+        options["output_format"] = "markdown"
+    text = trafilatura.extract(html, **options) or ""
+    if fields:
+        # Apart, since `with_metadata` changes the text.
+        about = trafilatura.extract_metadata(html)
+        title, author, date = (getattr(about, key, None) for key in ("title", "author", "date"))
+        return {"text": text, "title": title, "author": author and author.split("; "), "date": date}
+    return text
 
 
 def accepted() -> list[str]:
@@ -22,6 +36,7 @@ def accepted() -> list[str]:
     import trafilatura
 
     names = list(inspect.signature(trafilatura.extract).parameters)
+    names += ["format"] * ("markdown" in inspect.getsource(trafilatura.core))
     return names + list(trafilatura.settings.DEFAULT_CONFIG["DEFAULT"] if "config" in names else ())
 
 
@@ -36,6 +51,7 @@ EXTRACTOR = Extractor(
     depends_on=("lxml", "justext"),
     companions={"<=2.2.0": ("justext==3.0.2",)},  # It brings lxml_html_clean, which some need.
     accepted=accepted,
+    fields=True,
     params=(
         Param("favor_precision", bool, False, "Prefer less text that is surely the article."),
         Param("favor_recall", bool, False, "Prefer more text. Wins if both preferences are set."),
@@ -54,5 +70,8 @@ EXTRACTOR = Extractor(
             sweep=(50, 100, 250, 500, 1000),
         ),
         Param("prune_xpath", str, None, "XPath of elements to remove first.", tunable=False),
+        format_param(
+            "Markdown is its own. Links need `include_links`, which also changes its text."
+        ),
     ),
 )

@@ -1,6 +1,7 @@
 """Extract what the store lacks for a run, and score all of its pages."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -54,6 +55,7 @@ class Extracting:
         self._complete: list[_Work] = []
         self._failed_now: set[tuple[int, int]] = set()
         self._not_measured: list[str] = []
+        self._urls: dict[tuple[int, int, int], str] = {}
 
     def finish(self) -> None:
         settings = self._settings
@@ -77,7 +79,7 @@ class Extracting:
                 with self._store.read() as db:
                     html = html_bytes(db, work.page.page_id)
                 receive = partial(self._receive, work)
-                yield Order(html, work.page.language, dict(work.awaited), receive)
+                yield Order(html, work.page.language, dict(work.awaited), receive, work.page.url)
             self._record()
 
     def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:
@@ -94,12 +96,26 @@ class Extracting:
                 if latest and will_do(latest, self._settings, page.size):
                     reused[slot] = latest
                 else:
-                    numbers = (each.number for each in earlier if each.page_id == page.page_id)
-                    work.attempts[slot] = (contender_id, max([-1, *numbers]) + 1)
+                    url = contender.url_told(page.url)
+                    work.attempts[slot] = self._new_attempt(earlier, contender_id, page, url)
                     work.awaited[slot] = contender
             for slot, each in realigned(store, page, reused).items():
                 work.attempts[slot] = each.attempt
             yield work
+
+    def _new_attempt(
+        self, earlier: Sequence[StoredAttempt], contender_id: int, page: RunPage, url: str | None
+    ) -> Attempt:
+        """Calls under one number share a row, so the same HTML at another URL needs another."""
+        here = [each for each in earlier if each.page_id == page.page_id]
+        # Each URL counts from a place of its own, which also keeps two processes apart.
+        first = (zlib.crc32(url.encode()) % 2**26 + 1) * 16 if url else 0
+        number = max([first - 1, *(each.number for each in here if each.url == url)]) + 1
+        while any(each.number == number for each in here) or (
+            url and self._urls.setdefault((page.page_id, contender_id, number), url) != url
+        ):
+            number += 1
+        return contender_id, number
 
     def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
         page, attempt, settings = work.page, work.attempts[slot], self._settings
@@ -137,7 +153,7 @@ class Extracting:
 def _latest(
     earlier: Sequence[StoredAttempt], contender: Contender, page: RunPage
 ) -> StoredAttempt | None:
-    """The last call in which the library was told the language that it would be told now."""
-    told = contender.arguments(page.language)[0]
-    alike = (each for each in earlier if each.language == told)
+    """The last call in which the library was told the language and URL that it would be now."""
+    told = contender.arguments(page.language)[0], contender.url_told(page.url)
+    alike = (each for each in earlier if (each.language, each.url) == told)
     return max(alike, key=lambda each: (each.call, each.fits(page.page_id)), default=None)

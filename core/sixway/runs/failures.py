@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from sixway.extractors import EXTRACTORS
+from sixway.extractors import BUILT_IN
 from sixway.phrases import counted, listed
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt
@@ -44,7 +44,7 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
     """From numbers by extractor and status: "2 timeouts of goose3 and 1 error of jusText"."""
     return listed(
         [
-            f"{counted(number, status)} of {EXTRACTORS[name].title}"
+            f"{counted(number, status)} of {BUILT_IN[name].title}"
             for (name, status), number in failures.items()
         ]
     )

@@ -29,6 +29,7 @@ class Order:
     """By any number that `receive` knows them by, such as a slot. There is at least one."""
     receive: Callable[[int, Extracted | Unavailable], object]
     """Given each one's answer as it comes, on the thread that feeds."""
+    url: str | None = None
 
 
 class Feed:
@@ -59,7 +60,9 @@ class Feed:
     def _submit(self, order: Order) -> None:
         futures = self._in_hand[order] = {}
         for slot, contender in order.contenders.items():
-            task = Task(contender, order.html, order.language, self._repeats, self._limits)
+            task = Task(
+                contender, order.html, order.language, self._repeats, self._limits, url=order.url
+            )
             futures[slot] = self._executor.submit(task)
             futures[slot].add_done_callback(partial(self._note, order, slot))
 

@@ -58,13 +58,18 @@ def _installed(contender: Contender, progress: Progress) -> Environment:
     if extractor.add_ons:  # Installed or not, so that installing one changes no page's key.
         setup["add-ons"] = " ".join(pin for each in extractor.add_ons for pin in each.pins)
     if extractor.runtime == "node":
-        setup |= {name: node_pins()[name] for name in extractor.depends_on}
-        executable = node.find_node(progress)
+        setup |= {
+            name: pin for name, pin in node_pins(extractor).items() if name != extractor.package
+        }
+        executable = node.find_node(progress, extractor.title)
         return Environment(executable, node.packages_folder(contender, progress), setup)
-    if contender.version == own_version(extractor):
+    if extractor.converter:
+        setup["converter"] = extractor.converter
+    if contender.version == own_version(extractor) and not extractor.pin:
         return Environment(Path(sys.executable), None, setup | _own_versions(extractor.depends_on))
     # An environment that was made without a companion must not stand in for one that has it.
-    requirements = contender.requirements()
+    requirements = Contender(contender.name, contender.version).requirements()
+    requirements += filter(None, [extractor.converter])  # One worker serves all its settings.
     companions = "".join(f"-{each.replace('==', '-')}" for each in requirements[1:])
     folder = made_once(
         f"{contender.name}-{contender.version}{companions}-{sys.implementation.cache_tag}",

@@ -57,7 +57,8 @@ def for_timing(contender: Contender, route: str, executable: Path, folder: Path 
 def _script(contender: Contender, mode: str) -> list[str]:
     extractor = contender.extractor
     if extractor.runtime == "node":
-        return [str(_HERE / "node_worker.js"), mode, extractor.module, *extractor.depends_on]
+        packages = extractor.module, *extractor.needs(contender.params)
+        return [str(_HERE / "node_worker.js"), mode, *packages]
     return ["-P", str(_HERE / "python_worker.py"), mode, extractor.module]
 
 

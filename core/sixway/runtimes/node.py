@@ -8,7 +8,7 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from sixway.extractors.contender import NODE_PROJECT, Contender, node_pins, own_version
+from sixway.extractors.contender import Contender, own_version
 from sixway.progress import Progress, unwatched
 from sixway.runtimes.installs import (
     TICK_SECONDS,
@@ -32,7 +32,7 @@ def node_version(node: Path) -> str:
     return subprocess.check_output([node, "--version"], text=True, timeout=30).strip()
 
 
-def find_node(progress: Progress = unwatched) -> Path:
+def find_node(progress: Progress = unwatched, title: str = "This") -> Path:
     """The Node on PATH if it will do, else conda-forge's, installed into the user's cache."""
     if (problem := _problem_on_path(os.environ.get("PATH"))) is None and (
         own := shutil.which("node")
@@ -42,7 +42,7 @@ def find_node(progress: Progress = unwatched) -> Path:
         folder = made_once("node", lambda empty: _install_node(empty, progress), progress)
     except Unavailable as error:
         raise Unavailable(
-            f"Readability needs Node. {problem or 'No Node is on PATH'}, and installing one from "
+            f"{title} needs Node. {problem or 'No Node is on PATH'}, and installing one from "
             f"conda-forge failed ({error}). Install Node 24 or later, with npm, from nodejs.org, "
             "and start Sixway again."
         ) from None
@@ -89,20 +89,25 @@ def _install_node(folder: Path, progress: Progress) -> None:
     asyncio.run(watched())
 
 
-def install_packages(contender: Contender, folder: Path, progress: Progress = unwatched) -> None:
-    """Install a Node contender and jsdom into an empty folder."""
+def install_packages(
+    contender: Contender, folder: Path, progress: Progress = unwatched, plain: bool = False
+) -> None:
+    """Install a Node contender into an empty folder: `plain`, or with what any settings need."""
     extractor = contender.extractor
-    path = os.pathsep.join([str(find_node(progress).parent), os.environ.get("PATH", "")])
+    node = find_node(progress, extractor.title)
+    path = os.pathsep.join([str(node.parent), os.environ.get("PATH", "")])
     if contender.version == own_version(extractor):
         verb = "ci"
         for name in ("package.json", "package-lock.json"):
-            shutil.copyfile(NODE_PROJECT / name, folder / name)
+            shutil.copyfile(extractor.node_project / name, folder / name)
     else:
         verb = "install"
-        pins = {**node_pins(), extractor.package: contender.version}
-        (folder / "package.json").write_text(json.dumps({"private": True, "dependencies": pins}))
+        project = json.loads((extractor.node_project / "package.json").read_bytes())
+        project["dependencies"][extractor.package] = contender.version
+        (folder / "package.json").write_text(json.dumps(project))
+    which = "--omit=dev" if plain else "--include=dev"
     run_installer(
-        [shutil.which("npm", path=path) or "npm", verb, *_NPM_QUIETLY],
+        [shutil.which("npm", path=path) or "npm", verb, which, *_NPM_QUIETLY],
         f"install {extractor.package} {contender.version}",
         cwd=folder,
         env={**os.environ, "PATH": path},
@@ -111,6 +116,6 @@ def install_packages(contender: Contender, folder: Path, progress: Progress = un
 
 
 def packages_folder(contender: Contender, progress: Progress = unwatched) -> Path:
-    lock = hashlib.sha256((NODE_PROJECT / "package-lock.json").read_bytes()).hexdigest()[:8]
-    name = f"{contender.name}-{contender.version}-{lock}"
+    lock = (contender.extractor.node_project / "package-lock.json").read_bytes()
+    name = f"{contender.name}-{contender.version}-{hashlib.sha256(lock).hexdigest()[:8]}"
     return made_once(name, lambda folder: install_packages(contender, folder, progress), progress)

@@ -1,6 +1,11 @@
-// Runs Readability for as long as Sixway sends it pages. The protocol is python_worker.py's.
-// Its arguments are the mode, then the packages to import, which resolve from the working
-// directory. The mode "documented" times `new JSDOM(html)` in place of the call's own DOM.
+// Runs one Node extractor for as long as Sixway sends it pages. The protocol is python_worker.py's.
+// Its arguments are the mode, then the packages to import, which resolve from the working directory.
+//
+// The call exports `extract(html, options)`, which may be async. It may also export:
+// - `buildDocument(html, options)` and `readDocument(document, options)`, the two halves of
+//   `extract`, which are then timed apart;
+// - with those, `precheck(document, options)`, whose answer a run stores;
+// - `buildAsDocumented`, which the mode "documented" times in place of `buildDocument`.
 "use strict";
 const fs = require("node:fs");
 
@@ -14,9 +19,10 @@ console.log = console.info = console.debug = console.error;
 
 const [mode, ...packages] = process.argv.slice(2);
 const isRun = mode === "run";
-const load = require("node:module").createRequire(require("node:path").resolve("call.js"));
+const filename = require("node:path").resolve("call.js");
+const load = require("node:module").createRequire(filename);
 const now = () => Number(process.hrtime.bigint()) / 1e9;
-const described = (error) => `${error.name}: ${error.message}`.slice(0, 2000);
+const described = (error) => `${error?.name ?? "Error"}: ${error?.message ?? error}`.slice(0, 2000);
 const connectionAttempts = [];
 
 function forbidNetwork() {
@@ -52,27 +58,55 @@ async function nextMessage() {
   return [request, body.toString("utf8")];
 }
 
-function loadCall(source) {
-  const module = { exports: {} };
-  new Function("require", "module", source)(load, module);
-  if (mode !== "documented" || !packages.includes("jsdom")) return module.exports;
-  const { JSDOM } = load("jsdom");
-  return { ...module.exports, buildDocument: (html) => new JSDOM(html).window.document };
+// So that its `require` and its `import()` both look in the working directory.
+function evaluated(source) {
+  const vm = require("node:vm"), module = { exports: {} };
+  const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
+  const settings = { filename, importModuleDynamically };
+  vm.compileFunction(source, ["require", "module"], settings)(load, module);
+  return module.exports;
 }
 
-function extracted(call, html, { options, repeats }) {
+function imported(name) {
+  try {
+    return load(name);
+  } catch (error) {
+    if (!/^ERR_(PACKAGE_PATH_NOT_EXPORTED|REQUIRE_)/.test(error.code)) throw error;
+    return evaluated("module.exports = (name) => import(name);")(name);
+  }
+}
+
+function understood(output) {
+  const given = typeof output === "object" && output !== null ? output : { text: output };
+  const markdown = given.markdown != null, text = (markdown ? given.markdown : given.text) ?? "";
+  if (typeof text !== "string") throw new TypeError(`It returned ${typeof text}, not text.`);
+  const names = ["title", "author", "date"].filter((name) => name in given);
+  return { text, markdown, fields: Object.fromEntries(names.map((n) => [n, given[n] ?? null])) };
+}
+
+async function extracted(call, html, { options, repeats }) {
   const reply = {}, started = now();
   connectionAttempts.length = 0;
   try {
-    const document = call.buildDocument(html);
-    reply.dom_seconds = now() - started;
-    if (isRun) reply.precheck = call.isProbablyReaderable(document, options); // Before it is consumed.
-    const text = call.readText(document, options);
+    let output;
+    if (call.buildDocument) {
+      const build = (mode === "documented" && call.buildAsDocumented) || call.buildDocument;
+      const document = await build(html, options);
+      reply.dom_seconds = now() - started;
+      // Before the document is consumed.
+      if (isRun && call.precheck) reply.precheck = await call.precheck(document, options);
+      output = await call.readDocument(document, options);
+    } else {
+      output = await call.extract(html, options);
+    }
     reply.seconds = now() - started;
-    reply.empty = !text.trim();
+    const result = understood(output);
+    reply.empty = !result.text.trim();
     if (isRun) {
-      Object.assign(reply, { text, stable: true });
-      for (let n = 1; n < repeats; n++) reply.stable &&= call.extract(html, options) === text;
+      Object.assign(reply, result, { stable: true });
+      for (let n = 1; n < repeats; n++) {
+        reply.stable &&= understood(await call.extract(html, options)).text === result.text;
+      }
     }
     if (connectionAttempts.length) throw new Error(`It tried to reach ${connectionAttempts[0]}`);
   } catch (error) {
@@ -83,7 +117,7 @@ function extracted(call, html, { options, repeats }) {
 }
 
 async function timed(call, html, request) {
-  const cpuStarted = process.cpuUsage(), reply = extracted(call, html, request);
+  const cpuStarted = process.cpuUsage(), reply = await extracted(call, html, request);
   // jsdom leaves work to the event loop, and frees no window until that has turned.
   await new Promise(setImmediate);
   const { user, system } = process.cpuUsage(cpuStarted);
@@ -95,16 +129,16 @@ async function main() {
   let call;
   try {
     forbidNetwork(); // Inside the timing, as jsdom would have had to load these two itself.
-    packages.forEach((name) => load(name));
+    for (const name of packages) await imported(name);
     say({ seconds: now() - started });
-    call = loadCall((await nextMessage())[1]);
+    call = evaluated((await nextMessage())[1]);
   } catch (error) {
     return say({ error: described(error) });
   }
   say({});
   for (;;) {
     const [request, html] = await nextMessage();
-    say(isRun ? extracted(call, html, request) : await timed(call, html, request));
+    say(await (isRun ? extracted : timed)(call, html, request));
   }
 }
 

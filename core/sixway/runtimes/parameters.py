@@ -13,11 +13,11 @@ from sixway.runtimes.installs import Unavailable, run_installer
 @cache
 def unknown_to(extractor: Extractor, executable: Path, folder: Path | None) -> frozenset[str]:
     """Those of the extractor's parameters that the version in this environment does not have."""
-    names = {param.name for param in extractor.params} - {"language"}
+    names = {param.name for param in extractor.params if not param.of_call}
     if folder:
-        files = (folder / "node_modules" / extractor.package).glob("*.js")
+        files = (folder / "node_modules" / extractor.package).rglob("*.js")
         source = "\n".join(file.read_text(encoding="utf-8") for file in files)
-        return frozenset(names - set(re.findall(r"\boptions\.(\w+)", source)))
+        return frozenset(names - {"format", *re.findall(r"\boptions\.(\w+)", source)})
     if extractor.accepted is None:
         return frozenset()
     asking = f"import json; print('\\n' + json.dumps(list({extractor.accepted.__name__}())))"

@@ -38,24 +38,47 @@ def forbid_network() -> None:
 
 def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
     extract, language, options = call["extract"], request["language"], request["options"]
+    if "shortcut" in call and not options.keys() & {"fields", "format"}:
+        extract = call["shortcut"]
     connection_attempts.clear()
     reply: dict[str, object] = {}
     cpu_started, started = time.process_time(), time.perf_counter()
     try:
         try:
-            text = extract(html, language, **options)
+            output = extract(html, language, **options)
         finally:
             reply["seconds"] = time.perf_counter() - started
             reply["cpu_seconds"] = time.process_time() - cpu_started
-        reply["empty"] = not text.strip()
+        result = understood(output)
+        reply["empty"] = not result["text"].strip()
         if is_run:
             again = (extract(html, language, **options) for _ in range(request["repeats"] - 1))
-            reply |= {"text": text, "stable": all(other == text for other in again)}
+            reply |= result
+            reply["stable"] = all(understood(other)["text"] == result["text"] for other in again)
         if connection_attempts:
             raise OSError(f"It tried to reach the network: {connection_attempts[0]}")
     except Exception as error:
         reply["error"] = described(error)
     return reply
+
+
+def understood(output: object) -> dict:
+    """None is no text, as many libraries have it."""
+    given = output if isinstance(output, dict) else {"text": output}
+    if not given.keys() & {"text", "markdown"}:
+        raise TypeError(f"It returned a dict with neither text nor markdown, but {list(given)}.")
+    is_markdown = given.get("markdown") is not None
+    text = given["markdown"] if is_markdown else given.get("text")
+    if text is not None and not isinstance(text, str):
+        raise TypeError(f"It returned {type(text).__name__}, where text was expected.")
+    fields = {name: plain(given[name]) for name in ("title", "author", "date") if name in given}
+    return {"text": text or "", "markdown": is_markdown, "fields": fields}
+
+
+def plain(value: object) -> object:
+    if isinstance(value, (list, tuple)):
+        return [plain(each) for each in value]
+    return None if value is None else str(value)
 
 
 def described(error: Exception) -> str:

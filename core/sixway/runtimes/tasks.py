@@ -35,6 +35,8 @@ class Task:
     limits: Limits = Limits()
     fields: bool = False
     """Whether title, author and date are wanted too."""
+    url: str | None = None
+    """The page's. Only an extractor that takes one is told it."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,17 @@ class Extracted:
     stable: bool | None = None
     """Whether repeats gave the same text; None where there was one call."""
     precheck: bool | None = None
-    """Readability's `isProbablyReaderable`."""
+    """Whether it expected to find an article, where the extractor has such a quick check."""
     memory_mb: int | None = None
     """The memory limit that it went over, where that is why it failed."""
     format: str = TEXT
     fields: dict[str, str | list[str] | None] | None = None
-    """Any of FIELDS, as they were returned. None where they were not read."""
+    """Any of FIELDS, as they were returned. None where they were not read.
+
+    A field that the extractor never gives has no key, and one that it did not find is None.
+    """
+    url: str | None = None
+    """What the extractor was told."""
 
 
 class Executor(Protocol):

@@ -1,6 +1,7 @@
 """A long-lived process that extracts pages for runs."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ from sixway.runtimes.installs import Unavailable
 from sixway.runtimes.launch import for_run
 from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, NOT_MEASURED, Extracted, Task
-from sixway.vocabulary import EMPTY, ERROR, OK
+from sixway.vocabulary import EMPTY, ERROR, MARKDOWN, OK
 
 # How the libraries fail on an add-on that is there but will not load.
 _NOT_LOADED = re.compile(r"(Import|ModuleNotFound|Permission|Lookup)Error|.*initializing MeCab")
+_LONGEST_FIELD = 2000
 
 
 class Worker:
@@ -39,19 +41,22 @@ class Worker:
             raise Unavailable(f"{name} could not be loaded: {death.message}") from None
 
     def run(self, task: Task) -> Extracted:
-        language, options = task.contender.arguments(task.page_language)
+        return replace(self._run(task), url=task.contender.url_told(task.url))
+
+    def _run(self, task: Task) -> Extracted:
+        request = task.contender.request(task.page_language, task.url, task.fields)
+        language, request["repeats"] = request["language"], task.repeats
         add_on = task.contender.add_on(task.page_language)
         try:
             if add_on:
                 self._equip(add_on)
         except Unavailable as problem:
             return Extracted(NOT_MEASURED, error=str(problem))
-        request = {"language": language, "options": options, "repeats": task.repeats}
         try:
             call = with_second_chance(lambda: self._ask(request, task))
         except Died as death:
             if death.memory_mb and self._used:  # Perhaps it was what earlier pages left behind.
-                return self.run(task)
+                return self._run(task)
             seconds, limit = death.seconds / task.repeats, death.memory_mb
             return Extracted(death.status, "", seconds, death.message, language, memory_mb=limit)
         reply, watch, self._used = call.reply, call.watch, True
@@ -69,6 +74,8 @@ class Worker:
             language=language,
             stable=reply["stable"] if task.repeats > 1 else None,
             precheck=reply.get("precheck"),
+            format=MARKDOWN if reply["markdown"] else task.contender.format,
+            fields=_fields(reply["fields"]) if "fields" in request["options"] else None,
         )
 
     def abandon(self) -> None:
@@ -107,3 +114,15 @@ class Worker:
         if call.watch.seconds > 1 and process.observe().resident_mb > memory_mb / 2:
             self.stop()  # A huge page leaves much behind, which the machine needs back.
         return call
+
+
+def _fields(given: dict[str, Any]) -> dict[str, str | list[str] | None]:
+    def plain(value: object) -> str:
+        return UNSTORABLE.sub("\ufffd", str(value or "")).strip()[:_LONGEST_FIELD]
+
+    fields: dict[str, str | list[str] | None] = {}
+    for name, value in given.items():
+        parts = [*filter(None, map(plain, value if isinstance(value, list) else [value]))]
+        is_list = name == "author" and isinstance(value, list)
+        fields[name] = (parts if is_list else " ".join(parts)) or None
+    return fields

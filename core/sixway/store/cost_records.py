@@ -107,3 +107,4 @@ class SuitePage:
     language: str
     language_declared: bool
     size: int
+    url: str | None = None

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select
 
 from sixway.errors import UserError
-from sixway.extractors import EXTRACTORS, Contender
+from sixway.extractors import BUILT_IN, Contender
 from sixway.store import Store
 from sixway.store.cost_records import (
     Contents,
@@ -42,7 +42,7 @@ def list_footprints(store: Store) -> list[Footprint]:
         rows = db.execute(select(footprints).order_by(footprints.c.id)).all()
     return [
         Footprint(Contender.of(name, r.version), r.measured, r.machine, _contents(r), r.problem)
-        for name in EXTRACTORS
+        for name in BUILT_IN
         for r in rows
         if r.extractor == name
     ]
@@ -105,7 +105,7 @@ def subjects_of(store: Store, timing_id: int) -> list[Subject]:
             subjects[slot].repeats.append(Repeat(*values))
         for slot, number, *values in db.execute(samples):
             subjects[slot].repeats[number].samples.append(Sample(*values))
-    return [subject for subject in subjects if subject.contender.name in EXTRACTORS]
+    return [subject for subject in subjects if subject.contender.name in BUILT_IN]
 
 
 def _subject(stored: Mapping[str, Any]) -> Subject:
@@ -118,7 +118,9 @@ def pages_to_time(store: Store, suite_id: int) -> list[SuitePage]:
     """Each HTML once, under its first row's id, in an order that is the same in any store."""
     p, e = pages.c, entries.c
     in_suite = p.id.in_(select(e.page_id).where(e.suite_id == suite_id, ~e.gone))
-    query = select(FIRST_ID, p.language, p.language_declared, p.size).where(in_suite)
+    urls = select(func.min(e.url)).where(e.suite_id == suite_id, e.page_id == p.id, ~e.gone)
+    url = urls.scalar_subquery()
+    query = select(FIRST_ID, p.language, p.language_declared, p.size, url).where(in_suite)
     with store.read() as db:
         suite_in(db, suite_id)
         return list({r[0]: SuitePage(*r) for r in db.execute(query.order_by(p.hash))}.values())

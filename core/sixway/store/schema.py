@@ -202,6 +202,7 @@ extractions = Table(
     # The versions that its outcome was worked out by, and the row whose text it places again.
     Column("rules", Text),
     Column("copy_of", Integer),
+    Column("url", Text),  # Only where the extractor was told it.
     Column("format", Text),
     Column("fields", JSON(none_as_null=True)),
     required("parts", JSON),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sixway.analysis.sweeps.findings import MISTAKES, Findings, Rows, load_findings
 from sixway.analysis.sweeps.records import failures_behind
-from sixway.extractors import EXTRACTORS
+from sixway.extractors import BUILT_IN
 from sixway.phrases import counted, listed
 from sixway.runs.failures import HOW_TO_RETRY, described
 from sixway.runs.results import Results
@@ -136,7 +136,7 @@ def _scope(sweep: Sweep, found: Findings, reveal: Reveal, run: Results | None) -
         where = f" of “{sweep.suite_name}”" * reveal.names
     told = f"On {counted(sweep.pages, 'page')}{where}"
     if versions := found.facts.get("versions"):
-        told += f", with {listed([f'{EXTRACTORS[n].title} {v}' for n, v in versions.items()])}"
+        told += f", with {listed([f'{BUILT_IN[n].title} {v}' for n, v in versions.items()])}"
     return f"{told}." + f" Sweep {sweep.id}, {when(sweep.created)}." * reveal.team
 
 

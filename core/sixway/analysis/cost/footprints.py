@@ -102,7 +102,7 @@ def python_licence(distribution: metadata.Distribution) -> str:
 
 
 def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Contents:
-    node.install_packages(contender, folder, progress=progress)
+    node.install_packages(contender, folder, progress, plain=True)
     packages = []
     for place in json.loads((folder / "package-lock.json").read_bytes())["packages"]:
         root = folder / place

@@ -46,6 +46,7 @@ class TimedPage:
     size: int = 0
     page_id: int = 0
     """0 for a page that is made to warm up on."""
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def subjects_for(contenders: Sequence[Contender]) -> list[Subject]:
     subjects = []
     for contender in dict.fromkeys(contenders):
         subjects.append(Subject(contender))
-        if "jsdom" in contender.extractor.depends_on:
+        if contender.extractor.two_routes(contender.params):
             subjects.append(Subject(contender, WORKERS_ROUTE))
     return subjects
 
@@ -102,7 +103,8 @@ def select_pages(
         raise UserError(f"None of these pages can be timed. {lacking[languages_drawn[0]]}")
     drawn = [page for page in drawn if page.language not in lacking]
     chosen = [
-        TimedPage(partial(html_to_time, store, p.id), p.language, p.size, p.id) for p in drawn
+        TimedPage(partial(html_to_time, store, p.id), p.language, p.size, p.id, p.url)
+        for p in drawn
     ]
     timed, spare = chosen[:count], chosen[count:]
     first, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 1))

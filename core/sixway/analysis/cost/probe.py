@@ -36,23 +36,23 @@ class Probe:
         html = first.read()  # Now, so that no process is left behind if this fails.
         self.process = Process(launch, progress)
         self.startup = self.process.load()
-        self.first, paused = self._call(html, first.language)
+        self.first, paused = self._call(html, first)
         self.paused = paused or self.startup.paused
         """Whether a suspension may be part of those times."""
 
     def time(self, page: TimedPage) -> Sample | None:
         """None if a suspension may be part of the time. Raises Died."""
         self._progress("Timing", None)
-        sample, paused = self._call(page.read(), page.language)
+        sample, paused = self._call(page.read(), page)
         return None if paused else sample
 
     def close(self) -> None:
         self.process.stop()
 
-    def _call(self, html: bytes, page_language: str) -> tuple[Sample, bool]:
-        language, options = self._contender.arguments(page_language)
+    def _call(self, html: bytes, page: TimedPage) -> tuple[Sample, bool]:
+        request = self._contender.request(page.language, page.url)
         limits = self._limits.seconds_for(len(html)), self._limits.memory_mb
-        call = self.process.ask({"language": language, "options": options}, html, *limits)
+        call = self.process.ask(request, html, *limits)
         self.process.observe()
         reply, error = call.reply, call.reply.get("error")
         status = ERROR if error else EMPTY if reply["empty"] else OK

@@ -70,7 +70,8 @@ class Bench:
         page = self._pages[place]
         with self._store.read() as db:
             html = html_bytes(db, page.page_id)
-        return Order(html, page.language, {place: contender}, partial(self._count, contender))
+        count = partial(self._count, contender)
+        return Order(html, page.language, {place: contender}, count, page.url)
 
     def _count(self, contender: Contender, place: int, answer: Extracted | Unavailable) -> None:
         if isinstance(answer, Unavailable):

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sixway.extractors import EXTRACTORS, Contender, Value
+from sixway.extractors import BUILT_IN, Contender, Value
 from sixway.store.results import Connection, Slot, slots_of
 
 PREDICTIONS_COLOUR = "#7C8696"
@@ -24,17 +24,17 @@ class RunContender(Slot):
     @property
     def is_usual(self) -> bool:
         """Whether it has the settings that Sixway uses unless it is told otherwise."""
-        return not self.predictions and self.params == EXTRACTORS[self.extractor].preset
+        return not self.predictions and self.params == BUILT_IN[self.extractor].preset
 
     @property
     def colour(self) -> str:
-        return PREDICTIONS_COLOUR if self.predictions else EXTRACTORS[self.extractor].colour
+        return PREDICTIONS_COLOUR if self.predictions else BUILT_IN[self.extractor].colour
 
     @property
     def settings_note(self) -> str:
         if self.predictions:
             return "ready-made output"
-        extractor = EXTRACTORS[self.extractor]
+        extractor = BUILT_IN[self.extractor]
         changed = {k: v for k, v in self.params.items() if v != extractor.param(k).default}
         return f"{_written(changed)} (not its default)" if changed else "defaults"
 
@@ -49,7 +49,7 @@ def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
         if row.predictions:
             label = f"{row.extractor} (file)"
         else:
-            extractor = EXTRACTORS[row.extractor]
+            extractor = BUILT_IN[row.extractor]
             own = {k: v for k, v in row.params.items() if (k, v) not in extractor.preset.items()}
             label = extractor.title + (f" {row.version}" if versions[row.extractor] > 1 else "")
             label += f" ({_written(own)})" if own else ""

@@ -8,7 +8,7 @@ from importlib import metadata
 
 import zstandard
 
-from sixway.extractors import EXTRACTORS, Contender, own_version
+from sixway.extractors import BUILT_IN, Contender, own_version
 from sixway.runtimes import Extracted, Pool, Task, Unavailable, environment
 from sixway.runtimes.machine import describe_machine
 
@@ -67,7 +67,7 @@ def _idle_pools(contender: Contender) -> queue.LifoQueue[Pool]:
 @cache
 def _differences(wanted: Setup) -> list[str]:
     contender = wanted.contender
-    if contender.name not in EXTRACTORS:
+    if contender.name not in BUILT_IN:
         return [f"its Sixway has no extractor {contender.name}"]
     title = contender.extractor.title
     try:

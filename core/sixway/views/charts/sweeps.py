@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sixway.analysis.sweeps.findings import Chart, Rows
-from sixway.extractors import EXTRACTORS
+from sixway.extractors import BUILT_IN
 from sixway.phrases import DASH
 from sixway.views.cells import written
 from sixway.views.charts.style import COLOURS, MUTED, literal, new_figure
@@ -32,7 +32,7 @@ def findings_chart(chart: Chart, rows: Rows, extractor: str | None) -> go.Figure
     elif chart.kind == "heat":
         figure = _heat(frame, x, by, y, counts, colour)
     else:
-        by_title = {each.title: each.colour for each in EXTRACTORS.values()}
+        by_title = {each.title: each.colour for each in BUILT_IN.values()}
         colours = pd.Series(colour, frame.index) if colour else frame["Extractor"].map(by_title)
         figure = _dots(frame, x, by, y, colours, chart.marks)
         figure.update_layout(legend={"x": 1, "xanchor": "right", "y": 1.06})

@@ -44,6 +44,7 @@ def upgrade() -> None:
     op.add_column("entries", sa.Column("from_file", sa.JSON()))
     op.add_column("entries", sa.Column("click_times", sa.JSON()))
     op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
+    op.add_column("extractions", sa.Column("url", sa.Text()))
     op.add_column("extractions", sa.Column("format", sa.Text()))
     op.add_column("extractions", sa.Column("fields", sa.JSON(none_as_null=True)))
     _allow_several_cuts()
