@@ -53,6 +53,16 @@ TEXT, MARKDOWN = "text", "markdown"
 """The formats of an output."""
 FIELDS = ("title", "author", "date")
 
+FUSED, SYMBOLS, LAYOUT, ORDER, REPEATED = "fused", "symbols", "layout", "order", "repeated"
+DAMAGES = {
+    FUSED: "words run together",
+    SYMBOLS: "signs or formulas lost",
+    LAYOUT: "code without its layout",
+    ORDER: "text out of order",
+    REPEATED: "text repeated",
+}
+STRUCTURES = CODE, TABLES, HEADINGS, LISTS, LINKS = "code", "tables", "headings", "lists", "links"
+
 
 def outcome(label: str, amount: str) -> str:
     """The word for what happened to one unit."""

@@ -85,8 +85,11 @@ class Alignment:
 def align(index: UnitIndex, text: str) -> Alignment:
     entries, ledger = index.entries, Ledger(index.entries, text)
     if ledger.letters.text == entries.letters and not entries.pieces:
-        spans = enumerate(pairwise(entries.starts))
-        claims = [Claim(entries.keys[n], [span], entry=n) for n, span in spans if span[0] < span[1]]
+        claims = [
+            Claim(entries.keys[n], [(a, b)], None, ledger.is_line_of(n, a), n)
+            for n, (a, b) in enumerate(pairwise(entries.starts))
+            if a < b
+        ]
         repeats = list[Claim]()
     else:
         claims, repeats = _claims(ledger)

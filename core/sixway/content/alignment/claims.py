@@ -20,6 +20,8 @@ class Claim:
     spans: list[Span]
     alike: list[int] | None = None
     """The entries that are written just as the text has it, signs and all."""
+    exact: bool = False
+    """Whether it fills a line or a cell, with just that text."""
     entry: int | None = None
     unit: int | None = None
 
@@ -41,7 +43,7 @@ class Ledger:
         self.edges = {*starts, size}
         self.list_numbers: dict[int, int] = {}
         self.lines: dict[int, tuple[int, list[int]]] = {}
-        """By their starts, the lines and cells that are a unit's very text: the end, and the units."""
+        """By their starts, lines and cells that are a unit's very text: the end, and the units."""
         self.exact = bytearray(size)
         for line, start, end in zip(text.split("\n"), starts, [*starts[1:], size], strict=True):
             if start == end or self._note_exact(line, start):
@@ -72,7 +74,7 @@ class Ledger:
         rest, done, last_end = [], 0, 0
         for start, (end, alike) in lines.items():
             if start == last_end and (end == size or end in lines):
-                self.claims[start] = Claim(keys[alike[0]], [(start, end)], alike)
+                self.claims[start] = Claim(keys[alike[0]], [(start, end)], alike, True)
                 self.loose_ends[end] = start
                 if done < start:
                     rest.append((done, start))
@@ -87,6 +89,10 @@ class Ledger:
     def explained(self, start: int, end: int) -> bool:
         """Whether these letters lie wholly in lines that are other units' very texts."""
         return self.exact.find(0, start, end) < 0 and self.lines.get(start, (0,))[0] != end
+
+    def is_line_of(self, entry: int, start: int) -> bool:
+        line, texts = self.lines.get(start), self.entries.texts
+        return line is not None and texts[line[1][0]] == texts[entry]
 
     def is_free(self, start: int, end: int) -> bool:
         return self.taken.find(1, start, end) < 0
@@ -111,7 +117,7 @@ class Ledger:
     def whole(self, start: int, end: int) -> Claim:
         """A claim on all the letters of some entry."""
         if (line := self.lines.get(start)) and line[0] == end:
-            return Claim(self.entries.keys[line[1][0]], [(start, end)], line[1])
+            return Claim(self.entries.keys[line[1][0]], [(start, end)], line[1], True)
         key = self.letters.text[start:end]
         twins = self.entries.with_key[key]
         face = self.face_at(key, start) if len(twins) > 1 else None

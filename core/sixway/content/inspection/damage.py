@@ -1,0 +1,185 @@
+"""Kept units whose words are run together, or that have lost signs, moved or been repeated."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from sixway.content.alignment.entries import LONG
+from sixway.content.alignment.index import Formula
+from sixway.content.alignment.letters import fold
+from sixway.content.forms import Worded
+from sixway.content.inspection.signs import (
+    is_exponent,
+    loses_meaning,
+    needs_space,
+    runs_on,
+    with_raised_marked,
+)
+from sixway.content.inspection.spots import Spots, Stretch
+from sixway.vocabulary import FUSED, ORDER, REPEATED, SYMBOLS
+
+Damage = set[tuple[int, str]]
+
+_GAPS = re.compile(r"[\W_]+")
+_CELL_EDGE = re.compile(r"[\n\t|]")
+_has_space = re.compile(r"[\s|]").search
+_has_levels = re.compile(r"[\^_/√]|\\(?:[dt]?frac|sqrt)").search
+_shows_levels = re.compile(r"[\^_/√\\\ue000]").search
+_TELLING = 4
+"""A repeat of fewer letters than this could be a list's number or an icon's name."""
+
+
+def damaged(spots: Spots, code: Collection[int], cells: Collection[int]) -> Damage:
+    found = {(unit, FUSED) for unit in _run_together(spots, cells)}
+    found |= {(unit, ORDER) for unit in _moved(spots)}
+    found |= {(unit, REPEATED) for unit in _repeated(spots)}
+    found |= {(unit, SYMBOLS) for unit in _with_flat_formulas(spots)}
+    for unit, claims in spots.claims.items():
+        if not claims[0].exact:
+            found.update((unit, kind) for kind in _within(spots, unit, unit in code))
+    return found
+
+
+def _within(spots: Spots, unit: int, in_code: bool) -> Iterator[str]:
+    """Compare each gap between the unit's letters with the output's gap at the same place."""
+    written, letters = spots.index.texts[unit], spots.letters
+    text, stretches = fold(with_raised_marked(written)), spots.stretches(unit)
+    size = len(spots.index.keys[unit])
+    if not stretches or (stretches[0].size == size and _is_verbatim(spots, text, stretches[0])):
+        return
+    # Only a style sheet parts these words, so nobody can be blamed for not knowing.
+    joints = [fold(joint) for joint in written.joints] if isinstance(written, Worded) else []
+    formulas = _formula_letters(spots, unit)
+    offsets, passed = [stretch.offset for stretch in stretches], 0
+    for match in _GAPS.finditer(text):
+        gap, at = match[0], match.start() - passed
+        passed += len(gap)
+        offset, start, length = stretches[max(0, bisect_right(offsets, at) - 1)]
+        if at in formulas or not offset <= at <= offset + length:
+            continue
+        theirs = letters.before(start + at - offset)
+        if theirs == gap and offset < at < offset + length:
+            continue
+        before, after = text[max(0, match.start() - 4) : match.start()], text[match.end() :][:1]
+        if at in (0, size):
+            parts = _CELL_EDGE.split(theirs.replace("|", "¦") if "|" in gap else theirs)
+            theirs = theirs if in_code else parts[-1 if at == 0 else 0]
+        elif at in (offset, offset + length):
+            if at not in offsets and is_exponent(gap, before):
+                yield SYMBOLS
+            continue
+        elif " " in gap and runs_on(theirs, before[-1], after):
+            yield from [FUSED] * all(f"{before[-1]} {after}" not in joint for joint in joints)
+        if loses_meaning(gap, theirs, before, after, in_code):
+            yield SYMBOLS
+
+
+def _is_verbatim(spots: Spots, text: str, stretch: Stretch) -> bool:
+    letters, end = spots.letters, stretch.start + stretch.size
+    inner = letters.folded[letters.offsets[stretch.start] : letters.offsets[end - 1] + 1]
+    return text in " ".join(f"{letters.before(stretch.start)}{inner}{letters.before(end)}".split())
+
+
+def _formula_letters(spots: Spots, unit: int) -> set[int]:
+    """The places in a unit's letters that lie in a formula, or at either end of one."""
+    text, found, done = spots.index.texts[unit], set[int](), 0
+    for piece in text.pieces if isinstance(text, Worded) else ():
+        size = 0 if piece.unit else sum(map(str.isalnum, fold(piece.text)))
+        if piece.copies is not None:
+            found.update(range(done, done + size + 1))
+        done += size
+    return found
+
+
+def _with_flat_formulas(spots: Spots) -> Iterator[int]:
+    """A formula is intact if any one of its copies is, and that copy shows what is raised."""
+    index, letters = spots.index, spots.letters
+    copies, returned = defaultdict[Formula, list[int]](list), defaultdict[int, list[Stretch]](list)
+    for entry, formula in index.formulas.items():
+        if formula.unit in spots.claims:
+            copies[formula].append(entry)
+    for unit in {formula.unit for formula in copies}:
+        stretches, done = spots.stretches(unit), 0
+        for entry in sorted(f.entry for f in copies if f.unit == unit):
+            size, at = len(key := index.entries.keys[entry]), index.keys[unit].find(key, done)
+            done = at + size
+            for offset, start, length in stretches:
+                if offset <= at and done <= offset + length:
+                    returned[entry].append(Stretch(0, start + at - offset, size))
+        for claim in spots.claims[unit]:
+            if claim.entry in index.formulas and claim.size == len(claim.key):
+                returned[claim.entry].append(Stretch(0, claim.spans[0][0], claim.size))
+    for formula, entries in copies.items():
+        texts = [fold(index.entries.texts[entry]) for entry in entries]
+        intact = False
+        for _, start, size in (each for entry in entries for each in returned[entry]):
+            passage = letters.before(start) + letters.passage(start, start + size)
+            passage += letters.before(start + size)
+            whole = (t for t in texts if "".join(_GAPS.split(t)) == letters.text[start:][:size])
+            levels = _shows_levels(passage) or not any(map(_has_levels, texts))
+            intact |= bool(levels) and any(_has_signs_of(text, passage) for text in whole)
+        if not intact:
+            yield formula.unit
+
+
+def _has_signs_of(formula: str, passage: str) -> bool:
+    def signs(text: str) -> int:
+        return len(re.findall(r"[^\w\s{}()\\^,.;:!\u2061-\u2064]", text))
+
+    return signs(passage) >= signs(formula)
+
+
+def _run_together(spots: Spots, cells: Collection[int]) -> Iterator[int]:
+    """Both of two units whose last and first words have become one."""
+    letters, formulas = spots.letters, spots.index.formulas
+    for one, other in pairwise(spots.shown()):
+        at = other.spans[0][0]
+        if other.exact or one.spans[-1][1] != at or one.unit == other.unit:
+            continue
+        if one.entry in formulas or other.entry in formulas:
+            continue
+        gap, left, right = letters.before(at), letters.text[at - 1], letters.text[at]
+        in_cells = one.unit in cells and other.unit in cells and not _has_space(gap)
+        if runs_on(gap, left, right) or (in_cells and (gap or not needs_space(left, right))):
+            yield from (one.unit or 0, other.unit or 0)
+
+
+def _moved(spots: Spots) -> set[int]:
+    """Those that are not in the heaviest row of units which keeps the page's order.
+
+    A text that the page has twice, and a few words amid others, could be from either place.
+    """
+    twins = spots.index.entries.with_key
+    sure = {
+        claim.unit or 0: claim.size
+        for claim in spots.shown()
+        if len(twins[claim.key]) == 1 and (claim.exact or claim.size >= LONG)
+    }
+    if list(sure) == sorted(sure):
+        return set()
+    # The best rows so far, by their last units. A later end is worth keeping only if it is heavier.
+    ends, weights, previous = list[int](), list[int](), dict[int, int | None]()
+    for unit, size in sure.items():
+        place = bisect_left(ends, unit)
+        previous[unit], weight = (ends[place - 1], weights[place - 1]) if place else (None, 0)
+        stop = bisect_right(weights, weight + size, place)
+        ends[place:stop], weights[place:stop] = [unit], [weight + size]
+    moved, last = set(sure), ends[-1] if ends else None
+    while last is not None:
+        moved.discard(last)
+        last = previous[last]
+    return moved
+
+
+def _repeated(spots: Spots) -> Iterator[int]:
+    repeats, index = spots.found.repeats, spots.index
+    edges = {edge for claim in repeats if len(claim.key) >= _TELLING for edge in claim.spans[0]}
+    for key in {
+        claim.key
+        for claim in repeats
+        if claim.size >= LONG or (claim.exact and not edges.isdisjoint(claim.spans[0]))
+    }:
+        twins = [entry for entry in index.entries.with_key[key] if entry not in index.formulas]
+        yield from [unit for entry in twins if (unit := index.owners[entry]) in spots.claims][:1]
