@@ -53,7 +53,7 @@ def test_a_formula_is_one_unit_whichever_copy_is_returned(cases):
 def test_tex_in_a_script_is_lost_by_all(cases):
     page = cases["tex-script"]
     assert of_kind(page, "paragraph")[4] == ("article", "......")
-    assert all(r["lost"] > 0 and len(r["partly_kept"]) == 2 for r in page["results"])
+    assert all(r["lost"] > 0 and r["partly_kept"] == [2] for r in page["results"])
 
 
 def test_an_article_in_json_ld_is_the_article(cases):

@@ -113,6 +113,11 @@ def test_a_lists_numbers_and_bullets_are_not_its_pages_cells():
     assert align(UnitIndex(units), text).amounts == "33333000"
 
 
+def test_a_part_that_stands_before_its_blocks_own_text_is_whole():
+    texts = [u.text for u in cut(parse('<p><span class="sr-only">Current page</span>1</p>'))]
+    assert align(UnitIndex(texts), "\n".join(texts)).amounts == WHOLE * 2
+
+
 @pytest.mark.corpus
 def test_the_properties_hold_on_real_pages_with_tables(corpora):
     pages = (page for page in read_paths([corpora / "wcxb.zip"]) if page.html.count("<td") > 60)

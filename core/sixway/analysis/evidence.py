@@ -11,10 +11,12 @@ from sixway.model.calibration import load_card
 from sixway.model.guesses import Guess, unpacked
 from sixway.model.inference import Evidence, draw_rates
 from sixway.runs.results import Results, RunPage, load_results
-from sixway.scoring.metrics import BETAS, Floats
+from sixway.scoring.metrics import BETAS, Floats, ratio, word_sums
 from sixway.store import Store
 from sixway.store.suggestions import suggestions_of
 from sixway.vocabulary import UNSCORED
+
+_UNHARMED = np.reshape([1, 1, 1, 0], (4, 1, 1))
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Gathered:
     evidence: dict[str, Evidence]
     """For each of the scores in BETAS."""
     words: Floats
-    """The expected right, returned and wanted words, in the shape (places, 3, slots)."""
+    """The expected WORD_COUNTS, in the shape (places, 4, slots)."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,12 @@ def gather(store: Store, results: Results) -> Gathered | None:
         [bool(own) and _unchanged(p) for p, own in zip(pages, by_hand, strict=True)]
     )
     calibration = load_card().variants[stored.variant]
+    words = _with_destroyed(stored.guess.counts[rows], results, np.ix_(places, slots))
+    whole, usable = (word_sums(words.swapaxes(0, 1) * by, np.ones(1)) for by in (_UNHARMED, 1))
     evidence = {
         name: Evidence(
-            stored.guess.scores[rows, beta],
+            stored.guess.scores[rows, beta]
+            * np.nan_to_num(ratio(usable[f"{name}_sum"], whole[f"{name}_sum"]), nan=1),
             stored.guess.errors[rows, beta],
             stored.sites[rows],
             calibration.same_site,
@@ -77,7 +82,14 @@ def gather(store: Store, results: Results) -> Gathered | None:
     }
     if (lacking := results.counts["not_measured"][np.ix_(places, slots)] > 0).any():
         evidence = {name: _filled_in(each, lacking) for name, each in evidence.items()}
-    return Gathered(np.array(places), slots, stored.variant, evidence, stored.guess.counts[rows])
+    return Gathered(np.array(places), slots, stored.variant, evidence, words)
+
+
+def _with_destroyed(words: Floats, results: Results, cells: tuple[np.ndarray, ...]) -> Floats:
+    """Code and tables without their layout have the share of the right words that they have of
+    the output's letters."""
+    share = ratio(results.counts["destroyed_letters"][cells], results.counts["letters"][cells])
+    return np.concatenate([words, words[:, :1] * np.nan_to_num(share).clip(0, 1)[:, None]], axis=1)
 
 
 def best_known(evidence: Evidence) -> Floats:

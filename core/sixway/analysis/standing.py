@@ -10,7 +10,7 @@ from sixway.model.inference import Belief, infer
 from sixway.runs.results import Results
 from sixway.scoring.chance import DRAWS
 from sixway.scoring.figures import Figures
-from sixway.scoring.metrics import BETAS, METRICS, word_sums
+from sixway.scoring.metrics import BETAS, METRICS, leaked_tokens, word_sums
 from sixway.store import Store
 
 
@@ -74,4 +74,5 @@ def standing_of(store: Store, results: Results) -> Standing:
     for name, values in guesses.items():
         counts[name] = counts[name].copy()
         counts[name][cells] = values * counts["pages"][cells]
+    counts["tokens_leaked"] = leaked_tokens(counts)
     return Standing(Results(results.run, results.contenders, results.pages, counts), gathered)

@@ -7,6 +7,7 @@ died. A sweep, an experiment or a tuning whose process has died is marked as can
 analysis that was waiting for it has gone too. A process that is only paused keeps its run.
 """
 
+from sixway.runs.fields import read_wanted_fields
 import time
 
 from sixway.errors import UserError
@@ -55,6 +56,7 @@ def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
     executor = WithAddOns(executor, lease.tell)
     Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
     if run.purpose == COMPARISON:
+        read_wanted_fields(store, run, executor, lease.check)
         annotate(store, run.id, lease.check)
 
 

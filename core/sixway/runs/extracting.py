@@ -19,13 +19,14 @@ from sixway.store.attempts import StoredAttempt, attempts_on_html
 from sixway.store.extractions import (
     Attempt,
     NewExtraction,
+    as_columns,
     failures_in,
     save_extractions,
     scored_slots,
 )
 from sixway.store.pages import html_bytes
 from sixway.store.results import RunPage
-from sixway.store.runs import Run
+from sixway.store.runs import COMPARISON, Run
 from sixway.vocabulary import ERROR, TIMEOUT
 
 
@@ -131,9 +132,10 @@ class Extracting:
                 self._not_measured.append(answer.error)
         else:
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
-            outcome = work.scorer.outcome(answer.text)
+            found = work.scorer.examine(answer.text, answer.format)
+            row = as_columns(found, with_tokens=self._run.purpose == COMPARISON)
             self._made.append(
-                NewExtraction(page.page_id, attempt, answer, outcome, settings.repeats, allowed)
+                NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed)
             )
             if answer.status in (ERROR, TIMEOUT):
                 self._failed_now.add((page.page_id, attempt[0]))

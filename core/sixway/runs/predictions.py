@@ -6,7 +6,7 @@ from sixway.runs.recorder import pages_of, record_given
 from sixway.runtimes import Extracted
 from sixway.store import Store
 from sixway.store.ready_made import add_ready_made
-from sixway.vocabulary import EMPTY, ERROR, OK
+from sixway.vocabulary import EMPTY, ERROR, MARKDOWN, OK, TEXT
 
 
 def record_predictions(store: Store, run_id: str, slot: int, given: Predictions) -> list[Notice]:
@@ -22,7 +22,9 @@ def record_predictions(store: Store, run_id: str, slot: int, given: Predictions)
     def output(position: int) -> Extracted:
         if (key := keys[position]) is None:
             return Extracted(ERROR, error="The file has no text for this page.")
-        return Extracted(OK if given.texts[key].strip() else EMPTY, given.texts[key])
+        text, format = given.texts[key], MARKDOWN if key in given.markdown else TEXT
+        fields = {**given.fields[key]} if key in given.fields else None
+        return Extracted(OK if text.strip() else EMPTY, text, format=format, fields=fields)
 
     contender_id = add_ready_made(store, run_id, slot, given.name, given.version or "")
     for chunk in pages_of(store, run_id):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from sixway.runs.scorer import Scorer
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt, attempts_by_id, fitting, save_copies
-from sixway.store.extractions import Attempt, texts_of
-from sixway.store.results import RunPage
+from sixway.store.extractions import Attempt, as_columns
+from sixway.store.results import RunPage, outputs
 
 
 def realigned(
@@ -17,8 +17,10 @@ def realigned(
         return dict(stored)
     found = fitting(store, page.page_id)
     if missing := {each.id for each in stored.values() if each.call not in found}:
-        scorer, texts = Scorer.stored(store, page), texts_of(store, missing)
-        save_copies(store, page.page_id, {i: scorer.outcome(text) for i, text in texts.items()})
+        with store.read() as db:
+            scorer, rows = Scorer.stored(store, page), outputs(db, missing).items()
+        examined = {i: as_columns(scorer.examine(row.returned, row.format)) for i, row in rows}
+        save_copies(store, page.page_id, examined)
         found = fitting(store, page.page_id)
     return {slot: found[each.call] for slot, each in stored.items()}
 

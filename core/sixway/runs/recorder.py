@@ -12,6 +12,7 @@ from sixway.store.extractions import (
     Attempt,
     NewExtraction,
     Result,
+    as_columns,
     save_extractions,
     save_results,
     stored_outcomes,
@@ -35,8 +36,8 @@ def record_given(
     made, done = [], []
     for page, extracted in given:
         attempt = (contender_id, page.position)
-        outcome = Scorer.stored(store, page).outcome(extracted.text)
-        made.append(NewExtraction(page.page_id, attempt, extracted, outcome))
+        found = Scorer.stored(store, page).examine(extracted.text, extracted.format)
+        made.append(NewExtraction(page.page_id, attempt, extracted, as_columns(found)))
         done.append((page, {slot: attempt}))
     save_extractions(store, made)
     record_results(store, done)

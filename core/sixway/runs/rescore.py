@@ -1,5 +1,7 @@
 """Score a finished run's stored texts against its suite's labels as they are now, on its units."""
 
+from sixway.runs.fields import read_wanted_fields
+from sixway.runtimes import shared_pool
 from sixway.errors import UserError
 from sixway.inputs import Notice
 from sixway.model import annotate
@@ -18,7 +20,7 @@ from sixway.suites.mirrors import up_to_date
 
 
 def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
-    """A finished run never changes, so this makes a new one. Nothing is extracted.
+    """A finished run never changes, so this makes a new one. No text is extracted again.
 
     Asked again with the same labels, it gives the same run.
     """
@@ -49,6 +51,7 @@ def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
         queue_run(store, made, run.total // run.pages, me, me, **kept)
         with Lease(store, get_run(store, made), progress) as lease:
             lease.tally.done = lease.tally.total
+            read_wanted_fields(store, get_run(store, made), shared_pool(), lease.check)
             annotate(store, made, lease.check)
     except BaseException:
         if (left := find_run(store, made)) and left.owner in (None, me) and left.status != FINISHED:

@@ -1,8 +1,12 @@
 """From a page and what was extracted from it to counts, whether or not they are then stored."""
 
+from sixway.content.inspection import Inspection, Original
+from sixway.content.markup import Markup
+from sixway.runs.originals import original_of
+from sixway.scoring.examination import INSPECTION_COUNTS, Examination, examine
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +18,7 @@ from sixway.scoring.word_counts import WORD_COUNTS, Wanted
 from sixway.store import Store
 from sixway.store.pages import reference_of, unit_texts
 from sixway.store.results import STATUS_COUNTS, RunPage
-from sixway.vocabulary import NONE
+from sixway.vocabulary import KIND_CODES, MARKDOWN, NONE, TEXT
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,7 @@ class Scorer:
     read_reference: Callable[[], Reference | None] = lambda: None
     sizes: Ints | None = None
     """Its units' sizes, where they are at hand. Otherwise they are worked out from the texts."""
+    read_original: Callable[[Sequence[str]], Original] | None = None
 
     @classmethod
     def stored(cls, store: Store, page: RunPage, sizes: Ints | None = None) -> "Scorer":
@@ -39,12 +44,15 @@ class Scorer:
             with store.read() as db:
                 return reference_of(db, page.reference_id)
 
-        return cls(page.labels, page.scored, texts, reference, sizes)
+        original = partial(original_of, store, page.page_id)
+        return cls(page.labels, page.scored, texts, reference, sizes, original)
 
-    def outcome(self, text: str) -> Outcome:
-        if not text:
-            return Outcome(NONE * len(self.labels), [], 0, 0, 0)
-        return self._page.outcome(text)
+    def examine(self, output: str, format: str = TEXT, stored: Outcome | None = None) -> Examination:
+        if not output:
+            nothing, zeros = Outcome(NONE * len(self.labels), [], 0, 0, 0), INSPECTION_COUNTS
+            markdown = "" if format == MARKDOWN else None
+            return Examination("", markdown, nothing, Inspection(), dict.fromkeys(zeros, 0))
+        return examine(self._page, self._original, output, format, stored)
 
     def count(
         self, outcomes: Sequence[Outcome], texts: Sequence[str | None]
@@ -57,11 +65,11 @@ class Scorer:
         ]
 
     def counts_of(
-        self, extracted: Extracted, outcome: Outcome | None, words: bool = True
+        self, extracted: Extracted, found: Examination | None, words: bool = True
     ) -> dict[str, int]:
         """What a run's results would hold for this extraction, for one that is not stored.
 
-        Counts that are left out are 0. They are the units' without an `outcome`, and WORD_COUNTS
+        Counts that are left out are 0. They are the units' without `found`, and WORD_COUNTS
         without `words`: those two take most of the time.
         """
         counts = {
@@ -73,12 +81,16 @@ class Scorer:
             "scored": self.scored,
             "referenced": bool(self._reference and self._reference.text is not None),
         }
-        if outcome:
-            counts |= {"letters": outcome.letters, **self.count([outcome], [None])[0]}
+        if found is None and extracted.format == MARKDOWN:
+            found = self.examine(extracted.text, MARKDOWN)
+        text, amounts, destroyed = extracted.text, None, list[int]()
+        if found:
+            text, amounts, destroyed = found.text, found.outcome.amounts, found.inspection.destroyed
+            counts |= {"letters": found.outcome.letters, **found.counts}
+            counts |= self.count([found.outcome], [None])[0]
         if words and self.scored:
-            counted = self._wanted.count(extracted.text, outcome.amounts if outcome else None)
-            counts |= dict(zip(WORD_COUNTS, counted, strict=True))
-        return counts | self._compared(extracted.text)
+            counts |= zip(WORD_COUNTS, self._wanted.count(text, amounts, destroyed), strict=True)
+        return counts | self._compared(text)
 
     def _compared(self, text: str | None) -> dict[str, int]:
         return self._reference.count(text) if text is not None and self._reference else {}
@@ -94,6 +106,12 @@ class Scorer:
     @cached_property
     def _page(self) -> PageText:
         return PageText(self._texts)
+
+    @cached_property
+    def _original(self) -> Original:
+        if self.read_original is None:
+            return Original(KIND_CODES["paragraph"] * len(self.labels), Markup())
+        return self.read_original(self._texts)
 
     @cached_property
     def _sizes(self) -> Ints:

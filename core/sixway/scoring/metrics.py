@@ -1,5 +1,8 @@
 """Every figure that Sixway reports, each a function of counts summed over pages."""
 
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.fields import FIELD_COUNTS
+from sixway.vocabulary import FIELDS, STRUCTURES
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -36,18 +39,34 @@ def f_scores(counts: Floats) -> Floats:
 
 
 def word_sums(words: Floats, scored: Floats) -> dict[str, Floats]:
-    """What each page adds to Score, Lost and Leaked, from its right, returned and wanted words."""
-    right, returned, wanted = words
-    sums = {f"{name}_sum": scored * f for name, f in zip(BETAS, f_scores(words), strict=True)}
-    for name, whole in (("lost", wanted), ("leaked", returned)):
+    """What each page adds to Score, Lost and Leaked, from its WORD_COUNTS.
+
+    For a model, the words of code and tables without their layout are as if they were not returned.
+    """
+    right, returned, wanted, destroyed = words
+    scores = dict(zip(BETAS, f_scores(words[:3]), strict=True))
+    usable = np.array([right - destroyed, returned - destroyed, wanted])
+    scores["score_clean"] = f_scores(usable)[list(BETAS).index("score_clean")]
+    sums = {f"{name}_sum": scored * score for name, score in scores.items()}
+    for name, part, whole in (
+        ("lost", right, wanted),
+        ("lost_clean", right - destroyed, wanted),
+        ("leaked", right, returned),
+    ):
         sums[f"{name}_pages"] = scored * (whole > 0)
-        sums[f"{name}_sum"] = scored * np.nan_to_num(1 - ratio(right, whole)).clip(0, 1)
+        sums[f"{name}_sum"] = scored * np.nan_to_num(1 - ratio(part, whole)).clip(0, 1)
     return sums
+
+
+def leaked_tokens(counts: Counts) -> Floats:
+    """For each page, its Leaked share of the tokens of its output's plain text."""
+    return counts["text_tokens"] * counts["leaked_sum"]
 
 
 def derive(counts: Counts) -> dict[str, Floats]:
     """Add the counts that follow from a page's stored ones, so that all of them can be summed."""
-    optional = ("scored", "estimated", "not_measured", *WORD_COUNTS)
+    optional = ("scored", "estimated", "not_measured", *WORD_COUNTS, *INSPECTION_COUNTS)
+    optional += (*TOKEN_COUNTS, *FIELD_COUNTS)
     c = dict.fromkeys(optional, 0 * counts["pages"]) | dict(counts)
     c |= word_sums(np.array([c[name] for name in WORD_COUNTS]), c["scored"])
     has_article, has_boilerplate = c["article_units"] > 0, c["boilerplate_units"] > 0
@@ -74,6 +93,9 @@ def derive(counts: Counts) -> dict[str, Floats]:
         "shingle_precision_pages": c["output_shingles"] > 0,
         "shingle_recall_sum": np.nan_to_num(ratio(c["shared_shingles"], c["reference_shingles"])),
         "shingle_recall_pages": c["reference_shingles"] > 0,
+        "with_kept": c["kept_units"] > 0,
+        "tokens_leaked": leaked_tokens(c),
+        **{f"with_{kind}": c[f"{kind}_kept"] > 0 for kind in STRUCTURES},
         "with_snippets": c["wanted_snippets"] + c["unwanted_snippets"] > 0,
     }
     derived["with_snippets_answered"] = derived["with_snippets"] * c["answered"]
@@ -116,6 +138,22 @@ _SHINGLES = (
     "shingle_recall_pages",
 )
 
+_STRUCTURE_MEANINGS = {
+    "code": "blocks of code that it kept, those with their lines and indentation, and in Markdown "
+    "their fence",
+    "tables": "tables that it kept, those whose cells are still in their rows and columns",
+    "headings": "headings that it kept, those on a line of their own, and in Markdown at a "
+    "consistent level",
+    "lists": "lists that it kept, those whose items begin a line each, and in Markdown keep their "
+    "nesting",
+    "links": "links whose text it kept, those with their target. Only Markdown can have one",
+}
+_FIELD_MEANINGS = {
+    "title": "that title, whatever its case and spacing",
+    "author": "just those names, in any order",
+    "date": "that day",
+}
+
 METRICS = {
     metric.name: metric
     for metric in (
@@ -147,6 +185,16 @@ METRICS = {
             size="leaked_pages",
         ),
         Metric(
+            "damaged",
+            "Damaged",
+            "The share of the blocks that it kept which are not as the page has them: words run "
+            "together, signs lost, code without its layout, or text moved or repeated.",
+            ("damaged_units", "kept_units"),
+            "with_kept",
+            higher_is_better=False,
+            size="kept_units",
+        ),
+        Metric(
             "score_keep",
             "Score for archiving",
             "The Score, with a lost word costing four times as much as a leaked one.",
@@ -156,9 +204,40 @@ METRICS = {
         Metric(
             "score_clean",
             "Score for a model",
-            "The Score, with a leaked word costing four times as much as a lost one.",
+            "The Score, with a leaked word costing four times as much as a lost one. Code and tables "
+            "without their layout count as lost.",
             ("score_clean_sum", "scored"),
             "scored",
+        ),
+        Metric(
+            "lost_clean",
+            "Lost for a model",
+            "Lost, with the words of code and tables that were kept without their layout.",
+            ("lost_clean_sum", "lost_clean_pages"),
+            "scored",
+            higher_is_better=False,
+            size="lost_clean_pages",
+        ),
+        *(
+            Metric(
+                f"{kind}_intact_share",
+                f"{kind.capitalize()} intact",
+                f"Of the {_STRUCTURE_MEANINGS[kind]}.",
+                (f"{kind}_intact", f"{kind}_kept"),
+                f"with_{kind}",
+                size=f"{kind}_kept",
+            )
+            for kind in STRUCTURES
+        ),
+        *(
+            Metric(
+                field,
+                f"{field.capitalize()} right",
+                f"Of the pages whose {field} is known, those on which it gave {_FIELD_MEANINGS[field]}.",
+                (f"{field}_right", f"{field}_labelled"),
+                f"{field}_labelled",
+            )
+            for field in FIELDS
         ),
         Metric(
             "answered",
@@ -278,6 +357,8 @@ METRICS = {
 
 MAIN = ("score", "lost", "leaked")
 """What every screen, command and report leads with."""
+INTACT = {f"{kind}_intact_share": kind for kind in STRUCTURES}
+PERCENTAGES = ("lost", "lost_clean", "leaked", "damaged", *INTACT, *FIELDS)
 STUDY = ("recall", "leak_rate", "leak_share", "token_precision", "token_f1")
 """The study's figures, which count blocks."""
 PUBLISHED = {"wcxb": "word_f1", "zyte": "shingle_f1", "snippets": "snippet_f1"}

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.content.alignment import UnitIndex, align
+from sixway.content.alignment import Alignment, UnitIndex
 from sixway.content.alignment.letters import code_points, fold, in_batches, in_portions, is_letter
 from sixway.content.function_words import FUNCTION_WORDS
 from sixway.vocabulary import WHOLE
@@ -63,8 +63,7 @@ class PageText:
         tokens = np.bincount(self._content_tokens[1], minlength=len(self.index.keys))
         return [[len(key) for key in self.index.keys], tokens.tolist()]
 
-    def outcome(self, output: str) -> Outcome:
-        alignment = align(self.index, output)
+    def outcome(self, alignment: Alignment) -> Outcome:
         amounts, letters = alignment.amounts, alignment.kept_letters
         kept: dict[int, set[str]] = {unit: set() for unit in letters if amounts[unit] != WHOLE}
         for claim in alignment.claims:

@@ -51,7 +51,16 @@ def hashes(words: list[str]) -> NDArray[np.int64]:
 
 
 def shared(ours: Bag, theirs: Bag) -> int:
+    return int(np.count_nonzero(_in_both(ours, theirs)))
+
+
+def without(ours: Bag, theirs: Bag) -> Bag:
+    return ours[~_in_both(ours, theirs)]
+
+
+def _in_both(ours: Bag, theirs: Bag) -> NDArray[np.bool_]:
     """Our n-th copy of a member is shared if they have an n-th copy."""
+    if not len(theirs):
+        return np.zeros(len(ours), bool)
     places = np.arange(len(ours)) - ours.searchsorted(ours) + theirs.searchsorted(ours)
-    inside = places < len(theirs)
-    return int(np.count_nonzero(theirs[places[inside]] == ours[inside]))
+    return (places < len(theirs)) & (theirs.take(places, mode="clip") == ours)

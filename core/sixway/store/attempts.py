@@ -83,21 +83,21 @@ def fitting(store: Store, page_id: int) -> dict[int, StoredAttempt]:
     return {each.call: each for each in found}
 
 
-def save_copies(store: Store, page_id: int, outcomes: Mapping[int, Outcome]) -> None:
+def save_copies(store: Store, page_id: int, examined: Mapping[int, Mapping[str, object]]) -> None:
     """Copy the extractions with these ids to the page, unless another process just has."""
     with store.write() as db:
         db.execute(select(pages.c.id).where(pages.c.id == page_id).with_for_update(key_share=True))
         there = _attempts(db, _E.page_id == page_id)
         copied = {each.call for each in there if each.fits(page_id)}
         numbers, rows = [(each.contender_id, each.number) for each in there], []
-        for row in db.execute(select(extractions).where(_E.id.in_(outcomes))).all():
+        for row in db.execute(select(extractions).where(_E.id.in_(examined))).all():
             if (call := row.copy_of or row.id) in copied:
                 continue
             number = min([0, *(n for who, n in numbers if who == row.contender_id)]) - 1
             numbers.append((row.contender_id, number))
             copied.add(call)
             new = {"page_id": page_id, "attempt": number, "copy_of": call, "rules": OUTPUT_RULES}
-            rows.append(row._asdict() | vars(outcomes[row.id]) | new)
+            rows.append(row._asdict() | dict(examined[row.id]) | new)
             del rows[-1]["id"]
         if rows:
             db.execute(insert(extractions), rows)

@@ -1,7 +1,8 @@
 """A suite's pages with their tags and labels, in and out of the store."""
 
+from sixway.scoring.fields import Fields
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
@@ -16,6 +17,7 @@ class FromFile(TypedDict, total=False):
 
     shape: str | None
     clicked: str | None
+    fields: Fields
     uploaded: bool
     """It came through the browser, so it follows no file."""
 
@@ -50,6 +52,8 @@ class NewEntry:
     clicked: str | None
     labels: str
     """Those that count: `given`, under `selected`, under the suite's rules, under `clicked`."""
+    fields: Fields | None = field(default=None, hash=False)
+    """Its wanted title, author and date."""
     gone: bool = False
     from_file: FromFile | None
     """None in a store from before this was recorded."""
@@ -74,7 +78,7 @@ class Entry(NewEntry):
     size: int
 
 
-_WRITTEN = [field.name for field in fields(NewEntry)]
+_WRITTEN = [each.name for each in fields(NewEntry)]
 _e, _p = entries.c, pages.c
 # These run for every page, and building a statement costs more than running it.
 _ALL = select(

@@ -1,9 +1,12 @@
 """Extractions, and the counts that make them a run's results."""
 
+from sixway.store.suites import chunks
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Examination
+from sixway.scoring.fields import Fields
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select, tuple_, update
+from sqlalchemy import bindparam, delete, select, tuple_, update
 
 from sixway.runtimes import Extracted
 from sixway.scoring.outcomes import Outcome
@@ -12,10 +15,12 @@ from sixway.scoring.unit_counts import UNIT_COUNTS
 from sixway.store import Store, insert_new
 from sixway.store.rules import OUTPUT_RULES
 from sixway.store.schema import extractions, results, run_contenders, runs, text_counts
-from sixway.vocabulary import ERROR, TIMEOUT
+from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
 _E, _R = extractions.c, results.c
 _OUTCOME = tuple(_E[name] for name in Outcome.__dataclass_fields__)
+
+INSPECTED = ("damage", "failures", "destroyed")
 
 Attempt = tuple[int, int]
 """Which of a page's extractions is meant: the contender's id, and the attempt's number."""
@@ -26,7 +31,8 @@ class NewExtraction:
     page_id: int
     attempt: Attempt
     extracted: Extracted
-    outcome: Outcome
+    examined: Mapping[str, object]
+    """From `as_columns`."""
     repeats: int = 1
     seconds_allowed: float | None = None
     """The limit that it went over, where that is why it failed."""
@@ -58,6 +64,13 @@ class Failure:
     status: str
 
 
+def as_columns(found: Examination, with_tokens: bool = True) -> dict[str, object]:
+    inspection = {name: getattr(found.inspection, name) for name in INSPECTED}
+    tokens = found.tokens() if with_tokens else dict.fromkeys(TOKEN_COUNTS)
+    texts = {"text": found.text, "markdown": found.markdown}
+    return {**texts, **vars(found.outcome), "inspection": inspection, **found.counts, **tokens}
+
+
 def save_extractions(store: Store, made: Sequence[NewExtraction]) -> None:
     """Where another process has stored the same attempt first, its row stands.
 
@@ -66,8 +79,8 @@ def save_extractions(store: Store, made: Sequence[NewExtraction]) -> None:
     rows = [
         {"page_id": new.page_id, "contender_id": new.attempt[0], "attempt": new.attempt[1]}
         | {"repeats": new.repeats, "seconds_allowed": new.seconds_allowed, "rules": OUTPUT_RULES}
-        | vars(new.extracted)
-        | vars(new.outcome)
+        | {name: value for name, value in vars(new.extracted).items() if name != "format"}
+        | dict(new.examined)
         for new in sorted(made, key=lambda new: (new.page_id, new.attempt))
     ]
     if rows:
@@ -100,6 +113,42 @@ def texts_of(store: Store, extraction_ids: Collection[int]) -> dict[int, str]:
     with store.read() as db:
         rows = db.execute(select(_E.id, _E.text).where(_E.id.in_(extraction_ids)))
         return {row[0]: row[1] for row in rows}
+
+
+def uninspected(store: Store, run_id: str, with_tokens: bool) -> dict[int, list[int]]:
+    """By their positions in the run, the ids of the extractions that lack an inspection."""
+    lacking = (_E.tokens if with_tokens else _E.damaged_units).is_(None)
+    query = select(_R.position, _E.id).join_from(results, extractions)
+    found: dict[int, list[int]] = {}
+    with store.read() as db:
+        for position, number in db.execute(query.where(_R.run_id == run_id, lacking)):
+            found.setdefault(position, []).append(number)
+    return found
+
+
+def without_fields(store: Store, run_id: str, positions: Sequence[int]) -> list[tuple[int, ...]]:
+    """The position, slot and id of each answer there that came without its fields."""
+    query = select(_R.position, _R.slot, _E.id).join_from(results, extractions)
+    query = query.where(_R.run_id == run_id, _E.fields.is_(None), _E.status.in_((OK, EMPTY)))
+    with store.read() as db:
+        found = (db.execute(query.where(_R.position.in_(some))) for some in chunks(positions))
+        return [tuple(row) for rows in found for row in rows]
+
+
+def save_inspections(store: Store, examined: Mapping[int, Mapping[str, object]]) -> None:
+    """The texts and outcomes of these extractions stay as they are."""
+    names = ("inspection", *INSPECTION_COUNTS, *TOKEN_COUNTS)
+    _complete(store, {i: {name: row[name] for name in names} for i, row in examined.items()})
+
+
+def save_fields(store: Store, fields: Mapping[int, Fields]) -> None:
+    _complete(store, {number: {"fields": found} for number, found in fields.items()})
+
+
+def _complete(store: Store, values: Mapping[int, dict[str, object]]) -> None:
+    if rows := [{"row": number, **values[number]} for number in sorted(values)]:
+        with store.write() as db:
+            db.execute(update(extractions).where(_E.id == bindparam("row")), rows)
 
 
 def scored_slots(store: Store, run_id: str, first: int, last: int) -> set[tuple[int, int]]:

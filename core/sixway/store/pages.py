@@ -3,6 +3,7 @@
 A page is one cut of some HTML, and never changes. The same HTML can have several.
 """
 
+from sixway.content.markup import Markup
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
@@ -28,6 +29,7 @@ def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
 _PAGE = select(pages.c.id, pages.c.kinds).join(cuts).where(cuts.c.hash == bindparam("hash"))
 _HTML = select(pages.c.html).where(pages.c.id == first_of(bindparam("page")))
 _CUTTING = select(pages.c.cutting).where(pages.c.id == bindparam("page"))
+_MARKUP = select(pages.c.kinds, pages.c.markup).where(pages.c.id == bindparam("page"))
 _TEXTS = (
     select(units.c.text, units.c.forms)
     .where(units.c.page_id == bindparam("page"))
@@ -48,6 +50,7 @@ class NewPage:
     unit_sizes: bytes
     html: str
     cutting: str | None = None
+    markup: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,12 @@ def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
 
 def cutting_of(db: Connection, page_id: int) -> Cutting:
     return Cutting.unpacked(db.execute(_CUTTING, {"page": page_id}).scalar_one())
+
+
+def markup_in(db: Connection, page_id: int) -> tuple[str, Markup | None]:
+    """Its kinds, and its markup unless the first release stored it."""
+    kinds, packed = db.execute(_MARKUP, {"page": page_id}).one()
+    return kinds, Markup.unpacked(packed) if packed else None
 
 
 def kinds_of(db: Connection, page_id: int) -> str:
@@ -113,7 +122,7 @@ def _cut_hash(html_hash: str, cutting: Cutting) -> str:
 
 
 def _another_cut(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
-    names = [field.name for field in fields(NewPage) if field.name not in ("hash", "html")]
+    names = [f.name for f in fields(NewPage) if f.name not in ("hash", "html", "markup")]
     query = select(pages.c.id, *(pages.c[name] for name in names)).where(pages.c.hash == page.hash)
     first_id, *facts = db.execute(query).one()
     ours = _content_hash([getattr(page, name) for name in names], texts)

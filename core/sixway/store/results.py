@@ -1,12 +1,15 @@
 """What is read back of a run: its contenders, its pages, and the counts and texts of each."""
 
+from sixway.content.inspection import Inspection
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.fields import Fields
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, select
 
 from sixway.extractors import Value
 from sixway.scoring.measured import is_measured
@@ -31,7 +34,7 @@ from sixway.store.schema import (
     text_counts,
 )
 from sixway.store.suites import BUILT_IN, chunks
-from sixway.vocabulary import ARTICLE, EMPTY, ERROR, OK, TIMEOUT, UNSCORED
+from sixway.vocabulary import ARTICLE, EMPTY, ERROR, MARKDOWN, OK, TEXT, TIMEOUT, UNSCORED
 
 STATUS_COUNTS = {OK: "answered", EMPTY: "empty", ERROR: "errors", TIMEOUT: "timeouts"}
 _E, _P, _R = extractions.c, run_pages.c, results.c
@@ -57,6 +60,8 @@ class RunPage:
     kinds: str
     labels: str
     clicked: str | None
+    fields: Fields | None = field(hash=False)
+    """Its wanted title, author and date."""
     suggested: str | None
     hash: str
     """Of its HTML, which other cuts of it share."""
@@ -106,6 +111,23 @@ class Output:
     amounts: str
     parts: list[list[int]]
     repeated_letters: int
+    markdown: str | None
+    fields: Fields | None
+    inspection: dict[str, Any] | None
+    tokens: int | None
+
+    @property
+    def returned(self) -> str:
+        """`text` is always plain."""
+        return self.text if self.markdown is None else self.markdown
+
+    @property
+    def format(self) -> str:
+        return TEXT if self.markdown is None else MARKDOWN
+
+    @property
+    def found(self) -> Inspection:
+        return Inspection(**self.inspection or {})
 
 
 _PAGE_COLUMNS: dict[str, Any] = {
@@ -115,7 +137,7 @@ _PAGE_COLUMNS: dict[str, Any] = {
     "referenced": reference_texts.c.has_text,
 }
 _PAGES: Select = (
-    select(*(_PAGE_COLUMNS[field.name] for field in fields(RunPage)[:-1]))
+    select(*(_PAGE_COLUMNS[each.name] for each in fields(RunPage)[:-1]))
     .select_from(run_pages.join(pages).outerjoin(reference_texts))
     .order_by(_P.position)
 )
@@ -150,14 +172,15 @@ def relabelled(store: Store, stood: Sequence[RunPage]) -> list[RunPage]:
     """Those of a whole run's pages whose labels or clicks have changed since, as they are now."""
     e = entries.c
     changed = (e.labels != _P.labels) | e.clicked.is_distinct_from(_P.clicked)
-    query = select(_P.position, e.labels, e.clicked, suites.c.kind_rules).select_from(
+    changed |= cast(e.fields, Text).is_distinct_from(cast(_P.fields, Text))
+    query = select(_P.position, e.labels, e.clicked, e.fields, suites.c.kind_rules).select_from(
         run_pages.join(entries, (e.id == _P.entry_id) & (e.page_id == _P.page_id)).join(suites)
     )
     with store.read() as db:
         rows = db.execute(query.where(_P.run_id == stood[0].run_id, changed, ~e.gone)).all()
         return [
-            judged(db, replace(stood[at], labels=labels, clicked=clicked, measured=True), rules)
-            for at, labels, clicked, rules in rows
+            judged(db, replace(stood[at], labels=now, clicked=by, fields=own, measured=True), rules)
+            for at, now, by, own, rules in rows
         ]
 
 
@@ -173,7 +196,7 @@ def judged(db: Connection, page: RunPage, kind_rules: dict[str, str]) -> RunPage
 
 def slots_of(db: Connection, run_id: str) -> list[Slot]:
     c = run_contenders.c
-    named = [c[field.name] for field in fields(Slot)[:-1]]
+    named = [c[each.name] for each in fields(Slot)[:-1]]
     query: Select = select(*named, contenders.c.setup)
     query = query.outerjoin_from(run_contenders, contenders).where(c.run_id == run_id)
     found = (Slot(*row) for row in db.execute(query.order_by(c.slot)))
@@ -189,6 +212,7 @@ _COUNTS: dict[str, ColumnElement[Any]] = {
     **{name: func.coalesce(text_counts.c[name], 0) for name in TEXT_COUNTS},
     **{name: _one_if(_E.status == status) for status, name in STATUS_COUNTS.items()},
     **{name: _E[name] for name in ("letters", "stray_letters", "repeated_letters", "seconds")},
+    **{name: func.coalesce(_E[name], 0) for name in (*INSPECTION_COUNTS, *TOKEN_COUNTS)},
     "referenced": _one_if(reference_texts.c.has_text),
     "repeated_calls": _one_if(_E.stable.is_not(None)),
     "stable": _one_if(_E.stable),
@@ -222,12 +246,25 @@ def outputs(db: Connection, ids: Iterable[float]) -> dict[int, Output]:
 
 def outcomes(db: Connection, ids: Iterable[float]) -> dict[int, Outcome]:
     """Less than `outputs`, and far quicker, since no text is read."""
-    names = (field.name for field in fields(Outcome))
+    names = (each.name for each in fields(Outcome))
     return {row[0]: Outcome(*row[1:]) for row in _by_id(db, ids, "id", *names)}
 
 
 def kept_amounts(db: Connection, ids: Iterable[float]) -> dict[int, str]:
     return {row[0]: row[1] for row in _by_id(db, ids, "id", "amounts")}
+
+
+def inspections(db: Connection, ids: Iterable[float]) -> dict[int, Inspection]:
+    return {row[0]: Inspection(**row[1] or {}) for row in _by_id(db, ids, "id", "inspection")}
+
+
+def inspection_counts(db: Connection, extraction_id: int) -> dict[str, int]:
+    [row] = _by_id(db, [extraction_id], *INSPECTION_COUNTS)
+    return dict(zip(INSPECTION_COUNTS, row, strict=True))
+
+
+def returned_fields(db: Connection, ids: Iterable[float]) -> dict[int, Fields | None]:
+    return {row[0]: row[1] for row in _by_id(db, ids, "id", "fields")}
 
 
 def error_messages(db: Connection, ids: Iterable[float]) -> list[str]:

@@ -1,5 +1,6 @@
 """The tables of pages, suites and runs. docs/store.md describes them for people who query them."""
 
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
 from typing import Any
 
 import zstandard
@@ -78,6 +79,7 @@ pages = Table(
     required("kinds", Text),
     required("unit_sizes", LargeBinary),
     Column("cutting", Text),
+    Column("markup", CompressedText),
     required("html", CompressedText),
     sqlite_autoincrement=True,
 )
@@ -141,6 +143,7 @@ def _page_as_labelled() -> list[Column[Any]]:
         required("kinds", Text),
         required("labels", Text),
         Column("clicked", Text),
+        Column("fields", JSON(none_as_null=True)),
     ]
 
 
@@ -203,11 +206,15 @@ extractions = Table(
     Column("rules", Text),
     Column("copy_of", Integer),
     Column("url", Text),  # Only where the extractor was told it.
-    Column("format", Text),
     Column("fields", JSON(none_as_null=True)),
+    # Rows of the first release get these when a run of theirs is next opened.
+    *(Column(name, Integer) for name in (*INSPECTION_COUNTS, *TOKEN_COUNTS)),
+    Column("inspection", JSON(none_as_null=True)),
     required("parts", JSON),
     required("amounts", Text),
     required("text", CompressedText),
+    # What was returned, where that is Markdown. `text` is then its plain text.
+    Column("markdown", CompressedText),
     UniqueConstraint("page_id", "contender_id", "attempt"),
     sqlite_autoincrement=True,
 )

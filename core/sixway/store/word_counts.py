@@ -12,15 +12,15 @@ from sixway.store.suites import chunks
 
 Key = tuple[int, str]
 """An extraction's id, and the hash of what its page wanted."""
-Counted = tuple[int, int, int]
+Counted = tuple[int, ...]
 
 
 def stored_word_counts(db: Connection, extraction_ids: Iterable[int]) -> dict[Key, Counted]:
     found = {}
     for chunk in chunks(extraction_ids, 1000):
         query = select(word_counts).where(word_counts.c.extraction_id.in_(chunk))
-        for extraction_id, basis, right, returned, wanted in db.execute(query):
-            found[extraction_id, basis] = right, returned, wanted
+        for extraction_id, basis, *counts in db.execute(query):
+            found[extraction_id, basis] = tuple(counts)
     return found
 
 

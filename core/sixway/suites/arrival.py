@@ -12,7 +12,7 @@ from sixway.store.entries import Carried, Connection, Entry, FromFile, NewEntry
 from sixway.store.pages import StoredPage, save_reference, unit_texts
 from sixway.store.suites import Suite
 from sixway.suites.composition import compose
-from sixway.suites.from_files import followed, followed_clicks
+from sixway.suites.from_files import followed, followed_clicks, followed_fields
 from sixway.suites.given_labels import (
     Given,
     as_clicks,
@@ -68,7 +68,7 @@ class Arrival:
         reference_id = None
         if d.reference is not None or d.wanted or d.unwanted:
             reference_id = save_reference(db, Reference(d.reference, d.wanted, d.unwanted))
-        from_file = FromFile(shape=d.shape, clicked=given.clicked)
+        from_file = self._from_file(given.clicked)
         entry = NewEntry(
             page_id=page_id,
             name=d.name,
@@ -80,6 +80,7 @@ class Arrival:
             selected=selected,
             clicked=given.clicked,
             labels=given.labels,
+            fields=d.fields or None,
             from_file=FromFile(uploaded=True) if self.uploaded else from_file,
             **self._tags,
         )
@@ -91,19 +92,21 @@ class Arrival:
         has_clicks = d.own_settings or any(unit.clicked for unit in d.declared)
         is_same = entry.given_hash == self.given_hash and not entry.awaits_files
         if is_same and ("clicked" in was or not has_clicks):
-            now = FromFile(shape=d.shape, clicked=was.get("clicked"))
+            now = self._from_file(was.get("clicked"))
             new = {"name": d.name, "gone": False, "from_file": now, **self._tags}
         else:
             new = self._anew(db, suite, entry)
         now = new["from_file"]
         new["shape"] = followed(entry.shape, was.get("shape"), now["shape"])
         new["clicked"] = followed_clicks(entry.clicked, was.get("clicked"), now["clicked"])
+        new["fields"] = followed_fields(entry.fields, was.get("fields"), d.fields)
         return replace(entry, **new)
 
     def added_to(self, db: Connection, suite: Suite, entry: Entry) -> Entry:
         """The entry with these labels. It keeps its clicks, and the tags that are not given now."""
         new = self._anew(db, suite, entry)
         new |= {tag: new[tag] or getattr(entry, tag) for tag in TAGS}
+        new["fields"] = {**(entry.fields or {}), **self.document.fields} or None
         if entry.clicked:
             new["clicked"] = overlay(entry.clicked, new["clicked"], NOT_CLICKED)
         return replace(entry, **{**new, "name": entry.name, "from_file": entry.from_file})
@@ -113,6 +116,12 @@ class Arrival:
         lost = (entry.carried or {}).get("lost_clicks")
         carried = Carried(lost_clicks=lost) if lost else None
         return vars(self.as_entry(db, suite, entry.page_id)) | {"carried": carried}
+
+    def _from_file(self, clicked: str | None) -> FromFile:
+        said = FromFile(shape=self.document.shape, clicked=clicked)
+        if self.document.fields:
+            said["fields"] = self.document.fields
+        return said
 
     @property
     def _tags(self) -> dict[str, Any]:

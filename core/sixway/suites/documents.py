@@ -37,6 +37,7 @@ def document_of(db: Connection, entry: Entry) -> Document:
         reference=reference.text,
         wanted=reference.wanted,
         unwanted=reference.unwanted,
+        fields={name: value for name, value in (entry.fields or {}).items() if value},
         url=entry.url,
         page_type=entry.page_type,
         family=entry.family,

@@ -1,5 +1,7 @@
 """Following what files say, without undoing what people have set themselves."""
 
+from typing import TypeVar
+from sixway.scoring.fields import Fields
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -10,10 +12,12 @@ from sixway.store.entries import NewEntry
 from sixway.store.suites import Suite, save_settings, suite_in
 from sixway.suites.given_labels import as_clicks
 from sixway.suites.labels import relabel
-from sixway.vocabulary import NOT_CLICKED
+from sixway.vocabulary import FIELDS, NOT_CLICKED
+
+_T = TypeVar("_T")
 
 
-def followed(value: str | None, file_was: str | None, file_is: str | None) -> str | None:
+def followed(value: _T | None, file_was: _T | None, file_is: _T | None) -> _T | None:
     """The later change wins, but taking something out of a file never takes away a person's."""
     return value if file_is == file_was or (file_is is None and value != file_was) else file_is
 
@@ -25,6 +29,12 @@ def followed_clicks(clicks: str | None, file_was: str | None, file_is: str | Non
     each = zip(clicks or blank, file_was or blank, file_is or blank, strict=True)
     said = ([None if code == NOT_CLICKED else code for code in codes] for codes in each)
     return as_clicks([followed(*codes) or NOT_CLICKED for codes in said])
+
+
+def followed_fields(*three: Fields | None) -> Fields | None:
+    """From the entry's fields, those that its file had, and those that it has."""
+    found = {name: followed(*((each or {}).get(name) for each in three)) for name in FIELDS}
+    return {name: value for name, value in found.items() if value} or None
 
 
 def own_clicks(entry: NewEntry) -> str | None:

@@ -1,5 +1,6 @@
 """Everything that is worked out about a page before it is stored."""
 
+from sixway.content.markup import markup_of
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -39,6 +40,7 @@ def prepare(document: Document, cutting: Cutting) -> PreparedPage:
     texts, kinds = [unit.text for unit in found], "".join(KIND_CODES[unit.kind] for unit in found)
     language, declared = language_of(tree, texts)
     cutting = replace(cutting, shell=is_shell(tree, found))
+    markup = markup_of(found).packed()
     del tree, found  # They take several times the page's size, and so does what follows.
     text = PageText(texts)
     page = NewPage(
@@ -51,5 +53,6 @@ def prepare(document: Document, cutting: Cutting) -> PreparedPage:
         unit_sizes=pack_sizes(text.sizes),
         html=document.html,
         cutting=cutting.packed(),
+        markup=markup,
     )
     return PreparedPage(page, text)

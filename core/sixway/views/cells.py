@@ -5,17 +5,17 @@ import math
 from sixway.phrases import DASH, figure, fraction, percent
 from sixway.runs.results import Results, RunContender, RunPage
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import METRICS, Counts
+from sixway.scoring.metrics import INTACT, METRICS, PERCENTAGES, Counts
 from sixway.views.table import Cell, Column, address
 
 _MISTAKES_BEHIND = {
-    **dict.fromkeys(("lost", "recall", "shingle_recall"), "lost"),
+    **dict.fromkeys(("lost", "lost_clean", "recall", "shingle_recall"), "lost"),
     **dict.fromkeys(("leaked", "leak_rate", "leak_share", "token_precision"), "leaked"),
 }
 
 
 def written(metric: str, value: float, estimated: bool = False) -> str:
-    text = percent(value) if metric in ("lost", "leaked") else figure(value)
+    text = percent(value) if metric in PERCENTAGES else figure(value)
     return f"≈ {text}" if estimated and not math.isnan(value) else text
 
 

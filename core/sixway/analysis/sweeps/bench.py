@@ -3,6 +3,7 @@
 Bisection and tuning try many settings whose texts nobody will read, so these are never stored.
 """
 
+from sixway.scoring.examination import INSPECTION_COUNTS
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
@@ -24,7 +25,7 @@ from sixway.vocabulary import ERROR, TIMEOUT
 
 _COUNTS = (
     *("pages", "units", "answered", "prechecked", "precheck_no", "scored", "referenced", "letters"),
-    *(*UNIT_COUNTS, *TEXT_COUNTS, *WORD_COUNTS),
+    *(*UNIT_COUNTS, *TEXT_COUNTS, *WORD_COUNTS, *INSPECTION_COUNTS),
 )
 _PAGES_KEPT_READY = 300
 
@@ -46,7 +47,7 @@ class Bench:
         self._failures = Counter[tuple[str, str]]()
         self._store, self._pages, self._limits = store, pages, limits
         self._keep_alive = keep_alive
-        self._align = any(name in STUDY for name in metrics)
+        self._align = any(name in (*STUDY, "score_clean") for name in metrics)
         self._words = any(METRICS[name].over == "scored" for name in metrics)
         self._rows: dict[Contender, dict[int, Floats]] = {}
         self._scorer = lru_cache(_PAGES_KEPT_READY)(lambda at: Scorer.stored(store, pages[at]))
@@ -79,8 +80,8 @@ class Bench:
         if answer.status == NOT_MEASURED:
             raise Unavailable(answer.error)
         scorer = self._scorer(place)
-        outcome = scorer.outcome(answer.text) if self._align else None
-        self._rows[contender][place] = as_row(scorer.counts_of(answer, outcome, self._words))
+        found = scorer.examine(answer.text, answer.format) if self._align else None
+        self._rows[contender][place] = as_row(scorer.counts_of(answer, found, self._words))
         self.extracted += 1
         if answer.status in (ERROR, TIMEOUT):
             self._failures[contender.name, answer.status] += 1

@@ -100,5 +100,5 @@ def _unanswered(store: Store, pages: Sequence[RunPage], keep_alive: Callable[[],
             sizes = unit_sizes(db, [page.page_id for page in chunk])
         for page in chunk:
             scorer = Scorer.stored(store, page, sizes[page.page_id])
-            rows.append(as_row(scorer.counts_of(Extracted(EMPTY), scorer.outcome(""), words=False)))
+            rows.append(as_row(scorer.counts_of(Extracted(EMPTY), scorer.examine(""), words=False)))
     return stacked(rows)

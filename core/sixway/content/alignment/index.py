@@ -31,7 +31,7 @@ class UnitIndex:
     @cached_property
     def keys(self) -> list[str]:
         """Each unit's letters."""
-        if len(self.entries.keys) == len(self.texts) and not self.entries.pieces:
+        if isinstance(self.owners, range):
             return self.entries.keys
         whole = zip(self.owners, self.entries.keys, range(len(self.owners)), strict=True)
         by_unit = {unit: key for unit, key, entry in whole if entry not in self.entries.pieces}

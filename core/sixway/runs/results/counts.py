@@ -1,5 +1,8 @@
 """Read a finished run's counts into arrays. Every table and chart starts from these."""
 
+from sixway.progress import Progress, unwatched
+from sixway.runs.results.inspecting import inspect_stored, lacks_inspection
+from sixway.scoring.fields import count_fields
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -14,8 +17,10 @@ from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS, PUBLISHED, Counts, Floats, derive, lead_metric
 from sixway.store import Store
-from sixway.store.results import STATUS_COUNTS, RunPage, pages_of_run, stored_counts
+from sixway.store.results import STATUS_COUNTS, RunPage, pages_of_run, returned_fields, stored_counts
 from sixway.store.runs import FINISHED, Run, get_run
+
+_inspected: set[tuple[Store, str]] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +91,27 @@ class Results:
         return np.select([self.counts[name] > 0 for name in names.values()], [*names], "")
 
 
-def load_results(store: Store, run_id: str) -> Results:
+def load_results(store: Store, run_id: str, progress: Progress = unwatched) -> Results:
     run = get_run(store, run_id)
     if run.status != FINISHED:
         raise UserError(f"Run {run.id} is {run.status}, so it has no figures yet.")
+    if not is_inspected(store, run):
+        inspect_stored(store, run, progress)
     return _renamed(_load(store, run_id), run.name, run.suite_name)
+
+
+def is_inspected(store: Store, run: Run) -> bool:
+    """If not, loading it takes about a fifteenth of the time that the run itself took."""
+    if (store, run.id) not in _inspected and not lacks_inspection(store, run):
+        _inspected.add((store, run.id))
+    return (store, run.id) in _inspected
+
+
+def field_counts(store: Store, pages: Sequence[RunPage], ids: Floats) -> dict[str, Floats]:
+    with store.read() as db:
+        found = returned_fields(db, ids[[bool(page.fields) for page in pages]].ravel())
+    given = [[found.get(number) for number in row] for row in ids.astype(int).tolist()]
+    return count_fields([page.fields for page in pages], given, ids > 0)
 
 
 @lru_cache(maxsize=16)
@@ -110,4 +131,5 @@ def _load(store: Store, run_id: str) -> Results:
     counts["not_measured"] = (1 - counts["pages"]) * [not c.problem for c in contenders]
     counts["units"] = counts["pages"] * [[len(page.labels)] for page in pages]
     counts |= count_words(store, pages, counts["extraction_id"])
+    counts |= field_counts(store, pages, counts["extraction_id"])
     return Results(run, contenders, pages, derive(counts))

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sixway.runs.results.counts import Results
+from sixway.runs.results.counts import Results, field_counts
 from sixway.runs.results.words import count_words
 from sixway.scoring.metrics import derive
 from sixway.scoring.unit_counts import UNIT_COUNTS, Ints, count_units
@@ -31,6 +31,8 @@ def _recounted(store: Store, results: Results, changed: tuple[RunPage, ...]) -> 
     for name, values in count_words(store, changed, ids[places]).items():
         counts[name] = counts[name].copy()
         counts[name][places] = values
+    if any(page.fields != results.pages[page.position].fields for page in changed):
+        counts |= field_counts(store, pages, ids)
     return Results(results.run, results.contenders, pages, derive(counts))
 
 

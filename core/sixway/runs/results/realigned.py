@@ -14,7 +14,7 @@ from sixway.scoring.metrics import SCORER_VERSION, derive
 from sixway.store import Store
 from sixway.store.attempts import attempts_by_id
 from sixway.store.extractions import texts_of
-from sixway.store.results import RunPage, outcomes, unit_sizes
+from sixway.store.results import RunPage, inspection_counts, outcomes, unit_sizes
 
 _OF_OUTCOME = ("letters", "stray_letters", "repeated_letters")
 
@@ -36,9 +36,11 @@ def on_pages(
         ids[place] = number = realigned(store, page, {slot: stored[int(ids[place])]})[slot].id
         with store.read() as db:
             sizes, outcome = unit_sizes(db, [page.page_id]), outcomes(db, [number])[number]
+            inspected = inspection_counts(db, number)
         text = texts_of(store, [number] if page.reference_id else ()).get(number)
         [counted] = Scorer.stored(store, page, sizes[page.page_id]).count([outcome], [text])
         counted |= {name: getattr(outcome, name) for name in _OF_OUTCOME}
+        counted |= inspected
         for name, value in (counted | {"units": len(page.labels)}).items():
             counts[name][place, slot] = value
     if places:

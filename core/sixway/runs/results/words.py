@@ -34,8 +34,9 @@ def count_words(
                 texts = unit_texts(db, page.page_id)
                 wanted = Wanted(reference.text if reference else None, texts, page.labels)
                 for i, output in outputs(db, missing).items():
-                    known[i, basis] = new[i, basis] = wanted.count(output.text, output.amounts)
-            table[place] = [known.get((i, basis), (0, 0, 0)) for i in mine]
+                    counted = wanted.count(output.text, output.amounts, output.found.destroyed)
+                    known[i, basis] = new[i, basis] = counted
+            table[place] = [known.get((i, basis), (0,) * len(WORD_COUNTS)) for i in mine]
     if new:
         save_word_counts(store, new)
     return {

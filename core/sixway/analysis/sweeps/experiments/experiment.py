@@ -88,8 +88,8 @@ class Lab:
             raise UserError(f"{contender.spec} failed on {page.name}: {made.error or made.status}")
         labels = "".join(LABEL_CODES[unit.label] for unit in page.units)
         scorer = Scorer(labels, False, lambda: [unit.text for unit in page.units])
-        found = scorer.outcome(made.text)
-        kept = tuple(amount in KEPT for amount in found.amounts)
+        found = scorer.examine(made.text, made.format)
+        kept = tuple(amount in KEPT for amount in found.outcome.amounts)
         return Outcome(page, kept, made.precheck, scorer.counts_of(made, found))
 
     def _extraction(self, page: Fixture, contender: Contender) -> Extracted:

@@ -23,6 +23,7 @@ def upgrade() -> None:
         sa.Column("words_right", sa.Integer(), nullable=False),
         sa.Column("words_returned", sa.Integer(), nullable=False),
         sa.Column("words_wanted", sa.Integer(), nullable=False),
+        sa.Column("words_destroyed", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["extraction_id"],
             ["extractions.id"],
@@ -45,13 +46,26 @@ def upgrade() -> None:
     op.add_column("entries", sa.Column("click_times", sa.JSON()))
     op.add_column("extractions", sa.Column("seconds_allowed", sa.Double()))
     op.add_column("extractions", sa.Column("url", sa.Text()))
-    op.add_column("extractions", sa.Column("format", sa.Text()))
-    op.add_column("extractions", sa.Column("fields", sa.JSON(none_as_null=True)))
+    _allow_inspection()
     _allow_several_cuts()
     # These follow from `word_counts` and from each suggestion's `guess`.
     op.drop_column("suggestions", "labels")
     op.drop_column("suggestions", "label_counts")
     op.drop_column("results", "estimated_word_f1")
+
+
+def _allow_inspection() -> None:
+    damages = ("damaged", "fused", "symbols", "layout", "order", "repeated")
+    counts = [f"{kind}_units" for kind in damages] + ["destroyed_letters", "tokens", "text_tokens"]
+    for kind in ("code", "tables", "headings", "lists", "links"):
+        counts += [f"{kind}_kept", f"{kind}_intact"]
+    for name in counts:
+        op.add_column("extractions", sa.Column(name, sa.Integer()))
+    for table in ("extractions", "entries", "run_pages"):
+        op.add_column(table, sa.Column("fields", sa.JSON(none_as_null=True)))
+    op.add_column("extractions", sa.Column("inspection", sa.JSON(none_as_null=True)))
+    op.add_column("extractions", sa.Column("markdown", sa.LargeBinary()))
+    op.add_column("pages", sa.Column("markup", sa.LargeBinary()))
 
 
 def _allow_several_cuts() -> None:
