@@ -63,7 +63,7 @@ class Example:
     @cached_property
     def counts(self) -> Floats:
         wanted = Wanted(self.reference.text or "", (), "")
-        return np.array([wanted.count(output) for output in self.outputs], np.float64).T
+        return np.array([wanted.count(output)[:3] for output in self.outputs], np.float64).T
 
     @cached_property
     def measured(self) -> Floats:

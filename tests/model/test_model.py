@@ -84,7 +84,7 @@ def test_no_other_choice_of_units_has_a_higher_expected_f1(units):
 
 @given(st.text("ab c", max_size=20), st.text("ab c", max_size=20))
 def test_word_counts_give_the_scorers_word_f1(output, reference):
-    score = f_scores(np.array(Wanted(reference, (), "").count(output), float))[0]
+    score = f_scores(np.array(Wanted(reference, (), "").count(output)[:3], float))[0]
     assert score == pytest.approx(word_f1(output, reference))
 
 

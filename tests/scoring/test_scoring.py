@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sixway.content.alignment import align
 from sixway.inputs import DeclaredUnit, Document, Predictions
 from sixway.scoring.metrics import METRICS
 from sixway.scoring.outcomes import PageText
@@ -129,7 +130,9 @@ def test_unit_counts_match_a_plain_tally(units):
     text = PageText(texts)
     output = "\n".join(t for t, (_, kept) in zip(texts, units, strict=True) if kept)
     labels = "".join(label for label, _ in units)
-    row = count_units(labels, np.array(text.sizes, np.int64), [text.outcome(output)])[0]
+    row = count_units(
+        labels, np.array(text.sizes, np.int64), [text.outcome(align(text.index, output))]
+    )[0]
     counts, tally = dict(zip(UNIT_COUNTS, row, strict=True)), Counter(units)
     assert counts["recovered_units"] == tally["a", True]
     assert counts["leaked_units"] == tally["b", True]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.scoring.outcomes import PageText
+from sixway.content.alignment import UnitIndex, align
 from sixway.scoring.word_counts import Wanted
 from sixway.scoring.words import spaced
 from tests.samples import PARAGRAPHS
@@ -30,7 +30,7 @@ def test_words_are_whole_in_every_script(text, words):
 
 
 def test_one_changed_word_of_japanese_costs_one_word():
-    assert Wanted("今日は東京で会議", (), "").count("今日は京都で会議") == (4, 5, 5)
+    assert Wanted("今日は東京で会議", (), "").count("今日は京都で会議") == (4, 5, 5, 0)
 
 
 TEXT = st.lists(st.sampled_from([*"aabBİΣ_1²日本काำ\u0301\xad", " ", " ", ".", "\n"])).map("".join)
@@ -39,7 +39,7 @@ TEXT = st.lists(st.sampled_from([*"aabBİΣ_1²日本काำ\u0301\xad", " ", 
 @given(TEXT, TEXT)
 def test_counts_are_those_of_two_bags_of_words(output, reference):
     ours, theirs = (Counter(spaced(text).split()) for text in (output, reference))
-    expected = (ours & theirs).total(), ours.total(), theirs.total()
+    expected = (ours & theirs).total(), ours.total(), theirs.total(), 0
     assert Wanted(reference, (), "").count(output) == expected
     assert spaced(output).count("\n") == output.count("\n")
 
@@ -58,11 +58,11 @@ def test_labels_and_a_reference_agree_and_unscored_units_count_on_neither_side(u
     with_unscored = "\n".join(t for t, label in zip(texts, labels, strict=True) if label != "b")
     output = "".join(parts)
     for reference in (None, with_unscored):
-        for amounts in (None, PageText(texts).outcome(output).amounts):
+        for amounts in (None, align(UnitIndex(texts), output).amounts):
             found = Wanted(reference, texts, labels).count(output, amounts)
-            assert found == (right, right + leaked, right + lost)
+            assert found == (right, right + leaked, right + lost, 0)
 
 
 def test_text_that_is_on_no_unit_is_leaked():
-    right, returned, wanted = Wanted(None, PARAGRAPHS, "a.b").count(f"{PARAGRAPHS[0]} Photo: AP")
+    right, returned, wanted, _ = Wanted(None, PARAGRAPHS, "a.b").count(f"{PARAGRAPHS[0]} Photo: AP")
     assert (right, returned) == (wanted, wanted + 2)

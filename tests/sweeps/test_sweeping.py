@@ -10,6 +10,7 @@ from sixway.analysis.sweeps.bench import Bench
 from sixway.analysis.sweeps.findings import MISTAKES
 from sixway.analysis.sweeps.remedies import HOPELESS, NOT_HERE
 from sixway.cli import main
+from sixway.content.alignment import UnitIndex, align
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
@@ -109,7 +110,7 @@ def test_the_bench_gives_every_figure_as_a_run_does(store):
 @pytest.mark.parametrize("texts", [[], ["Some words", "…", "More of them"]])
 def test_no_text_needs_no_aligning(texts):
     scorer = Scorer("a" * len(texts), True, lambda: pytest.fail("It read the page."))
-    assert scorer.outcome("") == PageText(texts).outcome("")
+    assert scorer.examine("").outcome == PageText(texts).outcome(align(UnitIndex(texts), ""))
 
 
 def test_a_page_is_given_up_only_after_three_parameters(store):

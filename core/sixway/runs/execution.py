@@ -7,7 +7,6 @@ died. A sweep, an experiment or a tuning whose process has died is marked as can
 analysis that was waiting for it has gone too. A process that is only paused keeps its run.
 """
 
-from sixway.runs.fields import read_wanted_fields
 import time
 
 from sixway.errors import UserError
@@ -15,6 +14,7 @@ from sixway.extractors import Contender, own_version
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
+from sixway.runs.fields import read_wanted_fields
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.renewal import renew
 from sixway.runs.tally import progress_of

@@ -80,7 +80,8 @@ class Extracting:
                 with self._store.read() as db:
                     html = html_bytes(db, work.page.page_id)
                 receive = partial(self._receive, work)
-                yield Order(html, work.page.language, dict(work.awaited), receive, work.page.url)
+                page, fields = work.page, bool(work.page.fields) and self._run.purpose == COMPARISON
+                yield Order(html, page.language, dict(work.awaited), receive, page.url, fields)
             self._record()
 
     def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:

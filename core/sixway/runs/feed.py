@@ -30,6 +30,7 @@ class Order:
     receive: Callable[[int, Extracted | Unavailable], object]
     """Given each one's answer as it comes, on the thread that feeds."""
     url: str | None = None
+    fields: bool = False
 
 
 class Feed:
@@ -61,7 +62,13 @@ class Feed:
         futures = self._in_hand[order] = {}
         for slot, contender in order.contenders.items():
             task = Task(
-                contender, order.html, order.language, self._repeats, self._limits, url=order.url
+                contender,
+                order.html,
+                order.language,
+                self._repeats,
+                self._limits,
+                order.fields,
+                order.url,
             )
             futures[slot] = self._executor.submit(task)
             futures[slot].add_done_callback(partial(self._note, order, slot))

@@ -1,11 +1,10 @@
 """Ask for the title, author and date of pages whose texts were extracted without them."""
 
-from sixway.runs.recorder import pages_of
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 
 from sixway.extractors import Contender
 from sixway.runs.feed import Feed, Order
+from sixway.runs.recorder import pages_of
 from sixway.runs.results.contenders import contenders_of
 from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable, WithAddOns
 from sixway.scoring.fields import Fields
@@ -29,7 +28,11 @@ def unread(store: Store, run: Run, pages: Sequence[RunPage]) -> dict[int, dict[i
 
 
 def read_fields(
-    store: Store, run: Run, pages: Sequence[RunPage], executor: Executor, check: Callable[[], object]
+    store: Store,
+    run: Run,
+    pages: Sequence[RunPage],
+    executor: Executor,
+    check: Callable[[], object],
 ) -> None:
     """A call that fails has no fields. A contender that cannot run now is left for another time."""
     read: dict[int, Fields] = {}
@@ -42,7 +45,7 @@ def read_fields(
         for page in filter(lambda page: page.position in waiting, pages):
             with store.read() as db:
                 html = html_bytes(db, page.page_id)
-            yield Order(html, page.language, waiting[page.position], receive, fields=True)
+            yield Order(html, page.language, waiting[page.position], receive, page.url, True)
 
     def save() -> None:
         save_fields(store, read)
@@ -50,7 +53,9 @@ def read_fields(
         check()
 
     if waiting := unread(store, run, pages):
-        Feed(WithAddOns(executor, lambda *_: check()), run.options.limits, save).fill(orders(waiting))
+        Feed(WithAddOns(executor, lambda *_: check()), run.options.limits, save).fill(
+            orders(waiting)
+        )
 
 
 def read_wanted_fields(

@@ -23,7 +23,7 @@ def record_predictions(store: Store, run_id: str, slot: int, given: Predictions)
         if (key := keys[position]) is None:
             return Extracted(ERROR, error="The file has no text for this page.")
         text, format = given.texts[key], MARKDOWN if key in given.markdown else TEXT
-        fields = {**given.fields[key]} if key in given.fields else None
+        fields = given.fields.get(key)
         return Extracted(OK if text.strip() else EMPTY, text, format=format, fields=fields)
 
     contender_id = add_ready_made(store, run_id, slot, given.name, given.version or "")

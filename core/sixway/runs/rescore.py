@@ -1,16 +1,16 @@
 """Score a finished run's stored texts against its suite's labels as they are now, on its units."""
 
-from sixway.runs.fields import read_wanted_fields
-from sixway.runtimes import shared_pool
 from sixway.errors import UserError
 from sixway.inputs import Notice
 from sixway.model import annotate
 from sixway.phrases import counted
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
+from sixway.runs.fields import read_wanted_fields
 from sixway.runs.lease import Lease, is_abandoned, this_process
 from sixway.runs.realignment import with_attempts
 from sixway.runs.recorder import pages_of, record_results
+from sixway.runtimes import shared_pool
 from sixway.store import Store
 from sixway.store.run_drafts import Draft, begin_run, queue_run
 from sixway.store.runs import FINISHED, Run, delete_run, find_run, get_run, notices_of

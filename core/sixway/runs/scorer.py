@@ -1,16 +1,16 @@
 """From a page and what was extracted from it to counts, whether or not they are then stored."""
 
-from sixway.content.inspection import Inspection, Original
-from sixway.content.markup import Markup
-from sixway.runs.originals import original_of
-from sixway.scoring.examination import INSPECTION_COUNTS, Examination, examine
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
+from sixway.content.inspection import Inspection, Original
+from sixway.content.markup import Markup
+from sixway.runs.originals import original_of
 from sixway.runtimes import Extracted
+from sixway.scoring.examination import INSPECTION_COUNTS, Examination, examine
 from sixway.scoring.outcomes import Outcome, PageText
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import UNIT_COUNTS, Ints, count_units
@@ -47,7 +47,9 @@ class Scorer:
         original = partial(original_of, store, page.page_id)
         return cls(page.labels, page.scored, texts, reference, sizes, original)
 
-    def examine(self, output: str, format: str = TEXT, stored: Outcome | None = None) -> Examination:
+    def examine(
+        self, output: str, format: str = TEXT, stored: Outcome | None = None
+    ) -> Examination:
         if not output:
             nothing, zeros = Outcome(NONE * len(self.labels), [], 0, 0, 0), INSPECTION_COUNTS
             markdown = "" if format == MARKDOWN else None

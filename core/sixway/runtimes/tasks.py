@@ -1,6 +1,7 @@
 """What is asked of a worker, and what comes back."""
 
 import math
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol
@@ -55,7 +56,7 @@ class Extracted:
     memory_mb: int | None = None
     """The memory limit that it went over, where that is why it failed."""
     format: str = TEXT
-    fields: dict[str, str | list[str] | None] | None = None
+    fields: Mapping[str, str | list[str] | None] | None = None
     """Any of FIELDS, as they were returned. None where they were not read.
 
     A field that the extractor never gives has no key, and one that it did not find is None.

@@ -1,15 +1,15 @@
 """Every figure that Sixway reports, each a function of counts summed over pages."""
 
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
-from sixway.scoring.fields import FIELD_COUNTS
-from sixway.vocabulary import FIELDS, STRUCTURES
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.fields import FIELD_COUNTS
 from sixway.scoring.word_counts import WORD_COUNTS
+from sixway.vocabulary import FIELDS, STRUCTURES
 
 SCORER_VERSION = 2
 """Raised whenever the same pages, texts and labels would give other figures. That includes a new
@@ -149,9 +149,9 @@ _STRUCTURE_MEANINGS = {
     "links": "links whose text it kept, those with their target. Only Markdown can have one",
 }
 _FIELD_MEANINGS = {
-    "title": "that title, whatever its case and spacing",
-    "author": "just those names, in any order",
-    "date": "that day",
+    "title": "whatever its case and spacing",
+    "author": "as a set of names",
+    "date": "to the day",
 }
 
 METRICS = {
@@ -204,8 +204,8 @@ METRICS = {
         Metric(
             "score_clean",
             "Score for a model",
-            "The Score, with a leaked word costing four times as much as a lost one. Code and tables "
-            "without their layout count as lost.",
+            "The Score, with a leaked word costing four times as much as a lost one. Code and "
+            "tables without their layout count as lost.",
             ("score_clean_sum", "scored"),
             "scored",
         ),
@@ -233,7 +233,7 @@ METRICS = {
             Metric(
                 field,
                 f"{field.capitalize()} right",
-                f"Of the pages whose {field} is known, those on which it gave {_FIELD_MEANINGS[field]}.",
+                f"Pages on which it gave the known {field}, {_FIELD_MEANINGS[field]}.",
                 (f"{field}_right", f"{field}_labelled"),
                 f"{field}_labelled",
             )

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select
 
-from sixway.scoring.outcomes import Outcome
 from sixway.store import Store
 from sixway.store.extractions import Attempt
 from sixway.store.pages import cuts_of

@@ -1,12 +1,12 @@
 """A suite's pages with their tags and labels, in and out of the store."""
 
-from sixway.scoring.fields import Fields
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TypedDict
 
 from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
 
+from sixway.scoring.fields import Fields
 from sixway.store.pages import first_of
 from sixway.store.rules import PAGE_RULES
 from sixway.store.schema import HTML_HASH, entries, pages

@@ -1,20 +1,20 @@
 """Extractions, and the counts that make them a run's results."""
 
-from sixway.store.suites import chunks
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Examination
-from sixway.scoring.fields import Fields
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, select, tuple_, update
 
 from sixway.runtimes import Extracted
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Examination
+from sixway.scoring.fields import Fields
 from sixway.scoring.outcomes import Outcome
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS
 from sixway.store import Store, insert_new
 from sixway.store.rules import OUTPUT_RULES
 from sixway.store.schema import extractions, results, run_contenders, runs, text_counts
+from sixway.store.suites import chunks
 from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
 _E, _R = extractions.c, results.c

@@ -3,7 +3,6 @@
 A page is one cut of some HTML, and never changes. The same HTML can have several.
 """
 
-from sixway.content.markup import Markup
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
@@ -13,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, selec
 
 from sixway.content.cutting import Cutting
 from sixway.content.forms import packed_forms, with_forms
+from sixway.content.markup import Markup
 from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import Ints
 from sixway.store.database import digest, id_by_hash, insert_if_new, insert_new

@@ -1,8 +1,5 @@
 """What is read back of a run: its contenders, its pages, and the counts and texts of each."""
 
-from sixway.content.inspection import Inspection
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
-from sixway.scoring.fields import Fields
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain
@@ -11,7 +8,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, select
 
+from sixway.content.inspection import Inspection
 from sixway.extractors import Value
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.fields import Fields
 from sixway.scoring.measured import is_measured
 from sixway.scoring.metrics import Floats
 from sixway.scoring.outcomes import Outcome

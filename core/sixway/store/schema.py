@@ -1,6 +1,5 @@
 """The tables of pages, suites and runs. docs/store.md describes them for people who query them."""
 
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
 from typing import Any
 
 import zstandard
@@ -23,6 +22,7 @@ from sqlalchemy import (
     func,
 )
 
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS
 from sixway.scoring.word_counts import WORD_COUNTS

@@ -1,12 +1,12 @@
 """Following what files say, without undoing what people have set themselves."""
 
-from typing import TypeVar
-from sixway.scoring.fields import Fields
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from sixway.inputs import Notice, SuiteSettings
 from sixway.inputs.names import SUITE_FILE
+from sixway.scoring.fields import Fields
 from sixway.store import Store
 from sixway.store.entries import NewEntry
 from sixway.store.suites import Suite, save_settings, suite_in
@@ -44,6 +44,14 @@ def own_clicks(entry: NewEntry) -> str | None:
 
 def own_shape(entry: NewEntry) -> str | None:
     return followed(entry.shape, (entry.from_file or {}).get("shape"), None)
+
+
+def own_fields(entry: NewEntry) -> Fields:
+    return followed_fields(entry.fields, (entry.from_file or {}).get("fields"), None) or {}
+
+
+def has_own_work(entry: NewEntry) -> bool:
+    return bool(own_clicks(entry) or own_shape(entry) or own_fields(entry))
 
 
 def follow_settings(store: Store, suite: Suite, file: SuiteSettings) -> list[Notice]:

@@ -11,7 +11,7 @@ from sixway.store.suites import Suite
 from sixway.suites.added import Added
 from sixway.suites.arrival import TAGS
 from sixway.suites.documents import document_of
-from sixway.suites.from_files import own_clicks, own_shape
+from sixway.suites.from_files import own_clicks, own_fields, own_shape
 from sixway.suites.given_labels import as_clicks, given_labels, is_labelled, overlay
 from sixway.suites.places import Places
 from sixway.vocabulary import NOT_CLICKED
@@ -39,7 +39,8 @@ def inherit(
     if heir.id not in added.arrived:  # It stood beside the other, so its own are the later.
         clicked, shape = overlay(clicked, own_clicks(heir), NOT_CLICKED), own_shape(heir) or shape
     clicked = overlay(heir.clicked, clicked, NOT_CLICKED) if heir.clicked else clicked
-    return replace(heir, clicked=as_clicks(clicked), shape=shape), lost
+    fields = {**(heir.fields or {}), **own_fields(latest), **own_fields(heir)} or None
+    return replace(heir, clicked=as_clicks(clicked), shape=shape, fields=fields), lost
 
 
 def _with_labels_of(

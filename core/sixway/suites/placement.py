@@ -81,7 +81,8 @@ class Placement:
             return arrival.added_to(self.db, self.suite, self._on(page_id, entry))
         if not entry.gone:
             self._duplicate(entry, how)
-        return replace(entry, gone=False)
+        fields = {**(entry.fields or {}), **arrival.document.fields} or None
+        return replace(entry, gone=False, fields=fields)
 
     def _update(self, entry: Entry, now: Entry) -> int:
         if now != entry:

@@ -1,12 +1,12 @@
 """Everything that is worked out about a page before it is stored."""
 
-from sixway.content.markup import markup_of
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sixway.content.cutting import Cutting
 from sixway.content.depth import check_size
 from sixway.content.language import language_of
+from sixway.content.markup import markup_of
 from sixway.content.selectors import marked_apart, selected_apart
 from sixway.content.shell import is_shell
 from sixway.content.units import cut, parse

@@ -13,7 +13,7 @@ from sixway.store.notes import noted_entries, pass_notes_on
 from sixway.store.suites import suite_in
 from sixway.suites.added import Added
 from sixway.suites.composition import composed
-from sixway.suites.from_files import own_clicks, own_shape
+from sixway.suites.from_files import has_own_work, own_clicks
 from sixway.suites.inheritance import inherit
 from sixway.suites.likeness import Version
 from sixway.vocabulary import NOT_CLICKED
@@ -53,7 +53,7 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
             if message := _changed(earlier[0], lost[earlier[0].id], earlier[0].id in fileless):
                 added.tell(Notice(heir.name, message, "changed"))
         leaving = [now[entry_id] for entry_id in sorted((fileless | succeeded) & now.keys())]
-        kept = [e for e in leaving if e.id not in spent and (own_clicks(e) or own_shape(e))]
+        kept = [e for e in leaving if e.id not in spent and has_own_work(e)]
         for entry in kept:
             if not entry.gone and entry.id not in succeeded and (clicks := _clicks(entry)):
                 message = (
@@ -96,7 +96,7 @@ class _Search:
 
     def _heir_to_file(self, old: Entry) -> tuple[float, Entry | None]:
         """The same page under its name, else under another, else whatever has its name now."""
-        if not (own_clicks(old) or own_shape(old) or old.id in self.noted):
+        if not (has_own_work(old) or old.id in self.noted):
             return 0, None
         namesakes = self.by_name.get(names.lasting_name(old.name), [])
         new_namesakes = [entry for entry in namesakes if entry.id in self.arrived]

@@ -3,7 +3,6 @@
 Bisection and tuning try many settings whose texts nobody will read, so these are never stored.
 """
 
-from sixway.scoring.examination import INSPECTION_COUNTS
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
@@ -14,6 +13,7 @@ from sixway.extractors import Contender
 from sixway.runs.feed import Feed, Order
 from sixway.runs.scorer import Scorer
 from sixway.runtimes import NOT_MEASURED, Extracted, Limits, Unavailable, shared_pool
+from sixway.scoring.examination import INSPECTION_COUNTS
 from sixway.scoring.metrics import METRICS, STUDY, Counts, Floats, derive
 from sixway.scoring.text_counts import TEXT_COUNTS
 from sixway.scoring.unit_counts import UNIT_COUNTS

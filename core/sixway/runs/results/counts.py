@@ -1,8 +1,5 @@
 """Read a finished run's counts into arrays. Every table and chart starts from these."""
 
-from sixway.progress import Progress, unwatched
-from sixway.runs.results.inspecting import inspect_stored, lacks_inspection
-from sixway.scoring.fields import count_fields
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -11,13 +8,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sixway.errors import UserError
+from sixway.progress import Progress, unwatched
 from sixway.runs.results.contenders import RunContender, contenders_of
+from sixway.runs.results.inspecting import inspect_stored, lacks_inspection
 from sixway.runs.results.words import count_words
 from sixway.runtimes import NOT_MEASURED
+from sixway.scoring.fields import count_fields
 from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS, PUBLISHED, Counts, Floats, derive, lead_metric
 from sixway.store import Store
-from sixway.store.results import STATUS_COUNTS, RunPage, pages_of_run, returned_fields, stored_counts
+from sixway.store.results import (
+    STATUS_COUNTS,
+    RunPage,
+    pages_of_run,
+    returned_fields,
+    stored_counts,
+)
 from sixway.store.runs import FINISHED, Run, get_run
 
 _inspected: set[tuple[Store, str]] = set()

@@ -32,7 +32,9 @@ def inspect_stored(store: Store, run: Run, progress: Progress) -> None:
             texts = partial(_as_written_today, store, page.page_id)
             scorer = replace(Scorer.stored(store, page), read_texts=texts)
             for number, row in rows.items():
-                examined[number] = as_columns(scorer.examine(row.returned, row.format, stored[number]))
+                examined[number] = as_columns(
+                    scorer.examine(row.returned, row.format, stored[number])
+                )
         save_inspections(store, examined)
 
 

@@ -14,7 +14,7 @@ from sixway.scoring.metrics import MAIN, METRICS, STUDY
 from sixway.store import Store
 from sixway.store.runs import notices_of
 from sixway.views import estimates
-from sixway.views.exports.figures import contender_records, defined, figures, intervals
+from sixway.views.exports.figures import by_kind, contender_records, defined, figures, intervals
 from sixway.views.headline import signature
 from sixway.views.not_measured import not_measured
 from sixway.views.reveal import TEAM
@@ -29,6 +29,7 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
     for slot, record in enumerate(contenders):
         record["setup"] = results.contenders[slot].setup
         record["intervals"] = intervals(verdict, slot)
+        record |= by_kind(results.totals, slot)
     head = {
         "format": FORMAT,
         "run": run.id,
@@ -83,7 +84,17 @@ def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
 def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
     detail = page_detail(store, results, place)
     page = detail.page
-    tags = ("name", "url", "page_type", "family", "shape", "language", "cut_short", "reference_fit")
+    tags: tuple[str, ...] = (
+        "name",
+        "url",
+        "page_type",
+        "family",
+        "shape",
+        "language",
+        "cut_short",
+        "reference_fit",
+    )
+    tags += ("fields",)
     suggested = page.suggested or UNSCORED * len(page.labels)
     units = [
         {"text": text, "label": LABELS[label], "suggested": LABELS[guess], "kind": KINDS[kind]}
@@ -99,10 +110,13 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
             nothing = [False] * len(units)
             status = ERROR if contender.problem else NOT_MEASURED
             answers.append({"status": status, "text": "", "kept": nothing, "partly_kept": []})
-            answers[-1]["error"] = contender.problem
+            answers[-1] |= {"error": contender.problem, "damage": [], "fields": None}
             continue
-        facts = ("status", "text", "error", "language", "seconds", "stable", "precheck")
-        answer = {name: getattr(row, name) for name in facts}
+        facts = ("status", "format", "error", "language", "seconds", "stable", "precheck", "tokens")
+        answer = {"text": row.returned} | {name: getattr(row, name) for name in facts}
+        answer["fields"] = row.fields or None
+        for name, found in (("damage", row.found.damage), ("not_intact", row.found.failures)):
+            answer[name] = [{"unit": unit, "kind": kind} for unit, kind in found]
         answer |= {name: defined(values[contender.slot]) for name, values in scores.items()}
         answer["kept"] = [amount in KEPT for amount in row.amounts]
         answer["partly_kept"] = [

@@ -4,9 +4,13 @@ import math
 from typing import Any
 
 from sixway.analysis.verdict import Verdict
+from sixway.scoring.examination import INSPECTION_COUNTS
+from sixway.scoring.fields import FIELD_COUNTS
 from sixway.scoring.metrics import METRICS, Counts
+from sixway.scoring.tokens import TOKENIZER
 from sixway.views.failures import FAILURES
 from sixway.views.headline import metrics_of
+from sixway.vocabulary import DAMAGES, FIELDS, STRUCTURES
 
 _COUNTS = ("pages", "answered", "empty", "errors", "timeouts", "not_measured")
 _LABELLED_COUNTS = ("article_units", "recovered_units", "boilerplate_units", "leaked_units")
@@ -28,11 +32,32 @@ def figures(totals: Counts, slot: int) -> dict[str, Any]:
     record |= counts(_LABELLED_COUNTS, "labelled") | counts(_MIXED_COUNTS, "mixed")
     record |= counts(("referenced", "scored", *_OUTPUT_COUNTS), "pages")
     record |= counts(("repeated_calls", "stable"), "repeated_calls")
+    record |= counts((*INSPECTION_COUNTS, "tokens"), "pages") | counts(FIELD_COUNTS, "pages")
+    record["tokens_leaked"] = round(totals["tokens_leaked"][slot]) if record["scored"] else None
     record["estimated"] = bool(totals["estimated"][slot])
     for name, metric in METRICS.items():
         if name not in ("answered", "precheck"):
             record[name] = defined(metric.of(totals)[slot])
     return record
+
+
+def by_kind(totals: Counts, slot: int) -> dict[str, Any]:
+    """Where a contender has no such field, or no page's is known, `right` is None."""
+    n = {name: int(totals[name][slot]) for name in (*INSPECTION_COUNTS, *FIELD_COUNTS)}
+    fields = {
+        field: {
+            "labelled": (labelled := n[f"{field}_labelled"]),
+            "right": n[f"{field}_right"] if labelled else None,
+        }
+        for field in FIELDS
+    }
+    fields["title"]["with_site"] = n["title_with_site"] if n["title_labelled"] else None
+    return {
+        "damage": {kind: n[f"{kind}_units"] for kind in DAMAGES},
+        "structure": {k: {"kept": n[f"{k}_kept"], "intact": n[f"{k}_intact"]} for k in STRUCTURES},
+        "fields": fields,
+        "tokenizer": TOKENIZER,
+    }
 
 
 def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
