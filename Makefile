@@ -15,7 +15,7 @@ test: install .venv/.dev
 	$(BIN)/python -m pytest
 
 # What needs no browser, server, corpus or install, and no long run of the extractors.
-QUICK := analysis cli content extractors inputs results scoring suites team views
+QUICK := addresses analysis cli content extractors inputs results scoring suites team views
 quick: install .venv/.dev
 	$(BIN)/python -m pytest -q -m "not (browser or corpus or registry)" -k "not postgres" \
 		$(addprefix tests/,$(QUICK))

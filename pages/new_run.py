@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.widgets.actions import NEW, Done
 from pages.widgets.address import choose_view
-from pages.widgets.bringing import WAYS, bring_pages
+from pages.widgets.bringing import TYPED, WAYS, ToFetch, bring_pages
 from pages.widgets.contender_form import choose_contenders
 from pages.widgets.progress import follow_job, job_button
 from pages.widgets.run_choice import choose_suite
@@ -25,9 +25,7 @@ STORED = "A stored suite"
 
 store = open_store()
 st.title("New run", anchor=False)
-st.markdown(
-    "Compare the extractors on your own pages. Nothing in a page runs, and nothing is fetched."
-)
+st.markdown("Compare the extractors on your own pages. Nothing in a page is run or loaded.")
 if not st.session_state.setdefault("warmed", False):  # They start while the reader picks files.
     st.session_state["warmed"] = True
     for contender in default_contenders():
@@ -66,6 +64,8 @@ def start(progress: Progress) -> Done:
     )
     if suite:
         run_id = request.start(store, suite.id, progress=progress)
+    elif isinstance(brought, ToFetch):
+        run_id = request.start_on_addresses(store, brought.sources(), progress)
     elif brought:
         run_id = request.start_on_new_pages(store, brought.name, brought.items(), progress)
     else:
@@ -76,8 +76,7 @@ def start(progress: Progress) -> Done:
 
 
 about = about_suite(store, suite) if suite else NEW
-# What is being pasted is not known until the click, so the button must not wait for it.
-ready = bool(suite or brought or way == "Paste HTML")
+ready = bool(suite or brought or way in TYPED)
 job_button(
     "Start the run", about, "start", "Reading the pages", start, type="primary", disabled=not ready
 )

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import comparisons, growth, screens
+from benchmarks.speed import comparisons, fetching, growth, screens
 from benchmarks.speed.measuring import Bench
 from sixway.paths import APP_ROOT
 from sixway.runtimes.machine import describe_machine, machine_line
@@ -15,6 +15,7 @@ PARTS = {
     "wcxb": comparisons.wcxb_sample,
     "long": growth.long_pages,
     "many": growth.many_pages,
+    "addresses": fetching.addresses,
     "screens": screens.screens,
 }
 

@@ -5,9 +5,20 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from pages.widgets.addresses import (
+    ADDRESSES,
+    SITEMAP,
+    ask_for_addresses,
+    ask_for_sitemap,
+    pasted_addresses,
+)
 from sixway.inputs import Item, from_text, may_hold_records, read_uploads
+from sixway.inputs.web.lists import is_only_addresses
+from sixway.suites.sources import Sources
 
-WAYS = ("Upload files", "Upload a folder", "Paste HTML")
+TYPED = ("Paste HTML", ADDRESSES, SITEMAP)
+"""What is typed arrives only with the click, so a button must not wait for it."""
+WAYS = ("Upload files", "Upload a folder", *TYPED)
 _HELP = (
     "HTML (also gzipped), a browser's .mhtml, zip, tar, WARC, WACZ or JSON Lines. Labels are "
     "optional: add NAME.txt with the wanted text beside NAME.html, or label by clicking "
@@ -22,11 +33,20 @@ class Brought:
     items: Callable[[], Iterable[Item]]
 
 
-def bring_pages(way: str, key: str = "") -> Brought | None:
+@dataclass(frozen=True)
+class ToFetch:
+    sources: Callable[[], Sources]
+
+
+def bring_pages(way: str, key: str = "") -> Brought | ToFetch | None:
+    if way in (ADDRESSES, SITEMAP):
+        return ToFetch(ask_for_addresses(key) if way == ADDRESSES else ask_for_sitemap(key))
     if way == "Paste HTML":
         html = st.text_area(
             "HTML", height=220, key=f"pasted {key}", placeholder="<html>…", persist_state="page"
         )
+        if html and is_only_addresses(html):
+            return ToFetch(pasted_addresses(html))
         return Brought("Pasted page", lambda: [from_text("pasted.html", html)]) if html else None
     is_folder = way == "Upload a folder"
     files = st.file_uploader(

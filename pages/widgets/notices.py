@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from pages.widgets.display import show_table
+from sixway.inputs.web.lists import is_address
 from sixway.phrases import counted
 from sixway.views.table import Cell, Column, Table
 
@@ -22,7 +23,9 @@ def show_notices(notices: Sequence[Mapping[str, str]], just_now: bool = False) -
     if not notices:
         return
     kinds = Counter(notice["kind"] for notice in notices)
-    title = ", ".join(counted(number, _WORDS[kind]) for kind, number in kinds.items())
+    has_urls = any(is_address(n["name"]) for n in notices if n["kind"] == "refused")
+    words = {**_WORDS, "refused": "refused URL"} if has_urls else _WORDS
+    title = ", ".join(counted(number, words[kind]) for kind, number in kinds.items())
     rows = [[Cell(n["name"]), Cell(n["kind"]), Cell(n["message"])] for n in notices]
     is_open = (just_now or "refused" in kinds) and len(notices) <= 8
     with st.expander(title, expanded=is_open, icon=":material/info:"):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.widgets.actions import Done, ask_first, ask_for_text
 from pages.widgets.address import link
-from pages.widgets.bringing import WAYS, bring_pages
+from pages.widgets.bringing import TYPED, WAYS, ToFetch, bring_pages
 from pages.widgets.notices import show_notices
 from pages.widgets.progress import follow_job, job_button
 from pages.widgets.subjects import about_suite
@@ -18,6 +18,7 @@ from sixway.store import Store
 from sixway.store.losses import lost_with_suite
 from sixway.store.suites import Suite, delete_suite, entry_ids, get_suite, rename_suite
 from sixway.suites.added import Added
+from sixway.suites.addresses import add_addresses
 from sixway.suites.export import copy_suite, export_suite
 from sixway.suites.importer import add_pages
 from sixway.views.losses import what_is_lost
@@ -71,7 +72,11 @@ def show_adding(store: Store, suite: Suite) -> None:
     def add(progress: Progress) -> str:
         if brought is None:
             raise UserError("There is nothing to add yet. Choose files, or paste a page.")
-        added = add_pages(store, suite.id, brought.items(), lambda a: progress(a.progress, None))
+        if isinstance(brought, ToFetch):
+            added = add_addresses(store, suite.id, brought.sources(), progress)
+        else:
+            items = brought.items()
+            added = add_pages(store, suite.id, items, lambda a: progress(a.progress, None))
         uploads.append(added)
         return f"{_summary(added)} to {about.name}."
 
@@ -79,8 +84,7 @@ def show_adding(store: Store, suite: Suite) -> None:
     with st.expander("Add pages", expanded=empty):
         way = st.segmented_control("From", WAYS, default=WAYS[0], required=True)
         brought = bring_pages(way, f"{suite.id} {len(uploads)}")  # A new key empties the uploader.
-        # Pasted text arrives only with the click, but a file may still be on its way.
-        waiting = brought is None and way != "Paste HTML"
+        waiting = brought is None and way not in TYPED  # A file may still be on its way.
         job_button(
             "Add to the suite", about, "add", "Reading", add, type="primary", disabled=waiting
         )

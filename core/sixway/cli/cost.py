@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     plan = Plan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
     store = open_store(args.db, create=not args.stored)
     to_time = not args.stored and args.only != "footprint"
-    named = args.paths or args.suite
+    named = options.names_pages(args)
     suite_id = options.chosen_pages(store, args)[0].id if to_time or named else None
     if not args.stored:
         with progress_line() as progress:

@@ -46,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     parser.add_argument(
-        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+        "--retry-failed",
+        action="store_true",
+        help="try stored errors, timeouts and failed addresses again",
     )
     gate = parser.add_argument_group("what counts as a regression")
     gate.add_argument(
@@ -122,7 +124,7 @@ def _store(args: argparse.Namespace) -> Store:
 def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Side]], list[Side]]:
     before, after = (sides_named(store, name) for name in (args.before, args.after))
     if before and after:
-        if args.paths or args.suite or args.sample:
+        if options.names_pages(args) or args.sample:
             raise UserError("Runs bring their own pages. Name pages only with two SPECs.")
         return pair_up(before, after)
     specs = [

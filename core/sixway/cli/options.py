@@ -7,6 +7,7 @@ from pathlib import Path
 from sixway.cli.progress import progress_line, tell_notices
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
+from sixway.inputs.limits import SITEMAP_SAMPLE
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
 from sixway.store.runs import FINISHED, Run, get_run, list_runs
@@ -37,9 +38,28 @@ def add_pages(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths",
         nargs="*",
+        metavar="PATH_OR_URL",
+        help="HTML files, folders, zip, tar, WARC, JSON Lines, or addresses to fetch "
+        "(default: the study suite)",
+    )
+    parser.add_argument(
+        "--urls",
+        action="append",
         type=Path,
-        metavar="PATH",
-        help="HTML files, folders, zip, tar, WARC or JSON Lines (default: the study suite)",
+        default=[],
+        metavar="FILE",
+        help="fetch the addresses in this file, one a line or a CSV column; - is stdin; repeatable",
+    )
+    parser.add_argument(
+        "--sitemap",
+        action="append",
+        default=[],
+        metavar="URL",
+        help=f"fetch {SITEMAP_SAMPLE} of this sitemap's pages, or as many as --sample says; a "
+        "site's own address finds its sitemaps; repeatable",
+    )
+    parser.add_argument(
+        "--refresh", action="store_true", help="fetch again, in place of using stored copies"
     )
     parser.add_argument(
         "--suite", metavar="NAME", help="a stored suite, or built-in: study, shapes"
@@ -94,13 +114,21 @@ def chosen_run(store: Store, run_id: str | None) -> Run:
 
 def named_sources(args: argparse.Namespace) -> Sources:
     """What `add_pages` names."""
-    return Sources(
-        paths=args.paths,
+    return Sources.of(
+        args.paths,
+        url_files=args.urls,
+        sitemaps=args.sitemap,
+        refresh=args.refresh,
+        retry_failed=getattr(args, "retry_failed", False),
         suite=args.suite,
         sample=args.sample,
         seed=args.seed,
         reference_key=args.reference_key,
     )
+
+
+def names_pages(args: argparse.Namespace) -> bool:
+    return bool(named_sources(args).brings_pages or args.suite or args.refresh)
 
 
 def chosen_pages(

@@ -75,7 +75,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for one worker (default: %(default)s)",
     )
     work.add_argument(
-        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+        "--retry-failed",
+        action="store_true",
+        help="try stored errors, timeouts and failed addresses again",
     )
     work.add_argument("--cluster", metavar="ADDRESS", help="extract on this Dask scheduler")
 

@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not args.extractor and (args.param or args.paths or args.suite or args.sample):
+    if not args.extractor and (args.param or options.names_pages(args) or args.sample):
         raise UserError("Parameters and pages go with -e. A preset brings its own.")
     if args.retry_failed and (args.list or args.show is not None):
         raise UserError("--retry-failed goes with -e: give the command that made the sweep.")
@@ -55,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
         _list(store, args.json)
         return 0
     if plan:
-        sample, args.sample = (None, args.sample) if args.paths else (args.sample, None)
+        is_brought = options.named_sources(args).brings_pages
+        sample, args.sample = (None, args.sample) if is_brought else (args.sample, None)
         suite, added = options.chosen_pages(store, args)
         with progress_line() as report:
             ids = [
@@ -84,7 +85,9 @@ def run(args: argparse.Namespace) -> int:
 
 def add_retry(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--retry-failed", action="store_true", help="try stored errors and timeouts again"
+        "--retry-failed",
+        action="store_true",
+        help="try stored errors, timeouts and failed addresses again",
     )
 
 

@@ -17,25 +17,26 @@ _GZIP, _ZLIB, _RAW_DEFLATE = 31, 15, -15  # What zlib calls its three wrappings.
 _STEP = 4096
 
 
-def undo(coding: str, body: bytes) -> tuple[bytes, bool]:
-    """The body without this coding, and whether it was whole. Stops just past a page's limit.
+def undo(coding: str, body: bytes, limit: int | None = None) -> tuple[bytes, bool]:
+    """The body without this coding, and whether it was whole. Stops just past the limit.
 
     Some crawlers store the decoded body under the original headers, so the body must agree.
     Servers also put charsets and other nonsense in these headers, which browsers ignore.
     """
     from fastwarc import stream_io
 
+    limit = limit or limits.PAGE_BYTES
     if coding == "chunked" and _CHUNK_SIZE.match(body):
-        return _drain(stream_io.ChunkedReader, body)
+        return _drain(stream_io.ChunkedReader, body, limit)
     if coding in ("gzip", "x-gzip", "deflate") and body.startswith(GZIP_SIGNATURE):
-        return _inflate(body, _GZIP)
+        return _inflate(body, _GZIP, limit)
     if coding not in ("deflate", "zstd", "br") or _is_markup(body[:4096]):
         return body, True
     if coding == "deflate":
         # The standard asks for zlib's header, but many servers leave it out.
         has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
-        return _inflate(body, _ZLIB if has_header else _RAW_DEFLATE)
-    return _drain(stream_io.ZstdReader if coding == "zstd" else stream_io.BrotliReader, body)
+        return _inflate(body, _ZLIB if has_header else _RAW_DEFLATE, limit)
+    return _drain(stream_io.ZstdReader if coding == "zstd" else stream_io.BrotliReader, body, limit)
 
 
 def _is_markup(head: bytes) -> bool:
@@ -43,13 +44,13 @@ def _is_markup(head: bytes) -> bool:
     return looks_like_html(head) or (not control_share(text) and bool(_TAG.search(text)))
 
 
-def _inflate(body: bytes, wrapping: int) -> tuple[bytes, bool]:
+def _inflate(body: bytes, wrapping: int, limit: int) -> tuple[bytes, bool]:
     """Further gzip members belong to the page; anything else after the end is passed over."""
     data, source = bytearray(), io.BytesIO(body)
     while True:
         inflater = zlib.decompressobj(wrapping)
         while not inflater.eof:
-            if len(data) > limits.PAGE_BYTES or not (piece := source.read(_STEP)):
+            if len(data) > limit or not (piece := source.read(_STEP)):
                 if not data:
                     raise EOFError
                 return bytes(data), False
@@ -59,7 +60,7 @@ def _inflate(body: bytes, wrapping: int) -> tuple[bytes, bool]:
             return bytes(data), True
 
 
-def _drain(reader_of: Callable[[Any], Any], body: bytes) -> tuple[bytes, bool]:
+def _drain(reader_of: Callable[[Any], Any], body: bytes, limit: int) -> tuple[bytes, bool]:
     data = bytearray()
     # A read that fails loses what it had, so the last step is taken again a byte at a time.
     for step in (_STEP, 1):
@@ -67,7 +68,7 @@ def _drain(reader_of: Callable[[Any], Any], body: bytes) -> tuple[bytes, bool]:
         try:
             if data:
                 reader.read(len(data))
-            while len(data) <= limits.PAGE_BYTES and (piece := reader.read(step)):
+            while len(data) <= limit and (piece := reader.read(step)):
                 data += piece
             return bytes(data), step == _STEP
         except OSError:

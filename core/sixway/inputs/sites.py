@@ -42,6 +42,10 @@ def site_of(url: str | None) -> str | None:
     return ".".join(filter(None, (parts.subdomain.rpartition(".")[2], parts.domain))) or None
 
 
+def has_public_suffix(host: str) -> bool:
+    return bool(_splitter()(host.lower()).suffix)
+
+
 @cache
 def _splitter() -> "TLDExtract":
     from tldextract import TLDExtract

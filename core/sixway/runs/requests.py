@@ -1,7 +1,7 @@
 """From the browser's form to a run that is under way."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from sixway.errors import UserError
@@ -14,6 +14,7 @@ from sixway.store import Store
 from sixway.store.runs import UNDER_WAY, Settings
 from sixway.store.suites import create_suite, delete_suite
 from sixway.suites.added import Added
+from sixway.suites.gathering import Sources, gather
 from sixway.suites.importer import add_pages
 
 
@@ -40,6 +41,7 @@ class Request:
             suite_id,
             self.contenders,
             self.settings,
+            entry_ids=added.entry_ids if added else None,
             predictions=self.predictions,
             name=self.name,
             notices=added.notices if added else (),
@@ -48,6 +50,12 @@ class Request:
         )
         run_in_background(store, run_id)
         return run_id
+
+    def start_on_addresses(self, store: Store, sources: Sources, progress: Progress) -> str:
+        """The same addresses give the same suite, so a fetch that was cancelled goes on."""
+        sources = replace(sources, retry_failed=sources.retry_failed or self.settings.retry_failed)
+        suite, added = gather(store, sources, progress)
+        return self.start(store, suite.id, added)
 
     def start_on_new_pages(
         self, store: Store, name: str, items: Iterable[Item], progress: Progress

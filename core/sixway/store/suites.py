@@ -24,6 +24,7 @@ from sixway.store.schema import (
     runs,
     suites,
 )
+from sixway.store.schema_fetches import fetches
 
 BUILT_IN = "built-in:"
 READY_MADE = "file:"
@@ -156,6 +157,9 @@ def remove_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bo
         for chunk in chunks(runs_having(db, suite_id, going) if for_good else ()):
             db.execute(delete(runs).where(runs.c.id.in_(chunk)))
         delete_entries(db, (entry.id for entry in going))
+        for names in chunks(entry.name for entry in going):
+            of_suite = delete(fetches).where(fetches.c.suite_id == suite_id)
+            db.execute(of_suite.where(fetches.c.name.in_(names)))
         delete_unused(db)
     store.erase_deleted()
 

@@ -1,9 +1,7 @@
 """From the pages that a user names, on the command line or in Python, to a suite that has them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from pathlib import Path
 
 from sixway.errors import UserError
 from sixway.inputs import Document, Item, read_paths, sample
@@ -19,35 +17,7 @@ from sixway.suites.mirrors import (
     suite_for_paths,
     up_to_date,
 )
-
-
-@dataclass(frozen=True)
-class Sources:
-    """Where a run's pages are. With nothing named, they are the built-in study suite."""
-
-    paths: Sequence[Path] = ()
-    urls: Sequence[str] = ()
-    url_files: Sequence[Path] = ()
-    sitemaps: Sequence[str] = ()
-    documents: Iterable[Document] | None = None
-    """Pages that are read already. They are gone through once, and held in memory."""
-    suite: str | None = None
-    """A stored or built-in suite's name, in place of all the above."""
-    sample: int | None = None
-    seed: int = 0
-    refresh: bool = False
-    """Ask every address again."""
-    retry_failed: bool = False
-    """Ask the addresses that failed again."""
-    reference_key: str | None = None
-
-    @property
-    def has_addresses(self) -> bool:
-        return bool(self.urls or self.url_files or self.sitemaps)
-
-    @property
-    def brings_pages(self) -> bool:
-        return bool(self.paths or self.has_addresses or self.documents is not None)
+from sixway.suites.sources import Sources as Sources
 
 
 def gather(
@@ -71,21 +41,59 @@ def gather(
         return chain(files, documents)
 
     items = read()  # A missing path is refused here, before a suite is made for it.
+    if sources.has_addresses:
+        return _with_addresses(store, sources, documents, read, progress, on_page)
     if sources.sample is not None:
         items = sample(read, sources.sample, sources.seed)
     suite = _suite_for(store, sources, documents)
-    is_new = suite.file_settings is None and not entry_ids(store, suite.id)
-    is_new = is_new and not list_runs(store, None, suite_id=suite.id)
 
     def report(added: Added) -> None:
         progress(f"Reading: {added.progress}", None)
         on_page(added)
 
-    added = mirror(store, suite, items, report)
+    return suite, _filled(store, suite, items, report)
+
+
+def _with_addresses(
+    store: Store,
+    sources: Sources,
+    documents: list[Document],
+    read_others: Callable[[], Iterator[Item]],
+    progress: Progress,
+    on_page: Callable[[Added], object],
+) -> tuple[Suite, Added]:
+    from sixway.suites import addresses  # Its HTTP client would slow every other start.
+
+    order = addresses.order_of(sources)
+    suite = addresses.suite_for_addresses(store, sources, order, _identities(documents))
+    with addresses.fetching(store, suite.id, order, progress) as fetch:
+
+        def read() -> Iterator[Item]:
+            return chain(read_others(), fetch.items())
+
+        def report(added: Added) -> None:
+            if not fetch.under_way:
+                progress(f"Reading: {added.progress}", None)
+            on_page(added)
+
+        items = read()
+        if sources.sample and (sources.paths or documents):  # Addresses alone are sampled unasked.
+            items = sample(read, sources.sample, sources.seed)
+        added = _filled(store, suite, items, report)
+    addresses.put_in_order(store, suite.id, added, fetch)
+    return suite, added
+
+
+def _filled(
+    store: Store, suite: Suite, items: Iterable[Item], on_page: Callable[[Added], object]
+) -> Added:
+    is_new = suite.file_settings is None and not entry_ids(store, suite.id)
+    is_new = is_new and not list_runs(store, None, suite_id=suite.id)
+    added = mirror(store, suite, items, on_page)
     if is_new and not added.entry_ids:
         delete_suite(store, suite.id)
     added.require_pages()
-    return suite, added
+    return added
 
 
 def suite_named(store: Store, name: str) -> Suite:
@@ -109,11 +117,15 @@ def stored_pages(store: Store, suite: Suite, progress: Progress = unwatched) -> 
 
 def _check(sources: Sources) -> None:
     if sources.sample is not None and not sources.brings_pages:
-        raise UserError("--sample takes its pages from files: name a PATH.")
+        raise UserError("--sample takes its pages from files or addresses: name some.")
+    if sources.sample is not None and sources.sample < 1:
+        raise UserError("A sample needs at least one page.")
+    if sources.refresh and not sources.has_addresses:
+        raise UserError("--refresh fetches addresses again: name a URL, --urls or --sitemap.")
     if sources.reference_key and not sources.paths:
         raise UserError("--reference-key names a key in JSON Lines files: name a PATH.")
     if sources.suite and sources.brings_pages:
-        raise UserError("Give either paths or --suite, not both.")
+        raise UserError("Give either paths and addresses or --suite, not both.")
 
 
 def _suite_for(store: Store, sources: Sources, documents: list[Document]) -> Suite:
@@ -121,5 +133,9 @@ def _suite_for(store: Store, sources: Sources, documents: list[Document]) -> Sui
     if sources.documents is None:
         return suite_for_paths(store, sources.paths, variant)
     paths = sorted(str(path.resolve()) for path in sources.paths)
-    pages = sorted((document.name, document.hash) for document in documents)
+    pages = _identities(documents)
     return create_suite(store, "Pages from Python", "documents:" + digest(paths, pages, variant))
+
+
+def _identities(documents: list[Document]) -> list[tuple[str, str]]:
+    return sorted((document.name, document.hash) for document in documents)

@@ -48,6 +48,7 @@ def upgrade() -> None:
     op.add_column("extractions", sa.Column("url", sa.Text()))
     _allow_inspection()
     _allow_several_cuts()
+    _keep_fetches()
     # These follow from `word_counts` and from each suggestion's `guess`.
     op.drop_column("suggestions", "labels")
     op.drop_column("suggestions", "label_counts")
@@ -66,6 +67,23 @@ def _allow_inspection() -> None:
     op.add_column("extractions", sa.Column("inspection", sa.JSON(none_as_null=True)))
     op.add_column("extractions", sa.Column("markdown", sa.LargeBinary()))
     op.add_column("pages", sa.Column("markup", sa.LargeBinary()))
+def _keep_fetches() -> None:
+    op.create_table(
+        "fetches",
+        sa.Column("suite_id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("fetched", sa.Double(), nullable=False),
+        sa.Column("url", sa.Text()),
+        sa.Column("failure", sa.Text()),
+        sa.Column("page_hash", sa.Text()),
+        sa.Column("listing", sa.JSON(none_as_null=True)),
+        sa.Column("html", sa.LargeBinary()),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suites.id"], name=op.f("fk_fetches_suite_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("suite_id", "key", name=op.f("pk_fetches")),
+    )
 
 
 def _allow_several_cuts() -> None:

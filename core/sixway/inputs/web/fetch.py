@@ -1,0 +1,230 @@
+"""From addresses and sitemaps to documents, asking only for what has not been answered before."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Self
+
+from sixway.errors import UserError
+from sixway.inputs import limits
+from sixway.inputs.document import Document, Notice
+from sixway.inputs.text import clean
+from sixway.inputs.web.address import Address, without_login
+from sixway.inputs.web.answers import Answer, Shelf, key_of
+from sixway.inputs.web.spread import spread
+from sixway.inputs.web.words import REFRESH_LABEL, RETRY_LABEL
+from sixway.phrases import counted, fraction, shortened
+from sixway.progress import Progress
+
+if TYPE_CHECKING:
+    from sixway.inputs.web.crawler import Ask, Crawler
+
+_DAY, _ABOUT_ALL = 24 * 3600, "Addresses"
+
+
+@dataclass(frozen=True)
+class Order:
+    urls: Sequence[str | Notice] = field(repr=False)
+    """With what there is to say about the lists that they came in."""
+    sitemaps: Sequence[str] = field(repr=False)
+    sample: int | None
+    seed: int
+    refresh: bool
+    retry_failed: bool
+    hosted: bool
+
+
+@dataclass
+class _Tree:
+    """A sitemap that the user named, and what has been read of it and of those that it lists."""
+
+    name: str
+    waiting: dict[str, Address]
+    seen: set[str]
+    read: int = 0
+    total: int = 0
+    has_failures: bool = False
+    pages: dict[str, Address] = field(default_factory=dict)
+
+
+class Fetch:
+    def __init__(self, order: Order, shelf: Shelf, progress: Progress) -> None:
+        self._order, self._shelf, self._progress = order, shelf, progress
+        self._size = order.sample or limits.SITEMAP_SAMPLE
+        self._crawler: Crawler | None = None
+        self._settled: set[str] = set()
+        self._reused_failures, self._oldest = 0, time.time()
+        self._notices: list[Notice] = []
+        self.names: list[str] = []
+        """Of the pages, in the seeded order."""
+        self.under_way = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if crawler := self._crawler:
+            self._crawler = None
+            crawler.close()
+
+    def items(self) -> Iterator[Document | Notice]:
+        """The pages that were kept, and then the others as they arrive."""
+        self.under_way, self._notices = True, []
+        pages = self._plan()
+        self.names = [address.shown for address in pages.values()]
+        yield from self._notices
+        for answer in self._answers(pages, lambda crawler: crawler.page, "Fetching pages"):
+            yield from answer.items()
+        self.__exit__()
+        self.under_way = False
+        yield from self._about_reuse()
+
+    def _plan(self) -> dict[str, Address]:
+        pages = self._parsed(self._order.urls, Address.parse)
+        sitemaps = self._parsed(self._order.sitemaps, Address.parse)
+        trees = [_Tree(address.shown, {url: address}, {url}) for url, address in sitemaps.items()]
+        while any(waves := [self._next_wave(tree) for tree in trees]):
+            asked = {self._sitemap_key(address): address for wave in waves for address in wave}
+            found = {a.key: a for a in self._answers(asked, self._sitemap, "Reading sitemaps")}
+            for tree, wave in zip(trees, waves, strict=True):
+                for address in wave:
+                    self._take(tree, address, found[self._sitemap_key(address)])
+        for tree in trees:
+            for url in islice(spread(tree.pages, self._order.seed), self._size):
+                pages.setdefault(url, tree.pages[url])
+        chosen = [*islice(spread(pages, self._order.seed), self._order.sample)]
+        for tree in trees:
+            self._tell_of_sample(tree, len(tree.pages.keys() & chosen))
+        if len(chosen) > limits.ADDRESSES:
+            raise UserError(
+                f"These are {len(chosen):,} addresses, and the limit is {limits.ADDRESSES:,}. "
+                "Take some of them, with --sample."
+            )
+        return {key_of(pages[url]): pages[url] for url in chosen}
+
+    def _parsed(
+        self, texts: Sequence[str | Notice], parse: Callable[[str], Address]
+    ) -> dict[str, Address]:
+        found: dict[str, Address] = {}
+        for number, text in enumerate(texts):
+            if number % 1000 == 999:
+                self._progress("Reading the addresses", None)
+            if isinstance(text, Notice):
+                self._notices.append(text)
+                continue
+            try:
+                address = parse(text)
+                found.setdefault(str(address.url), address)
+            except UserError as error:
+                name = shortened(clean(without_login(text[: 2 * limits.ADDRESS_LENGTH])), 200)
+                self._notices.append(Notice(name, str(error)))
+        return found
+
+    def _next_wave(self, tree: _Tree) -> list[Address]:
+        """Past the usual number of sitemaps, more are read only while pages are lacking."""
+        room = limits.SITEMAPS_READ - tree.read
+        if room <= 0 and len(tree.pages) < self._size:
+            room = min(limits.SITEMAPS_READ, limits.SITEMAPS_AT_MOST - tree.read)
+        urls = [*islice(spread(tree.waiting, self._order.seed, by_file=True), max(room, 0))]
+        tree.read += len(urls)
+        return [tree.waiting.pop(url) for url in urls]
+
+    def _sitemap_key(self, address: Address) -> str:
+        return key_of(address, self._size, self._order.seed)
+
+    def _sitemap(self, crawler: "Crawler") -> "Ask":
+        return partial(crawler.sitemap, size=self._size, seed=self._order.seed)
+
+    def _take(self, tree: _Tree, address: Address, answer: Answer) -> None:
+        if (listing := answer.listing) is None:
+            tree.has_failures = True
+            self._notices.append(Notice(answer.name, answer.failure or ""))
+            return
+        self._notices += [Notice(answer.name, w, "warning") for w in listing.get("warnings", ())]
+        ended_at = address.leading_to(answer.url or "", listing["public"])
+        parse = partial(ended_at.leading_to, from_public=listing["public"])
+        tree.total += listing.get("total", 0)
+        tree.pages = self._parsed(listing.get("pages", ()), parse) | tree.pages
+        for url, child in self._parsed(listing["sitemaps"], parse).items():
+            if url not in tree.seen and len(tree.seen) < limits.SITEMAP_ENTRIES:
+                tree.seen.add(url)
+                tree.waiting[url] = child
+
+    def _tell_of_sample(self, tree: _Tree, taken: int) -> None:
+        if not (tree.total or tree.has_failures):
+            self._notices.append(Notice(tree.name, "The sitemap lists no pages."))
+        if taken == len(tree.pages) < self._size and not tree.waiting:
+            return
+        if taken < tree.total or tree.waiting:
+            some = f" in the {tree.read:,} of its {len(tree.seen):,} sitemaps that were read"
+            message = (
+                f"It lists {counted(tree.total, 'page')}{some * bool(tree.waiting)}. The sample "
+                f"has {taken:,} of them, spread over its sections."
+            )
+            advice = " For another number, use --sample or “Pages to take”."
+            advice *= self._order.sample is None
+            self._notices.append(Notice(tree.name, message + advice, "warning"))
+
+    def _answers(
+        self, addresses: Mapping[str, Address], asker: Callable[["Crawler"], "Ask"], doing: str
+    ) -> Iterator[Answer]:
+        order, kept = self._order, self._shelf.holding(addresses)
+        failures = {key for key in kept if kept[key] and order.retry_failed}
+        stale = (set(kept) if order.refresh else failures) - self._settled
+        self._shelf.forget(stale)  # At once, so that an interrupted refresh is taken up again.
+        missing = {k: address for k, address in addresses.items() if k in stale or k not in kept}
+        reused = kept.keys() - stale - self._settled
+        self._settled.update(addresses)
+        arrived, asking = SimpleQueue[str](), None
+        for key in kept:
+            if key not in stale:
+                arrived.put(key)
+        if missing:
+            crawler = self._started()
+            asking = crawler.start(asker(crawler), missing, arrived.put)
+        done = failed = 0
+        while done < len(addresses):
+            self._report(doing, done, failed, len(addresses))
+            try:
+                key = arrived.get(timeout=0.2)
+            except Empty:
+                if asking and asking.done():
+                    asking.result()
+                continue
+            if (answer := self._shelf.get(key)) is None:
+                raise UserError("These addresses were refreshed or deleted from elsewhere.")
+            done, failed = done + 1, failed + bool(answer.failure)
+            if key in reused:
+                self._reused_failures += bool(answer.failure)
+                self._oldest = min(self._oldest, answer.fetched)
+            yield answer
+
+    def _started(self) -> "Crawler":
+        from sixway.inputs.web.crawler import Crawler
+
+        self._crawler = self._crawler or Crawler(self._shelf, self._order.hosted)
+        return self._crawler
+
+    def _report(self, doing: str, done: int, failed: int, total: int) -> None:
+        message = f"{doing}: {fraction(done, total)}" + f", {failed:,} failed" * bool(failed)
+        if waiting := self._crawler and self._crawler.waiting_for():
+            message += f"; waiting {waiting[1]:.0f} s, as {waiting[0]} asks"
+        self._progress(message, done / total)
+
+    def _about_reuse(self) -> Iterator[Notice]:
+        if count := self._reused_failures:
+            message = (
+                f"{counted(count, 'stored failure')} {'was' if count == 1 else 'were'} reused "
+                f"without asking again. To ask, add --retry-failed or tick “{RETRY_LABEL}”."
+            )
+            yield Notice(_ABOUT_ALL, message, "warning")
+        if time.time() - self._oldest > _DAY:
+            day = time.strftime("%Y-%m-%d", time.localtime(self._oldest))
+            message = (
+                f"Stored copies are used, from as early as {day}. For new ones, add --refresh or "
+                f"tick “{REFRESH_LABEL}”."
+            )
+            yield Notice(_ABOUT_ALL, message, "warning")

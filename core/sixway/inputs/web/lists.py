@@ -1,0 +1,128 @@
+"""A list of addresses as people keep it: one a line, or a column of a spreadsheet."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from sixway.errors import UserError
+from sixway.inputs import limits
+from sixway.inputs.decoding import decode_plain
+from sixway.inputs.document import Notice
+from sixway.inputs.fields import loose
+from sixway.inputs.pages import refuse_binary
+from sixway.inputs.problems import READ_ERRORS, cause
+from sixway.inputs.sites import has_public_suffix
+from sixway.inputs.text import clean
+
+STANDARD_INPUT = Path("-")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_BARE = re.compile(r"([\w-]++(?:\.[\w-]++)++)(?::\d+)?(?:[/?#]\S*)?")
+_HEADINGS = ("url", "urls", "pageurl", "uri", "loc", "address", "addresses", "link", "links")
+_BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s+")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
+_EXPECTED = "Expected one address a line, such as https://example.com/a"
+
+
+def is_address(text: str) -> bool:
+    """Whether it begins with a scheme, as no path does."""
+    return bool(_SCHEME.match(text.strip()))
+
+
+def is_only_addresses(text: str) -> bool:
+    return bool(words := text.split()) and all(map(is_address, words))
+
+
+def with_scheme(text: str) -> str:
+    """`example.com/a` is taken as HTTPS. `a.html` is left as it is."""
+    bare = _BARE.fullmatch(text := text.strip())
+    return f"https://{text}" if bare and has_public_suffix(bare[1]) else text
+
+
+def read_list(path: Path) -> list[str | Notice]:
+    name = "Standard input" if path == STANDARD_INPUT else clean(path.name)
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+            data = file.read(limits.PAGE_BYTES + 1)
+        if len(data) > limits.PAGE_BYTES:
+            raise UserError(f"It is over the limit of {limits.in_words(limits.PAGE_BYTES)}.")
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise UserError("This is a workbook or an archive. Save the list as CSV or plain text.")
+        text, doubt = decode_plain(data)
+        refuse_binary(text)
+    except READ_ERRORS as error:
+        raise UserError(f"{name}: {cause(error)}") from None
+    found = list(listed_in(name, text, path.suffix.lower() in (".csv", ".tsv")))
+    in_doubt = doubt and any(isinstance(item, str) and not item.isascii() for item in found)
+    return [*found, Notice(name, doubt, "warning")] if doubt and in_doubt else found
+
+
+def listed_in(name: str, text: str, is_table: bool = False) -> Iterator[str | Notice]:
+    """Each address, and a notice for each line that has none. A line is never quoted."""
+    lines = clean(text).translate(_INVISIBLE).split("\n")
+    if re.match(r"\s*+<(?!https?:)", "\n".join(lines[:20])):
+        raise UserError(f"{name}: This is HTML or XML, not a list. {_EXPECTED}")
+    try:
+        cells = _column(lines, is_table)
+    except csv.Error as error:
+        raise UserError(f"{name}: This table cannot be read: {error}.") from None
+    good = bad = 0
+    for number, cell in cells:
+        cell = _COMMENT.sub("", cell).strip()
+        if not cell.strip(",;\"'[] \t") or loose(cell) in _HEADINGS:
+            continue
+        if found := _addresses(cell):
+            good += len(found)
+            yield from found
+        elif (bad := bad + 1) <= limits.NOTICES_PER_FILE:
+            yield Notice(f"{name}:{number}", f"This line is not an address. {_EXPECTED}")
+    if not good:
+        raise UserError(f"{name}: It holds no address. {_EXPECTED}")
+    if (more := bad - limits.NOTICES_PER_FILE) > 0:
+        yield Notice(name, f"{more:,} more lines are not addresses.")
+
+
+def _addresses(line: str) -> list[str]:
+    line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+    line = line[1:-1] if line.startswith('["') and line.endswith('"]') else line
+    for words in (line.split(), line.split("\t")[:1]):  # Else a space is part of the address.
+        found = [with_scheme(_unquoted(word)) for word in words]
+        if found and all(map(is_address, found)):
+            return found
+    return [cell.strip() for cell in line.split("\t") if is_address(cell)][:1]
+
+
+def _unquoted(word: str) -> str:
+    word = word.strip().rstrip(",;")
+    return word[1:-1].strip() if word and _QUOTES.get(word[0]) == word[-1] else word
+
+
+def _column(lines: list[str], is_table: bool) -> list[tuple[int, str]]:
+    """The cells that should hold addresses, by line. Addresses may have commas of their own, so
+    lines are cut only under a heading, or where a CSV file's rows are all of one width."""
+    for start, line in enumerate(lines[:20]):
+        if "://" in line and not line.startswith("#"):
+            break
+        for delimiter in "\t;,|":
+            headings = [loose(cell) for cell in next(csv.reader([line], delimiter=delimiter), [])]
+            known = [headings.index(heading) for heading in _HEADINGS if heading in headings]
+            if known and len(headings) > 1 and not line.startswith("#"):
+                rows = _rows(lines, start + 1, delimiter)
+                return [(n, "".join(row[known[0] : known[0] + 1])) for n, row in rows]
+    for delimiter in "\t;,|" if is_table else "":
+        rows = _rows(lines, 0, delimiter)
+        filled = [(n, row) for n, row in rows if any(map(is_address, row))]
+        if len(widths := {len(row) for _, row in filled}) == 1 and widths != {1}:
+            column = [*map(is_address, filled[0][1])].index(True)
+            return [(n, "".join(row[column : column + 1])) for n, row in rows if n >= filled[0][0]]
+    return list(enumerate(lines, 1))
+
+
+def _rows(lines: list[str], start: int, delimiter: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+    rows = ((start + reader.line_num, row) for row in reader)
+    return [(number, row) for number, row in rows if row and not row[0].startswith("# ")]

@@ -1,0 +1,47 @@
+import io
+import json
+
+import pytest
+
+from sixway.cli import main
+from tests.sites import sitemap, story
+
+
+@pytest.fixture
+def sixway(tmp_path, capsys):
+    def call(*words):
+        code = main([*map(str, words), "--db", str(tmp_path / "results.db")])
+        return code, *capsys.readouterr()
+
+    return call
+
+
+def test_run_takes_addresses_lists_sitemaps_and_files_together(sixway, site, tmp_path, monkeypatch):
+    urls = site.stories(5)
+    (tmp_path / "urls.txt").write_text(f"{urls[1]}\n{site.url('/gone')}")
+    (tmp_path / "saved.html").write_text(story("saved"))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(urls[2].encode())))
+    words = [urls[0], tmp_path / "saved.html", "--urls", tmp_path / "urls.txt", "--urls", "-"]
+    words += ["--sitemap", site.add("/map.xml", sitemap(urls[3:]))]
+    code, out, err = sixway("run", *words, "-e", "resiliparse", "--json")
+    assert code == 0 and f"Refused: {site.url('/gone')}: The server answered 404" in err
+    assert {page["url"] for page in json.loads(out)["pages"]} == {None, *urls}
+
+
+def test_the_other_commands_use_what_run_fetched(sixway, site):
+    pages = [
+        "--sitemap",
+        site.add("/map.xml", sitemap(site.stories(9, marked=True))),
+        "--sample",
+        3,
+    ]
+    assert sixway("run", *pages, "-e", "resiliparse")[0] == 0 and len(site.asked) == 5
+    assert sixway("sweep", *pages, "-e", "resiliparse", "--param", "main_content")[0] == 0
+    assert sixway("diff", "resiliparse", "resiliparse:main_content=false", *pages)[0] == 1
+    assert len(site.asked) == 5
+    assert sixway("run", *pages, "-e", "resiliparse", "--refresh")[0] == 0 and len(site.asked) == 10
+
+
+def test_refresh_needs_addresses(sixway):
+    code, _, err = sixway("run", "--refresh")
+    assert code == 2 and "--refresh fetches addresses again" in err
