@@ -45,3 +45,8 @@ def test_the_other_commands_use_what_run_fetched(sixway, site):
 def test_refresh_needs_addresses(sixway):
     code, _, err = sixway("run", "--refresh")
     assert code == 2 and "--refresh fetches addresses again" in err
+
+
+def test_a_password_is_not_shown_even_without_a_scheme(sixway):
+    code, _, err = sixway("run", "ann:secret@nowhere.test/a")
+    assert code == 2 and "nowhere.test/a: Only addresses that" in err and "secret" not in err

@@ -28,6 +28,7 @@ IMAGE = '</loc><i:image xmlns:i="urn:image"><i:loc>https://a.test/i</i:loc></i:i
         .replace("<loc>", "<loc>\n<![CDATA[")
         .replace("</loc", "]]></loc")
         .encode(),
+        XML.replace("</loc>", "</loc><title>a&nbsp;b</title>").encode(),
         XML.replace("</loc>", IMAGE).encode(),
         sitemap([*URLS, URLS[0], "https://a.test/report.PDF"]).body.encode(),
         "\r\n".join(["", *URLS, ""]).encode("utf-8-sig"),
@@ -113,7 +114,7 @@ def test_only_as_much_of_a_large_index_is_read_as_is_needed(fetch, site):
     maps = [site.add("/index.xml", sitemap(parts, index=True))]
     got = fetch(sitemaps=maps, sample=4)
     assert sum(path.endswith(".xml") for path in site.asked) == limits.SITEMAPS_READ
-    assert sum("/docs/" in name for name in got.names) == 2 and "20 of its 92" in got.warnings[0]
+    assert sum("/docs/" in name for name in got.names) == 2 and "19 of its 91" in got.warnings[0]
     assert len(fetch(sitemaps=maps, sample=50).names) == 50
 
 

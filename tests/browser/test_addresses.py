@@ -44,7 +44,7 @@ def test_a_sitemap_is_fetched_cancelled_and_taken_up_again(tab, server, site):
     choose(tab, "A sitemap")
     tab.get_by_label("The address of a sitemap").fill(site.root)
     double_click(tab, "Start the run")
-    expect(tab.get_by_text("Fetching pages: 2/4")).to_be_visible()
+    expect(tab.get_by_text("2/4 addresses done")).to_be_visible()
     button(tab, "Cancel").click()
     expect(tab.get_by_text("Reading the pages: cancelled.")).to_be_visible()
     go_on.set()

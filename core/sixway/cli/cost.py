@@ -20,6 +20,7 @@ from sixway.views.reveal import TEAM
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_pages(parser)
+    parser.add_argument("--retry-failed", action="store_true", help="ask failed addresses again")
     options.add_contenders(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with every raw sample")

@@ -119,7 +119,7 @@ def named_sources(args: argparse.Namespace) -> Sources:
         url_files=args.urls,
         sitemaps=args.sitemap,
         refresh=args.refresh,
-        retry_failed=getattr(args, "retry_failed", False),
+        retry_failed=args.retry_failed,
         suite=args.suite,
         sample=args.sample,
         seed=args.seed,

@@ -37,6 +37,7 @@ WAIT_SECONDS = 120
 
 SITEMAP_BYTES = 50 * MB
 SITEMAP_ENTRIES = 200_000
+SITEMAP_TAGS = 3_000_000
 SITEMAP_SAMPLE = 100
 # Of one index. Past the first number, more are read only while the sample lacks pages.
 SITEMAPS_READ = 20

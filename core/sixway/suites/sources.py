@@ -1,5 +1,6 @@
 """Where a run's pages are, as a user names them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,9 @@ from typing import Any
 
 from sixway.inputs import Document, Notice
 from sixway.inputs.web.lists import is_address
+
+# One with a password is refused as an address, since the refusal of a path would quote it.
+_NO_SCHEME = re.compile(r"www\.|[^:\\]{2,}:.*@")
 
 
 @dataclass(frozen=True)
@@ -54,4 +58,5 @@ class Sources:
 
 def _is_url(text: str) -> bool:
     """A mirror's folder may be called www.example.com, too."""
-    return is_address(text) or (text.startswith("www.") and not Path(text.split("/")[0]).exists())
+    start = text.split("/")[0]
+    return is_address(text) or (bool(_NO_SCHEME.match(start)) and not Path(start).exists())

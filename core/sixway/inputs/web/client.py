@@ -38,7 +38,9 @@ class Client:
         self._hosted, self._network = hosted, Network()
         self._pools: dict[str, httpcore.AsyncConnectionPool] = {}
         self._robots: dict[httpx.URL, asyncio.Task[Protego | str]] = {}
-        self.paces: dict[str, Pace] = {}
+        self._paces: dict[str, Pace] = {}
+        self.waiting: dict[str, Pace] = {}
+        """The hosts that a request is under way or waiting for."""
 
     async def get(self, address: Address, wanted: Wanted) -> Reply:
         """The last reply, whatever its status. Raises UserError where there is none."""
@@ -48,7 +50,11 @@ class Client:
                 is_public = await self._admitted(address)
                 if wanted is not _ROBOTS:
                     await self._obey_robots(address)
-                reply = await self._ask(address, is_public, wanted, cookies)
+                self.waiting[address.host] = self._paces[address.host]
+                try:
+                    reply = await self._ask(address, is_public, wanted, cookies)
+                finally:
+                    self.waiting.pop(address.host, None)
                 if reply.status not in _REDIRECTS or "location" not in reply.headers:
                     return reply
             except UserError as error:
@@ -83,8 +89,8 @@ class Client:
             raise UserError("It is not a public address, and a public site may not lead to it.")
         if scope == Scope.BARRED:
             raise UserError("Link-local, multicast and cloud metadata addresses are never fetched.")
-        if address.host not in self.paces:
-            self.paces[address.host] = Pace(limits.HOST_GAP_SECONDS * (scope != Scope.LOOPBACK))
+        if address.host not in self._paces:
+            self._paces[address.host] = Pace(limits.HOST_GAP_SECONDS * (scope != Scope.LOOPBACK))
         return scope == Scope.PUBLIC
 
     async def _obey_robots(self, address: Address) -> None:
@@ -94,7 +100,7 @@ class Client:
         delay = rules.crawl_delay(ROBOT_NAME) or 0
         if delay > limits.WAIT_SECONDS:
             raise UserError(f"The site's robots.txt asks for {_too_long(delay)} between requests.")
-        self.paces[address.host].slow_to(delay)
+        self._paces[address.host].slow_to(delay)
 
     async def _rules(self, address: Address) -> Protego:
         robots = address.robots()
@@ -126,7 +132,7 @@ class Client:
     async def _ask(
         self, address: Address, is_public: bool, wanted: Wanted, cookies: httpx.Cookies
     ) -> Reply:
-        pace, tries = self.paces[address.host], count(1)
+        pace, tries = self._paces[address.host], count(1)
         while True:
             tried = next(tries)
             async with pace.turn():

@@ -65,7 +65,7 @@ class Crawler:
 
     def waiting_for(self) -> tuple[str, float] | None:
         """A host that has asked for a long wait, and the seconds that are left of it."""
-        paces = self._client.paces.copy().items()
+        paces = self._client.waiting.copy().items()
         return next(((host, pace.wait) for host, pace in paces if pace.is_holding_up), None)
 
     def close(self) -> None:

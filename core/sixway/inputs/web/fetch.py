@@ -46,6 +46,7 @@ class _Tree:
     seen: set[str]
     read: int = 0
     total: int = 0
+    with_pages: int = 0
     has_failures: bool = False
     pages: dict[str, Address] = field(default_factory=dict)
 
@@ -76,7 +77,7 @@ class Fetch:
         pages = self._plan()
         self.names = [address.shown for address in pages.values()]
         yield from self._notices
-        for answer in self._answers(pages, lambda crawler: crawler.page, "Fetching pages"):
+        for answer in self._answers(pages, lambda crawler: crawler.page, "addresses done"):
             yield from answer.items()
         self.__exit__()
         self.under_way = False
@@ -88,7 +89,7 @@ class Fetch:
         trees = [_Tree(address.shown, {url: address}, {url}) for url, address in sitemaps.items()]
         while any(waves := [self._next_wave(tree) for tree in trees]):
             asked = {self._sitemap_key(address): address for wave in waves for address in wave}
-            found = {a.key: a for a in self._answers(asked, self._sitemap, "Reading sitemaps")}
+            found = {a.key: a for a in self._answers(asked, self._sitemap, "sitemaps read")}
             for tree, wave in zip(trees, waves, strict=True):
                 for address in wave:
                     self._take(tree, address, found[self._sitemap_key(address)])
@@ -147,6 +148,7 @@ class Fetch:
         ended_at = address.leading_to(answer.url or "", listing["public"])
         parse = partial(ended_at.leading_to, from_public=listing["public"])
         tree.total += listing.get("total", 0)
+        tree.with_pages += bool(listing.get("total"))
         tree.pages = self._parsed(listing.get("pages", ()), parse) | tree.pages
         for url, child in self._parsed(listing["sitemaps"], parse).items():
             if url not in tree.seen and len(tree.seen) < limits.SITEMAP_ENTRIES:
@@ -159,7 +161,8 @@ class Fetch:
         if taken == len(tree.pages) < self._size and not tree.waiting:
             return
         if taken < tree.total or tree.waiting:
-            some = f" in the {tree.read:,} of its {len(tree.seen):,} sitemaps that were read"
+            known = tree.with_pages + len(tree.waiting)
+            some = f" in the {tree.with_pages:,} of its {known:,} sitemaps that were read"
             message = (
                 f"It lists {counted(tree.total, 'page')}{some * bool(tree.waiting)}. The sample "
                 f"has {taken:,} of them, spread over its sections."
@@ -185,9 +188,10 @@ class Fetch:
         if missing:
             crawler = self._started()
             asking = crawler.start(asker(crawler), missing, arrived.put)
-        done = failed = 0
-        while done < len(addresses):
-            self._report(doing, done, failed, len(addresses))
+        done, failed, total = 0, 0, len(addresses)
+        while done < total:
+            message = f"{fraction(done, total)} {doing}" + f", {failed:,} failed" * bool(failed)
+            self._progress(message + self._holdup() if arrived.empty() else message, done / total)
             try:
                 key = arrived.get(timeout=0.2)
             except Empty:
@@ -208,11 +212,9 @@ class Fetch:
         self._crawler = self._crawler or Crawler(self._shelf, self._order.hosted)
         return self._crawler
 
-    def _report(self, doing: str, done: int, failed: int, total: int) -> None:
-        message = f"{doing}: {fraction(done, total)}" + f", {failed:,} failed" * bool(failed)
-        if waiting := self._crawler and self._crawler.waiting_for():
-            message += f"; waiting {waiting[1]:.0f} s, as {waiting[0]} asks"
-        self._progress(message, done / total)
+    def _holdup(self) -> str:
+        waiting = self._crawler and self._crawler.waiting_for()
+        return f"; waiting {waiting[1]:.0f} s, as {waiting[0]} asks" if waiting else ""
 
     def _about_reuse(self) -> Iterator[Notice]:
         if count := self._reused_failures:

@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lxml import etree
 
@@ -12,14 +13,16 @@ from sixway.inputs.codings import undo
 from sixway.inputs.pages import looks_like_html
 from sixway.inputs.text import clean
 
-_WEB = re.compile(r"https?://", re.IGNORECASE)
-_LOGIN = re.compile(r"(?<=://)[^/?#]*@")
+_LINE = re.compile(r"(?:\A|[\r\n])[ \t]*+(https?://[^\r\n]*+)", re.IGNORECASE)
+_LOGIN = re.compile(r"\A((?:\w++:)?//)[^/?#]*@")
 _OTHER_FILE = re.compile(
-    r"[^/]*//[^?#]*/[^?#]*\.(?:pdf|jpe?g|png|gif|webp|avif|svg|mp[34]|zip|(?:doc|xls|ppt)x?)"
+    r"[^/]*+//[^/?#]*+/[^?#]*\.(?:pdf|jpe?g|png|gif|webp|avif|svg|mp[34]|zip|(?:doc|xls|ppt)x?)"
     r"(?:[?#]|\Z)",
     re.IGNORECASE,
 )
-_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.{0,10000}?\]\]>)|&(?!#?\w+;)", re.DOTALL)
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.DOTALL
+)
 _NOT_ONE = "It is not a sitemap: it has neither <urlset>, <sitemapindex> nor one address a line."
 
 
@@ -48,8 +51,8 @@ def read_sitemap(body: bytes) -> Listing:
     if body.startswith(b"<"):
         listing, is_sound = _from_xml(body)
     else:
-        lines = body.decode(errors="replace").splitlines()
-        listing, is_sound = Listing([line for line in lines if _WEB.match(line.strip())]), True
+        lines = islice(_LINE.finditer(body.decode(errors="replace")), limits.SITEMAP_ENTRIES + 1)
+        listing, is_sound = Listing([line[1] for line in lines]), True
         if not listing.pages:
             raise UserError(_NOT_ONE)
     if not (whole and is_sound):
@@ -64,15 +67,16 @@ def read_sitemap(body: bytes) -> Listing:
 def tidied(urls: list[str]) -> list[str]:
     """Once each, and without user names and passwords."""
     urls = [clean(url).strip() for url in urls[: limits.SITEMAP_ENTRIES]]
-    return [*dict.fromkeys(_LOGIN.sub("", url, count=1) for url in urls if url)]
+    return [*dict.fromkeys(_LOGIN.sub(r"\1", url) for url in urls if url)]
 
 
 def _from_xml(body: bytes) -> tuple[Listing, bool]:
     """No entity is expanded, and nothing outside the file is read."""
     if b"<!ENTITY" in body:
         raise UserError("It declares XML entities, which a sitemap has no use for.")
-    if b"<![CDATA[" not in body or body.count(b"<![CDATA[") == body.count(b"]]>"):
-        body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
+    if body.count(b"<") + body.count(b"&") > limits.SITEMAP_TAGS:
+        raise UserError(f"It has over {limits.SITEMAP_TAGS:,} tags, which no sitemap needs.")
+    body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
     listing, is_sound, is_sitemap = Listing(), True, False
     elements = etree.iterparse(
         io.BytesIO(body),

@@ -67,6 +67,8 @@ def _allow_inspection() -> None:
     op.add_column("extractions", sa.Column("inspection", sa.JSON(none_as_null=True)))
     op.add_column("extractions", sa.Column("markdown", sa.LargeBinary()))
     op.add_column("pages", sa.Column("markup", sa.LargeBinary()))
+
+
 def _keep_fetches() -> None:
     op.create_table(
         "fetches",
