@@ -25,6 +25,7 @@ from pages.server.standing import print_address_with_key
 from pages.widgets.navigation import show_member_screen, show_visitor_screen
 from sixway.startup import on_start
 from sixway.store import open_store
+from sixway.team.offered import offers
 from sixway.team.public import prepare_public_runs
 
 
@@ -46,6 +47,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         # Asked first, since Streamlit's secrets may name the store.
         public = not team().configured and not listening().privately
         store = open_store()
+        offers()  # Before any run is resumed, which may be of the host's own contenders.
         on_start(store)
         if public:
             prepare_public_runs(store)

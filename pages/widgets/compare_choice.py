@@ -24,7 +24,7 @@ def version_form(store: Store) -> None:
     with columns[0]:
         suite = suite_input(store)
     with columns[1]:
-        name = extractor_input("trafilatura")
+        name = extractor_input("trafilatura", lambda c: not c.is_own and c == Contender.of(c.name))
     help = "A published version is installed on demand, in an environment of its own."
     own = own_version(BUILT_IN[name])
     versions = [

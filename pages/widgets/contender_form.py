@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from sixway.extractors import BUILT_IN, EXTRACTORS, Contender, Extractor, Param, Value, own_version
+from sixway.extractors import EXTRACTORS, Contender, Param, Value
+from sixway.team.offered import offers
+from sixway.views.markup import markdown_text
 
 
 def param_input(param: Param, start: Value, key: str) -> Value:
@@ -10,7 +12,7 @@ def param_input(param: Param, start: Value, key: str) -> Value:
         return st.toggle(param.name, bool(start), key=key, help=param.help)
     if param.choices:
         options: list[Value] = [*[None] * (param.default is None), *param.choices]
-        shown = {None: "each page's own"}
+        shown = {None: "each page's own" if param.name == "language" else "its default"}
         return st.selectbox(
             param.name,
             options,
@@ -26,42 +28,59 @@ def param_input(param: Param, start: Value, key: str) -> Value:
     return st.number_input(param.name, low, high, value, key=key, help=param.help)
 
 
-def contender_input(extractor: Extractor, key: str) -> Contender:
+def settable(contender: Contender) -> list[Param]:
+    """A browser gives no free text to the host's own code, which might take it for a path."""
+    extractor = contender.extractor
+    return [p for p in extractor.params if extractor.call or p.bounds or p.suggested]
+
+
+def contender_input(base: Contender, key: str) -> Contender:
+    extractor, params = base.extractor, settable(base)
     if extractor.note:
         st.caption(extractor.note)
     columns = st.columns(3, vertical_alignment="bottom")
-    help = "Another published version is installed on demand, in an environment of its own."
-    version = columns[0].text_input(
-        "Version", own_version(extractor), key=f"{key} version", help=help
-    )
+    if base.is_own:
+        help = "A hash of its files and packages, which changes when they do."
+        columns[0].text_input(
+            "Version", base.version, disabled=True, help=help, key=f"{key} {base.version}"
+        )
+    else:
+        help = "Another published version is installed on demand, in an environment of its own."
+        version = columns[0].text_input("Version", base.version, key=f"{key} version", help=help)
     changed = {}
-    for number, param in enumerate(extractor.params, 1):
-        start = extractor.preset.get(param.name, param.default)
+    for number, param in enumerate(params, 1):
+        start = base.params.get(param.name, param.default)
         if number % 3 == 0:
             columns = st.columns(3, vertical_alignment="bottom")
         with columns[number % 3]:
-            if (value := param_input(param, start, f"{key} {param.name}")) not in (start, None):
+            if (value := param_input(param, start, f"{key} {param.name}")) != start:
                 changed[param.name] = value
-    return Contender.of(extractor.name, version.strip() or None, changed)
+    changed = {
+        k: v for k, v in changed.items() if v is not None or extractor.param(k).default is None
+    }
+    if base.is_own:
+        return base.with_params(changed)
+    return Contender.of(extractor.name, version.strip() or None, base.params | changed)
 
 
 def choose_contenders() -> list[Contender]:
+    offered = offers()
     names = st.pills(
         "Extractors",
-        list(BUILT_IN),
+        list(offered),
         selection_mode="multi",
         default=list(EXTRACTORS),
-        format_func=lambda name: BUILT_IN[name].title,
+        format_func=lambda name: markdown_text(offered[name].title),
     )
-    extractors = [extractor for name, extractor in BUILT_IN.items() if name in names]
+    chosen = {name: offer.chosen() for name, offer in offered.items() if name in names}
     if not st.toggle("Change versions or parameters"):
-        return [Contender.of(extractor.name) for extractor in extractors]
+        return list(chosen.values())
     contenders = []
     with st.container(border=True):
-        tabs = st.tabs([*(extractor.title for extractor in extractors), "More rows"])
-        for extractor, tab in zip(extractors, tabs, strict=False):
+        tabs = st.tabs([*(markdown_text(offered[name].title) for name in chosen), "More rows"])
+        for (name, base), tab in zip(chosen.items(), tabs, strict=False):
             with tab:
-                contenders.append(contender_input(extractor, extractor.name))
+                contenders.append(contender_input(base, name))
         more = tabs[-1].text_area(
             "Further contenders, one on each line",
             placeholder="trafilatura==2.2.0\njustext:length_high=150,max_link_density=0.3",

@@ -24,6 +24,7 @@ from sixway.store import Store
 from sixway.store.runs import FINISHED, list_runs
 from sixway.store.suites import Suite
 from sixway.suites.mirrors import built_in_suite
+from sixway.team.offered import offers
 from sixway.views.cost_json import cost_json
 from sixway.views.cost_quality import TITLE, quality_blocks
 from sixway.views.document import Block
@@ -36,8 +37,8 @@ JOB = "cost"
 def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled: bool) -> None:
     place = st.container(width="content")
     with st.popover("Options", icon=":material/tune:"):
-        everyone = {contender.extractor.title: contender for contender in default_contenders()}
-        names = st.multiselect("Extractors", list(everyone), placeholder="All of them")
+        everyone = {offer.title: offer for offer in offers().values()}
+        names = st.multiselect("Extractors", list(everyone), placeholder="The six")
         pages = st.number_input("Most pages to time", 1, MAX_PAGES, Plan.pages, 10)
         repeats = st.number_input("Fresh processes for each", 1, MAX_REPEATS, Plan.repeats)
         footprint = st.toggle("Install anew for the footprint", value=True)
@@ -46,10 +47,10 @@ def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled:
         if (going := find_job(JOB)) and not going.done:
             raise UserError("Another measurement is going on. Wait for it, or cancel it.")
         chosen = suite or built_in_suite(store, "study")
-        contenders, plan = [everyone[name] for name in names or everyone], Plan(pages, repeats)
+        contenders, plan = [everyone[name].chosen() for name in names], Plan(pages, repeats)
 
         def work(progress: Progress) -> None:
-            measure(store, chosen.id, contenders, plan, footprint, progress)
+            measure(store, chosen.id, contenders or default_contenders(), plan, footprint, progress)
 
         start_job(f"Measuring on {chosen.name}", work, JOB)
         return f"Started measuring on {about_suite(store, chosen).name}."

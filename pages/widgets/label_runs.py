@@ -65,6 +65,6 @@ def offer_new_run(store: Store, suite: Suite, results: Results, in_suite: Collec
 
 
 def _request(results: Results, settings: Settings) -> Request:
-    """Ready-made output has nothing for other pages, so only the extractors go on."""
-    contenders = [each.contender for each in results.contenders if each.contender]
+    """Ready-made output has nothing for other pages, so only the extractors here go on."""
+    contenders = [c for each in results.contenders if (c := each.contender) and not c.is_absent]
     return Request(contenders or default_contenders(), settings)

@@ -3,14 +3,15 @@
 import streamlit as st
 
 from pages.widgets.address import require
+from pages.widgets.contender_form import settable
 from pages.widgets.display import caption
 from pages.widgets.progress import follow_job
-from pages.widgets.setting_up import base_input, extractor_input, suite_input
+from pages.widgets.setting_up import base_input, extractor_input, params_of, suite_input
 from pages.widgets.sweep_choice import choose_stored, retry_input, start_button
 from pages.widgets.sweep_view import show_sweep
 from sixway.analysis.sweeps import Plan, run_sweep
 from sixway.errors import UserError
-from sixway.extractors import Contender, Param
+from sixway.extractors import Param
 from sixway.phrases import counted
 from sixway.progress import Progress
 from sixway.store import Store
@@ -39,7 +40,7 @@ def _form(store: Store) -> None:
     with first:
         suite = suite_input(store)
     with second:
-        name = extractor_input("justext")
+        name = extractor_input("justext", settable)
     size = page_counts(store).get(suite.id, 0)
     sample = third.number_input(
         "Use at most this many pages",
@@ -49,8 +50,8 @@ def _form(store: Store) -> None:
         help="They are drawn by lot, and the same ones each time.",
     )
     how = st.segmented_control("Try", list(_AXES), default="One parameter", required=True)
-    params, axes = list(Contender.of(name).extractor.params), []
-    for number in range(_AXES[how]):
+    params, axes = params_of(name), []
+    for number in range(min(_AXES[how], len(params))):
         param, values = _axis_input(name, params, number)
         params.remove(param)
         axes.append(f"{param.name}={values}")

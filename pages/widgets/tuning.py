@@ -4,16 +4,16 @@ import streamlit as st
 
 from pages.widgets.address import require
 from pages.widgets.comparison import show_changes
+from pages.widgets.contender_form import settable
 from pages.widgets.display import caption
 from pages.widgets.document import show_blocks
 from pages.widgets.progress import follow_job
-from pages.widgets.setting_up import base_input, extractor_input, suite_input
+from pages.widgets.setting_up import base_input, extractor_input, params_of, suite_input
 from pages.widgets.sweep_choice import choose_stored, retry_input, start_button
 from sixway.analysis.tune.goals import Goal
 from sixway.analysis.tune.outcome import load_tuning
 from sixway.analysis.tune.tuner import DEFAULT_TRIALS, MAX_TRIALS, Request, tune
 from sixway.errors import UserError
-from sixway.extractors import BUILT_IN
 from sixway.progress import Progress
 from sixway.store import Store
 from sixway.store.sweeps import TUNING, list_sweeps
@@ -48,10 +48,10 @@ def _form(store: Store) -> None:
     with first:
         suite = suite_input(store)
     with second:
-        name = extractor_input("justext")
+        name = extractor_input("justext", settable)
     trials = third.number_input("Settings to try", 1, MAX_TRIALS, DEFAULT_TRIALS, step=20)
     goal = _goal_input()
-    params = BUILT_IN[name].params
+    params = params_of(name)
     only = st.multiselect(
         "Parameters to search",
         [param.name for param in params if param.suggested],

@@ -37,7 +37,7 @@ def show_weak_spots(store: Store, verdict: Verdict) -> None:
     assert verdict.pick
     found, pick = WeakSpots.of(store, verdict), verdict.pick.contender.contender
     show_blocks(weak_spot_blocks(verdict, found), "weak")
-    if pick is None or found.on_shapes:
+    if pick is None or pick.is_absent or found.on_shapes:
         return
 
     def work(progress: Progress) -> str:

@@ -102,6 +102,7 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
     for slot in dict.fromkeys([*scores.ranking, *results.able]):
         who = results.contenders[slot]
         cost = Cost() if who.predictions else known.get((who.extractor, who.version), Cost())
+        cost = known.get(who.contender, cost)
         figures = float(scores.values[slot]), scores.interval(slot), lost[slot], leaked[slot]
         seldom = results.totals["not_measured"][slot] > results.totals["pages"][slot]
         failed = SELDOM_MEASURED if seldom else _failed(who, cost, priorities)

@@ -5,6 +5,7 @@ import json
 
 from sixway.analysis.cost import Plan, measure
 from sixway.cli import options
+from sixway.cli.contenders import add_contenders, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
@@ -21,7 +22,7 @@ from sixway.views.reveal import TEAM
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_pages(parser)
     parser.add_argument("--retry-failed", action="store_true", help="ask failed addresses again")
-    options.add_contenders(parser)
+    add_contenders(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with every raw sample")
     what = parser.add_mutually_exclusive_group()
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    contenders = options.chosen_contenders(args)
+    contenders = named_contenders(args, args.extractor or ())
     pages = args.pages if args.pages is not None else args.sample or Plan.pages
     plan = Plan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
     store = open_store(args.db, create=not args.stored)

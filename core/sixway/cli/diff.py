@@ -15,12 +15,14 @@ from sixway.analysis.compare.regressions import (
 from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
 from sixway.analysis.compare.versions import run_both
 from sixway.cli import options
+from sixway.cli.contenders import add_permissions, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.phrases import counted
 from sixway.runs.failures import reused_failures
+from sixway.runtimes.own import is_own_spec
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.faults import NoStore
@@ -39,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("after", metavar="AFTER", help="the same, for the other side")
     options.add_pages(parser)
+    add_permissions(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print it, with every block, as JSON")
     parser.add_argument(
@@ -115,7 +118,7 @@ def _store(args: argparse.Namespace) -> Store:
         return open_store(args.db, create=False)
     except NoStore as missing:
         try:
-            _spec(args.before), _spec(args.after)
+            _check(args.before), _check(args.after)
         except UserError as error:
             raise UserError(f"{missing} {error}") from None
     return open_store(args.db)
@@ -127,11 +130,12 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
         if options.names_pages(args) or args.sample:
             raise UserError("Runs bring their own pages. Name pages only with two SPECs.")
         return pair_up(before, after)
-    specs = [
-        _spec(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
+    names = [
+        _check(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
     ]
-    if len(specs) < 2:
+    if len(names) < 2:
         raise UserError("Name two runs or two SPECs, not one of each.")
+    specs = named_contenders(args, names)
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:
         sides = sides_of(
@@ -142,9 +146,11 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
     return [(sides[0], sides[-1])], []
 
 
-def _spec(name: str) -> Contender:
+def _check(name: str) -> str:
     try:
-        return Contender.parse(name)
+        if not is_own_spec(name):
+            Contender.parse(name)
+        return name
     except UserError as error:
         raise UserError(f"{name!r} is neither a stored run nor a contender. {error}") from None
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sixway.cli.progress import progress_line, tell_notices
 from sixway.errors import UserError
-from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.inputs.limits import SITEMAP_SAMPLE
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
@@ -75,17 +74,6 @@ def add_pages(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, help="the sample's seed (default: 0)")
 
 
-def add_contenders(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "-e",
-        "--extractor",
-        action="append",
-        metavar="SPEC",
-        help="NAME[==VERSION][:PARAM=VALUE,...], such as justext==3.0.2:length_high=150; "
-        f"repeatable (default: {', '.join(EXTRACTORS)})",
-    )
-
-
 def add_timeout(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--timeout",
@@ -98,10 +86,6 @@ def add_timeout(parser: argparse._ActionsContainer) -> None:
 
 def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", metavar="RUN", help="a run's id (default: the latest)")
-
-
-def chosen_contenders(args: argparse.Namespace) -> list[Contender]:
-    return [Contender.parse(spec) for spec in args.extractor or ()] or default_contenders()
 
 
 def chosen_run(store: Store, run_id: str | None) -> Run:

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         )
     verdict = decide(store, results, chosen_priorities(args))
     weak, pick = WeakSpots.of(store, verdict), verdict.pick and verdict.pick.contender.contender
-    if args.shapes and pick and not weak.on_shapes:
+    if args.shapes and pick and not pick.is_absent and not weak.on_shapes:
         with progress_line() as progress:
             execute(store, queue_shapes(store, pick), progress=progress)
         weak = WeakSpots.of(store, verdict)
@@ -67,6 +67,8 @@ def _advice(store: Store, verdict: Verdict, weak: WeakSpots) -> list[Block]:
     blocks = [Text(f"Where {pick.label} fails", "heading"), *weak_spot_blocks(verdict, brief)]
     if (who := pick.contender.contender) is None:
         return blocks
-    if not weak.on_shapes:
+    if not weak.on_shapes and who.is_absent:
+        blocks.append(Text("For the built-in page shapes, name it in `sixway run --suite shapes`."))
+    elif not weak.on_shapes:
         blocks.append(Text("Add --shapes to see on which built-in page shapes it fails."))
     return [*blocks, Text("The call to paste", "heading"), *call_blocks(who, verdict.results.pages)]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sixway.analysis.verdict import decide
 from sixway.cli import options
+from sixway.cli.contenders import add_contenders, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
 from sixway.content.selectors import check_selectors
@@ -32,7 +33,7 @@ from sixway.views.summary import group_blocks, run_blocks
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_pages(parser)
-    options.add_contenders(parser)
+    add_contenders(parser)
     parser.add_argument(
         "--predictions",
         action="append",
@@ -83,7 +84,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    contenders = options.chosen_contenders(args) if args.extractor or not args.predictions else []
+    contenders = (
+        named_contenders(args, args.extractor or ())
+        if args.extractor or not args.predictions
+        else []
+    )
     predictions = [_predictions(path) for path in args.predictions]
     selectors, rules = _selectors(args), _kind_rules(args)
     store = open_store(args.db)

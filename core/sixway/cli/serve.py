@@ -3,15 +3,18 @@
 import argparse
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
 
 from sixway.cli import options
+from sixway.cli.contenders import add_contenders, named_contenders
 from sixway.errors import UserError
 from sixway.paths import APP_ROOT, default_store
 from sixway.store import Store
 from sixway.team.local import Listening
+from sixway.team.offered import VARIABLE
 from sixway.team.owner import Owner
 from sixway.team.team import Team
 
@@ -33,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     options.add_store(parser)
+    add_contenders(parser, "repeatable. The screens offer it beside the built-in ones")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,6 +56,11 @@ def run(args: argparse.Namespace) -> int:
     private = Listening(args.host, sub_path).privately
     # Through the environment, since a command line shows a database's password to other users.
     environment = {**os.environ, "SIXWAY_DB": location}
+    if args.extractor:
+        named_contenders(args, args.extractor)  # A mistake is one message here.
+        words = [f"--extractor={spec}" for spec in args.extractor]
+        words += [f"--python={args.python}"] * bool(args.python)
+        environment[VARIABLE] = shlex.join(words + ["--allow-network"] * args.allow_network)
     owner = Owner.here() if private and not team.configured else Owner()
     url = owner.address(url)
     # On Linux a browser's command line would show the key to every account.

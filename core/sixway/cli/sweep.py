@@ -5,10 +5,10 @@ import json
 
 from sixway.analysis.sweeps import Plan, run_sweep
 from sixway.cli import options
+from sixway.cli.contenders import add_permissions, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
-from sixway.extractors import Contender
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.sweeps import get_sweep, list_sweeps
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_pages(parser)
     options.add_timeout(parser)
     add_retry(parser)
+    add_permissions(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
 
@@ -49,7 +50,11 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("Parameters and pages go with -e. A preset brings its own.")
     if args.retry_failed and (args.list or args.show is not None):
         raise UserError("--retry-failed goes with -e: give the command that made the sweep.")
-    plan = Plan.parse(Contender.parse(args.extractor), args.param) if args.extractor else None
+    plan = (
+        Plan.parse(named_contenders(args, [args.extractor])[0], args.param)
+        if args.extractor
+        else None
+    )
     store = open_store(args.db, create=not args.list and args.show is None)
     if args.list:
         _list(store, args.json)

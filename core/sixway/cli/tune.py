@@ -6,10 +6,10 @@ import json
 from sixway.analysis.tune.goals import BALANCED, Goal
 from sixway.analysis.tune.tuner import DEFAULT_TRIALS, Request, tune
 from sixway.cli import options
+from sixway.cli.contenders import add_permissions, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line
 from sixway.cli.sweep import add_retry, warn_of_failures
-from sixway.extractors import Contender
 from sixway.runtimes import Limits
 from sixway.store import open_store
 from sixway.views.reveal import TEAM
@@ -55,12 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_pages(parser)
     options.add_timeout(parser)
     add_retry(parser)
+    add_permissions(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def run(args: argparse.Namespace) -> int:
-    base = Contender.parse(args.extractor)
+    (base,) = named_contenders(args, [args.extractor])
     request = Request(base, _goal(args), tuple(args.param), args.trials, args.seed)
     store = open_store(args.db)
     suite, added = options.chosen_pages(store, args)

@@ -2,18 +2,21 @@
 
 import inspect
 import json
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib import metadata
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
 from sixway.errors import UserError
+from sixway.extractors.own import TOLD, Own, own_extractor
 from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named
+from sixway.extractors.releases import release_version
 from sixway.extractors.spec import AddOn, Extractor, Params, Value
-from sixway.vocabulary import MARKDOWN
+from sixway.vocabulary import MARKDOWN, TEXT
 
 # Only a plain release number can reach an installer: no range, tag, path or address.
 _RELEASE = re.compile(r"[0-9]+(\.[0-9]+){1,3}((a|b|rc|\.post)[0-9]+)?")
@@ -25,38 +28,74 @@ class Contender:
     name: str
     version: str
     settings: tuple[tuple[str, Value], ...] = ()
+    stored_setup: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """How the store describes it, if that is where it comes from."""
 
     @classmethod
     def of(cls, name: str, version: str | None = None, params: Params | None = None) -> "Contender":
-        """A checked contender. Two libraries ignore unknown options, so they are refused here."""
+        """A built-in extractor, checked. This can name no other code."""
         extractor = extractor_named(name)
         if version is not None and not _RELEASE.fullmatch(version):
             example = own_version(extractor)
             raise UserError(f"{version!r} is not a version of {name}. Write one like {example}.")
-        asked = dict(params or {})
-        if "format" in asked and all(param.name != "format" for param in extractor.params):
-            _require_format(extractor, asked.pop("format"))
-        given = {key: extractor.param(key).parse(value) for key, value in asked.items()}
-        merged = {**extractor.preset, **given}
-        settings = sorted((key, value) for key, value in merged.items() if value is not None)
-        return cls(extractor.name, version or own_version(extractor), tuple(settings))
+        return cls(extractor.name, version or own_version(extractor)).with_params(params or {})
 
     @classmethod
     def parse(cls, spec: str) -> "Contender":
-        """From NAME[==VERSION][:PARAM=VALUE,...]."""
+        """A built-in extractor, from NAME[==VERSION][:PARAM=VALUE,...]."""
         head, _, tail = spec.partition(":")
         name, pinned, version = head.partition("==")
-        params: dict[str, Value] = {}
-        for setting in _NEXT_SETTING.split(tail) if tail.strip() else ():
-            key, equals, value = (part.strip() for part in setting.partition("="))
-            if not equals or key in params:
-                raise UserError(f"In {spec!r}, give {key!r} once, in the form PARAM=VALUE.")
-            params[key] = value
-        return cls.of(name, version.strip() if pinned else None, params)
+        if tail.startswith(":") or " @" in name:
+            raise UserError(
+                "Code of your own is named on the command line, as in `sixway serve -e`."
+            )
+        return cls.of(name, version.strip() if pinned else None, parse_settings(tail, spec))
+
+    @classmethod
+    def from_function(
+        cls,
+        function: Callable[..., object],
+        params: Params | None = None,
+        *,
+        python: str | os.PathLike[str] | None = None,
+        network: bool = False,
+    ) -> "Contender":
+        """Any callable that takes the HTML, as it is now. It may be defined in a notebook."""
+        from sixway.runtimes.own.functions import from_callable
+
+        return from_callable(function, params or {}, python, network)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is anything but a release of a built-in extractor."""
+        return self.name not in BUILT_IN or not _RELEASE.fullmatch(self.version)
+
+    @property
+    def own(self) -> Own | None:
+        return TOLD.get((self.name, self.version))
+
+    @property
+    def is_absent(self) -> bool:
+        """Whether this process knows it only by its description, and so cannot run it."""
+        return self.is_own and self.own is None
+
+    @property
+    def absence(self) -> str:
+        return (
+            f"{self.extractor.title} {self.version} cannot be run from here, since the store keeps "
+            "no code. Name it again on the command line or in Python."
+        )
+
+    @property
+    def setup(self) -> Mapping[str, str]:
+        """An own contender's description."""
+        return own.setup if (own := self.own) else self.stored_setup
 
     @property
     def extractor(self) -> Extractor:
-        return BUILT_IN[self.name]
+        if own := self.own:
+            return own.extractor
+        return BUILT_IN.get(self.name) or own_extractor(self.name, self.version, self.stored_setup)
 
     @property
     def params(self) -> dict[str, Value]:
@@ -64,7 +103,7 @@ class Contender:
 
     @property
     def format(self) -> str:
-        return str(self.params.get("format", self.extractor.format))
+        return MARKDOWN if self.params.get("format", self.extractor.format) == MARKDOWN else TEXT
 
     @property
     def spec(self) -> str:
@@ -80,7 +119,14 @@ class Contender:
         return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}"
 
     def with_params(self, params: Params) -> "Contender":
-        return Contender.of(self.name, self.version, {**self.params, **params})
+        """Two libraries ignore unknown options, so they are refused here."""
+        extractor, asked = self.extractor, dict(params)
+        if "format" in asked and all(param.name != "format" for param in extractor.params):
+            _require_format(extractor, asked.pop("format"))
+        given = {key: extractor.param(key).parse(value) for key, value in asked.items()}
+        merged = {**extractor.preset, **self.params, **given}
+        settings = sorted((key, value) for key, value in merged.items() if value is not None)
+        return replace(self, settings=tuple(settings))
 
     def arguments(self, page_language: str) -> tuple[str | None, dict[str, Value]]:
         """The language and the options that its call gets for a page."""
@@ -95,8 +141,9 @@ class Contender:
         """What a worker is told with a page."""
         language, options = self.arguments(page_language)
         options |= {"url": url} if self.extractor.takes_url else {}
-        options |= {"fields": True} if fields and self.extractor.fields else {}
-        return {"language": language, "options": options}
+        fields = fields and self.extractor.fields
+        options |= {"fields": True} if fields and self.extractor.call else {}
+        return {"language": language, "options": options, "fields": fields}
 
     def add_on(self, page_language: str) -> AddOn | None:
         told = self.arguments(page_language)[0]
@@ -105,16 +152,29 @@ class Contender:
     def requirements(self, with_extras: bool = True) -> list[str]:
         """What pip must install for a Python contender."""
         extractor = self.extractor
+        if (own := self.own) and own.requirements is not None:
+            return list(own.requirements)
         extras = f"[{','.join(extractor.extras)}]" if with_extras and extractor.extras else ""
         companions = [
             companion
             for versions, needed in extractor.companions.items()
-            if SpecifierSet(versions).contains(self.version, prereleases=True)
+            if not self.is_own and SpecifierSet(versions).contains(self.version, prereleases=True)
             for companion in needed
         ]
         if extractor.converter and self.format == MARKDOWN:
             companions.append(extractor.converter)
         return [f"{extractor.package}{extras}=={self.version}", *companions]
+
+
+def parse_settings(text: str, spec: str) -> dict[str, Value]:
+    """From PARAM=VALUE,... at the end of `spec`."""
+    params: dict[str, Value] = {}
+    for setting in _NEXT_SETTING.split(text) if text.strip() else ():
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or key in params:
+            raise UserError(f"In {spec!r}, give {key!r} once, in the form PARAM=VALUE.")
+        params[key] = value
+    return params
 
 
 def _require_format(extractor: Extractor, wanted: Value) -> None:
@@ -134,7 +194,7 @@ def own_version(extractor: Extractor) -> str:
     """The version that is installed with Sixway, or on first use."""
     if extractor.runtime == "node":
         return node_pins(extractor)[extractor.package]
-    return extractor.pin or metadata.version(extractor.package)
+    return extractor.pin or release_version(extractor.package)
 
 
 def default_contenders() -> list[Contender]:

@@ -34,3 +34,8 @@ def extractor_named(name: str) -> Extractor:
     except KeyError:
         known = ", ".join(BUILT_IN)
         raise UserError(f"There is no extractor {name!r}. Choose from: {known}.") from None
+
+
+def usual_place(name: str) -> int:
+    """For sorting. The user's own come last."""
+    return [*BUILT_IN, name].index(name)

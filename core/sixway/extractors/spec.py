@@ -118,12 +118,13 @@ class Extractor:
     module: str
     """What a program imports."""
     colour: str
-    call: Callable[..., Output] | Path
+    call: Callable[..., Output] | Path | None
     """A self-contained `extract(html, language, **options)`, or a JavaScript file that has one.
 
     Workers run this very source, and it is what users are given to paste. The options also have
     `fields=True` where those are wanted, and `url` if it takes one. A JavaScript file stands beside
     its own package.json and lock, where what only some settings need is a development dependency.
+    None for a user's function or command.
     """
     params: tuple[Param, ...]
     helpers: tuple[Callable[..., object], ...] = ()
@@ -169,6 +170,8 @@ class Extractor:
 
     @cached_property
     def source(self) -> str:
+        if self.call is None:
+            return ""
         if isinstance(self.call, Path):
             return self.call.read_text(encoding="utf-8")
         functions = map(inspect.getsource, (*self.helpers, self.call))

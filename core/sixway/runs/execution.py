@@ -95,6 +95,10 @@ class _Roster:
         """The others go on, unless none is left or the user asked for this very version."""
         contender = self._contenders[slot]
         self._able -= 1
-        if not self._able or contender.version != own_version(contender.extractor):
+        if (
+            not self._able
+            or contender.is_own
+            or contender.version != own_version(contender.extractor)
+        ):
             raise problem
         excuse_slot(self._store, self._run.id, slot, str(problem))

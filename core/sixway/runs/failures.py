@@ -1,13 +1,13 @@
 """When a stored failure stands in for a new call, and how the user is told that it did."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from sixway.extractors import BUILT_IN
+from sixway.extractors import Contender
 from sixway.phrases import counted, listed
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt
-from sixway.store.extractions import Failure, put_notice
+from sixway.store.extractions import Failure, failures_in, put_notice
 from sixway.store.runs import Settings, notices_of
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
 
@@ -44,7 +44,7 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
     """From numbers by extractor and status: "2 timeouts of goose3 and 1 error of jusText"."""
     return listed(
         [
-            f"{counted(number, status)} of {BUILT_IN[name].title}"
+            f"{counted(number, status)} of {Contender(name, '').extractor.title}"
             for (name, status), number in failures.items()
         ]
     )
@@ -63,7 +63,23 @@ def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None
 
 
 def reused_failures(store: Store, run_id: str) -> str | None:
-    """What every command and screen says of a run that rests on stored failures."""
-    return next(
-        (n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES), None
-    )
+    """What every command and screen says of a run's stored failures, and of the user's own."""
+    said = [n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES]
+    return " ".join([*own_mistakes(store, run_id), *said]) or None
+
+
+def own_mistakes(store: Store, run_id: str) -> list[str]:
+    """For each of the user's own contenders that failed, its commonest error."""
+    errors = defaultdict[Contender, Counter[str]](Counter)
+    for failure in failures_in(store, run_id):
+        if (who := Contender(failure.extractor, failure.version)).is_own:
+            errors[who][failure.error or failure.status] += 1
+    said = []
+    for who, counts in errors.items():
+        error, number = counts.most_common(1)[0]
+        which = "" if len(counts) == 1 else f", {number:,} of them" if number > 1 else ", first"
+        title = who.extractor.title + f" {who.version}" * ("+" in who.version)
+        said.append(
+            f"{title} failed on {counted(counts.total(), 'call')}{which} with this. {error}"
+        )
+    return said

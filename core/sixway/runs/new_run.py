@@ -38,6 +38,8 @@ def create_run(
     Where the same run was started before and never finished, that one is returned, to be resumed.
     So is the same run in any of the statuses `joining`, whoever has it.
     """
+    if absent := next((each for each in contenders if each.is_absent), None):
+        raise UserError(absent.absence)
     told = list(notices)
     told += [notice for notice in up_to_date(store, suite_id, progress) if notice not in told]
     suite = catalog.get_suite(store, suite_id)

@@ -12,10 +12,11 @@ from pathlib import Path
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.extractors.contender import node_pins
+from sixway.extractors.releases import has_release, site_folders
 from sixway.phrases import listed
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import node
-from sixway.runtimes.installs import made_once, run_installer
+from sixway.runtimes.installs import Unavailable, made_once, run_installer
 from sixway.runtimes.parameters import unknown_to
 
 
@@ -52,20 +53,29 @@ def unknown_params(contender: Contender, progress: Progress = unwatched) -> froz
     return unknown_to(contender.extractor, place.executable, place.folder)
 
 
-def _installed(contender: Contender, progress: Progress) -> Environment:
+def call_setup(contender: Contender) -> dict[str, str]:
     extractor = contender.extractor
     setup = {"call": hashlib.sha256(contender.worker_source.encode()).hexdigest()[:12]}
     if extractor.add_ons:  # Installed or not, so that installing one changes no page's key.
         setup["add-ons"] = " ".join(pin for each in extractor.add_ons for pin in each.pins)
+    if extractor.converter:
+        setup["converter"] = extractor.converter
+    return setup
+
+
+def _installed(contender: Contender, progress: Progress) -> Environment:
+    if own := contender.own:
+        return Environment(own.executable, own.folder, own.setup)
+    if contender.is_absent:
+        raise Unavailable(contender.absence)
+    extractor, setup = contender.extractor, call_setup(contender)
     if extractor.runtime == "node":
         setup |= {
             name: pin for name, pin in node_pins(extractor).items() if name != extractor.package
         }
         executable = node.find_node(progress, extractor.title)
         return Environment(executable, node.packages_folder(contender, progress), setup)
-    if extractor.converter:
-        setup["converter"] = extractor.converter
-    if contender.version == own_version(extractor) and not extractor.pin:
+    if contender.version == own_version(extractor) and not extractor.pin and has_release(extractor):
         return Environment(Path(sys.executable), None, setup | _own_versions(extractor.depends_on))
     # An environment that was made without a companion must not stand in for one that has it.
     requirements = Contender(contender.name, contender.version).requirements()
@@ -76,19 +86,21 @@ def _installed(contender: Contender, progress: Progress) -> Environment:
         lambda empty: make_venv(empty, requirements, progress=progress),
         progress,
     )
-    setup |= _versions(extractor.depends_on, [str(site_packages(folder))])
+    setup |= package_versions(extractor.depends_on, [str(site_packages(folder))])
     return Environment(venv_python(folder), None, setup)
 
 
 @cache
 def _own_versions(packages: tuple[str, ...]) -> dict[str, str]:
-    return _versions(packages, sys.path)
+    return package_versions(packages)
 
 
-def _versions(packages: Sequence[str], search_path: list[str]) -> dict[str, str]:
+def package_versions(
+    packages: Sequence[str], search_path: list[str] | None = None
+) -> dict[str, str]:
     versions: dict[str, str] = {}
     for package in packages:
-        for found in metadata.distributions(name=package, path=search_path):
+        for found in metadata.distributions(name=package, path=search_path or site_folders()):
             versions.setdefault(package, found.version)
     return versions
 
@@ -111,15 +123,21 @@ def install_into(folder: Path, pins: Sequence[str], doing: str, progress: Progre
 
 
 def make_venv(
-    folder: Path, requirements: Sequence[str], bytecode: bool = True, progress: Progress = unwatched
+    folder: Path,
+    requirements: Sequence[str],
+    bytecode: bool = True,
+    progress: Progress = unwatched,
+    python: str = sys.executable,
 ) -> None:
     """Make an environment in an empty folder, holding the requirements and nothing else."""
     from uv import find_uv_bin
 
     uv = find_uv_bin()
-    making: list[str | Path] = [uv, "venv", "--python", sys.executable, folder]
-    run_installer(making, "make an environment", progress=progress)
+    making: list[str | Path] = [uv, "venv", "--no-python-downloads", "--python", python, folder]
+    run_installer(making, "make an environment", progress=progress, own=python != sys.executable)
     if requirements:
         options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
         installing = [uv, "pip", "install", *options, *requirements]
-        run_installer(installing, f"install {requirements[0]}", folder, progress=progress)
+        run_installer(
+            installing, f"install {requirements[0].partition(' @')[0]}", folder, progress=progress
+        )

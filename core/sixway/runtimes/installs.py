@@ -31,8 +31,12 @@ def run_installer(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     progress: Progress = unwatched,
+    own: bool = False,
 ) -> str:
-    """Run a command and return its output. `doing` completes the sentence "Could not ..."."""
+    """Run a command and return its output. `doing` completes the sentence "Could not ...".
+
+    With `own` it works on the user's files, so a failure is told by its last lines.
+    """
     try:
         process = subprocess.Popen(
             command,
@@ -57,6 +61,9 @@ def run_installer(
             raise Unavailable(f"Could not {doing} within {_INSTALL_MINUTES} minutes.")
     if process.returncode:
         require_room(said, doing)
+        if own:
+            lines = [line for line in said.splitlines() if line.strip()][-8:]
+            raise Unavailable(f"Could not {doing}: {' '.join(' '.join(lines).split())[-700:]}")
         raise Unavailable(
             f"Could not {doing}. Check that the version exists and that the package registry "
             f"can be reached. The installer said: {' '.join(said.split())[:400]}"

@@ -25,6 +25,8 @@ class Launch:
     variables: dict[str, str]
     source: str
     """The call, which is sent once the library is imported."""
+    has_children: bool = False
+    """Whether it may start other programs, whose memory and time are then its own."""
 
     def with_add_ons(self, folders: Mapping[AddOn, Path]) -> "Launch":
         variables = dict(self.variables)
@@ -37,6 +39,8 @@ class Launch:
 def for_run(contender: Contender, memory_mb: int) -> Launch:
     """Installs the contender if need be."""
     place = environment(Contender(contender.name, contender.version))
+    if (own := contender.own) and own.job:
+        return for_job(own.executable, own.folder, own.job, "run")
     flags = ["-W", "ignore"]
     if contender.extractor.runtime == "node":
         # Node's own limit must not be lower than the user's.
@@ -49,9 +53,19 @@ def for_run(contender: Contender, memory_mb: int) -> Launch:
 
 def for_timing(contender: Contender, route: str, executable: Path, folder: Path | None) -> Launch:
     """As a user's own program would be: with no flag, no tuning and no shortcut."""
+    if (own := contender.own) and own.job:
+        return for_job(own.executable, own.folder, own.job, route)
     variables = {key: value for key, value in _variables().items() if not _SETTINGS.match(key)}
     command = [str(executable), *_script(contender, route)]
     return Launch(command, folder, variables, contender.extractor.source)
+
+
+def for_job(executable: Path, folder: Path | None, job: Mapping[str, object], mode: str) -> Launch:
+    """A user's function or command. It has their PYTHONPATH, and leaves no bytecode behind."""
+    variables = _variables() | {"SIXWAY_JOB": ascii(job), "PYTHONDONTWRITEBYTECODE": "1"}
+    variables |= {name: os.environ[name] for name in ("PYTHONPATH",) if name in os.environ}
+    command = [str(executable), str(_HERE / "own" / "own_worker.py"), mode]
+    return Launch(command, folder, variables, "", has_children=True)
 
 
 def _script(contender: Contender, mode: str) -> list[str]:
@@ -68,4 +82,5 @@ def _variables() -> dict[str, str]:
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
     folders = {"TMPDIR": str(scratch), "PYTHAINLP_DATA": str(scratch / "pythainlp")}
     inherited.pop("PYTHAINLP_DATA_DIR", None)
+    inherited.pop("PYTHONPATH", None)  # A copy of the library there would pass for the release.
     return {**inherited, **folders, "PYTHONHASHSEED": "0", "OPENBLAS_NUM_THREADS": "1"}

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from sixway.extractors.contender import Contender, own_version
+from sixway.extractors.spec import Extractor
 from sixway.progress import Progress, unwatched
 from sixway.runtimes.installs import (
     TICK_SECONDS,
@@ -94,8 +95,6 @@ def install_packages(
 ) -> None:
     """Install a Node contender into an empty folder: `plain`, or with what any settings need."""
     extractor = contender.extractor
-    node = find_node(progress, extractor.title)
-    path = os.pathsep.join([str(node.parent), os.environ.get("PATH", "")])
     if contender.version == own_version(extractor):
         verb = "ci"
         for name in ("package.json", "package-lock.json"):
@@ -106,13 +105,22 @@ def install_packages(
         project["dependencies"][extractor.package] = contender.version
         (folder / "package.json").write_text(json.dumps(project))
     which = "--omit=dev" if plain else "--include=dev"
-    run_installer(
-        [shutil.which("npm", path=path) or "npm", verb, which, *_NPM_QUIETLY],
+    npm(
+        extractor,
+        [verb, which],
         f"install {extractor.package} {contender.version}",
-        cwd=folder,
-        env={**os.environ, "PATH": path},
-        progress=progress,
+        folder,
+        progress,
     )
+
+
+def npm(
+    extractor: Extractor, words: list[str], doing: str, folder: Path, progress: Progress
+) -> None:
+    node = find_node(progress, extractor.title)
+    path = os.pathsep.join([str(node.parent), os.environ.get("PATH", "")])
+    command = [shutil.which("npm", path=path) or "npm", *words, *_NPM_QUIETLY]
+    run_installer(command, doing, folder, {**os.environ, "PATH": path}, progress)
 
 
 def packages_folder(contender: Contender, progress: Progress = unwatched) -> Path:

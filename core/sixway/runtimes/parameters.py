@@ -23,7 +23,7 @@ def unknown_to(extractor: Extractor, executable: Path, folder: Path | None) -> f
     asking = f"import json; print('\\n' + json.dumps(list({extractor.accepted.__name__}())))"
     script = inspect.getsource(extractor.accepted) + asking
     try:
-        printed = run_installer([executable, "-P", "-c", script], f"load {extractor.title}")
+        printed = run_installer([executable, "-I", "-c", script], f"load {extractor.title}")
     except Unavailable:  # Its worker will say why it does not load.
         return frozenset()
     return frozenset(names - set(json.loads(printed.splitlines()[-1])))

@@ -78,6 +78,7 @@ class Process:
     def __init__(self, launch: Launch, progress: Progress = unwatched) -> None:
         """`progress` is called while an answer is awaited. If it raises, the process is ended."""
         self._source, self._progress = launch.source, progress
+        self._has_children = launch.has_children
         self._call: Call | None = None
         self._killed = False
         self._behind: psutil.Process | None = None
@@ -124,7 +125,7 @@ class Process:
 
     def observe(self) -> system.Usage:
         """A process takes its figures with it when it ends, so the last ones seen are kept."""
-        if (usage := system.usage_of(self._pid)).resident_mb:
+        if (usage := system.usage_of(self._pid, self._has_children)).resident_mb:
             self.usage, self.peak_mb = usage, max(self.peak_mb, usage.peak_mb)
         return usage
 
@@ -160,6 +161,8 @@ class Process:
         finally:
             self._call = None
         call.watch.paused |= system.was_stopped(self._popen.pid)
+        if child_mb := call.reply.get("child_mb"):  # It may have ended before anyone looked.
+            self.peak_mb = max(self.peak_mb, system.usage_of(self._pid).resident_mb + child_mb)
         if "error" in call.reply:
             call.reply["error"] = _plain(call.reply["error"])
         return call
@@ -215,4 +218,4 @@ class Process:
 
 
 def _plain(message: str) -> str:
-    return " ".join(UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:500]
+    return " ".join(UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:700]

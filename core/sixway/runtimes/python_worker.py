@@ -15,25 +15,41 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 connection_attempts: list[str] = []
 
 
-def forbid_network() -> None:
+class Said(Exception):
+    """An error that is worded already."""
+
+
+def forbid_network(local_sockets: bool = False) -> None:
     """Below `socket`, so as not to import it, and with no audit hook, which would slow calls."""
     import _socket
 
-    def refuse(*arguments: object, **keywords: object) -> None:
+    def refuse(*arguments: object, **keywords: object) -> object:
         connection_attempts.append(repr(arguments)[:200])
         raise OSError("Extractors have no network.")
 
-    methods = dict.fromkeys(("connect", "connect_ex", "sendto", "sendmsg"), refuse)
+    def guarded(usual: object) -> object:
+        def method(self: _socket.socket, *arguments: object) -> object:
+            is_local = local_sockets and self.family == getattr(_socket, "AF_UNIX", None)
+            return usual(self, *arguments) if is_local and callable(usual) else refuse(*arguments)
+
+        return method
+
+    names = ("connect", "connect_ex", "sendto", "sendmsg")
+    methods = {name: guarded(getattr(_socket.socket, name, None)) for name in names}
     lookups = ("getaddrinfo", "gethostbyname", "gethostbyname_ex", "gethostbyaddr")
     vars(_socket)["socket"] = type("socket", (_socket.socket,), {**methods, "__slots__": ()})
     vars(_socket).update(dict.fromkeys(lookups, refuse))
     if loaded := sys.modules.get("socket"):  # By a .pth file, before this script.
         vars(loaded).update(dict.fromkeys(lookups, refuse))
-        for name in methods:
-            setattr(loaded.socket, name, refuse)
+        for name, method in methods.items():
+            setattr(loaded.socket, name, method)
 
 
 def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
@@ -42,13 +58,15 @@ def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, obje
         extract = call["shortcut"]
     connection_attempts.clear()
     reply: dict[str, object] = {}
-    cpu_started, started = time.process_time(), time.perf_counter()
+    usage = call.get("usage", lambda: (time.process_time(), 0))
+    cpu_started, started = usage()[0], time.perf_counter()
     try:
         try:
             output = extract(html, language, **options)
         finally:
             reply["seconds"] = time.perf_counter() - started
-            reply["cpu_seconds"] = time.process_time() - cpu_started
+            cpu_seconds, reply["child_mb"] = usage()
+            reply["cpu_seconds"] = cpu_seconds - cpu_started
         result = understood(output)
         reply["empty"] = not result["text"].strip()
         if is_run:
@@ -82,47 +100,56 @@ def plain(value: object) -> object:
 
 
 def described(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"[:2000]
+    return (str(error) if isinstance(error, Said) else f"{type(error).__name__}: {error}")[:2000]
 
 
-def main() -> None:
-    answers = os.fdopen(os.dup(1), "wb")
+def serve(mode: str, guard: "Callable[[], object]", load: "Callable[[], dict]") -> None:
+    """`load` imports the library, and returns the call's names if no source is to bring them."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.write(1, b'{"pid": %d}\n' % os.getpid())
     os.dup2(2, 1)  # Whatever a library prints must not be taken for an answer.
-    forbid_network()
-    if is_run := sys.argv[1] == "run":
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # Nor may it read a page that is meant for us.
+    if is_run := mode == "run":
         import gc
 
         # Parsers make many short-lived objects; collecting less often saves time and costs little.
         gc.set_threshold(100_000, 20, 20)
-    started = time.perf_counter()
     try:
-        __import__(sys.argv[2])
+        guard()
+        started = time.perf_counter()
+        call = load()
         reply: dict[str, object] = {"seconds": time.perf_counter() - started}
     except Exception as error:
         reply = {"error": described(error)}
 
     import json
 
-    call: dict = {}
+    has_source = False
     while True:
         answers.write(json.dumps(reply).encode() + b"\n")
         answers.flush()
-        if not (line := sys.stdin.buffer.readline()):
+        if not (line := requests.readline()):
             return
         request = json.loads(line)
-        body = sys.stdin.buffer.read(request["size"]).decode()
-        if call:
-            reply = answer(call, body, request, is_run)
-            continue
+        body = requests.read(request["size"]).decode()
         try:
-            exec(compile(body, "<extractor>", "exec"), call)
-            reply = {}
+            if not has_source:
+                exec(compile(body, "<extractor>", "exec"), call)
+                reply, has_source = {}, True
+                if is_run:
+                    gc.freeze()
+            elif "answer" in call:
+                reply = call["answer"](request)
+            else:
+                reply = answer(call, body, request, is_run)
         except Exception as error:
             reply = {"error": described(error)}
-        if is_run:
-            gc.freeze()
+
+
+def import_library() -> dict:
+    __import__(sys.argv[2])
+    return {}
 
 
 if __name__ == "__main__":
-    main()
+    serve(sys.argv[1], forbid_network, import_library)

@@ -18,8 +18,22 @@ class Usage:
     stopped: bool = False
 
 
-def usage_of(pid: int) -> Usage:
+def usage_of(pid: int, with_children: bool = False) -> Usage:
     """All zero if it has ended."""
+    usage = _own_usage(pid)
+    if not with_children:
+        return usage
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        others = [_own_usage(child.pid) for child in process.children(recursive=True)]
+        resident = usage.resident_mb + sum(each.resident_mb for each in others)
+        ended = sum(process.cpu_times()[2:4])
+        cpu = usage.cpu_seconds + ended + sum(each.cpu_seconds for each in others)
+        return Usage(resident, max(usage.peak_mb, resident), cpu, usage.stopped)
+    return usage
+
+
+def _own_usage(pid: int) -> Usage:
     with contextlib.suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         with process.oneshot():

@@ -9,6 +9,7 @@ from sixway.extractors import AddOn, Contender
 from sixway.runtimes.add_ons import add_on_folder, is_built_in
 from sixway.runtimes.installs import Unavailable
 from sixway.runtimes.launch import for_run
+from sixway.runtimes.own.versions import edited_file
 from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, NOT_MEASURED, Extracted, Task
 from sixway.vocabulary import EMPTY, ERROR, MARKDOWN, OK
@@ -22,7 +23,7 @@ class Worker:
     """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
 
     def __init__(self, contender: Contender) -> None:
-        self._contender = contender
+        self._contender, self._own = contender, contender.own
         self._process: Process | None = None
         self._memory_mb = DEFAULT_MEMORY_MB
         """The most that its process was started with room for."""
@@ -41,7 +42,13 @@ class Worker:
             raise Unavailable(f"{name} could not be loaded: {death.message}") from None
 
     def run(self, task: Task) -> Extracted:
-        return replace(self._run(task), url=task.contender.url_told(task.url))
+        if (own := self._contender.own) is not self._own:  # It was named again, perhaps elsewhere.
+            self.stop()
+        self._own, extracted = own, self._run(task)
+        if own and (file := edited_file(own)):
+            self.stop()
+            raise Unavailable(f"{file} was edited while it was being run. Start again.")
+        return replace(extracted, url=task.contender.url_told(task.url))
 
     def _run(self, task: Task) -> Extracted:
         request = task.contender.request(task.page_language, task.url, task.fields)
@@ -75,7 +82,7 @@ class Worker:
             stable=reply["stable"] if task.repeats > 1 else None,
             precheck=reply.get("precheck"),
             format=MARKDOWN if reply["markdown"] else task.contender.format,
-            fields=_fields(reply["fields"]) if "fields" in request["options"] else None,
+            fields=_fields(reply["fields"]) if request["fields"] else None,
         )
 
     def abandon(self) -> None:

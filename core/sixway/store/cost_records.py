@@ -9,6 +9,7 @@ DOCUMENTED, WORKERS_ROUTE = "documented", "workers"
 """The call that the library documents, and the faster way to the same text that runs take."""
 
 ALONE, WITH_EXTRAS, BESIDE_OTHERS = "alone", "alone, with language extras", "beside other packages"
+IN_PLACE = "in its own environment"
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import func, insert, select
 
 from sixway.errors import UserError
-from sixway.extractors import BUILT_IN, Contender
+from sixway.extractors import Contender
+from sixway.extractors.registry import usual_place
 from sixway.store import Store
 from sixway.store.cost_records import (
     Contents,
@@ -41,10 +42,14 @@ def list_footprints(store: Store) -> list[Footprint]:
     with store.read() as db:
         rows = db.execute(select(footprints).order_by(footprints.c.id)).all()
     return [
-        Footprint(Contender.of(name, r.version), r.measured, r.machine, _contents(r), r.problem)
-        for name in BUILT_IN
-        for r in rows
-        if r.extractor == name
+        Footprint(
+            Contender(r.extractor, r.version).with_params({}),
+            r.measured,
+            r.machine,
+            _contents(r),
+            r.problem,
+        )
+        for r in sorted(rows, key=lambda row: usual_place(row.extractor))
     ]
 
 
@@ -93,7 +98,6 @@ def timings_of(store: Store, suite_id: int) -> dict[int, Occasion]:
 
 
 def subjects_of(store: Store, timing_id: int) -> list[Subject]:
-    """Those whose extractor Sixway still has."""
     r, s = timing_repeats.c, timing_samples.c
     with store.read() as db:
         described = db.scalar(select(timings.c.subjects).where(timings.c.id == timing_id)) or []
@@ -105,7 +109,7 @@ def subjects_of(store: Store, timing_id: int) -> list[Subject]:
             subjects[slot].repeats.append(Repeat(*values))
         for slot, number, *values in db.execute(samples):
             subjects[slot].repeats[number].samples.append(Sample(*values))
-    return [subject for subject in subjects if subject.contender.name in BUILT_IN]
+    return subjects
 
 
 def _subject(stored: Mapping[str, Any]) -> Subject:

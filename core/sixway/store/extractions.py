@@ -62,6 +62,8 @@ class Failure:
     contender_id: int
     extractor: str
     status: str
+    version: str
+    error: str | None
 
 
 def as_columns(found: Examination, with_tokens: bool = True) -> dict[str, object]:
@@ -186,7 +188,7 @@ def failures_in(store: Store, run_id: str) -> list[Failure]:
     """The errors and timeouts of a run's extractors. Ready-made output has none of these."""
     slots = run_contenders.c
     query = (
-        select(_E.page_id, _E.contender_id, slots.extractor, _E.status)
+        select(_E.page_id, _E.contender_id, slots.extractor, _E.status, slots.version, _E.error)
         .join_from(results, extractions)
         .join(run_contenders, (slots.run_id == _R.run_id) & (slots.slot == _R.slot))
         .where(_R.run_id == run_id, _E.status.in_((ERROR, TIMEOUT)), ~slots.predictions)

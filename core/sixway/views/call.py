@@ -12,21 +12,27 @@ from sixway.extractors.contender import node_pins
 from sixway.runs.results import RunPage
 from sixway.views.call_source import short_javascript, short_python
 from sixway.views.document import Block, Code, Text
+from sixway.views.own_call import own_call
 
 _WIDTH = 100
+_COPY = "./your-checkout"
 
 
 def call_blocks(
     contender: Contender, pages: Sequence[RunPage], fields: bool = False
 ) -> list[Block]:
     given = "a page in the variable html" + ", and its address in url" * _has_url(contender, pages)
-    also = ", and result to that with its fields" * (fields and contender.extractor.fields)
+    also = ", and result to that with its fields" * (
+        fields and contender.extractor.fields and bool(contender.extractor.call)
+    )
     said = f"Given {given}, it sets text to what this run stored{also}."
     return [Text(said, "caption"), call_to_paste(contender, pages, fields)]
 
 
 def call_to_paste(contender: Contender, pages: Sequence[RunPage], fields: bool = False) -> Code:
     """Code that sets `text` from `html` to what a run stores, on each of these pages."""
+    if contender.extractor.call is None:
+        return Code(own_call(contender, _has_url(contender, pages)), "python")
     fields = fields and contender.extractor.fields
     write = _in_javascript if contender.extractor.runtime == "node" else _in_python
     return write(contender, pages, fields)
@@ -39,7 +45,8 @@ def _has_url(contender: Contender, pages: Sequence[RunPage]) -> bool:
 def _in_javascript(contender: Contender, pages: Sequence[RunPage], fields: bool) -> Code:
     extractor, pins = contender.extractor, node_pins(contender.extractor)
     packages = [f"{name}@{pins[name]}" for name in extractor.needs(contender.params)]
-    install = _command("// npm install", [f"{extractor.package}@{contender.version}", *packages])
+    package = _COPY if contender.is_own else f"{extractor.package}@{contender.version}"
+    install = _command("// npm install", [package, *packages])
     source, options = short_javascript(extractor.source, {**contender.params, "fields": fields})
     settings = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in options.items()]
     settings = ["url"] * _has_url(contender, pages) + settings
@@ -59,7 +66,9 @@ def _in_python(contender: Contender, pages: Sequence[RunPage], fields: bool) -> 
     arguments += [f"{key}={value!r}" for key, value in options.items()]
     add_ons = [each for each in extractor.add_ons if {*each.languages} & {*told.values()}]
     packages += [pin for each in add_ons if not each.by_hand for pin in each.pins]
-    install = _command("# pip install", [f'"{x}"' for x in [*contender.requirements(), *packages]])
+    needs = Contender.of(contender.name, None, contender.params).requirements()[1:]
+    needs = [_COPY, *needs] if contender.is_own else contender.requirements()
+    install = _command("# pip install", [f'"{each}"' for each in [*needs, *packages]])
     install += "".join(f"\n# {each.by_hand}" for each in add_ons if each.by_hand)
     fixed: Params = {"format": contender.format, "fields": fields}
     source = short_python(extractor.source, set(told.values()), options, fixed)

@@ -72,7 +72,9 @@ def cost_note(verdict: Verdict) -> str:
             said.append("Each was timed alone, on other pages than these.")
         if doubt := next((each.cost.doubt for each in timed if each.cost.doubt), None):
             said.append(f"They are a rough guide: {doubt}.")
-        if changed := [each.label for each in timed if not each.contender.is_usual]:
+        if changed := [
+            each.label for each in timed if not (each.contender.is_usual or each.cost.exact)
+        ]:
             said.append(f"The time of {listed(changed)} is that of its usual settings.")
     said += [
         f"{each.label}'s size leaves out Node's {each.cost.runtime_mb:.0f} MiB."

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from sixway.analysis.sweeps.findings import MISTAKES, Findings, Rows, load_findings
 from sixway.analysis.sweeps.records import failures_behind
-from sixway.extractors import BUILT_IN
+from sixway.extractors import Contender
 from sixway.phrases import counted, listed
-from sixway.runs.failures import HOW_TO_RETRY, described
+from sixway.runs.failures import HOW_TO_RETRY, described, own_mistakes
 from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.results import pages_of_run
@@ -93,6 +93,7 @@ def failure_cautions(store: Store, sweep: Sweep, reveal: Reveal) -> list[str]:
         )
     if not reveal.team or not (failures := failures_behind(store, sweep)):
         return told
+    told += own_mistakes(store, sweep.id)
     rests = f"This {sweep.purpose} rests on {described(failures)}"
     if sweep.purpose == EXPERIMENT:
         return [*told, f"{rests}. Run it again for a new attempt."]
@@ -136,7 +137,8 @@ def _scope(sweep: Sweep, found: Findings, reveal: Reveal, run: Results | None) -
         where = f" of “{sweep.suite_name}”" * reveal.names
     told = f"On {counted(sweep.pages, 'page')}{where}"
     if versions := found.facts.get("versions"):
-        told += f", with {listed([f'{BUILT_IN[n].title} {v}' for n, v in versions.items()])}"
+        named = [f"{Contender(n, v).extractor.title} {v}" for n, v in versions.items()]
+        told += f", with {listed(named)}"
     return f"{told}." + f" Sweep {sweep.id}, {when(sweep.created)}." * reveal.team
 
 

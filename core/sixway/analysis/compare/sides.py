@@ -59,8 +59,8 @@ def _side_named(results: Results, wanted: str) -> Side:
     contenders = results.contenders
     found = [c for c in contenders if wanted in (str(c.slot + 1), c.extractor, c.label)]
     if len(found) != 1 and any(wanted.startswith(c.extractor) for c in contenders):
-        exact = Contender.parse(wanted)
-        found = [c for c in contenders if c.contender == exact]
+        found = [c for c in contenders if c.contender and c.contender.spec == wanted]
+        found = found or [c for c in contenders if c.contender == Contender.parse(wanted)]
     if len(found) != 1:
         listed = "; ".join(f"{c.slot + 1} {c.label}" for c in contenders)
         raise UserError(f"{wanted!r} is not one contender of run {results.run.id}: {listed}.")

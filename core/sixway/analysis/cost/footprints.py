@@ -73,7 +73,7 @@ def _python_contents(contender: Contender, folder: Path, progress: Progress) -> 
     empty, _ = install("empty", [], False)
     size, compiled = install("alone", contender.requirements(with_extras=False), True)
     extras = None
-    if contender.extractor.extras:
+    if contender.extractor.extras and not contender.is_own:
         extras = install("extra", contender.requirements(), False)[0] - size
     found = metadata.distributions(path=[str(site_packages(folder / "alone"))])
     packages = _largest_first([_python_package(each, progress) for each in found])

@@ -66,7 +66,7 @@ def _measure(
     progress: Progress,
 ) -> None:
     for contender in to_time:
-        if contender.version != own_version(contender.extractor):
+        if contender.is_own or contender.version != own_version(contender.extractor):
             # A version that does not exist is a mistake, and no result.
             environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
     if suite_id is not None:
@@ -74,7 +74,8 @@ def _measure(
     choosing = step(progress, "Installing any add-ons that the pages need", 0)
     selection = None if suite_id is None else select_pages(store, suite_id, plan, to_time, choosing)
     subjects = subjects_for(to_time) if selection else []
-    versions = list(dict.fromkeys(Contender.of(c.name, c.version) for c in to_install))
+    sizable = [c for c in to_install if not c.own or c.own.requirements is not None]
+    versions = list(dict.fromkeys(Contender(c.name, c.version).with_params({}) for c in sizable))
     steps = len(versions) + len(subjects) * (1 + plan.repeats)
     for done, contender in enumerate(versions):
         doing = f"Installing {contender.extractor.title} {contender.version} alone"

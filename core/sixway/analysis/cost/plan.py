@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from sixway.errors import UserError
-from sixway.extractors import Contender
+from sixway.extractors import Contender, own_version
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits, WithAddOns, shared_pool
 from sixway.store import Store
@@ -74,9 +74,12 @@ def subjects_for(contenders: Sequence[Contender]) -> list[Subject]:
 
 def label_of(contender: Contender, route: str = DOCUMENTED) -> str:
     """The extractor's title, and whatever sets this contender apart from the usual one."""
-    usual = Contender.of(contender.name)
-    label = contender.extractor.title
-    label += f" {contender.version}" if contender.version != usual.version else ""
+    extractor = contender.extractor
+    usual = Contender(contender.name, own_version(extractor)).with_params({})
+    label = extractor.title
+    label += (
+        f" {contender.version}" if contender.is_own or contender.version != usual.version else ""
+    )
     own = [
         f"{key}={value}" for key, value in contender.settings if (key, value) not in usual.settings
     ]
@@ -107,9 +110,14 @@ def select_pages(
         for p in drawn
     ]
     timed, spare = chosen[:count], chosen[count:]
-    first, *made = (TimedPage(partial(_made_page, n)) for n in range(_MADE_PAGES + 1))
+    first, *made = (
+        TimedPage(partial(_made_page, n), url=timed[0].url) for n in range(_MADE_PAGES + 1)
+    )
     kinds = sorted({(page.language, page.language_declared) for page in drawn[:count]})
-    languages = [TimedPage(partial(_made_page, -1, declared), code) for code, declared in kinds]
+    languages = [
+        TimedPage(partial(_made_page, -1, declared), code, url=timed[0].url)
+        for code, declared in kinds
+    ]
     return Selection(
         len(pages), timed, first, languages, made + spare, len(languages_drawn) - count
     )

@@ -17,7 +17,7 @@ from sixway.runtimes.installs import made_once
 from sixway.runtimes.launch import Launch, for_timing
 from sixway.runtimes.process import Died, Process, with_second_chance
 from sixway.store import digest
-from sixway.store.cost_records import BESIDE_OTHERS, WITH_EXTRAS, Sample, Subject
+from sixway.store.cost_records import BESIDE_OTHERS, IN_PLACE, WITH_EXTRAS, Sample, Subject
 from sixway.vocabulary import EMPTY, ERROR, OK
 
 
@@ -85,7 +85,11 @@ def prepare(
         except Died as death:
             raise not_loaded(death) from None
 
-    if contender.extractor.runtime == "python":
+    if own := contender.own:
+        python = own.setup.get("python", platform.python_version())
+        runtime = "A command" if "command" in (own.job or ()) else f"Python {python}"
+        subject = replace(subject, runtime=runtime, installed=IN_PLACE)
+    elif contender.extractor.runtime == "python":
         subject = replace(subject, runtime=f"Python {platform.python_version()}")
         with contextlib.suppress(Unavailable):  # No registry: Sixway's own copy will have to do.
             launch, lacking = rehearse(_python(contender, False, progress))

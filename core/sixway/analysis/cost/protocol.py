@@ -148,7 +148,8 @@ class _Turn:
         except Died as death:
             raise not_loaded(death) from None
         self._probes.append(probe)
-        if probe.first.error:
+        # A user's own may be written for their sites only.
+        if probe.first.error and timer.subject.contender.extractor.call:
             raise Unavailable(f"It failed on a plain page: {probe.first.error}")
         return probe
 

@@ -1,5 +1,6 @@
 """Each extractor's cost in a few figures, for the verdict."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from sixway.analysis.cost.footprints import MIB, latest_footprints
@@ -10,7 +11,7 @@ from sixway.store import Store
 
 @dataclass(frozen=True)
 class Cost:
-    """A figure that was not measured is None. Times are for the usual settings."""
+    """A figure that was not measured is None. Times are for the usual settings, unless `exact`."""
 
     size_mb: float | None = None
     """In MiB, without bytecode, language extras or Node."""
@@ -32,11 +33,16 @@ class Cost:
     """The extractors and versions that are too close to it to say which is faster."""
     noisy: bool = False
     """Too noisy to rank: it has ties that a steadier timing might settle."""
+    exact: bool = False
+    """It was timed with these very settings."""
 
 
-def latest_costs(store: Store, suite_id: int | None = None) -> dict[tuple[str, str], Cost]:
-    """By extractor and version. All times are from one sample: this suite's, if it has one."""
-    costs = {}
+def latest_costs(store: Store, suite_id: int | None = None) -> dict[Hashable, Cost]:
+    """By extractor and version, and by contender where it was timed with other settings.
+
+    All times are from one sample: this suite's, if it has one.
+    """
+    costs: dict[Hashable, Cost] = {}
     for key, footprint in latest_footprints(store).items():
         if found := footprint.contents:
             runtime_mb = found.runtime_size / MIB if found.runtime_size else None
@@ -46,12 +52,15 @@ def latest_costs(store: Store, suite_id: int | None = None) -> dict[tuple[str, s
     usual = {
         speed: (who.name, who.version)
         for speed in timing.ranked
-        if (who := speed.subject.contender) == Contender.of(who.name, who.version)
+        if (who := speed.subject.contender) == Contender(who.name, who.version).with_params({})
     }
-    for speed, key in usual.items():
+    sizes = dict(costs)
+    for speed in timing.ranked:
+        who = speed.subject.contender
         rivals = [rival for rival in timing.ties(speed) if rival in usual]
-        costs[key] = replace(
-            costs.get(key, Cost()),
+        costs[usual.get(speed, who)] = replace(
+            sizes.get((who.name, who.version), Cost()),
+            exact=speed not in usual,
             median_ms=speed.median_ms,
             p95_ms=speed.p95_ms,
             cpu_hours_per_million=speed.cpu_hours_per_million,

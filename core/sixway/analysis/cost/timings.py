@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from sixway.analysis.cost.speed import Speed
-from sixway.extractors import BUILT_IN, Contender
+from sixway.extractors import Contender
+from sixway.extractors.registry import usual_place
 from sixway.phrases import counted
 from sixway.store import Store
 from sixway.store.cost_records import DOCUMENTED, Occasion, Subject
@@ -76,8 +77,7 @@ def latest_timing(store: Store, suite_id: int | None = None) -> Timing | None:
             elif key not in speeds:
                 speeds[key] = Speed(subject, newest.page_sizes, newest.machine, occasion.measured)
                 ids.append(timing_id)
-    usual_order = list(BUILT_IN)
-    ordered = sorted(speeds.values(), key=lambda s: usual_order.index(s.subject.contender.name))
+    ordered = sorted(speeds.values(), key=lambda s: usual_place(s.subject.contender.name))
     return Timing(tuple(dict.fromkeys(ids)), suites[0], newest, ordered, list(untimed.values()))
 
 

@@ -59,6 +59,8 @@ class Plan:
         """With no axis, every parameter that can change the text is swept in turn."""
         if not axes:
             names = [param.name for param in base.extractor.params if param.tunable]
+            if not names:
+                raise UserError(f"{base.extractor.title} has no parameter with values to try.")
             return cls(base, tuple(Axis.parse(base, name) for name in names), in_turn=True)
         if len(axes) > 2:
             raise UserError("A sweep takes one parameter or two. `sixway tune` searches more.")

@@ -34,6 +34,8 @@ class Request:
             raise UserError(f"A search has from 1 to {MAX_TRIALS:,} trials, not {self.trials:,}.")
         if not 0 <= self.seed < 2**32:
             raise UserError(f"A seed is a whole number from 0 to {2**32 - 1}, not {self.seed}.")
+        if not self.params:
+            raise UserError(f"{self.base.extractor.title} has no parameter with values to try.")
         for param in self.params:
             if not param.suggested:
                 raise UserError(f"{param.name} takes free text, so it cannot be searched.")

@@ -61,6 +61,9 @@ def connect(
         raise UserError("Give the scheduler's address, such as tcp://127.0.0.1:8786.")
     setups: list[Setup] = []
     for contender in contenders:
+        if contender.is_own:
+            title = contender.extractor.title
+            raise UserError(f"Your {title} runs only on this machine. Leave out --cluster.")
         with contextlib.suppress(Unavailable):  # The run reports it, and sends no tasks for it.
             setups.append(setup_of(contender))
     clients: list[Any] = []

@@ -4,9 +4,6 @@ from html import escape
 
 import plotly.graph_objects as go
 
-from sixway.extractors import BUILT_IN
-
-COLOURS = {name: extractor.colour for name, extractor in BUILT_IN.items()}
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "star")
 """They tell apart contenders of one colour."""
 MUTED = "rgba(128,138,155,0.7)"

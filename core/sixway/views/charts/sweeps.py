@@ -8,10 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sixway.analysis.sweeps.findings import Chart, Rows
-from sixway.extractors import BUILT_IN
+from sixway.extractors import BUILT_IN, Contender
 from sixway.phrases import DASH
 from sixway.views.cells import written
-from sixway.views.charts.style import COLOURS, MUTED, literal, new_figure
+from sixway.views.charts.style import MUTED, literal, new_figure
 from sixway.views.sweep_tables import FIGURES, title_of
 
 _METRICS = {metric.title: metric.name for metric in FIGURES.values()}
@@ -24,7 +24,7 @@ _FILLED = ("kept", "yes", "right")
 def findings_chart(chart: Chart, rows: Rows, extractor: str | None) -> go.Figure:
     frame = pd.DataFrame(rows).rename(columns=title_of)
     x, y, by, counts = (title_of(n or "") for n in (chart.x, chart.figure, chart.by, chart.counts))
-    colour = COLOURS.get(extractor or "", "")
+    colour = Contender(extractor, "").extractor.colour if extractor else ""
     if chart.kind == "curve":
         figure = _curve(frame, x, y, counts, colour, chart.marks)
     elif chart.kind == "bars":

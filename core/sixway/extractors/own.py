@@ -1,0 +1,104 @@
+"""The user's own contenders: functions, commands, working copies and git refs.
+
+The store has only their names, versions and descriptions. What to run is known only to the process
+that was told, so neither a browser nor a stored run can name code.
+"""
+
+import colorsys
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sixway.extractors.spec import Extractor, Param, Value
+from sixway.vocabulary import MARKDOWN, TEXT
+
+COMMAND = "command:"
+"""What a command's name starts with."""
+ANY_NUMBER = (-1e15, 1e15)
+
+Stamps = Mapping[Path, tuple[int, int] | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Own:
+    extractor: Extractor
+    """For a working copy or a git ref, the built-in one whose call it takes."""
+    executable: Path
+    folder: Path | None
+    """Where it is started."""
+    setup: dict[str, str]
+    """Its description in the store, which has no path and no argument."""
+    job: dict[str, Any] | None = None
+    """What own_worker.py is to load, unless it has a built-in call."""
+    code: Mapping[Path, str] = field(default_factory=dict)
+    """The hashes of the files that must not change while it runs."""
+    stamps: Stamps = field(default_factory=dict)
+    """Of all that its version was made from."""
+    requirements: tuple[str, ...] | None = None
+    """What installs it alone, where that is known."""
+
+    @property
+    def may_have_changed(self) -> bool:
+        return stamps_of(self.stamps) != self.stamps
+
+
+TOLD: dict[tuple[str, str], Own] = {}
+"""What this process was told about, by name and version."""
+
+
+def stamps_of(paths: Iterable[Path]) -> Stamps:
+    def stamp(path: Path) -> tuple[int, int] | None:
+        try:
+            found = path.stat()
+        except OSError:
+            return None
+        return found.st_size, found.st_ctime_ns + found.st_mtime_ns
+
+    return {path: stamp(path) for path in paths}
+
+
+@dataclass(frozen=True)
+class OwnParam(Param):
+    """From a signature, which gives no bounds, and perhaps no type: that is then `object`."""
+
+    @property
+    def expects(self) -> str:
+        return {int: "a whole number", float: "a number"}.get(self.type) or super().expects
+
+    def _convert(self, text: str) -> Value:
+        return guessed(text) if self.type is object else super()._convert(text)
+
+
+def guessed(text: str) -> Value:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for kind in (int, float):
+        try:
+            return OwnParam("", kind, 0, "", ANY_NUMBER)._convert(text)
+        except ValueError:
+            continue
+    return text
+
+
+def own_extractor(
+    name: str, version: str, setup: Mapping[str, str], params: Iterable[Param] = ()
+) -> Extractor:
+    """A function or a command, or all that can be said of an extractor that is not here."""
+    is_command = name.startswith(COMMAND)
+    hue = zlib.crc32(name.encode()) % 360 / 360
+    colour = "".join(f"{round(255 * part):02X}" for part in colorsys.hls_to_rgb(hue, 0.48, 0.42))
+    return Extractor(
+        name=name,
+        title=f"{name.removeprefix(COMMAND)} (command)" if is_command else name,
+        package=name,
+        module=setup.get("module", ""),
+        colour=f"#{colour}",
+        call=None,
+        params=tuple(params),
+        pin=version,
+        format=MARKDOWN if setup.get("format") == MARKDOWN else TEXT,
+        takes_url="url" in setup,
+        fields=True,
+    )

@@ -1,0 +1,190 @@
+"""A Python function as a contender: from a file, from a module, or from this very process."""
+
+import atexit
+import hashlib
+import inspect
+import os
+import pickletools
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from sixway.errors import UserError
+from sixway.extractors import BUILT_IN, Contender, Param, Params
+from sixway.extractors.own import ANY_NUMBER, TOLD, Own, OwnParam, own_extractor, stamps_of
+from sixway.extractors.spec import format_param
+from sixway.progress import Progress, unwatched
+from sixway.runtimes.launch import for_job
+from sixway.runtimes.own.interpreters import named_python, script_python
+from sixway.runtimes.own.versions import file_hash, version_of
+from sixway.runtimes.process import Died, Process, with_second_chance
+
+_Python = str | os.PathLike[str] | None
+_TYPES = {"bool": bool, "int": int, "float": float, "str": str}
+_SECRET_NAME = re.compile(r"(?i)(^|_)(\w*key|token|secret|password|auth)$")
+_PLACE = re.compile(r"[~.]*[/\\](?!/)|[A-Za-z]:[/\\]|\w+://")
+
+
+def from_name(
+    place: str, name: str, params: Params, python: _Python, network: bool, progress: Progress
+) -> Contender:
+    """`place` is a file or a module."""
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise UserError(f"Name a function after the two colons, as in {place}::extract.")
+    executable, requirements = named_python(python), None
+    job: dict[str, Any] = {"function": name, "network": network}
+    if place.endswith(".py") or not all(part.isidentifier() for part in place.split(".")):
+        if not (file := Path(place).expanduser().absolute()).is_file():
+            raise UserError(f"There is no file {place}.")
+        root, parts = file.parent, [file.stem]
+        while (root / "__init__.py").exists() and root != root.parent:
+            root, parts = root.parent, [root.name, *parts]
+        job |= {"file": str(file), "module": ".".join(parts).removesuffix(".__init__")}
+        job["path"], place = [*dict.fromkeys([str(root), str(file.parent)])], file.name
+        if python is None and (made := script_python(file, progress)):
+            executable, requirements = made
+    else:
+        job |= {"module": place, "path": [str(Path.cwd())]}
+    return _register(f"{place}::{name}", job, params, executable, requirements, progress)
+
+
+def from_callable(
+    function: Callable[..., object], params: Params, python: _Python, network: bool
+) -> Contender:
+    inner = function
+    while isinstance(inner, partial):
+        inner = inner.func
+    name = getattr(inner, "__name__", type(inner).__name__).strip("<>")
+    pickled = _pickled(function, inspect.getmodule(inner), name)
+    content = hashlib.sha256(pickled).hexdigest()
+    (file := _private_folder() / content).write_bytes(pickled)
+    words = {each for _, each, _ in pickletools.genops(pickled) if isinstance(each, str)}
+    job = {"pickle": str(file), "function": name, "network": network}
+    # Its imports are looked for where this process would, unless it is to run in another.
+    path = [str(Path(each).absolute()) for each in ([""] if python else sys.path)]
+    job |= {"path": path, "words": sorted(word for word in words if len(word) < 300)}
+    name += "()" * (name.lower() in BUILT_IN)
+    return _register(name, job, params, named_python(python), None, unwatched)
+
+
+def _pickled(function: Callable[..., object], module: Any, name: str) -> bytes:
+    """As it is in memory, where it can be. Else a worker would miss a global that was changed."""
+    import cloudpickle
+
+    file = getattr(module, "__file__", None) or ""
+    is_installed = bool({"site-packages", "dist-packages"} & {*Path(file).parts})
+    registered = cloudpickle.list_registry_pickle_by_value()
+    if file and not is_installed and module.__name__ not in registered:
+        with suppress(Exception):
+            cloudpickle.register_pickle_by_value(module)
+            try:
+                return cloudpickle.dumps(function)
+            finally:
+                cloudpickle.unregister_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(function)
+    except Exception as error:  # Any object's own way to be pickled may fail.
+        raise UserError(
+            f"{name} cannot be sent to a worker ({type(error).__name__}: {error}). Make that "
+            "object inside the function, or put the function in a file and name it as FILE::NAME."
+        ) from None
+
+
+@cache
+def _private_folder() -> Path:
+    folder = tempfile.mkdtemp(prefix="sixway-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _register(
+    name: str,
+    job: dict[str, Any],
+    given: Params,
+    executable: Path,
+    requirements: tuple[str, ...] | None,
+    progress: Progress,
+) -> Contender:
+    # A setting is part of a contender's name in every report, which these must not be.
+    private = {key: value for key, value in given.items() if _is_private(key, value)}
+    words = [*job.pop("words", ()), *map(str, private.values())]
+    about = _inspected(name, job, words, executable, progress)
+    params = {each["name"]: _param(each) for each in about["params"]}
+    if about["takes_more"]:
+        params |= {key: OwnParam(key, object, None, "") for key in given if key not in params}
+    unset = [p["name"] for p in about["params"] if p["required"] and p["name"] not in given]
+    if unset:
+        raise UserError(f"{name} needs {unset[0]}. Give it as in {name}:{unset[0]}=VALUE.")
+    if not (has_format := any(each["name"] == "format" for each in about["params"])):
+        params["format"] = format_param("What the text that it returns is.")
+        job["ours"] = ["format"]
+    if unknown := private.keys() - params.keys():
+        raise UserError(f"{name} has no parameter {min(unknown)!r}.")
+    job["private"] = {key: params.pop(key).parse(value) for key, value in private.items()}
+    setup = {"function": job["function"], "python": about["python"]}
+    flags = {"url": about["takes_url"], "async": about["is_async"], "network": job["network"]}
+    flags["own format"] = has_format
+    setup |= {flag: "yes" for flag, on in flags.items() if on}
+    setup |= {"module": job["module"]} if "module" in job else {}
+    setup |= {"private": " ".join(sorted(private))} if private else {}
+    code, data = ([Path(each) for each in about[kind]] for kind in ("code", "data"))
+    stamps = stamps_of([*code, *data, *map(Path, about["folders"])])
+    pickled = Path(job.get("pickle", "")).name
+    version = version_of([*code, *data], about["packages"], setup, job["private"], pickled)
+    extractor = own_extractor(name, version, setup, params.values())
+    hashes = {path: file_hash(path) for path in code}
+    own = Own(extractor, executable, Path.cwd(), setup, job, hashes, stamps, requirements)
+    TOLD[name, version] = own
+    public = {key: value for key, value in given.items() if key not in private}
+    return Contender(name, version).with_params(public)
+
+
+def _is_private(key: str, value: object) -> bool:
+    if not isinstance(value, str) or key == "format":
+        return False
+    is_path = ("/" in value or "." in value) and os.path.exists(value)  # noqa: PTH110
+    return is_path or bool(_SECRET_NAME.search(key) or _PLACE.match(value))
+
+
+def _inspected(
+    name: str, job: dict[str, Any], words: list[str], executable: Path, progress: Progress
+) -> dict[str, Any]:
+    """Its signature and all that it is made from. It is loaded only in a worker."""
+
+    def attempt() -> dict[str, Any]:
+        process = Process(for_job(executable, Path.cwd(), job, "inspect"), progress)
+        try:
+            process.load()
+            return process.ask({"words": words}, b"", 180, 4096).reply
+        finally:
+            process.stop()
+
+    try:
+        about = with_second_chance(attempt)
+        if "error" not in about:
+            return about
+        problem = about["error"]
+    except Died as death:
+        problem = death.message
+    if problem.startswith("ModuleNotFoundError") and executable == Path(sys.executable):
+        problem += " To run it in your own environment, add --python, or list its dependencies "
+        problem += "in the file (PEP 723)."
+    elif problem.startswith("Its process") and executable != Path(sys.executable):
+        problem += " It needs Python 3.9 or later."
+    raise UserError(f"{name} could not be loaded. {problem}")
+
+
+def _param(found: dict[str, Any]) -> Param:
+    name, default, choices = found["name"], found["default"], tuple(found["choices"])
+    kind: type = _TYPES.get(found["type"], object)
+    if kind not in (int, float):
+        tunable = kind is bool or len(choices) > 1
+        return OwnParam(name, kind, default, "", choices=choices, tunable=tunable)
+    sweep = sorted({kind(default * each) for each in (0.5, 1, 2)}) if default else []
+    return OwnParam(name, kind, default, "", ANY_NUMBER, (), tuple(sweep), bool(sweep))

@@ -1,0 +1,240 @@
+"""python_worker.py for a user's function or command, which the variable SIXWAY_JOB describes.
+
+In the mode "inspect" it answers with the function's signature and ingredients. It runs in the
+user's interpreter, from Python 3.9, so it imports nothing of Sixway's but its neighbours.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+TYPE_CHECKING = False  # `typing` would be missing from the function's import time.
+if TYPE_CHECKING:
+    from typing import Any
+
+_HERE = os.path.dirname(os.path.abspath(__file__))  # noqa: PTH100, PTH120
+_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+_NO_GUARD = (
+    "On this system Sixway cannot keep another program off the network. "
+    "To run it all the same, add --allow-network."
+)
+
+
+def neighbour(name: str, folder: str = _HERE) -> Any:
+    """Neither on the path nor among the modules, where it could hide one of the user's."""
+    module = type(sys)(name)
+    module.__file__ = f"{folder}/{name}.py"
+    with open(module.__file__, encoding="utf-8") as file:  # noqa: PTH123
+        exec(compile(file.read(), module.__file__, "exec"), vars(module))
+    return module
+
+
+worker = neighbour("python_worker", os.path.dirname(_HERE))  # noqa: PTH120
+
+
+def is_installed(file: str) -> bool:
+    return "-packages" in file or file.startswith(os.path.dirname(os.__file__))  # noqa: PTH120
+
+
+def guard(job: dict) -> None:
+    def refuse_programs(event: str, arguments: object) -> None:
+        if event in _STARTS:
+            raise OSError(_NO_GUARD)
+
+    if not job["network"]:
+        if not neighbour("no_network").enforce():
+            if "command" in job:
+                raise worker.Said(_NO_GUARD)
+            sys.addaudithook(refuse_programs)
+        worker.forbid_network(local_sockets=True)
+
+
+def ignore_bytecode() -> None:
+    """Python trusts it for an edit within the same second, if the size is the same."""
+    loader = sys.modules["_frozen_importlib_external"].SourceFileLoader
+    usual = loader.get_code
+
+    def get_code(self: Any, name: str) -> Any:
+        if is_installed(self.path):
+            return usual(self, name)
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+    loader.get_code = get_code
+
+
+def loaded(job: dict) -> Any:
+    ignore_bytecode()
+    sys.path[:0], sys.argv[1:] = job["path"], []
+    if "pickle" in job:
+        import pickle
+
+        with open(job["pickle"], "rb") as file:  # noqa: PTH123
+            return pickle.load(file)
+    name = job["module"]
+    if "file" in job and (name in sys.modules or not name.replace(".", "_").isidentifier()):
+        found = sys.modules.setdefault(f"_{name}", type(sys)(f"_{name}"))
+        found.__file__ = job["file"]
+        with open(job["file"], "rb") as file:  # noqa: PTH123
+            exec(compile(file.read(), job["file"], "exec", dont_inherit=True), vars(found))
+    else:
+        __import__(name)
+        found = sys.modules[name]
+    for part in job["function"].split("."):
+        if not hasattr(found, part):
+            own = [
+                key
+                for key, value in vars(found).items()
+                if callable(value) and getattr(value, "__module__", "") == found.__name__
+            ]
+            raise worker.Said(f"It has no function {part}. It has: {', '.join(own) or 'none'}.")
+        found = getattr(found, part)
+    if not callable(found):
+        raise worker.Said(f"It is {type(found).__name__}, and no function.")
+    return found
+
+
+def own_lines(error: BaseException) -> Exception:
+    """The error, and the last lines of its traceback that are the user's. No folder is named."""
+    import traceback
+
+    if isinstance(error, worker.Said):
+        return error
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_HERE, "<frozen"))
+    ]
+    shown = [frame for frame in frames if not is_installed(frame.filename)] or frames
+    places = [
+        f"{os.path.basename(f.filename)} line {f.lineno}, in {f.name}"  # noqa: PTH119
+        + (f": {f.line[:80]}" if f.line else "")
+        for f in reversed(shown[-3:])
+    ]
+    said = f"{type(error).__name__}: {error}"[:240].rstrip(".: ")
+    return worker.Said(said + (f" (at {'; from '.join(places)})." if places else "."))
+
+
+def function_call(function: Any, job: dict) -> Any:
+    loops: list[Any] = []
+
+    def extract(html: str, language: str | None, **options: Any) -> Any:
+        options.update(job["private"], **({"language": language} if language else {}))
+        for name in job.get("ours", ()):
+            options.pop(name, None)
+        try:
+            output = function(html, **options)
+            if hasattr(output, "__await__"):
+                import asyncio
+
+                if not loops:
+                    loops.append(asyncio.new_event_loop())
+                    asyncio.set_event_loop(loops[0])
+                output = loops[0].run_until_complete(output)
+            return output
+        except BaseException as error:  # Also `sys.exit`.
+            raise own_lines(error) from None
+
+    return extract
+
+
+def command_call(command: list[str]) -> Any:
+    import json
+    import subprocess
+
+    def extract(html: str, language: None, url: str | None) -> Any:
+        variables = {**os.environ, "SIXWAY_URL": url or ""}
+        done = subprocess.run(command, input=html.encode(), capture_output=True, env=variables)
+        if done.returncode:
+            lines = done.stderr.decode(errors="replace").strip().splitlines()[-4:]
+            said = " ".join(" ".join(lines).split())[-400:]
+            raise worker.Said(f"It ended with exit code {done.returncode}. {said}")
+        text = done.stdout.decode(errors="replace")
+        try:
+            record = json.loads(text) if text.startswith("{") else {}
+        except ValueError:
+            return text
+        return record if record.keys() & {"text", "markdown"} else text
+
+    return extract
+
+
+def described(function: Any, words: list[str]) -> dict[str, object]:
+    import inspect
+
+    ingredients = neighbour("ingredients")
+    found = ingredients.Ingredients()
+    found.add_loaded()
+    for word in words:
+        found.add_module(word)
+        found.add_word(word, ingredients.Path.cwd())
+    try:
+        _html, *others = inspect.signature(function).parameters.values()
+    except ValueError:
+        if inspect.isfunction(function):
+            raise worker.Said("It must take the page's HTML as its first argument.") from None
+        others = []  # It is compiled, and does not say.
+    named = [
+        each for each in others if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+    ]
+    return found.summary() | {
+        "params": [parameter(each) for each in named if each.name != "url"],
+        "takes_url": any(each.name == "url" for each in named),
+        "takes_more": any(each.kind == each.VAR_KEYWORD for each in others),
+        "is_async": inspect.iscoroutinefunction(function),
+    }
+
+
+def parameter(found: Any) -> dict[str, object]:
+    import re
+
+    is_plain = type(found.default) in (bool, int, float, str) and found.default not in (
+        float("inf"),
+        -float("inf"),
+    )
+    note = found.annotation
+    note = "" if note is found.empty else note.__name__ if isinstance(note, type) else str(note)
+    choices = re.findall(r"['\"](.*?)['\"]", note) if "Literal[" in note else []
+    named = re.fullmatch(r"(?:\S*Optional\[)?(bool|int|float|str)(?:\]| \| None)?", note)
+    kind = named[1] if named else type(found.default).__name__ if is_plain else ""
+    return {
+        "name": found.name,
+        "type": "str" if choices else kind,
+        "default": found.default if is_plain else None,
+        "choices": choices,
+        "required": found.default is found.empty,
+    }
+
+
+def with_children() -> tuple[float, float]:
+    """CPU seconds with those of the programs that it has run, and the largest of those in MiB."""
+    if sys.platform == "win32":
+        return time.process_time(), 0
+    import resource
+
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.process_time() + usage.ru_utime + usage.ru_stime, mebibytes
+
+
+def main() -> None:
+    job, mode = eval(os.environ.pop("SIXWAY_JOB")), sys.argv[1]
+    sys.path[:] = [each for each in sys.path if os.path.realpath(each) != os.path.realpath(_HERE)]
+
+    def load() -> dict[str, object]:
+        try:
+            if "command" in job:
+                return {"extract": command_call(job["command"]), "usage": with_children}
+            function = loaded(job)
+        except BaseException as error:
+            raise own_lines(error) from None
+        if mode == "inspect":
+            return {"answer": lambda request: described(function, request["words"])}
+        return {"extract": function_call(function, job), "usage": with_children}
+
+    worker.serve(mode, lambda: guard(job), load)
+
+
+if __name__ == "__main__":
+    main()
