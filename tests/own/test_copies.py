@@ -30,7 +30,7 @@ build-backend = "setuptools.build_meta"
 [tool.setuptools.package-data]
 justext = ["**/*"]
 """
-PATCH = "\n_whole = justext\ndef justext(*given, **more): return _whole(*given, **more)[:4]\n"
+PATCH = "\n_whole = justext\ndef justext(*given, **more): return _whole(*given, **more)[:1]\n"
 
 
 def git(*words):

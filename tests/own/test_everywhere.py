@@ -14,6 +14,7 @@ from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.runtimes import Unavailable
 from sixway.runtimes.own import as_contender
+from sixway.store.runs import get_run
 from sixway.team.offered import VARIABLE, offers
 from tests.samples import numbered, suite_of
 
@@ -54,15 +55,17 @@ def test_its_mistake_is_told_once_and_the_rest_go_on(sixway, write, here):
     write("helper.py", "def rule(site):\n    return {}[site]")
     write("mine.py", "import helper\ndef extract(html):\n    return helper.rule('quay')")
     said = sixway("run", "pages", "-e", MINE, "-e", "justext")
-    assert said.count("KeyError: 'quay'") == 1 and "failed on 3 calls" in said
+    assert said.count("KeyError: 'quay'") == 1 and "error on 3 pages" in said
     assert "helper.py line 2, in rule: return {}[site]; from mine.py line 3, in extract" in said
     assert "own_worker" not in said and "jusText" in said
+    assert sixway("diff", "justext", MINE, "pages", code=1).count("KeyError") == 1
+    assert sixway("sweep", "pages", "-e", MINE, "-p", "format").count("KeyError") == 1
 
 
 def test_sweep_tune_and_diff(sixway, write):
     (sweep,) = sixway("sweep", "pages", "-e", MINE, "-p", "most=1:3:1", "--json")["sweeps"]
     assert "mine.py::extract" in sweep["title"]
-    assert "most" in sixway("sweep", "--show", sweep["id"])
+    assert "most" in sixway("sweep", "--show", sweep["sweep"])
     assert "no parameter with values" in sixway("sweep", "pages", "-e", "command:cat", code=2)
     write("new/mine.py", SOURCE.replace("[:most]", "[:1]"))
     assert "Regression" in sixway("diff", MINE, "new/mine.py::extract", "pages", code=1)
@@ -73,11 +76,11 @@ def test_it_is_timed_and_the_verdict_has_that_time(sixway):
     named = ["-e", f"{MINE}:most=9", "--command", "cat"]
     sixway("run", "pages", *named)
     cost = sixway("cost", "pages", *named, "--repeats", "1", "--wait", "0.1", "--json")
-    timed = cost["timing"]["speeds"]
+    timed = cost["timing"]["contenders"]
     assert [row["extractor"] for row in timed] == ["mine.py::extract", "command:cat"]
     assert "mine.py::extract" in sixway("cost", "--stored")
     candidates = sixway("recommend", "--json")["candidates"]
-    assert [each["cost"]["median_ms"] for each in candidates] == [row["median_ms"] for row in timed]
+    assert [each["median_ms"] for each in candidates] == [row["median_ms"] for row in timed]
 
 
 def test_a_run_opens_without_it_and_gives_away_no_path_or_argument(sixway, mine, here, tmp_path):
@@ -89,13 +92,13 @@ def test_a_run_opens_without_it_and_gives_away_no_path_or_argument(sixway, mine,
     for words in (
         ["runs"],
         ["recommend", "--shapes"],
-        ["diff", *[f"{run['run']['id']}/{n}" for n in (1, 2)]],
+        ["diff", *[f"{run['run']}/{n}" for n in (1, 2)]],
     ):
         assert sixway(*words)
     assert "hunter2" not in str(run["contenders"]) and "private-folder" not in str(
         run["contenders"]
     )
-    sixway("report", "-o", tmp_path / "report.html", "--reveal", "text")
+    sixway("report", "-o", tmp_path / "report.html", "--pages", "text")
     report = (tmp_path / "report.html").read_text()
     assert "mine.py::extract" in report and "mine.py (command)" in report
     assert "hunter2" not in report and "private-folder" not in report
@@ -114,7 +117,9 @@ def test_a_stored_run_can_name_no_code(store, here):
         execute(store, waiting)
     with pytest.raises(UserError, match="the store keeps no code"):
         create_run(store, suite.id, [load_results(store, finished).contenders[0].contender])
-    assert load_results(store, rescore(store, finished)).totals["answered"].tolist() == [2]
+    assert load_results(store, rescore(store, get_run(store, finished))).totals[
+        "answered"
+    ].tolist() == [2]
     as_contender(MINE)
     again = [Contender.of("justext"), contender.with_params({"most": 1})]
     assert create_run(store, suite.id, again) == waiting

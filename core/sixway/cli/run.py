@@ -15,7 +15,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Predictions, read_predictions
 from sixway.runs.execution import execute
-from sixway.runs.failures import reused_failures
+from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.runs.new_run import create_run, default_settings
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import Limits, shared_pool
@@ -122,8 +122,8 @@ def run(args: argparse.Namespace) -> int:
     _extract(store, run_id, contenders, args.cluster)
     results = load_results(store, run_id)
     if args.json:
-        if reused := reused_failures(store, run_id):
-            say(f"Warning: {reused}")
+        for warning in filter(None, [*own_mistakes(store, run_id), reused_failures(store, run_id)]):
+            say(f"Warning: {warning}")
         sys.stdout.writelines(json_chunks(store, results))
     else:
         print_blocks(_blocks(store, results))

@@ -63,9 +63,10 @@ def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None
 
 
 def reused_failures(store: Store, run_id: str) -> str | None:
-    """What every command and screen says of a run's stored failures, and of the user's own."""
-    said = [n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES]
-    return " ".join([*own_mistakes(store, run_id), *said]) or None
+    """What every command and screen says of a run that rests on stored failures."""
+    return next(
+        (n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES), None
+    )
 
 
 def own_mistakes(store: Store, run_id: str) -> list[str]:

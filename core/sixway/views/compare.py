@@ -8,7 +8,7 @@ from sixway.analysis.compare.comparison import Comparison
 from sixway.analysis.compare.differences import Difference
 from sixway.analysis.compare.footing import told_other_languages
 from sixway.phrases import DASH, counted, shortened, some_of
-from sixway.runs.failures import reused_failures
+from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.scoring.figures import ROUNDING
 from sixway.store import Store
 from sixway.views.cells import out_of, written
@@ -29,6 +29,7 @@ def comparison_blocks(
 ) -> list[Block]:
     runs = dict.fromkeys(side.results.run.id for side in (comparison.before, comparison.after))
     told = [*comparison.cautions, *filter(None, (reused_failures(store, run) for run in runs))]
+    told += [said for run in runs for said in own_mistakes(store, run)]
     if names := told_other_languages(store, comparison):
         told.append(
             f"Sixway told the library another language on {counted(len(names), 'page')}, so a "

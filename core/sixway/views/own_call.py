@@ -20,10 +20,10 @@ def own_call(contender: Contender, has_url: bool) -> str:
     setup, options = contender.setup, contender.params
     function, module = setup.get("function", "extract"), setup.get("module", "")
     first = function.partition(".")[0]
-    if not module:
+    if "::" not in contender.name:
         function = function.replace("lambda", "extract")
         lines = [f"# {function} is the function that you gave Sixway."]
-    elif all(part.isidentifier() for part in module.split(".")):
+    elif module:
         lines = [f"from {module} import {first}"]
     else:
         file = contender.name.partition("::")[0]

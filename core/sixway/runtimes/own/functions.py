@@ -46,6 +46,7 @@ def from_name(
         while (root / "__init__.py").exists() and root != root.parent:
             root, parts = root.parent, [root.name, *parts]
         job |= {"file": str(file), "module": ".".join(parts).removesuffix(".__init__")}
+        job["importable"] = all(part.isidentifier() for part in parts)
         job["path"], place = [*dict.fromkeys([str(root), str(file.parent)])], file.name
         if python is None and (made := script_python(file, progress)):
             executable, requirements = made
@@ -131,7 +132,7 @@ def _register(
     flags = {"url": about["takes_url"], "async": about["is_async"], "network": job["network"]}
     flags["own format"] = has_format
     setup |= {flag: "yes" for flag, on in flags.items() if on}
-    setup |= {"module": job["module"]} if "module" in job else {}
+    setup |= {"module": job["module"]} if job.get("importable", "module" in job) else {}
     setup |= {"private": " ".join(sorted(private))} if private else {}
     code, data = ([Path(each) for each in about[kind]] for kind in ("code", "data"))
     stamps = stamps_of([*code, *data, *map(Path, about["folders"])])

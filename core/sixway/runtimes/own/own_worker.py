@@ -73,7 +73,7 @@ def loaded(job: dict) -> Any:
         with open(job["pickle"], "rb") as file:  # noqa: PTH123
             return pickle.load(file)
     name = job["module"]
-    if "file" in job and (name in sys.modules or not name.replace(".", "_").isidentifier()):
+    if "file" in job and (name in sys.modules or not job["importable"]):
         found = sys.modules.setdefault(f"_{name}", type(sys)(f"_{name}"))
         found.__file__ = job["file"]
         with open(job["file"], "rb") as file:  # noqa: PTH123
