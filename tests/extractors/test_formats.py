@@ -119,7 +119,7 @@ def test_an_extraction_is_never_reused_for_another_url(store, spec):
             for site in sites
         ]
         results = run_pages(store, pages, spec, "trafilatura")
-        texts = (page_detail(store, results, n).extractions[0].text for n in range(len(sites)))
+        texts = (page_detail(store, results, n).extractions[0].returned for n in range(len(sites)))
         return [re.search(r"https://(.*)/log", text)[1] for text in texts]
 
     assert links("a.test", "b.test") == ["a.test", "b.test"]

@@ -48,7 +48,9 @@ def pasted_and_stored(store, results, slot, documents, fields=False):
     script = ["-e", NODE.format(code)] if is_node else ["-I", "-c", PYTHON.format(code)]
     pages = json.dumps([(document.html, document.url) for document in documents]).encode()
     printed = subprocess.check_output([where.executable, *script], input=pages, cwd=where.folder)
-    stored = [page_detail(store, results, n).extractions[slot].text for n in range(len(documents))]
+    stored = [
+        page_detail(store, results, n).extractions[slot].returned for n in range(len(documents))
+    ]
     return code, list(map(json.loads, printed.splitlines())), stored
 
 
