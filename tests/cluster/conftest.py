@@ -41,6 +41,12 @@ class Loopback:
             info = path[0] / f"{package}-{version}.dist-info"
             info.mkdir(parents=True)
             (info / "METADATA").write_text(f"Name: {package}\nVersion: {version}\n")
+            # What is only on PYTHONPATH does not count as installed.
+            (path[0] / "sitecustomize.py").write_text(
+                "import site\n"
+                f"folders = [{str(path[0])!r}, *site.getsitepackages()]\n"
+                "site.getsitepackages = lambda: folders\n"
+            )
         options = ["--no-nanny", "--nthreads", "1", "--local-directory", self.folder]
         started = [
             self._start("worker", self.address, "--name", n, *options, path=path) for n in names

@@ -108,6 +108,16 @@ def test_where_the_network_cannot_be_kept_away_a_command_needs_the_option(monkey
     assert as_contender("command:cat", Permissions(network=True))
 
 
+def test_there_a_function_runs_but_starts_no_program(write, extract, monkeypatch, here):
+    write("other/sitecustomize.py", "import os\nos.uname = lambda: os.uname_result('abcde')")
+    monkeypatch.setenv("PYTHONPATH", str(here / "other"))
+    write("mine.py", STARTS + "def plain(html): return 'text'")
+    write("tool.py", "print(1)")
+    assert extract("mine.py::plain").text == "text"
+    assert "add --allow-network" in extract("mine.py::extract").error
+    assert extract(as_contender("mine.py::extract", Permissions(network=True))).text == "1\n"
+
+
 @BOTH
 @pytest.mark.parametrize(
     ("holds", "limits", "status"),

@@ -69,6 +69,23 @@ def test_a_working_copy_against_a_git_ref(sixway, checkout, write):
 
 
 @pytest.mark.registry
+def test_a_remote_repository_by_tag_and_by_short_commit(checkout, monkeypatch):
+    redirect = {
+        "COUNT": "1",
+        "KEY_0": f"url.{checkout.as_uri()}.insteadOf",
+        "VALUE_0": "git://x.test/j",
+    }
+    for name, value in redirect.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    first = git("rev-parse", "--short=7", "HEAD")
+    git("commit", "-qam", "Patch")
+    tag, commit, head = (
+        as_contender(f"justext @ git+git://x.test/j{r}") for r in ("@v1", f"@{first}", "")
+    )
+    assert tag == commit != head and f"+git.{first}." in tag.version
+
+
+@pytest.mark.registry
 def test_a_copy_of_a_node_extractor(here, extract):
     release = Contender.of("readability")
     shutil.copytree(environment(release).folder / "node_modules/@mozilla/readability", here / "r")

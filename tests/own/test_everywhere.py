@@ -1,5 +1,6 @@
 """An own contender in each command, and its runs once it is gone."""
 
+import os
 import shlex
 import sys
 
@@ -151,3 +152,17 @@ def test_the_hosts_are_offered_as_their_files_are_now(monkeypatch, mine):
     monkeypatch.setenv(VARIABLE, "--port 1")
     with pytest.raises(UserError, match=VARIABLE):
         offers()
+
+
+def test_serve_hands_them_to_the_server(sixway, monkeypatch):
+    def started(program, command, variables):
+        monkeypatch.setenv(VARIABLE, variables[VARIABLE])
+        return 0
+
+    monkeypatch.setattr(os, "execve", started)
+    assert "There is no file" in sixway("serve", "-e", "absent.py::extract", code=2)
+    sixway("serve", "-e", f"{MINE}:most=2", "--command", "tr 'a b' c", "--allow-network")
+    *_, function, program = offers().values()
+    assert function.title == "mine.py::extract (most=2)"
+    assert program.contender.own.job["command"][1:] == ["a b", "c"]
+    assert program.contender.setup["network"] == "yes"

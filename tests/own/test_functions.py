@@ -85,6 +85,7 @@ def test_a_function_of_an_installed_package(extract):
         ("import helper; return helper.WORD", "helper.py"),
         ("from parts import deep; return deep.WORD", "parts/deep.py"),
         ("return importlib.import_module('hel' + 'per').WORD", "helper.py"),
+        ("return importlib.import_module(f'sites.{1 * \"a\"}').WORD", "sites/a.py"),
         ("return (HERE / 'rules.txt').read_text()", "rules.txt"),
         ("return next((HERE / 'rules').iterdir()).read_text()", "rules/a.test"),
         ("return next(HERE.glob('*.txt')).read_text()", "any.txt"),
@@ -102,6 +103,31 @@ def test_no_edit_is_hidden(write, extract, reads, file):
     assert as_contender(MINE) == before
     os.utime(write(file, "WORD = 'two'"), ns=(time, time))
     assert as_contender(MINE) != before and "two" in extract(MINE).text
+
+
+def test_a_file_that_it_only_writes_is_no_part_of_it(write, extract):
+    write(
+        "mine.py",
+        """
+        from pathlib import Path
+        def extract(html):
+            open("calls.txt", "a").write("x")
+            Path("last.txt").write_text(html)
+        """,
+    )
+    before = as_contender(MINE)
+    assert extract(before).status == "empty" and as_contender(MINE) == before
+
+
+def test_a_file_that_a_parameter_names_is_part_of_it(write, extract):
+    write("mine.py", "def extract(html, rules=''): return open(rules).read()")
+    write("a.txt", "one")
+    before = as_contender(f"{MINE}:rules=a.txt")
+    assert (before.params, extract(before).text) == ({}, "one")
+    write("a.txt", "two")
+    assert as_contender(f"{MINE}:rules=a.txt") != before
+    with pytest.raises(UserError, match="name a contender for each value"):
+        as_contender(MINE).with_params({"rules": "a.txt"})
 
 
 def test_an_edit_during_a_run_is_not_stored_under_the_old_version(write, extract):

@@ -12,7 +12,7 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 
 from sixway.errors import UserError
-from sixway.extractors.own import TOLD, Own, own_extractor
+from sixway.extractors.own import TOLD, Own, is_private, own_extractor
 from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named
 from sixway.extractors.releases import release_version
 from sixway.extractors.spec import AddOn, Extractor, Params, Value
@@ -106,6 +106,13 @@ class Contender:
         return MARKDOWN if self.params.get("format", self.extractor.format) == MARKDOWN else TEXT
 
     @property
+    def needs_other_packages(self) -> bool:
+        """Whether its settings need a converter or a DOM that the usual ones do not."""
+        extractor = self.extractor
+        converts = extractor.converter is not None and self.format == MARKDOWN
+        return converts or extractor.needs(self.params) != extractor.needs({})
+
+    @property
     def spec(self) -> str:
         """The form that `parse` reads."""
         settings = ",".join(f"{key}={value}" for key, value in self.settings)
@@ -123,6 +130,12 @@ class Contender:
         extractor, asked = self.extractor, dict(params)
         if "format" in asked and all(param.name != "format" for param in extractor.params):
             _require_format(extractor, asked.pop("format"))
+        if extractor.call is None and (
+            key := next((k for k in asked if is_private(k, asked[k])), "")
+        ):
+            raise UserError(
+                f"{key} is a path or a secret, so name a contender for each value of it."
+            )
         given = {key: extractor.param(key).parse(value) for key, value in asked.items()}
         merged = {**extractor.preset, **self.params, **given}
         settings = sorted((key, value) for key, value in merged.items() if value is not None)

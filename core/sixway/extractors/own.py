@@ -5,6 +5,8 @@ that was told, so neither a browser nor a stored run can name code.
 """
 
 import colorsys
+import os
+import re
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +19,8 @@ from sixway.vocabulary import MARKDOWN, TEXT
 COMMAND = "command:"
 """What a command's name starts with."""
 ANY_NUMBER = (-1e15, 1e15)
+_SECRET_NAME = re.compile(r"(?i)(^|_)(\w*key|token|secret|password|auth)$")
+_PLACE = re.compile(r"[~.]*[/\\](?!/)|[A-Za-z]:[/\\]|\w+://")
 
 Stamps = Mapping[Path, tuple[int, int] | None]
 
@@ -69,6 +73,14 @@ class OwnParam(Param):
 
     def _convert(self, text: str) -> Value:
         return guessed(text) if self.type is object else super()._convert(text)
+
+
+def is_private(name: str, value: object) -> bool:
+    """A path, an address or a secret. It goes into the version, since settings are in reports."""
+    if not isinstance(value, str) or name == "format":
+        return False
+    is_path = ("/" in value or "." in value) and os.path.exists(value)  # noqa: PTH110
+    return is_path or bool(_SECRET_NAME.search(name) or _PLACE.match(value))
 
 
 def guessed(text: str) -> Value:

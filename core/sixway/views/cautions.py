@@ -76,6 +76,9 @@ def cost_note(verdict: Verdict) -> str:
             each.label for each in timed if not (each.contender.is_usual or each.cost.exact)
         ]:
             said.append(f"The time of {listed(changed)} is that of its usual settings.")
+    sized = [each for each in verdict.candidates if each.cost.size_mb is not None]
+    if other := [e.label for e in sized if (c := e.contender.contender) and c.needs_other_packages]:
+        said.append(f"The size of {listed(other)} is that of its usual settings.")
     said += [
         f"{each.label}'s size leaves out Node's {each.cost.runtime_mb:.0f} MiB."
         for each in verdict.candidates

@@ -5,7 +5,6 @@ import hashlib
 import inspect
 import os
 import pickletools
-import re
 import shutil
 import sys
 import tempfile
@@ -17,7 +16,15 @@ from typing import Any
 
 from sixway.errors import UserError
 from sixway.extractors import BUILT_IN, Contender, Param, Params
-from sixway.extractors.own import ANY_NUMBER, TOLD, Own, OwnParam, own_extractor, stamps_of
+from sixway.extractors.own import (
+    ANY_NUMBER,
+    TOLD,
+    Own,
+    OwnParam,
+    is_private,
+    own_extractor,
+    stamps_of,
+)
 from sixway.extractors.spec import format_param
 from sixway.progress import Progress, unwatched
 from sixway.runtimes.launch import for_job
@@ -27,8 +34,6 @@ from sixway.runtimes.process import Died, Process, with_second_chance
 
 _Python = str | os.PathLike[str] | None
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str}
-_SECRET_NAME = re.compile(r"(?i)(^|_)(\w*key|token|secret|password|auth)$")
-_PLACE = re.compile(r"[~.]*[/\\](?!/)|[A-Za-z]:[/\\]|\w+://")
 
 
 def from_name(
@@ -112,9 +117,8 @@ def _register(
     requirements: tuple[str, ...] | None,
     progress: Progress,
 ) -> Contender:
-    # A setting is part of a contender's name in every report, which these must not be.
-    private = {key: value for key, value in given.items() if _is_private(key, value)}
-    words = [*job.pop("words", ()), *map(str, private.values())]
+    private = {key: value for key, value in given.items() if is_private(key, value)}
+    words = [*job.pop("words", ()), *map(str, given.values())]
     about = _inspected(name, job, words, executable, progress)
     params = {each["name"]: _param(each) for each in about["params"]}
     if about["takes_more"]:
@@ -144,13 +148,6 @@ def _register(
     TOLD[name, version] = own
     public = {key: value for key, value in given.items() if key not in private}
     return Contender(name, version).with_params(public)
-
-
-def _is_private(key: str, value: object) -> bool:
-    if not isinstance(value, str) or key == "format":
-        return False
-    is_path = ("/" in value or "." in value) and os.path.exists(value)  # noqa: PTH110
-    return is_path or bool(_SECRET_NAME.search(key) or _PLACE.match(value))
 
 
 def _inspected(

@@ -118,7 +118,7 @@ class Ingredients:
             nodes = list(ast.walk(ast.parse(source)))
         except (SyntaxError, ValueError):
             return
-        written = {each for node in nodes for each in _opened_to_write(node)}
+        written = {each for node in nodes for each in _written_to(node)}
         for node in nodes:
             if isinstance(node, ast.Import):
                 for alias in node.names:
@@ -136,10 +136,15 @@ class Ingredients:
             elif isinstance(node, ast.Call) and _called(node) in _IMPORTERS:
                 if node.args and isinstance(first := node.args[0], ast.Constant):
                     self.add_module(str(first.value).lstrip("."), file.parent)
-                else:  # It works out what to import.
-                    for each in _files(file.parent):
-                        if each.suffix == ".py":
-                            self.add_script(each)
+                else:
+                    self._add_importable(file.parent, source)
+
+    def _add_importable(self, folder: Path, source: bytes) -> None:
+        """For code that works out what to import: its neighbours, and the folders that it names."""
+        named = (each for each in folder.iterdir() if os.fsencode(each.name) in source)
+        for each in [*folder.glob("*.py"), *(file for inner in named for file in _files(inner))]:
+            if each.suffix == ".py":
+                self._add_local(each)
 
 
 def is_local(path: Path) -> bool:
@@ -174,10 +179,15 @@ def _called(call: ast.Call) -> str | None:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", None)
 
 
-def _opened_to_write(node: ast.AST) -> list[ast.AST]:
-    given = node.args if isinstance(node, ast.Call) and _called(node) == "open" else []
-    modes = [getattr(each, "value", None) for each in given[1:2]]
-    return [*given[:1]] if modes and modes[0] in ("w", "a", "wb", "ab") else []
+def _written_to(node: ast.AST) -> Iterable[ast.AST]:
+    """What names the file, if this is a call that writes one."""
+    if not isinstance(node, ast.Call):
+        return ()
+    modes = {each.value for each in node.args[:2] if isinstance(each, ast.Constant)}
+    name = _called(node)
+    if name in ("write_text", "write_bytes") or (name == "open" and modes & {"w", "a", "wb", "ab"}):
+        return ast.walk(getattr(node.func, "value", None) or node)
+    return ()
 
 
 def _record_hash(folder: Path) -> str:
