@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from sixway.content.alignment import Letters
 from sixway.content.parts import ASIDES
 from sixway.content.units import Unit
 
@@ -29,6 +30,8 @@ class Markup:
     """With their levels."""
     lists: list[list[tuple[int, list[int]]]] = field(default_factory=list)
     """The items of each and of the lists inside it, with their depths."""
+    alts: str = ""
+    """The letters of its images' alternative texts, which some extractors return."""
 
     def packed(self) -> str:
         return json.dumps(list(vars(self).values()), separators=(",", ":"))
@@ -82,6 +85,7 @@ def markup_of(units: Sequence[Unit], every_table: bool = False) -> Markup:
         [grid for table, grid in grids if every_table or _is_data(table, grid, units)],
         [(_LEVELS[nodes[heading].tag or ""], own) for heading, own in headings.items()],
         [list(items.values()) for items in lists.values()],
+        _alts(units[0].block.parser) if units else "",
     )
 
 
@@ -100,6 +104,11 @@ def links_in(units: Sequence[Unit]) -> list[Link]:
             if link.unit == position:
                 found[anchor.mem_id] = link._replace(text=link.text + (node.text_content or ""))
     return list(found.values())
+
+
+def _alts(tree: LexborHTMLParser) -> str:
+    alts = dict.fromkeys(image.attrs.get("alt") or "" for image in tree.css("img[alt], area[alt]"))
+    return Letters(" ".join(alts)).text
 
 
 def _within(block: LexborNode, known: dict[int, _Within], nodes: dict[int, LexborNode]) -> _Within:

@@ -27,14 +27,15 @@ _CELL_EDGE = re.compile(r"[\n\t|]")
 _has_space = re.compile(r"[\s|]").search
 _has_levels = re.compile(r"[\^_/√]|\\(?:[dt]?frac|sqrt)").search
 _shows_levels = re.compile(r"[\^_/√\\\ue000]").search
+_MOST_SEARCHES = 300
 _TELLING = 4
 """A repeat of fewer letters than this could be a list's number or an icon's name."""
 
 
-def damaged(spots: Spots, code: Collection[int], cells: Collection[int]) -> Damage:
+def damaged(spots: Spots, code: Collection[int], cells: Collection[int], alts: str) -> Damage:
     found = {(unit, FUSED) for unit in _run_together(spots, cells)}
-    found |= {(unit, ORDER) for unit in _moved(spots)}
-    found |= {(unit, REPEATED) for unit in _repeated(spots)}
+    for kind, units in ((ORDER, _moved(spots)), (REPEATED, set(_repeated(spots)))):
+        found |= {(unit, kind) for unit in units - _with_other_sources(spots, units, alts)}
     found |= {(unit, SYMBOLS) for unit in _with_flat_formulas(spots)}
     for unit, claims in spots.claims.items():
         if not claims[0].exact:
@@ -149,13 +150,13 @@ def _run_together(spots: Spots, cells: Collection[int]) -> Iterator[int]:
 def _moved(spots: Spots) -> set[int]:
     """Those that are not in the heaviest row of units which keeps the page's order.
 
-    A text that the page has twice, and a few words amid others, could be from either place.
+    A text that the page has twice, a few words or part of a unit could be from anywhere.
     """
     twins = spots.index.entries.with_key
     sure = {
         claim.unit or 0: claim.size
         for claim in spots.shown()
-        if len(twins[claim.key]) == 1 and (claim.exact or claim.size >= LONG)
+        if len(twins[claim.key]) == 1 and (claim.exact or len(claim.key) == claim.size >= LONG)
     }
     if list(sure) == sorted(sure):
         return set()
@@ -183,3 +184,19 @@ def _repeated(spots: Spots) -> Iterator[int]:
     }:
         twins = [entry for entry in index.entries.with_key[key] if entry not in index.formulas]
         yield from [unit for entry in twins if (unit := index.owners[entry]) in spots.claims][:1]
+
+
+def _with_other_sources(spots: Spots, units: set[int], alts: str) -> set[int]:
+    """Those whose text is also in an image's, inside another unit, or in a numbered list.
+
+    Each search reads the whole page, so the shortest, which are the likeliest, go first.
+    """
+    keys, entries, found = spots.index.keys, spots.index.entries, set()
+    for unit in sorted(units, key=lambda unit: len(keys[unit]))[:_MOST_SEARCHES]:
+        key = keys[unit].lstrip("0123456789") or keys[unit]
+        copies = len(entries.with_key.get(keys[unit], ()))
+        # Its neighbours vouch for a short text, which is inside other words by chance.
+        alone = len(key) >= LONG or not (unit - 1 in units or unit + 1 in units)
+        if key in alts or (alone and entries.letters.count(key) > copies):
+            found.add(unit)
+    return found

@@ -54,7 +54,9 @@ def inspect(
     """`output` is the plain text that was aligned, and `reading` the Markdown that it came from."""
     spots = Spots(found, amounts, page.kinds, output)
     flattened = [unit for code in page.markup.code for unit in lost_layout(spots, *code)]
-    damage = damaged(spots, page.code, page.cells) | {(unit, LAYOUT) for unit in flattened}
+    damage = damaged(spots, page.code, page.cells, page.markup.alts) | {
+        (unit, LAYOUT) for unit in flattened
+    }
     structure = Structure(spots, reading)
     structure.judge(page.markup, set(flattened), page.links if reading else ())
     order = list(DAMAGES)

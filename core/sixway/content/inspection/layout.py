@@ -28,12 +28,13 @@ def lost_layout(spots: Spots, units: Sequence[int], code: str) -> list[int]:
         return []
     lines = list(_lines(spots, units, code))
     joined = any(line.first == before.last for before, line in pairwise(lines))
-    # The first line's indent is often stripped with the space around the block.
+    # The first line is often stripped with the space around the block, or follows a label.
+    is_plain = bool(lines) and lines[0].indent == lines[0].theirs == 0
     steps = ((b.indent - a.indent, b.theirs - a.theirs) for a, b in pairwise(lines))
     unnested = any(
         ours * theirs <= 0
         for number, (ours, theirs) in enumerate(steps)
-        if abs(ours) > 1 and (number or not lines[0].indent)
+        if abs(ours) > 1 and (number or is_plain)
     )
     return kept if joined or unnested or any(line.first != line.last for line in lines) else []
 
