@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.widgets.breakdown import FAILURE, MISTAKE, PAGE, SHAPES, show_view, views_of
+from pages.widgets.breakdown import DAMAGE, FAILURE, MISTAKE, PAGE, SHAPES, show_view, views_of
 from pages.widgets.filters import row_of_choices
 from pages.widgets.rescoring import offer_rescoring
 from pages.widgets.run_choice import titled_results
@@ -17,7 +17,13 @@ offer_rescoring(store, stored.run, "breakdown")
 results = standing_of(store, stored).results
 
 start = SHAPES if "shapes" in st.query_params else PAGE
-names = {PAGE: "Pages", MISTAKE: "Mistakes", FAILURE: "Failures", SHAPES: "Test shapes"}
+names = {
+    PAGE: "Pages",
+    MISTAKE: "Mistakes",
+    DAMAGE: DAMAGE,
+    FAILURE: "Failures",
+    SHAPES: "Test shapes",
+}
 view = row_of_choices(
     "View",
     views_of(results),

@@ -17,11 +17,13 @@ from sixway.store import open_store
 from sixway.store.runs import notices_of
 from sixway.views import estimates, headline
 from sixway.views.call import call_blocks
+from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Aside, Text
 from sixway.views.markup import markdown_text
 from sixway.views.reveal import TEAM
 from sixway.views.summary import ranked_blocks
 from sixway.views.verdict import verdict_blocks
+from sixway.vocabulary import FIELDS
 
 store = open_store()
 results = titled_results(store, "Headline")
@@ -31,7 +33,7 @@ offer_rescoring(store, run, "headline")
 with st.container(gap="xsmall", key="verdict"):
     show_blocks(verdict_blocks(verdict, TEAM), "verdict")
 if verdict.results.has("score") and len(verdict.candidates) > 1:
-    ask_priorities()
+    ask_priorities(list(filter(results.has, FIELDS)))
 ranked, study = ranked_blocks(store, verdict, TEAM), headline.study_blocks(verdict, TEAM)
 show_blocks(ranked, "ranked")
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,14 +51,18 @@ with st.container(horizontal=True, vertical_alignment="center"):
 show_notices([each for each in notices_of(store, run.id) if each["name"] != STORED_FAILURES])
 
 folded = [Aside(headline.study_title(results), study, open=run.built_in)]
+folded.append(Aside(condition_title(results), condition := condition_blocks(verdict, TEAM)))
 folded += [
-    Aside("What the columns mean", [headline.meanings([*ranked, *study]), Text(headline.BLOCK)])
+    Aside(
+        "What the columns mean",
+        [headline.meanings([*ranked, *study, *condition]), Text(headline.BLOCK)],
+    )
 ]
 if verdict.standing.estimated:
     folded.append(Aside("How the estimates were made", estimates.details(verdict)))
 if verdict.pick and (pick := verdict.pick.contender.contender):
     title = f"The call to paste for {verdict.pick.label}"
-    folded.append(Aside(title, call_blocks(pick, results.pages)))
+    folded.append(Aside(title, call_blocks(pick, results.pages, bool(verdict.priorities.fields))))
 show_blocks([*folded], "more")
 if verdict.pick:
     with st.expander(markdown_text(f"Where {verdict.pick.label} fails")):

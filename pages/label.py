@@ -3,13 +3,14 @@
 import streamlit as st
 
 from pages.widgets.address import choose_view
+from pages.widgets.fields import show_field_form
 from pages.widgets.label_queue import Queue
 from pages.widgets.label_rules import show_kind_rules, show_selectors
 from pages.widgets.label_runs import offer_copy, offer_new_run
 from pages.widgets.labeller import show_labeller
 from pages.widgets.ledger import EndOfScreen
 from pages.widgets.rescoring import rescore_button
-from pages.widgets.run_choice import titled_results
+from pages.widgets.run_choice import choose_page, titled_results
 from pages.widgets.upgrading import require_todays_run, require_todays_suite
 from pages.widgets.verdict import show_standing
 from sixway.analysis.evidence import labelling_order
@@ -18,7 +19,7 @@ from sixway.runs.results.live import with_current_labels
 from sixway.store import open_store
 from sixway.store.suites import entry_ids, find_entry, get_suite
 
-WAYS = ("By clicking", "By CSS selector", "Disputed kinds")
+WAYS = ("By clicking", "By CSS selector", "Disputed kinds", "Title, author, date")
 
 store = open_store()
 results = titled_results(store, "Label")
@@ -72,6 +73,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if way == WAYS[0]:
         shown = current_queue()
         place = shown.choose()
+    elif way == WAYS[3]:
+        place = choose_page(results)
 if way == WAYS[0]:
     by_clicking(place, shown.waiting)
 else:
@@ -79,7 +82,9 @@ else:
     with left:
         if way == WAYS[1]:
             show_selectors(store, suite, results)
-        else:
+        elif way == WAYS[2]:
             show_kind_rules(store, suite)
+        else:
+            show_field_form(store, results, place)
     with right:
         show_scores(with_current_labels(store, results))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.widgets.display import caption, one_screenful
 from pages.widgets.document import show_linked
-from pages.widgets.filters import choose_contender, from_address
+from pages.widgets.filters import choose_contender, choose_harm, from_address
 from sixway.analysis.mistakes import LEAKED, LOST, worst_first
 from sixway.phrases import counted
 from sixway.runs.results import Results
@@ -17,24 +17,27 @@ from sixway.scoring.metrics import METRICS, STUDY
 from sixway.store import Store
 from sixway.views import failures
 from sixway.views.breakdown import group_table, kind_table, page_table
+from sixway.views.damage import harm_list, harmed_pages
+from sixway.views.fields import miss_list, missed_pages
 from sixway.views.headline import metrics_of
 from sixway.views.mistakes import flawed_pages, mistakes_table
-from sixway.vocabulary import KIND_CODES, STATUSES
+from sixway.vocabulary import FIELDS, KIND_CODES, STATUSES
 
 PAGE, MISTAKE, FAILURE, KIND, SHAPES = "Page", "Mistake", "Failure", "Kind of block", "Shapes"
+DAMAGE = "Damage"
 _WIDTH, _WIDER = 128, 180
 
 
 def views_of(results: Results) -> list[str]:
     by_group = [GROUPINGS[field] for field in groupings_of(results)]
     by_group += [KIND] * bool(results.totals["labelled"].any())
-    return [PAGE, *[MISTAKE] * bool(results.lead_metric), FAILURE, *by_group, SHAPES]
+    return [PAGE, *[MISTAKE] * bool(results.lead_metric), DAMAGE, FAILURE, *by_group, SHAPES]
 
 
 def show_view(store: Store, whole: Results, view: str) -> None:
     with st.container(horizontal=True):
         own = st.container(horizontal=True, width="content")
-        results, filters = _filtered(whole, with_kind=view not in (KIND, FAILURE))
+        results, filters = _filtered(whole, with_kind=view not in (KIND, FAILURE, DAMAGE))
     if not results.pages:
         st.info("No page passes these filters. Clear one of them.")
         return
@@ -45,12 +48,16 @@ def show_view(store: Store, whole: Results, view: str) -> None:
         with own:
             slot = choose_contender(whole, "Extractor", width=_WIDER)
         _show_failures(results, slot, filters)
+    elif view == DAMAGE:
+        with own:
+            slot = _choose_one(whole)
+            what = choose_harm(list(filter(whole.has, FIELDS)), width=220)
+        _show_damage(store, results, slot, what)
     elif view == MISTAKE:
         with own:
-            best = whole.figures(whole.lead_metric or "answered").best
-            slot = choose_contender(whole, "Extractor", best or whole.able[0], width=_WIDER)
+            slot = _choose_one(whole)
             only = from_address("Mistake", [LOST, LEAKED], "only", placeholder="Both", width=_WIDTH)
-        _show_mistakes(store, results, slot or 0, only, kind)
+        _show_mistakes(store, results, slot, only, kind)
     else:
         with own:
             metric = _choose_metric(whole, by_block=bool(kind) or view == KIND)
@@ -86,6 +93,28 @@ def _filtered(results: Results, with_kind: bool) -> tuple[Results, dict[str, str
         chosen &= (results.statuses == status).any(axis=1)
         filters["status"] = status
     return (results if chosen.all() else results.where(chosen)), filters
+
+
+def _choose_one(results: Results) -> int:
+    best = results.figures(results.lead_metric or "answered").best
+    return choose_contender(results, "Extractor", best or results.able[0], width=_WIDER) or 0
+
+
+def _show_damage(store: Store, results: Results, slot: int, what: str | None) -> None:
+    field = what if what in FIELDS else None
+    places = missed_pages(results, slot, field) if field else harmed_pages(results, slot, what)
+    if not places:
+        st.success("It has no such case on these pages.")
+        return
+    caption(
+        f"{results.contenders[slot].label} has such cases on {len(places):,} of "
+        f"{counted(len(results.pages), 'page')}. Click a page to see all that it has."
+    )
+    shown = one_screenful(places, 20 if field else 6, "part", "pages")
+    if field:
+        show_linked(miss_list(store, results, shown, slot, field), "damage", "sides")
+    else:
+        show_linked(harm_list(store, results, shown, slot, what), "damage", "sides")
 
 
 def _choose_metric(results: Results, by_block: bool) -> str:

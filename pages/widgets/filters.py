@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from sixway.runs.results import Results
+from sixway.views.damage import TITLES
 
 
 def from_address(
@@ -45,3 +46,10 @@ def choose_contender(
     start = None if default is None else str(default + 1)
     chosen = from_address(label, list(names), key, start, format_func=names.__getitem__, **look)
     return chosen and int(chosen) - 1
+
+
+def choose_harm(fields: Sequence[str] = (), **look: Any) -> str | None:
+    """A kind of damage, of structure or of field. None is any damage."""
+    titles = TITLES | {field: f"{field.capitalize()} not right" for field in fields}
+    look |= {"format_func": titles.get, "placeholder": "Any damage"}
+    return from_address("What is wrong", list(titles), "what", **look)

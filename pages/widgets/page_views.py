@@ -1,6 +1,7 @@
 """The ways of looking at one page of a run."""
 
 from html import escape
+from itertools import groupby
 from typing import Any
 
 import streamlit as st
@@ -8,8 +9,10 @@ import streamlit as st
 from pages.widgets.address import choose_view
 from pages.widgets.display import caption, caution, component, one_screenful, show_key, show_table
 from pages.widgets.document import show_linked
-from pages.widgets.filters import choose_contender, from_address
+from pages.widgets.fields import show_fields
+from pages.widgets.filters import choose_contender, choose_harm, from_address
 from sixway.analysis.standing import standing_of
+from sixway.content.markdown import as_html
 from sixway.content.safe_view import safe_view
 from sixway.phrases import counted, listed
 from sixway.runs.results import Results
@@ -19,11 +22,12 @@ from sixway.store.pages import cutting_of, html_of, reference_of
 from sixway.views import units
 from sixway.views.breakdown import page_table
 from sixway.views.cautions import SHELL_ADVICE, has_poor_reference, is_empty_shell
+from sixway.views.damage import cases_of, side_by_side
 from sixway.views.markup import dot, tint
 from sixway.vocabulary import OK, outcome
 
 _FEW_UNITS, _UNITS_ON_SCREEN = 40, 100
-_SHOWN_CHARS = 100_000
+_SHOWN_CHARS, _FEW_CASES = 100_000, 5
 _DISAGREEMENT = "Disagreement among all"
 
 
@@ -38,6 +42,8 @@ def show_page(store: Store, results: Results, place: int, detail: PageDetail) ->
     start = units.IN_PLAY if len(detail.texts) > _FEW_UNITS else units.ALL_UNITS
     views = {
         "Blocks": lambda: _blocks(results, detail, start),
+        "Damage": lambda: _damage(store, results, detail),
+        "Fields": lambda: show_fields(store, results, place, detail.page.fields),
         "The page": lambda: _page_itself(store, results, detail),
         "Outputs": lambda: _outputs(results, detail, [c.slot for c in results.contenders], 3),
         "Compare two": lambda: _compare_two(results, detail),
@@ -102,6 +108,24 @@ def _grid(
     show_table(units.unit_grid(results, detail, shown_now, slots), "grid")
 
 
+def _damage(store: Store, results: Results, detail: PageDetail) -> None:
+    with st.container(horizontal=True):
+        only = choose_contender(results, "Extractor", width=220)
+        what = choose_harm(width=220)
+    slots = results.able if only is None else [only]
+    cases = [(slot, case) for slot in slots for case in cases_of(detail, slot, what)]
+    if not cases:
+        st.success("There is no such case on this page.")
+    if only is None:  # A few of each, so that one extractor does not hide the others.
+        cases = [
+            (slot, case) for slot in slots for case in cases_of(detail, slot, what)[:_FEW_CASES]
+        ]
+    for slot, own in groupby(one_screenful(cases, 40, "part", "cases"), key=lambda each: each[0]):
+        show_table(side_by_side(store, results, detail, slot, [case for _, case in own]), "sides")
+        if only is None and (total := len(cases_of(detail, slot, what))) > _FEW_CASES:
+            caption(f"The first {_FEW_CASES} of {total:,}. Choose this extractor to see them all.")
+
+
 def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
     rows = {
         c.label: row for c, row in zip(results.contenders, detail.extractions, strict=True) if row
@@ -144,7 +168,10 @@ def _first_wanted(detail: PageDetail) -> int:
 
 
 def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int) -> None:
-    aligned = units.alignments(detail)
+    aligned, rows = units.alignments(detail), map(detail.extractions.__getitem__, slots)
+    rendered = any(row and row.markdown for row in rows) and st.toggle(
+        "Render Markdown", key="rendered", bind="query-params"
+    )
     for number, slot in enumerate(slots):
         if number % across == 0:
             columns = st.columns(across)
@@ -156,14 +183,21 @@ def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int
                 caption(f"Did not run. {why}" if why else "Not measured on this page.")
                 continue
             facts: list = [
-                counted(len(row.text), "character") if row.status == OK else row.error or "No text",
+                counted(len(row.returned), "character")
+                if row.status == OK
+                else row.error or "No text",
+                row.markdown and "Markdown",
+                row.tokens and counted(row.tokens, "token"),
                 row.language and f"language given: {row.language}",
                 row.precheck is not None and f"pre-check: {'yes' if row.precheck else 'no'}",
                 row.repeated_letters and f"{counted(row.repeated_letters, 'letter')} repeated",
             ]
             caption(" · ".join(filter(None, facts)))
-            if row.status == OK:
-                _show_text(row.text)
+            if rendered and row.markdown:
+                view = safe_view(as_html(row.markdown[:_SHOWN_CHARS]), ())
+                component("sandbox")(key=f"markdown frame {slot}", data=view)
+            elif row.status == OK:
+                _show_text(row.returned)
             if stray := found.stray_passages():
                 with st.expander(f"On no block: {counted(found.stray_letters, 'letter')}"):
                     _show_text("\n".join(stray))

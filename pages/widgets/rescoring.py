@@ -14,7 +14,7 @@ from sixway.store import Store
 from sixway.store.results import relabelled
 from sixway.store.runs import Run, get_run, moved_pages
 
-_HELP = "Makes a new run from the stored texts. Nothing is extracted, and this run stays as it is."
+_HELP = "Makes a new run from the stored texts. This run stays as it is."
 
 
 def rescore_button(store: Store, run: Run, label: str, screen: str = "headline") -> None:

@@ -1,6 +1,7 @@
 """The run and the page that a screen is about. The choice follows the reader between screens."""
 
 import time
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,10 +9,11 @@ import streamlit as st
 from pages.widgets.actions import NEW, Done, action
 from pages.widgets.address import asked_for, choose, link, require
 from pages.widgets.ledger import EndOfScreen
-from pages.widgets.progress import PATIENCE_SECONDS, show_unfinished
+from pages.widgets.progress import PATIENCE_SECONDS, show_unfinished, wait_for
 from sixway.phrases import counted
 from sixway.runs.background import run_in_background
 from sixway.runs.results import Results, load_results
+from sixway.runs.results.counts import is_inspected
 from sixway.startup import queue_built_in
 from sixway.store import Store
 from sixway.store.runs import FINISHED, UNDER_WAY, Run, find_run, get_run, list_runs
@@ -58,6 +60,9 @@ def finished_results(store: Store, run: Run) -> Results:
     if run.status != FINISHED:
         show_unfinished(store, run)
         raise EndOfScreen
+    if not is_inspected(store, run):
+        title = "Looking for damage in this earlier run's stored texts"
+        return wait_for(f"inspecting {run.id}", title, partial(load_results, store, run.id))
     with st.spinner("Reading the run"):
         return load_results(store, run.id)
 

@@ -73,7 +73,7 @@ def test_amounts(units, output, amounts):
 
 def test_repeated_and_stray_text_are_told_apart():
     found = align(UnitIndex([A, B]), f"{A}\nA rusty crane\n{B}\n{A}")
-    assert found.repeated_units == {0}
+    assert [claim.key for claim in found.repeats] == [found.index.keys[0]]
     assert found.stray_passages() == ["a rusty crane"]
     assert found.stray_letters == len("Arustycrane")
 

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sixway.errors import UserError
+from sixway.vocabulary import FIELDS
 
 LEANS = {"balanced": "score", "keep": "score_keep", "clean": "score_clean"}
 """Which of lost and leaked text is worse, and the metric that ranks by that."""
 NEAR_THE_BEST = 0.9
 """Returning nothing takes no time, so the quickest must reach this share of the best score."""
+AS_GOOD, CHEAPER = 0.01, 0.95
+"""For a model, a tie within this much is broken by needing at most this share of the tokens."""
 
 
 @dataclass(frozen=True)
@@ -20,14 +23,27 @@ class Priorities:
     python_only: bool = False
     quickest: bool = False
     """Pick by time, among those that score near the best."""
+    fields: tuple[str, ...] = ()
+    """Those of title, author and date that the pick must get right about as often as the best."""
 
     def __post_init__(self) -> None:
         if self.lean not in LEANS:
             raise UserError(f"Choose one of {', '.join(LEANS)}, not {self.lean!r}.")
+        if unknown := [field for field in self.fields if field not in FIELDS]:
+            raise UserError(f"The fields are {', '.join(FIELDS)}, and not {unknown[0]!r}.")
 
     @property
     def metric(self) -> str:
         return LEANS[self.lean]
+
+    @property
+    def for_a_model(self) -> bool:
+        """Then layout counts, and so do tokens."""
+        return self.lean == "clean"
+
+    @property
+    def lost_metric(self) -> str:
+        return "lost_clean" if self.for_a_model else "lost"
 
 
 class Use(NamedTuple):
@@ -40,7 +56,8 @@ USES = {
     "balanced": Use("Balanced", "lost and leaked words count alike", Priorities()),
     "model": Use(
         "Feeding a model",
-        "a leaked word costs four times as much as a lost one",
+        "a leaked word costs four times as much as a lost one, and code and tables without their "
+        "layout count as lost",
         Priorities("clean"),
     ),
     "archive": Use(

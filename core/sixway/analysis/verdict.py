@@ -1,16 +1,19 @@
 """The one verdict: the pick for the user's priorities, and those that are tied with it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from sixway.analysis.cost import Cost, latest_costs
-from sixway.analysis.priorities import NEAR_THE_BEST, Priorities
+from sixway.analysis.priorities import AS_GOOD, CHEAPER, NEAR_THE_BEST, Priorities
 from sixway.analysis.standing import Standing, standing_of
 from sixway.model.inference import Belief
+from sixway.phrases import listed
 from sixway.runs.results import Results, RunContender
 from sixway.scoring.figures import MIN_PAGES, Figures
-from sixway.scoring.metrics import Metric
+from sixway.scoring.metrics import Metric, ratio
 from sixway.store import Store
 
 SELDOM_MEASURED = "not measured on most pages"
@@ -97,7 +100,7 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
     """Every screen, command, export and report gets its pick and its figures from here."""
     priorities, standing = priorities or Priorities(), standing_of(store, results)
     scores, known = standing.figures(priorities.metric), latest_costs(store, results.run.suite_id)
-    lost, leaked = (standing.results.value(name) for name in ("lost", "leaked"))
+    lost, leaked = (standing.results.value(name) for name in (priorities.lost_metric, "leaked"))
     candidates = []
     for slot in dict.fromkeys([*scores.ranking, *results.able]):
         who = results.contenders[slot]
@@ -107,10 +110,13 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
         seldom = results.totals["not_measured"][slot] > results.totals["pages"][slot]
         failed = SELDOM_MEASURED if seldom else _failed(who, cost, priorities)
         candidates.append(Candidate(who, *figures, cost, cost.median_ms, failed))
+    candidates = _by_fields(candidates, results, priorities.fields)
     timed_in_run = priorities.quickest and not all(_timed_here(c, results) for c in candidates)
     if priorities.quickest:
         candidates = _by_time(candidates, scores, results if timed_in_run else None)
     candidates.sort(key=lambda each: bool(each.ruled_out))
+    if priorities.for_a_model and not priorities.quickest:
+        candidates = _cheapest_first(candidates, scores)
     return Verdict(standing, priorities, candidates, timed_in_run)
 
 
@@ -126,6 +132,48 @@ def _failed(who: RunContender, cost: Cost, wanted: Priorities) -> str | None:
     if wanted.quickest and who.predictions:
         failures.append("a file has no time")
     return ", ".join(failures) or None
+
+
+def _by_fields(
+    candidates: list[Candidate], results: Results, fields: Sequence[str]
+) -> list[Candidate]:
+    """A field that is known on no page rules nobody out."""
+    if not (known := list(filter(results.has, fields))):
+        return candidates
+    shares = np.array([results.value(field) for field in known])
+    right = shares.mean(axis=0)
+    best = max((np.nan_to_num(right[c.slot]) for c in candidates if not c.ruled_out), default=0)
+    judged = []
+    for each in candidates:
+        lacking = list(compress(known, np.isnan(shares[:, each.slot])))
+        why = f"gives no {listed(lacking)}" if lacking else None
+        if right[each.slot] < NEAR_THE_BEST * best:
+            why = f"{listed(known)} too often wrong"
+        judged.append(replace(each, ruled_out=each.ruled_out or why))
+    return judged
+
+
+def _cheapest_first(candidates: list[Candidate], scores: Figures) -> list[Candidate]:
+    """Tokens are taken for each right word, so that returning less of the article gains nothing."""
+
+    def price(each: Candidate, beside: Candidate) -> float:
+        counts = scores.shared(each.slot, beside.slot).counts
+        found = (counts["lost_pages"] - counts["lost_clean_sum"])[:, each.slot].sum()
+        return float(ratio(counts["tokens"][:, each.slot].sum(), found))
+
+    cheapest = best = next(iter(candidates), None)
+    for each in candidates[1:]:
+        assert best and cheapest
+        close = (
+            best.score - each.score <= AS_GOOD and scores.tied(best.slot, each.slot) is not False
+        )
+        if (
+            close
+            and not each.ruled_out
+            and price(each, cheapest) <= CHEAPER * price(cheapest, each)
+        ):
+            cheapest = each
+    return sorted(candidates, key=lambda each: each is not cheapest)
 
 
 def _timed_here(candidate: Candidate, results: Results) -> bool:

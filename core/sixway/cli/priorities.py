@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sixway.analysis.priorities import LEANS, USES, Priorities
 from sixway.cli.options import positive
+from sixway.vocabulary import FIELDS
 
 
 def add_priorities(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +24,16 @@ def add_priorities(parser: argparse.ArgumentParser) -> None:
         "--max-mb", type=positive(float), metavar="MIB", help="for the installed size"
     )
     group.add_argument("--python-only", action="store_true", help="rule out what needs Node")
+    group.add_argument(
+        "--field",
+        action="append",
+        choices=FIELDS,
+        help="rule out what gets this wrong clearly more often than the best; repeatable",
+    )
 
 
 def chosen_priorities(args: argparse.Namespace) -> Priorities:
     preset = USES[args.use].priorities
     limits = {"max_ms": args.max_ms, "max_mb": args.max_mb, "python_only": args.python_only}
-    return replace(preset, lean=args.lean or preset.lean, **limits)
+    fields = tuple(dict.fromkeys(args.field or ()))
+    return replace(preset, lean=args.lean or preset.lean, fields=fields, **limits)

@@ -71,4 +71,5 @@ def _advice(store: Store, verdict: Verdict, weak: WeakSpots) -> list[Block]:
         blocks.append(Text("For the built-in page shapes, name it in `sixway run --suite shapes`."))
     elif not weak.on_shapes:
         blocks.append(Text("Add --shapes to see on which built-in page shapes it fails."))
-    return [*blocks, Text("The call to paste", "heading"), *call_blocks(who, verdict.results.pages)]
+    call = call_blocks(who, verdict.results.pages, bool(verdict.priorities.fields))
+    return [*blocks, Text("The call to paste", "heading"), *call]

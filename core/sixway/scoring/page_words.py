@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from sixway.content.alignment import Alignment, UnitIndex, align
-from sixway.content.alignment.letters import code_points, fold, in_portions
+from sixway.content.alignment.letters import in_portions, places_in
 from sixway.content.forms import Worded
 from sixway.scoring.words import Bag, hashes, spaced
 from sixway.vocabulary import NONE
@@ -61,8 +61,8 @@ class PageWords:
                 cut += [(start, end, "" if strewn else " ") for start, end in claim.spans]
                 moved += [found.kept_text(claim)] * (strewn and claim.unit not in self._left_out)
         cut.sort()
-        starts = _places(text, np.array([start for start, _, _ in cut], np.intp))
-        ends = _places(text, np.array([end - 1 for _, end, _ in cut], np.intp)) + 1
+        starts = places_in(text, np.array([start for start, _, _ in cut], np.intp))
+        ends = places_in(text, np.array([end - 1 for _, end, _ in cut], np.intp)) + 1
         kept = zip([0, *ends], [*starts, None], [*(joint for *_, joint in cut), ""], strict=True)
         rest = "".join(text[start:end] + joint for start, end, joint in kept)
         return " ".join([rest, *moved, *self._formulas(found)])
@@ -84,15 +84,3 @@ class PageWords:
         for formula in dict.fromkeys(filter(None, given)):
             if formula.unit not in whole and formula.unit not in self._left_out:
                 yield index.entries.texts[formula.entry]
-
-
-def _places(text: str, letters: np.ndarray) -> np.ndarray:
-    """Where these letters stand. Alignment counts folded letters: a character can be several."""
-    places, count = np.zeros(len(letters), np.intp), 0
-    for portion in in_portions(text) if len(letters) else ():
-        distinct, which = np.unique(code_points(portion), return_inverse=True)
-        sizes = [sum(map(str.isalnum, fold(chr(code)))) for code in distinct.tolist()]
-        so_far = count + np.cumsum(np.array(sizes, np.intp)[which])
-        places += so_far.searchsorted(letters, "right")
-        count = int(so_far[-1])
-    return places

@@ -34,7 +34,7 @@ from sixway.suites.composition import composed
 from sixway.suites.given_labels import as_clicks, is_labelled
 from sixway.suites.move import Move, cut_again
 from sixway.suites.upgrade import upgrade_suite
-from sixway.vocabulary import CHOICES, KIND_CODES, LABELS, NOT_CLICKED
+from sixway.vocabulary import CHOICES, FIELDS, KIND_CODES, LABELS, NOT_CLICKED
 
 REMOVED = "That page has been removed from its suite."
 RECUT = "That page has been cut into other blocks meanwhile. Check its labels."
@@ -83,11 +83,7 @@ def set_labels(
     arrive late or twice. `page_hash` is that of the entry whose positions they name.
     """
     with store.write() as db:
-        entry = entry_in(db, entry_id)
-        suite = entry and own_suite_in(db, entry.suite_id)
-        # Read again, now that no one else writes.
-        if not suite or not (entry := entry_in(db, entry_id)):
-            raise UserError(REMOVED)
+        suite, entry = _held(db, entry_id)
         if page_hash not in (None, entry.page_hash):
             raise UserError(RECUT if (page_hash or "").startswith(entry.html_hash) else REMOVED)
         clicked = list(entry.clicked or NOT_CLICKED * len(entry.given))
@@ -103,6 +99,24 @@ def set_labels(
         save_entries(db, [entry])
         save_click_times(db, entry_id, times)
     return entry.labels
+
+
+def set_fields(store: Store, entry_id: int, changes: Mapping[str, str]) -> None:
+    """Set a page's wanted title, author or date. An empty one is taken away; the others stay."""
+    with store.write() as db:
+        entry = _held(db, entry_id)[1]
+        fields = {**(entry.fields or {}), **{name: text.strip() for name, text in changes.items()}}
+        kept = {name: fields[name] for name in FIELDS if fields.get(name)}
+        save_entries(db, [replace(entry, fields=kept or None)])
+
+
+def _held(db: Connection, entry_id: int) -> tuple[Suite, Entry]:
+    entry = entry_in(db, entry_id)
+    suite = entry and own_suite_in(db, entry.suite_id)
+    # Read again, now that no one else writes.
+    if not suite or not (entry := entry_in(db, entry_id)):
+        raise UserError(REMOVED)
+    return suite, entry
 
 
 def check_kind_rules(rules: Mapping[str, str]) -> None:

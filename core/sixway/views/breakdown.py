@@ -8,7 +8,7 @@ from sixway.runs.results import Results
 from sixway.runs.results.groups import GROUPINGS, groups
 from sixway.runs.results.kinds import kinds_in, of_kind
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import METRICS, Counts
+from sixway.scoring.metrics import INTACT, METRICS, Counts
 from sixway.store import Store
 from sixway.views.cells import (
     blocks_behind,
@@ -19,9 +19,10 @@ from sixway.views.cells import (
 )
 from sixway.views.table import Cell, Column, Table
 from sixway.views.units import OUTCOME_TONES
-from sixway.vocabulary import ERROR, OK, TIMEOUT
+from sixway.vocabulary import DAMAGES, ERROR, FIELDS, OK, TIMEOUT
 
 _FAILED = (ERROR, TIMEOUT)
+_OF_KEPT = ("damaged", *INTACT, *FIELDS)
 
 
 def group_table(results: Results, field: str, metric: str, **filters: str) -> Table:
@@ -93,11 +94,13 @@ def _row(
 
 
 def _figure_cell(counts: Counts, slot: int, status: str, metric: str) -> Cell:
-    if not counts[METRICS[metric].over][slot]:
+    if not counts[METRICS[metric].over][slot] and metric not in _OF_KEPT:
         metric = "kept"
     if status != OK:
         cell = heat_cell(metric, counts, slot, status if status in _FAILED else "no text")
         return replace(cell, tone="warn", strength=1) if metric == "kept" else cell
+    if metric in _OF_KEPT:
+        return heat_cell(metric, counts, slot)
     if metric == "kept":
         kept = fraction(counts["kept_units"][slot], counts["units"][slot])
         return heat_cell(metric, counts, slot, f"{kept} blocks kept")
@@ -118,14 +121,17 @@ def _in_words(counts: Counts, slot: int, status: str) -> Cell:
         return Cell(status)
     if not status or status in _FAILED:
         return Cell(status or DASH, tone=OUTCOME_TONES["missed"][0] if status else None)
-    notes = ["no text"] * (status != OK) + ["repeats text"] * bool(counts["repeated_letters"][slot])
+    notes = ["no text"] * (status != OK) + [
+        said for kind, said in DAMAGES.items() if counts[f"{kind}_units"][slot]
+    ]
     notes += [f"{partly:.0f} partly kept"] if (partly := counts["partly_kept_units"][slot]) else []
     article = counts["article_units"][slot]
     lost = (article - counts["recovered_units"][slot]) / max(article, 1)
     leaked = counts["leaked_units"][slot] / max(counts["boilerplate_units"][slot], 1)
     outcome = "leaked" if leaked > lost else "missed" if lost else "recovered"
     return Cell(
-        ", ".join(_flaws(counts, slot)) or "clean",
+        ", ".join(_flaws(counts, slot))
+        or ("damaged" if counts["damaged_units"][slot] else "clean"),
         note=" · ".join(notes),
         tone=OUTCOME_TONES[outcome][0],
         strength=0.5 + 0.8 * max(lost, leaked),

@@ -7,11 +7,14 @@ from sixway.runs.results import Results, RunContender, RunPage
 from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import METRICS, PERCENTAGES, Counts
 from sixway.views.table import Cell, Column, address
+from sixway.vocabulary import FIELDS
 
 _MISTAKES_BEHIND = {
     **dict.fromkeys(("lost", "lost_clean", "recall", "shingle_recall"), "lost"),
     **dict.fromkeys(("leaked", "leak_rate", "leak_share", "token_precision"), "leaked"),
 }
+_HARMS = {"damaged": None, **INTACT, **{field: field for field in FIELDS}}
+"""For each figure that needs no labelled blocks, the list of its cases."""
 
 
 def written(metric: str, value: float, estimated: bool = False) -> str:
@@ -72,16 +75,26 @@ def blocks_behind(results: Results, slot: int, metric: str, **filters: str) -> s
     """The address of the blocks that a contender's figure comes from."""
     if metric == "answered":
         return address("breakdown", run=results.run.id, by="Failure", of=slot + 1, **filters)
+    if metric in _HARMS:
+        choices = {"what": _HARMS[metric], **filters}
+        return address("breakdown", run=results.run.id, by="Damage", of=slot + 1, **choices)
     if results.lead_metric is None:
         return address("breakdown", run=results.run.id, by="Page", of=slot + 1, **filters)
     only = _MISTAKES_BEHIND.get(metric)
     return address("breakdown", run=results.run.id, by="Mistake", of=slot + 1, only=only, **filters)
 
 
-def page_address(page: RunPage, slot: int | None = None, metric: str = "score") -> str:
+def page_address(
+    page: RunPage, slot: int | None = None, metric: str = "score", what: str | None = None
+) -> str:
     """The address of a page, and with a slot that of the contender's mistakes on it."""
     if slot is None:
         return address("page", run=page.run_id, page=page.position, view="Blocks")
+    if metric in FIELDS:
+        return address("page", run=page.run_id, page=page.position, view="Fields")
+    if metric in _HARMS:
+        choices = {"view": "Damage", "of": slot + 1, "what": what or _HARMS[metric]}
+        return address("page", run=page.run_id, page=page.position, **choices)
     show = _MISTAKES_BEHIND.get(metric, "mistakes").capitalize() if metric != "kept" else None
     return address(
         "page", run=page.run_id, page=page.position, view="Blocks", of=slot + 1, show=show

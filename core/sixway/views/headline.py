@@ -9,12 +9,13 @@ from sixway.runs.results import Results
 from sixway.runtimes.machine import machine_line
 from sixway.scoring.chance import SEED
 from sixway.scoring.figures import MIN_PAGES
-from sixway.scoring.metrics import MAIN, METRICS, PUBLISHED, STUDY, ratio
+from sixway.scoring.metrics import INTACT, MAIN, METRICS, PUBLISHED, STUDY, ratio
 from sixway.views.cells import blocks_behind, contender_cell, lacking, out_of, written_range
 from sixway.views.document import Block, Bullets, Chart, Grid, Text
 from sixway.views.history import when
 from sixway.views.reveal import Reveal
 from sixway.views.table import Cell, Column, Table, address
+from sixway.vocabulary import FIELDS
 
 BLOCK = (
     "A block is one piece of a page's text, such as a paragraph or a menu item. It counts as kept "
@@ -25,7 +26,9 @@ _Maker = tuple[Column, Callable[[int], Cell]]
 
 def metrics_of(results: Results) -> list[str]:
     """Those that the labels allow, in the order in which they are offered."""
-    return list(filter(results.has, (*MAIN, *STUDY, *PUBLISHED.values())))
+    return list(
+        filter(results.has, (*MAIN, "damaged", *STUDY, *PUBLISHED.values(), *INTACT, *FIELDS))
+    )
 
 
 def scope(results: Results) -> str:

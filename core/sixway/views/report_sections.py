@@ -11,6 +11,7 @@ from sixway.store import Store
 from sixway.views import estimates, headline
 from sixway.views.breakdown import group_table, kind_table, page_table
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
+from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Aside, Block, Choice, Grid, Option, Text
 from sixway.views.failures import failure_counts
 from sixway.views.mistakes import example_blocks
@@ -49,15 +50,17 @@ def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> 
 
 def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
     results, study = reveal.results(verdict.results), headline.study_blocks(verdict, reveal)
-    blocks = headline.tradeoff_blocks(verdict)
+    blocks, condition = headline.tradeoff_blocks(verdict), condition_blocks(verdict, reveal)
     if verdict.standing.estimated:
         blocks += [Text("How the estimates were made", "heading"), *estimates.details(verdict)]
     return [
         *blocks,
-        Text(headline.study_title(results), "heading"),
+        Text(condition_title(results), "heading"),
         Text(headline.BLOCK),
+        *condition,
+        Text(headline.study_title(results), "heading"),
         *study,
-        Aside("What the columns mean", [headline.meanings(study)]),
+        Aside("What the columns mean", [headline.meanings([*condition, *study])]),
         Text("Failures", "heading"),
         Grid(reveal.table(failure_counts(results)), "grid"),
         *headline.provenance(results),
@@ -94,6 +97,6 @@ def page_text(store: Store, results: Results, place: int) -> list[Block]:
     ]
     for slot in results.able:
         if row := detail.extractions[slot]:
-            output = Text(row.text or f"No text ({row.status}).", "code")
+            output = Text(row.returned or f"No text ({row.status}).", "code")
             blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
     return blocks

@@ -9,6 +9,7 @@ from sixway.store import Store
 from sixway.views import estimates, headline
 from sixway.views.breakdown import group_table
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
+from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Block, Bullets, Grid, Text
 from sixway.views.reveal import Reveal
 from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
@@ -39,6 +40,7 @@ def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
     results, blocks = verdict.results, answer_blocks(store, verdict, reveal)
     if verdict.standing.estimated:
         blocks.append(Bullets(estimates.notes(verdict.standing)))
+    blocks += [Text(condition_title(results), "heading"), *condition_blocks(verdict, reveal)]
     blocks += [Text(headline.study_title(results), "heading")]
     return blocks + headline.study_blocks(verdict, reveal)
 

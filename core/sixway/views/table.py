@@ -1,6 +1,7 @@
 """A table that is ready to read, before it is rendered anywhere. Its strings are plain text."""
 
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from urllib.parse import urlencode
 
 
@@ -40,6 +41,16 @@ class Cell:
     bar: Bar | None = None
     link: str = ""
     """Where a click leads on the team's screens, from `address`."""
+    marks: list[tuple[int, int]] = field(default_factory=list)
+    """The stretches of its text that are highlighted."""
+    as_written: bool = False
+    """Its line breaks and spaces are shown."""
+
+    @property
+    def stretches(self) -> list[tuple[str, bool]]:
+        """Its text in parts, each with whether it is highlighted."""
+        edges = pairwise([0, *chain.from_iterable(self.marks), len(self.text)])
+        return [(self.text[a:b], n % 2 == 1) for n, (a, b) in enumerate(edges) if a < b]
 
     @property
     def parts(self) -> list[str]:

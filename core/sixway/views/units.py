@@ -4,12 +4,24 @@ from collections.abc import Sequence
 
 from sixway.analysis.mistakes import labels_in_force, mistake_of
 from sixway.content.alignment import Alignment, UnitIndex, align
+from sixway.content.alignment.letters import keys_of
 from sixway.phrases import DASH, shortened
 from sixway.runs.results import Results
 from sixway.runs.results.details import PageDetail
 from sixway.views.cells import contender_columns
 from sixway.views.table import Cell, Column, Table
-from sixway.vocabulary import ARTICLE, KEPT, KINDS, LABELS, MOST, NONE, PART, UNSCORED, outcome
+from sixway.vocabulary import (
+    ARTICLE,
+    DAMAGES,
+    KEPT,
+    KINDS,
+    LABELS,
+    MOST,
+    NONE,
+    PART,
+    UNSCORED,
+    outcome,
+)
 
 OUTCOME_TONES = {
     "recovered": ("good", 0.8),
@@ -56,8 +68,8 @@ def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[i
 def unit_grid(
     results: Results, detail: PageDetail, units: Sequence[int], slots: Sequence[int]
 ) -> Table:
-    aligned = alignments(detail)
-    repeated = [found.repeated_units if found else set() for found in aligned]
+    sizes = [len(key) for key in keys_of(detail.texts)]
+    damage = [set(map(tuple, row.found.damage)) if row else set() for row in detail.extractions]
     letters = [
         {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
     ]
@@ -65,12 +77,12 @@ def unit_grid(
     for unit in units:
         cells = [_unit_cell(detail, unit)]
         for slot in slots:
-            if (row := detail.extractions[slot]) is None or (found := aligned[slot]) is None:
+            if (row := detail.extractions[slot]) is None:
                 cells.append(Cell(DASH))
                 continue
-            notes = ["repeated in the output"] * (unit in repeated[slot])
+            notes = [said for kind, said in DAMAGES.items() if (unit, kind) in damage[slot]]
             if unit in letters[slot]:
-                share = letters[slot][unit] * 100 // len(found.index.keys[unit])
+                share = letters[slot][unit] * 100 // sizes[unit]
                 notes.append(f"partly kept: {share}%")
             word = outcome(detail.page.labels[unit], row.amounts[unit])
             tone, strength = OUTCOME_TONES[word]

@@ -8,7 +8,16 @@ from sixway.analysis.verdict import SELDOM_MEASURED, Candidate, Verdict
 from sixway.phrases import DASH, counted, fraction, listed, percent
 from sixway.scoring.metrics import METRICS
 from sixway.views import estimates
-from sixway.views.cells import blocks_behind, contender_cell, lacking, written, written_range
+from sixway.views.cells import (
+    blocks_behind,
+    contender_cell,
+    lacking,
+    out_of,
+    written,
+    written_range,
+)
+from sixway.views.condition import TOKENS, tokens_a_page
+from sixway.views.damage import share_cell, typical_damage
 from sixway.views.document import Block, Grid, Text
 from sixway.views.not_measured import not_measured
 from sixway.views.reveal import Reveal
@@ -24,6 +33,7 @@ _SIZE = Column("Size", "The space that it takes when it is installed alone, with
 def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
     """The answer, how sure it is, and what an estimate rests on."""
     blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
+    blocks.append(Text(what_else(verdict)))
     blocks += [Text(text, "caution") for text in not_measured(verdict)]
     if verdict.standing.estimated:
         blocks.append(Text(estimates.status(verdict, reveal), "caution"))
@@ -76,23 +86,51 @@ def how_sure(verdict: Verdict) -> str:
     )
 
 
+def what_else(verdict: Verdict) -> str:
+    """The pick's typical damage, and its tokens and fields where they are priorities."""
+    if (pick := verdict.pick) is None:
+        return ""
+    results, wanted = verdict.results, verdict.priorities
+    said = [typical_damage(results, pick.slot)]
+    if wanted.for_a_model:
+        tokens, leaked = tokens_a_page(results, pick.slot)
+        said.append(
+            f"A page costs {tokens:,.0f} tokens, about {leaked or 0:,.0f} of them on clutter."
+        )
+        if not wanted.quickest and (
+            ahead := [c.label for c in verdict.tied if c.score > pick.score]
+        ):
+            said.append(f"It is the pick over {listed(ahead)} because it needs fewer tokens.")
+    for field in wanted.fields:
+        right, known = (results.totals[name][pick.slot] for name in METRICS[field].inputs)
+        if known:
+            said.append(f"Its {field} is right on {right:,.0f} of {counted(known, 'page')}.")
+        else:
+            said.append(f"No page's {field} is known, so that priority was not applied.")
+    return " ".join(said).strip()
+
+
 def priorities_sentence(priorities: Priorities) -> str:
     plain = Priorities(priorities.lean, quickest=priorities.quickest)
     use = next((use for use in USES.values() if use.priorities == plain), USES["latency"])
     limits = [f"at most {priorities.max_ms:g} ms a page"] if priorities.max_ms else []
     limits += [f"at most {priorities.max_mb:g} MiB installed"] if priorities.max_mb else []
     limits += ["Python only"] * priorities.python_only
+    if priorities.fields:
+        limits.append(f"{listed(list(priorities.fields))} right about as often as by the best")
     purpose = "In this ranking" if plain == Priorities() else f"For {use.title.lower()}"
     return f"{purpose}, {use.meaning}." + f" The limits are: {listed(limits)}." * bool(limits)
 
 
 def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
     results, metric = verdict.results, verdict.priorities.metric
-    shown = [name for name in (metric, "lost", "leaked") if results.has(name)]
+    shown = list(filter(results.has, (metric, verdict.priorities.lost_metric, "leaked", "damaged")))
+    fields = list(filter(results.has, verdict.priorities.fields))
     known = verdict.candidates if with_cost else []
     timed = verdict.priorities.quickest or any(each.ms is not None for each in known)
     sized = any(each.cost.size_mb is not None for each in known)
     columns = [Column("Extractor"), _ANSWERED, *(_column(name) for name in shown)]
+    columns += [*map(_column, fields), *[TOKENS] * verdict.priorities.for_a_model]
     columns += [_TIME] * timed + [_SIZE] * sized
     costs = address("cost", suite=results.run.suite_id)
     rows = []
@@ -104,6 +142,10 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
         link = blocks_behind(results, each.slot, "answered")
         row = [name, Cell(answered, note=lacking(results.totals, each.slot), link=link)]
         row += [_figure(verdict, each, figure) for figure in shown]
+        row += [replace(share_cell(results, each.slot, field), note="") for field in fields]
+        row += [
+            Cell(f"{tokens_a_page(results, each.slot)[0]:,.0f}")
+        ] * verdict.priorities.for_a_model
         row += [Cell(_milliseconds(each.ms), link=costs)] * timed
         size = DASH if each.cost.size_mb is None else f"{each.cost.size_mb:,.1f} MiB"
         rows.append(row + [Cell(size, link=costs)] * sized)
@@ -115,7 +157,7 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
 
 def brief_ranking(verdict: Verdict) -> Grid:
     """The same figures in a line each, for a narrow column."""
-    shown = (verdict.priorities.metric, "lost", "leaked")
+    shown = (verdict.priorities.metric, verdict.priorities.lost_metric, "leaked")
     rows = [
         [
             Cell(each.label, colour=each.contender.colour),
@@ -137,13 +179,15 @@ def _mark(verdict: Verdict, candidate: Candidate) -> str:
 
 
 def _figure(verdict: Verdict, candidate: Candidate, metric: str) -> Cell:
-    value = {"lost": candidate.lost, "leaked": candidate.leaked}.get(metric, candidate.score)
+    is_score, slot = metric == verdict.priorities.metric, candidate.slot
+    value = candidate.score if is_score else float(verdict.results.value(metric)[slot])
     if math.isnan(value):
         return Cell(DASH)
-    interval = candidate.interval if metric == verdict.priorities.metric else None
+    interval = candidate.interval if is_score else None
+    measured = metric == "damaged"
     return Cell(
-        written(metric, value, verdict.standing.estimated),
-        note=written_range(interval),
+        written(metric, value, verdict.standing.estimated and not measured),
+        note=out_of(metric, verdict.results.totals, slot) if measured else written_range(interval),
         bar=Bar(float(value), candidate.contender.colour, *(interval or ())),
         link=blocks_behind(verdict.results, candidate.slot, metric),
     )

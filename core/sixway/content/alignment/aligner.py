@@ -66,11 +66,6 @@ class Alignment:
         """The text's letters, with each formula counted once, as its unit has it."""
         return sum(self.kept_letters.values()) + self.repeated_letters + self.stray_letters
 
-    @property
-    def repeated_units(self) -> set[int]:
-        index, keys = self.index, {claim.key for claim in self.repeats}
-        return {index.owners[entry] for key in keys for entry in index.entries.with_key[key]}
-
     def kept_text(self, claim: Claim) -> str:
         return " ".join(self.letters.passage(start, end) for start, end in claim.spans)
 

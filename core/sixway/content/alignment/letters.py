@@ -108,6 +108,18 @@ class Letters:
         return " ".join(self.folded[self.offsets[start] : self.offsets[end - 1] + 1].split())
 
 
+def places_in(text: str, letters: np.ndarray) -> np.ndarray:
+    """Where these letters stand. Alignment counts folded letters: a character can be several."""
+    places, count = np.zeros(len(letters), np.intp), 0
+    for portion in in_portions(text) if len(letters) else ():
+        distinct, which = np.unique(code_points(portion), return_inverse=True)
+        sizes = [sum(map(str.isalnum, fold(chr(code)))) for code in distinct.tolist()]
+        so_far = count + np.cumsum(np.array(sizes, np.intp)[which])
+        places += so_far.searchsorted(letters, "right")
+        count = int(so_far[-1])
+    return places
+
+
 def piece_hashes(letters: str) -> Iterator[tuple[int, NDArray[np.uint64]]]:
     """A hash of the PIECE letters that start at each position, in portions with their starts."""
     for start in range(0, len(letters) - PIECE + 1, AT_ONCE):

@@ -38,9 +38,15 @@ def damaged(spots: Spots, code: Collection[int], cells: Collection[int], alts: s
         found |= {(unit, kind) for unit in units - _with_other_sources(spots, units, alts)}
     found |= {(unit, SYMBOLS) for unit in _with_flat_formulas(spots)}
     for unit, claims in spots.claims.items():
-        if not claims[0].exact:
+        if not (claims[0].exact or _has_unlike_twins(spots, claims[0].key)):
             found.update((unit, kind) for kind in _within(spots, unit, unit in code))
     return found
+
+
+def _has_unlike_twins(spots: Spots, key: str) -> bool:
+    """Of units with the same letters and other signs, the output may have either."""
+    entries = spots.index.entries
+    return len(entries.with_key[key]) > 1 and len(entries.faces(key)) > 1
 
 
 def _within(spots: Spots, unit: int, in_code: bool) -> Iterator[str]:
@@ -194,9 +200,10 @@ def _with_other_sources(spots: Spots, units: set[int], alts: str) -> set[int]:
     keys, entries, found = spots.index.keys, spots.index.entries, set()
     for unit in sorted(units, key=lambda unit: len(keys[unit]))[:_MOST_SEARCHES]:
         key = keys[unit].lstrip("0123456789") or keys[unit]
-        copies = len(entries.with_key.get(keys[unit], ()))
+        on_page = entries.letters.count(key)
         # Its neighbours vouch for a short text, which is inside other words by chance.
         alone = len(key) >= LONG or not (unit - 1 in units or unit + 1 in units)
-        if key in alts or (alone and entries.letters.count(key) > copies):
+        explains = alone or spots.letters.text.count(key) <= on_page
+        if key in alts or (on_page > len(entries.with_key.get(keys[unit], ())) and explains):
             found.add(unit)
     return found

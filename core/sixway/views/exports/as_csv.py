@@ -13,7 +13,7 @@ from sixway.runs.results.details import page_detail
 from sixway.store import Store
 from sixway.views.exports.figures import contender_records, figures, intervals
 from sixway.views.headline import signature
-from sixway.vocabulary import KINDS, LABELS, MOST, PART, UNSCORED, outcome
+from sixway.vocabulary import DAMAGES, KINDS, LABELS, MOST, PART, UNSCORED, outcome
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -62,10 +62,12 @@ def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
 
 def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
     head = ["page", "unit", "kind", "label", "suggested (model-labelled)", "text"]
-    yield [*head, *(c.label for c in results.contenders)]
+    labels = [c.label for c in results.contenders]
+    yield [*head, *labels, *(f"{label}: damage" for label in labels)]
     for place in range(len(results.pages)):
         detail = page_detail(store, results, place)
         page = detail.page
+        damage = [set(map(tuple, row.found.damage if row else ())) for row in detail.extractions]
         for unit, text in enumerate(detail.texts):
             label, guess = page.labels[unit], page.suggested[unit] if page.suggested else UNSCORED
             words = [
@@ -74,6 +76,7 @@ def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
                 + " (partly kept)" * (row.amounts[unit] in (PART, MOST))
                 for row in detail.extractions
             ]
+            words += [" ".join(kind for kind in DAMAGES if (unit, kind) in own) for own in damage]
             yield [
                 page.name,
                 unit + 1,

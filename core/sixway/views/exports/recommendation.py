@@ -15,7 +15,7 @@ from sixway.views.exports.figures import defined
 from sixway.views.headline import scope
 from sixway.views.not_measured import not_measured
 from sixway.views.reveal import TEAM
-from sixway.views.verdict import answer, how_sure
+from sixway.views.verdict import answer, how_sure, what_else
 from sixway.views.weak_spots import WeakSpots, better_text
 
 
@@ -23,8 +23,12 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
     results, pick, estimated = verdict.results, verdict.pick, verdict.standing.estimated
     second = next(iter(verdict.allowed[1:]), None) if pick else None
     who = pick and pick.contender.contender
-    code = call_to_paste(who, results.pages) if who else Code("", "python")
-    said = [answer(verdict, TEAM), how_sure(verdict), *not_measured(verdict)]
+    code = (
+        call_to_paste(who, results.pages, bool(verdict.priorities.fields))
+        if who
+        else Code("", "python")
+    )
+    said = [answer(verdict, TEAM), how_sure(verdict), what_else(verdict), *not_measured(verdict)]
     said += [estimates.status(verdict, TEAM)] if estimated else []
     notes = [scope(results), cost_note(verdict)]
     return {
