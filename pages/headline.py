@@ -21,6 +21,7 @@ from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Aside, Text
 from sixway.views.markup import markdown_text
 from sixway.views.reveal import TEAM
+from sixway.views.sites import site_blocks
 from sixway.views.summary import ranked_blocks
 from sixway.views.verdict import verdict_blocks
 from sixway.vocabulary import FIELDS
@@ -49,6 +50,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     if verdict.pick and results.has("score"):
         link("sweeps", "Try other settings", "tune", suite=str(run.suite_id), tool="Tune")
 show_notices([each for each in notices_of(store, run.id) if each["name"] != STORED_FAILURES])
+show_blocks(site_blocks(verdict, TEAM), "sites")
 
 folded = [Aside(headline.study_title(results), study, open=run.built_in)]
 folded.append(Aside(condition_title(results), condition := condition_blocks(verdict, TEAM)))

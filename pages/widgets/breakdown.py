@@ -75,7 +75,8 @@ def show_view(store: Store, whole: Results, view: str) -> None:
             table = kind_table(store, results, metric, **filters)
         else:
             field = next(field for field, title in GROUPINGS.items() if title == view)
-            table = group_table(results, field, metric, **filters)
+            shown = one_screenful(range(len(groups(results, field))), 40, "part", "groups")
+            table = group_table(results, field, metric, shown, **filters)
         show_linked(table, "heat map", "grid")
 
 

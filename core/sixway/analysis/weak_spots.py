@@ -40,10 +40,10 @@ def weak_groups(results: Results, slot: int, metric: str) -> list[WeakSpot]:
     """Those that cost the most come first."""
     spots = []
     for field, title in GROUPINGS.items():
-        found = groups(results, field)
+        found = groups(results, field) if field != "site" else {}  # The verdict tells of those.
         for name, places in found.items() if len(found) > 1 else ():
             # A language is detected, not given, so a page or two of one may be a slip.
-            counts = name != NOT_SET and (field != "language" or len(places) > 2)
+            counts = name != NOT_SET and (field not in ("language", "folder") or len(places) > 2)
             if counts and (spot := _spot(results, slot, metric, places, name, title)):
                 spots.append(replace(spot, field=field))
     return sorted(spots, key=lambda spot: spot.pages * (spot.score - 1))[:_WORST_GROUPS]

@@ -86,6 +86,13 @@ def is_saved_asset(path: str, page_stems: set[str]) -> bool:
     return False
 
 
+def folder_of(page_name: str) -> str | None:
+    """The folder or archive that a page's file is in. A fetched page is in none."""
+    if re.match(r"https?://", page_name, re.I):
+        return None
+    return folder(re.sub(r":\d+(?: .*)?$", "", page_name)).rstrip("/") or None
+
+
 def natural_key(path: str) -> tuple[list[str | int], str]:
     """Sorts page2 before page10, whatever the case."""
     parts = _DIGITS.split(path.casefold().replace("/", "\0"))

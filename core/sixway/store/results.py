@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -10,6 +11,8 @@ from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func
 
 from sixway.content.inspection import Inspection
 from sixway.extractors import Value
+from sixway.inputs.names import folder_of
+from sixway.inputs.sites import site_of
 from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
 from sixway.scoring.fields import Fields
 from sixway.scoring.measured import is_measured
@@ -75,6 +78,14 @@ class RunPage:
     """Whether it has a reference text, and not only snippets."""
     measured: bool = True
     """Whether its labelling is done, so that nothing about it is estimated."""
+
+    @cached_property
+    def site(self) -> str | None:
+        return site_of(self.url) if self.url else None
+
+    @cached_property
+    def folder(self) -> str | None:
+        return folder_of(self.name)
 
     @property
     def scored(self) -> bool:

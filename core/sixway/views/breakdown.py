@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sixway.phrases import DASH, counted, fraction
 from sixway.runs.results import Results
-from sixway.runs.results.groups import GROUPINGS, groups
+from sixway.runs.results.groups import GROUPINGS, group_totals, groups
 from sixway.runs.results.kinds import kinds_in, of_kind
 from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import INTACT, METRICS, Counts
@@ -25,18 +25,20 @@ _FAILED = (ERROR, TIMEOUT)
 _OF_KEPT = ("damaged", *INTACT, *FIELDS)
 
 
-def group_table(results: Results, field: str, metric: str, **filters: str) -> Table:
-    rows = [
-        _row(
-            results,
-            Cell(value, note=counted(len(places), "page")),
-            results.totals_of(places),
-            metric,
-            {**filters, field: value},
-        )
-        for value, places in groups(results, field).items()
-    ]
+def group_table(
+    results: Results, field: str, metric: str, shown: Sequence[int] | None = None, **filters: str
+) -> Table:
+    """`shown` numbers some of the groups, of which the largest is 0."""
+    found, totals, rows = list(groups(results, field).items()), group_totals(results, field), []
+    for number in range(len(found)) if shown is None else shown:
+        (value, places), own = found[number], {name: all_[number] for name, all_ in totals.items()}
+        head = Cell(value, note=counted(len(places), "page"))
+        rows.append(_row(results, head, own, metric, {**filters, field: value}))
     return Table([Column(GROUPINGS[field]), *contender_columns(results)], rows)
+
+
+def largest_groups(results: Results, field: str, most: int) -> range:
+    return range(min(most, len(groups(results, field))))
 
 
 def kind_table(store: Store, results: Results, metric: str, **filters: str) -> Table:

@@ -5,7 +5,7 @@ import math
 from sixway.phrases import DASH, figure, fraction, percent
 from sixway.runs.results import Results, RunContender, RunPage
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import METRICS, PERCENTAGES, Counts
+from sixway.scoring.metrics import INTACT, METRICS, PERCENTAGES, Counts
 from sixway.views.table import Cell, Column, address
 from sixway.vocabulary import FIELDS
 

@@ -2,8 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from sixway.analysis.compare.changes import CHANGES, LEAKED, LOST, ChangedUnit, UnitChanges
+from sixway.analysis.compare.changes import (
+    ALL_CHANGES,
+    CHANGES,
+    DAMAGED,
+    LEAKED,
+    LOST,
+    MENDED,
+    ChangedUnit,
+    UnitChanges,
+)
 from sixway.analysis.compare.comparison import Comparison
 from sixway.analysis.compare.differences import Difference
 from sixway.analysis.compare.footing import told_other_languages
@@ -19,9 +29,11 @@ from sixway.vocabulary import UNSCORED
 
 _NAME = 32
 """A longer name is cut at its start, since names mostly differ at the end."""
-_TONES = {
-    change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()
-} | {LOST: OUTCOME_TONES["missed"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
+_TONES = (
+    {change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()}
+    | {LOST: OUTCOME_TONES["missed"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
+    | {DAMAGED: "bad", MENDED: "good"}
+)
 
 
 def comparison_blocks(
@@ -89,7 +101,7 @@ def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
     rows = [
         [
             Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
-            Cell(unit.page if len(unit.page) <= _NAME else f"…{unit.page[1 - _NAME :]}"),
+            Cell(_short_name(unit.page)),
             Cell(unit.kind),
             Cell(shortened(unit.text, length)),
         ]
@@ -112,6 +124,21 @@ def pages_table(rows: Sequence[Mapping[str, object]], changes: Sequence[str]) ->
         for row in rows
     ]
     return Table([Column(title.capitalize()) for title in ("page", "status", *changes)], cells)
+
+
+def worst_pages_table(rows: Sequence[Mapping[str, Any]]) -> Table:
+    """From the rows of `UnitChanges.pages`, in a few words each."""
+    cells = []
+    for row in rows:
+        said = [f"{row['before']}, then {row['after']}"] * (row["before"] != row["after"])
+        said += [f"{row[change]:,} {change}" for change in ALL_CHANGES if row[change]]
+        score = _signed("score", -row["drop"]) if row["drop"] else DASH
+        cells.append([Cell(_short_name(row["page"])), Cell(score), Cell("; ".join(said))])
+    return Table([Column("Page"), Column("Score"), Column("Blocks")], cells)
+
+
+def _short_name(page: str) -> str:
+    return page if len(page) <= _NAME else f"…{page[1 - _NAME :]}"
 
 
 def _signed(metric: str, change: float) -> str:

@@ -1,4 +1,4 @@
-"""The state in which text comes out: its damage, structure, tokens and fields, for each contender."""
+"""The state in which each contender's text comes out: damage, structure, tokens and fields."""
 
 from sixway.analysis.verdict import Verdict
 from sixway.phrases import DASH

@@ -9,17 +9,18 @@ from sixway.runs.results.groups import groupings_of
 from sixway.scoring.metrics import METRICS, STUDY
 from sixway.store import Store
 from sixway.views import estimates, headline
-from sixway.views.breakdown import group_table, kind_table, page_table
+from sixway.views.breakdown import group_table, kind_table, largest_groups, page_table
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
 from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Aside, Block, Choice, Grid, Option, Text
 from sixway.views.failures import failure_counts
 from sixway.views.mistakes import example_blocks
 from sixway.views.reveal import TEXT, Reveal
+from sixway.views.sites import site_blocks
 from sixway.views.units import unit_grid
 from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
 
-MAX_LISTED_PAGES = 2000
+MAX_LISTED_PAGES, _LARGEST_GROUPS = 2000, 25
 
 
 def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> list[Block]:
@@ -45,6 +46,7 @@ def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> 
         headline.meanings([table]),
         Text(" ".join(filter(None, notes)), "caption"),
         *(Text(text, "caution") for text in cautions(store, verdict, reveal)),
+        *site_blocks(verdict, reveal),
     ]
 
 
@@ -70,7 +72,10 @@ def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
 def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
     options = []
     for metric in headline.metrics_of(results) or ["answered"]:
-        tables = [group_table(results, field, metric) for field in groupings_of(results)]
+        tables = [
+            group_table(results, field, metric, largest_groups(results, field, _LARGEST_GROUPS))
+            for field in groupings_of(results)
+        ]
         tables += [kind_table(store, results, metric)] if metric in STUDY else []
         if grids := [Grid(reveal.table(table), "grid") for table in tables]:
             definition = METRICS[metric]
@@ -84,7 +89,11 @@ def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
     )
     if len(places) < len(results.pages):
         order += f" These are the first {len(places):,} of {counted(len(results.pages), 'page')}."
-    by_group: list[Block] = [Text("By group", "heading"), Choice("Figure", options)]
+    by_group: list[Block] = [
+        Text("By group", "heading"),
+        Text(f"Each table has the {_LARGEST_GROUPS} largest groups at most.", "caption"),
+        Choice("Figure", options),
+    ]
     by_page = Grid(reveal.table(page_table(results, places, metric)), "grid")
     return [*by_group * bool(options), Text("By page", "heading"), Text(order, "caption"), by_page]
 

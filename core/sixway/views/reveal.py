@@ -40,7 +40,9 @@ class Reveal:
             contenders = [replace(c, problem=gone) if c.problem else c for c in contenders]
         if not (self.names or whole.run.built_in):
             pages = [
-                replace(page, name=self.page_name("", page.position), url=None, note=None)
+                replace(
+                    page, name=self.page_name("", page.position), url=None, note=None, fields=None
+                )
                 for page in pages
             ]
         return replace(whole, contenders=contenders, pages=pages)

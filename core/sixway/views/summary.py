@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 from sixway.analysis.verdict import Verdict
-from sixway.runs.results.groups import GROUPINGS, groupings_of
+from sixway.runs.results.groups import GROUPINGS, groupings_of, groups
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
 from sixway.views import estimates, headline
-from sixway.views.breakdown import group_table
+from sixway.views.breakdown import group_table, largest_groups
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
 from sixway.views.condition import condition_blocks, condition_title
 from sixway.views.document import Block, Bullets, Grid, Text
 from sixway.views.reveal import Reveal
+from sixway.views.sites import site_blocks
 from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
 
-_LARGEST_GROUPS = 8
+_LARGEST_GROUPS = 12
 
 
 def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
@@ -33,6 +34,7 @@ def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]
         *verdict_blocks(verdict, reveal),
         Text(priorities_sentence(verdict.priorities), "caption"),
         *ranked_blocks(store, verdict, reveal),
+        *site_blocks(verdict, reveal),
     ]
 
 
@@ -47,14 +49,15 @@ def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
 
 def group_blocks(verdict: Verdict) -> list[Block]:
     results, blocks = verdict.results, list[Block]()
-    for field in ("page_type", "language"):
+    for field in ("page_type", "site", "folder", "language"):
         if (metric := results.lead_metric) and field in groupings_of(results):
-            table, title = group_table(results, field, metric), METRICS[metric].title
-            more = len(table.rows) > _LARGEST_GROUPS
+            shown, title = largest_groups(results, field, _LARGEST_GROUPS), METRICS[metric].title
+            table = group_table(results, field, metric, shown)
+            more = len(groups(results, field)) > _LARGEST_GROUPS
             title += f" by {GROUPINGS[field].lower()}" + f", the {_LARGEST_GROUPS} largest" * more
             rows = [
                 [head, *(replace(c, note=c.note.removesuffix(" answered")) for c in cells)]
-                for head, *cells in table.rows[:_LARGEST_GROUPS]
+                for head, *cells in table.rows
             ]
             title += ", with the pages answered"
             blocks += [Text(title, "heading"), Grid(replace(table, rows=rows))]

@@ -12,8 +12,9 @@ from sixway.errors import UserError
 from sixway.phrases import some_of
 from sixway.runs.results import Results, RunContender, RunPage
 from sixway.scoring.metrics import MAIN, METRICS
+from sixway.vocabulary import FIELDS
 
-_ALWAYS_SHOWN = ("recall", "leak_rate", "answered")
+_ALWAYS_SHOWN = ("recall", "leak_rate", *FIELDS, "answered")
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Comparison:
     @cached_property
     def differences(self) -> list[Difference]:
         """The lead figure first."""
-        names = filter(None, (*MAIN, self.paired.published_metric, *_ALWAYS_SHOWN))
+        names = filter(None, (*MAIN, "damaged", self.paired.published_metric, *_ALWAYS_SHOWN))
         return [self.difference(name) for name in names if self.paired.has(name)]
 
     def difference(self, metric: str) -> Difference:

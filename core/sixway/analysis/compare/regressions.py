@@ -4,15 +4,25 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sixway.analysis.compare.changes import LEAKED, LOST, UnitChanges
+from sixway.analysis.compare.changes import (
+    CHANGES,
+    DAMAGED,
+    LEAKED,
+    LOST,
+    UnitChanges,
+    changed_pages,
+)
 from sixway.analysis.compare.differences import Difference
 from sixway.analysis.compare.footing import told_other_languages
 from sixway.errors import UserError
+from sixway.phrases import counted, some_of
 from sixway.scoring.figures import ROUNDING
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
+from sixway.vocabulary import FIELDS, UNSCORED
 
 DEFAULT_DROP = 0.01
+_OPTIONAL = ("damaged", *FIELDS)
 
 
 @dataclass(frozen=True)
@@ -28,12 +38,16 @@ class Thresholds:
     max_leaked: int | None = None
     same_pages: bool = False
     """Fail where a page had to be left out."""
+    max_damaged: int | None = None
+    max_changed: int | None = None
+    """On how many pages the output may differ in any way."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.max_drop <= 1:
             raise UserError(f"The greatest drop must be from 0 to 1, not {self.max_drop}.")
-        if any(limit is not None and limit < 0 for limit in (self.max_lost, self.max_leaked)):
-            raise UserError("A limit on units cannot be negative.")
+        limits = self.max_lost, self.max_leaked, self.max_damaged, self.max_changed
+        if any(limit is not None and limit < 0 for limit in limits):
+            raise UserError("A limit on blocks or pages cannot be negative.")
         for name in self.metrics:
             if name not in METRICS:
                 raise UserError(f"There is no metric {name!r}. Choose from: {', '.join(METRICS)}.")
@@ -42,10 +56,12 @@ class Thresholds:
 def judged(changes: UnitChanges, thresholds: Thresholds) -> list[Difference]:
     comparison = changes.comparison
     usual = [d for d in comparison.differences if d.metric.name not in ("lost", "leaked")]
+    # A side that keeps nothing has no damage, and one that has no fields never had them.
+    usual = [d for d in usual if d.metric.name not in _OPTIONAL or not math.isnan(d.change)]
     return [comparison.difference(name) for name in thresholds.metrics] or usual
 
 
-def regressions(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
+def regressions(store: Store, changes: UnitChanges, thresholds: Thresholds) -> list[str]:
     """One sentence for each threshold that was passed."""
     found = []
     for figure in judged(changes, thresholds):
@@ -55,12 +71,42 @@ def regressions(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
             found.append(f"{title} was {figure.before:.3f}, and is now undefined.")
         elif -figure.gain > allowed + ROUNDING and not excused:
             found.append(f"{title} is worse by {-figure.gain:.4f}; {allowed:g} is allowed.")
-    for change, limit in ((LOST, thresholds.max_lost), (LEAKED, thresholds.max_leaked)):
+    limits = thresholds.max_lost, thresholds.max_leaked, thresholds.max_damaged
+    for change, limit in zip((LOST, LEAKED, DAMAGED), limits, strict=True):
         if limit is not None and (count := changes.totals[change]) > limit:
             found.append(f"Blocks {change}: {count:,}; {limit:,} allowed.")
+    if (limit := thresholds.max_changed) is not None:
+        names = changed_pages(store, changes.comparison)
+        if len(names) > limit:
+            found.append(f"Pages changed: {len(names):,}; {limit:,} allowed: {some_of(names)}.")
     if thresholds.same_pages:
         for reason, names in changes.comparison.left_out.items():
             found.append(f"Pages {reason}: {len(names):,}.")
+    return found
+
+
+def doubts(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
+    """One sentence for each gate that cannot tell whether it was passed, for want of labels."""
+    found, kept, left_out = [], CHANGES[UNSCORED, True], CHANGES[UNSCORED, False]
+    advice = "Label the pages, or gate on any change with --max-changed."
+    for change, unscored, limit, option in (
+        (LOST, left_out, thresholds.max_lost, "--max-lost"),
+        (LEAKED, kept, thresholds.max_leaked, "--max-leaked"),
+    ):
+        sure, unsure = changes.totals[change], changes.unjudged(unscored)
+        if limit is not None and sure <= limit < sure + unsure:
+            what = f"{counted(unsure, 'block')} without a label, {unscored.partition(',')[0]}"
+            found.append(f"{option} cannot judge {what}. {advice}")
+    named = (
+        thresholds.max_lost,
+        thresholds.max_leaked,
+        thresholds.max_damaged,
+        thresholds.max_changed,
+    )
+    by_default = not thresholds.metrics and named == (None,) * len(named)
+    unsure = changes.unjudged(kept, left_out)
+    if by_default and unsure and changes.comparison.paired.lead_metric is None:
+        found.append(f"{counted(unsure, 'block')} changed on pages without labels. {advice}")
     return found
 
 
@@ -83,7 +129,8 @@ def as_json(store: Store, changes: UnitChanges, thresholds: Thresholds) -> dict[
         "figures": {name: figure_as_json(figure) for name, figure in figures.items()},
         "unit_totals": changes.totals,
         "units": [asdict(unit) for unit in changes.units(store)],
-        "regressions": regressions(changes, thresholds),
+        "regressions": regressions(store, changes, thresholds),
+        "cannot_judge": doubts(changes, thresholds),
     }
 
 

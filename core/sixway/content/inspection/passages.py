@@ -56,7 +56,7 @@ def compared(ours: str, output: str, at: range, as_code: bool) -> tuple[Passage,
     texts = ours.strip(), output[start:end] if as_code else " ".join(output[start:end].split())
     words = [list((_with_indents if as_code else _words)(text))[:_MOST_WORDS] for text in texts]
     one, other = Passage(texts[0], []), Passage(texts[1], [])
-    matcher = SequenceMatcher(None, *([word[0] for word in side] for side in words))
+    matcher = SequenceMatcher(None, [w[0] for w in words[0]], [w[0] for w in words[1]])
     for change, *ends in matcher.get_opcodes():
         for side, own, (a, b) in zip((one, other), words, (ends[:2], ends[2:]), strict=True):
             if change != "equal" and a < b:

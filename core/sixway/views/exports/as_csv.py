@@ -46,17 +46,24 @@ def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
 def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
     results = standing_of(store, results).results
     tags = ("name", "url", "page_type", "family", "shape", "language")
-    yield [*tags, "contender", "status", *figures(results.totals, 0), "page_number"]
+    yield [
+        *tags,
+        "contender",
+        "status",
+        *figures(results.totals)[0],
+        "page_number",
+        "site",
+        "folder",
+    ]
     for place, page in enumerate(results.pages):
         counts = {name: values[place] for name, values in results.counts.items()}
-        for c in results.contenders:
-            found = figures(counts, c.slot).values()
+        for c, found in zip(results.contenders, figures(counts), strict=True):
             yield [
                 *(getattr(page, t) for t in tags),
                 c.label,
                 results.statuses[place, c.slot],
-                *found,
-                page.position + 1,
+                *found.values(),
+                *(page.position + 1, page.site, page.folder),
             ]
 
 

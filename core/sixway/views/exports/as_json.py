@@ -7,7 +7,7 @@ from typing import Any
 from sixway.analysis.verdict import Verdict, decide
 from sixway.runs.results import Results
 from sixway.runs.results.details import page_detail
-from sixway.runs.results.groups import GROUPINGS, NOT_SET, groups
+from sixway.runs.results.groups import GROUPINGS, NOT_SET, group_totals, groups
 from sixway.runs.results.kinds import kinds_in, of_kind
 from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import MAIN, METRICS, STUDY
@@ -18,6 +18,7 @@ from sixway.views.exports.figures import by_kind, contender_records, defined, fi
 from sixway.views.headline import signature
 from sixway.views.not_measured import not_measured
 from sixway.views.reveal import TEAM
+from sixway.views.sites import sites_json
 from sixway.vocabulary import ERROR, KEPT, KINDS, LABELS, MOST, PART, UNSCORED
 
 FORMAT = 1
@@ -41,6 +42,7 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
             "pick": verdict.pick and verdict.pick.slot,
             "tied": [c.slot for c in verdict.tied],
             "not_measured": not_measured(verdict),
+            **sites_json(verdict),
         },
         "contenders": contenders,
         "estimates": _estimate_sentences(verdict),
@@ -61,13 +63,10 @@ def _estimate_sentences(verdict: Verdict) -> list[str] | None:
 
 
 def _groups(results: Results, field: str) -> dict[str, list[dict[str, Any]]]:
-    found = groups(results, field)
-    totals = {value: results.totals_of(places) for value, places in found.items()}
-    return {
-        value: [figures(total, c.slot) for c in results.contenders]
-        for value, total in totals.items()
-        if list(found) != [NOT_SET]
-    }
+    if list(found := groups(results, field)) == [NOT_SET]:
+        return {}
+    records, size = figures(group_totals(results, field)), len(results.contenders)
+    return {value: records[n * size : (n + 1) * size] for n, value in enumerate(found)}
 
 
 def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
@@ -76,7 +75,7 @@ def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
     found = {}
     for kind in kinds_in(results) if results.totals["labelled"].any() else ():
         totals = of_kind(store, results, kind).totals
-        records = (figures(totals, c.slot) for c in results.contenders)
+        records = figures(totals)
         found[kind] = [{name: record[name] for name in names} for record in records]
     return found
 
@@ -94,7 +93,7 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
         "cut_short",
         "reference_fit",
     )
-    tags += ("fields",)
+    tags += ("site", "folder", "fields")
     suggested = page.suggested or UNSCORED * len(page.labels)
     units = [
         {"text": text, "label": LABELS[label], "suggested": LABELS[guess], "kind": KINDS[kind]}

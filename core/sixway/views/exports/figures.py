@@ -1,7 +1,10 @@
 """A run's figures as plain records, which the JSON and CSV forms share."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from sixway.analysis.verdict import Verdict
 from sixway.scoring.examination import INSPECTION_COUNTS
@@ -22,23 +25,29 @@ def defined(value: float | None) -> float | None:
     return None if value is None or math.isnan(value) else float(value)
 
 
-def figures(totals: Counts, slot: int) -> dict[str, Any]:
-    """One contender's counts and metrics. What does not apply is None."""
+def figures(totals: Counts) -> list[dict[str, Any]]:
+    """A record of counts and metrics for each place in the arrays. What does not apply is None."""
+    flat = {name: values.ravel() for name, values in totals.items()}
+    columns: dict[str, list[Any]] = {}
 
-    def counts(names: tuple[str, ...], applies: str) -> dict[str, int | None]:
-        return {n: int(totals[n][slot]) if totals[applies][slot] else None for n in names}
+    def add(names: Sequence[str], applies: str | None = None) -> None:
+        for name in names:
+            whole = flat[name].round().astype(int).astype(object)
+            columns[name] = (np.where(flat[applies], whole, None) if applies else whole).tolist()
 
-    record: dict[str, Any] = {name: int(totals[name][slot]) for name in _COUNTS}
-    record |= counts(_LABELLED_COUNTS, "labelled") | counts(_MIXED_COUNTS, "mixed")
-    record |= counts(("referenced", "scored", *_OUTPUT_COUNTS), "pages")
-    record |= counts(("repeated_calls", "stable"), "repeated_calls")
-    record |= counts((*INSPECTION_COUNTS, "tokens"), "pages") | counts(FIELD_COUNTS, "pages")
-    record["tokens_leaked"] = round(totals["tokens_leaked"][slot]) if record["scored"] else None
-    record["estimated"] = bool(totals["estimated"][slot])
+    add(_COUNTS)
+    add(_LABELLED_COUNTS, "labelled")
+    add(_MIXED_COUNTS, "mixed")
+    add(("referenced", "scored", *_OUTPUT_COUNTS), "pages")
+    add(("repeated_calls", "stable"), "repeated_calls")
+    add((*INSPECTION_COUNTS, "tokens", *FIELD_COUNTS), "pages")
+    add(("tokens_leaked",), "scored")
+    columns["estimated"] = (flat["estimated"] > 0).tolist()
     for name, metric in METRICS.items():
         if name not in ("answered", "precheck"):
-            record[name] = defined(metric.of(totals)[slot])
-    return record
+            values = metric.of(flat)
+            columns[name] = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def by_kind(totals: Counts, slot: int) -> dict[str, Any]:
@@ -67,7 +76,7 @@ def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
     marks = {each.slot: "tied" for each in verdict.tied}
     marks |= {verdict.pick.slot: "pick"} if verdict.pick else {}
     failed = {f: (f.severity(results.counts) > 0).sum(axis=0) for f in FAILURES}
-    records = []
+    records, own_figures = [], figures(results.totals)
     for who in results.contenders:
         slot, own = who.slot, candidates.get(who.slot)
         record = {
@@ -76,7 +85,7 @@ def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
             "params": who.params,
             "label": who.label,
             "problem": who.problem,
-            **figures(results.totals, slot),
+            **own_figures[slot],
         }
         for name in ("score", "score_keep", "score_clean"):
             record[name] = defined(standing.figures(name).values[slot])

@@ -15,6 +15,7 @@ from sixway.views.exports.figures import defined
 from sixway.views.headline import scope
 from sixway.views.not_measured import not_measured
 from sixway.views.reveal import TEAM
+from sixway.views.sites import sites_json
 from sixway.views.verdict import answer, how_sure, what_else
 from sixway.views.weak_spots import WeakSpots, better_text
 
@@ -44,6 +45,7 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
         "summary": " ".join(text for text in said if text),
         "cautions": [BUILT_IN_PAGES] * results.run.built_in + cautions(store, verdict, TEAM),
         "notes": [*(estimates.notes(verdict.standing) if estimated else ()), *filter(None, notes)],
+        **sites_json(verdict),
         "weak_groups": list(map(_spot, weak.groups)),
         "weak_pages": list(map(_spot, weak.pages)),
         "weak_shapes": list(map(_spot, weak.shapes)),

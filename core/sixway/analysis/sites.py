@@ -1,0 +1,48 @@
+"""On which sites the pick is good, and who is better on the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sixway.analysis.verdict import Verdict
+from sixway.analysis.weak_spots import BEHIND, POOR
+from sixway.runs.results.groups import NOT_SET, group_totals, groups
+from sixway.scoring.metrics import METRICS
+
+
+@dataclass(frozen=True)
+class WeakSite:
+    site: str
+    pages: int
+    score: float
+    better: int | None
+    """The slot of a contender that is clearly better here. Without one, all do poorly."""
+    better_score: float | None
+
+
+@dataclass(frozen=True)
+class BySite:
+    sites: int
+    exceptions: list[WeakSite]
+    """Those that cost the most come first."""
+
+
+def by_site(verdict: Verdict) -> BySite | None:
+    """None without a pick, or without two sites that have a Score."""
+    results, pick = verdict.results, verdict.pick
+    if pick is None or len(names := list(groups(results, "site"))) < 2:
+        return None
+    totals, slots = group_totals(results, "site"), [each.slot for each in verdict.allowed]
+    scores = METRICS[verdict.priorities.metric].of(totals)
+    rivals = np.where(totals["not_measured"] > 0, 0, np.nan_to_num(scores))[:, slots]
+    sites, exceptions = 0, []
+    for row, name in enumerate(names):
+        if name == NOT_SET or not (pages := int(totals["scored"][row, pick.slot])):
+            continue
+        sites, own, best = sites + 1, float(scores[row, pick.slot]), int(rivals[row].argmax())
+        if rivals[row, best] - own >= BEHIND:
+            exceptions.append(WeakSite(name, pages, own, slots[best], float(rivals[row, best])))
+        elif own < POOR:
+            exceptions.append(WeakSite(name, pages, own, None, None))
+    exceptions.sort(key=lambda s: (s.pages * (s.score - (s.better_score or s.score)), s.score))
+    return BySite(sites, exceptions) if sites > 1 else None
