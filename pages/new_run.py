@@ -39,6 +39,10 @@ if way == STORED:
 else:
     brought = bring_pages(way)
 contenders = choose_contenders()
+until_settled = st.toggle(
+    "End the run once the pick is settled",
+    help="Pages are taken at random, and a few hundred are often enough. The run is then a sample.",
+)
 
 with st.expander("More options"):
     name = st.text_input("Name", placeholder="Named after the pages")
@@ -58,7 +62,7 @@ with st.expander("More options"):
 def start(progress: Progress) -> Done:
     request = Request(
         contenders,
-        Settings(3 if repeat else 1, Limits(seconds), retry),
+        Settings(3 if repeat else 1, Limits(seconds), retry, until_settled),
         [read_predictions(file.name, file) for file in files or ()],
         name.strip() or None,
     )

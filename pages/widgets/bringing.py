@@ -70,4 +70,4 @@ def bring_pages(way: str, key: str = "") -> Brought | ToFetch | None:
             "since in a crawl it is usually some tool's output, and that tool would win.",
             width=320,
         )
-    return Brought(name, lambda: read_uploads(((f.name, f) for f in files), reference_key))
+    return Brought(name, lambda: read_uploads(((f.name, f) for f in files), reference_key, 0))

@@ -9,17 +9,20 @@ import streamlit as st
 from pages.widgets.actions import Done, Outcome, Subject, action, as_done, conclude
 from pages.widgets.address import asked_for, forget
 from pages.widgets.display import problem
+from pages.widgets.document import show_blocks
 from pages.widgets.subjects import about_run
 from sixway.phrases import fraction
-from sixway.progress import Progress
-from sixway.runs.background import resume, resume_abandoned
+from sixway.progress import Progress, with_ranking
+from sixway.runs.background import resume, resume_abandoned, stop_and_keep
 from sixway.runs.jobs import Job, find_job, start_job
 from sixway.runs.tally import progress_of
 from sixway.store import Store
 from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, get_run
 from sixway.views.markup import markdown_text
+from sixway.views.provisional import provisional_blocks
 
 _POLL_SECONDS = 0.5
+_KEEP_HELP = "Finish the run now, as a sample: on the pages that every extractor has done."
 _AWAITED = "jobs awaited"
 # Small work is over sooner than a progress bar could be drawn and taken away.
 PATIENCE_SECONDS = 1.0
@@ -101,6 +104,7 @@ def _show_going(job: Job) -> None:
     def look() -> tuple[str, float | None] | None:
         doing = "cancelling…" if job.cancelled else job.message
         text = f"{job.title}: {doing}" if doing else f"{job.title}…"
+        text = with_ranking(text, getattr(doing, "provisional", None))
         return None if job.done else (text, job.fraction)
 
     _show_bar(look, "Cancel", Subject(f"job {id(job)}", f"“{job.title}”"), job.cancel)
@@ -125,15 +129,23 @@ def show_unfinished(store: Store, run: Run) -> None:
             return f"Resumed {about.name}."
         return f"Nothing was changed: {about.name} has been resumed already."
 
+    def keep() -> str:
+        if stop_and_keep(store, run.id):
+            return f"Stopping {about.name}. It will end on the pages that are done."
+        return f"Nothing was changed: {about.name} has finished."
+
     if run.status in UNDER_WAY:
-        _show_bar(look, "Cancel run", about, cancel)
+        _show_bar(look, "Cancel run", about, cancel, keep)
         st.caption("The run goes on if you close this tab.")
         return
     if run.status == CANCELLED:
         st.info(f"This run was cancelled after {fraction(run.done, run.total)} extractions.")
     else:
         problem(f"This run failed. {run.problem}")
-    action("Resume", about, go_on, type="primary", help="Finished extractions are kept.")
+    with st.container(horizontal=True):
+        action("Resume", about, go_on, type="primary", help="Finished extractions are kept.")
+        if run.provisional:
+            action("Keep what is done", about, keep, help=_KEEP_HELP)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
@@ -142,9 +154,17 @@ def _show_bar(
     label: str,
     about: Subject,
     cancel: Callable[[], Outcome],
+    keep: Callable[[], Outcome] | None = None,
 ) -> None:
     """The one progress bar. `look` gives None once the work is over."""
     if (now := look()) is None:
         st.rerun()
     st.progress(max(0.0, min(now[1] or 0.0, 1.0)), markdown_text(now[0]))
-    action(label, about, cancel)
+    ranking = getattr(now[0], "provisional", None)
+    with st.container(horizontal=True):
+        action(label, about, cancel)
+        if keep:
+            action("Stop and keep", about, keep, help=_KEEP_HELP, disabled=not ranking)
+    if ranking:
+        with st.container(width=520):
+            show_blocks(provisional_blocks(ranking), "provisional")

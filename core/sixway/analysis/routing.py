@@ -1,4 +1,4 @@
-"""Whether two extractors do better than the pick alone: by a fallback, or by a choice for each site.
+"""Whether two extractors do better than the pick alone, by a fallback or a choice by site.
 
 Both are tried on stored results. Every page is scored under a rule that was chosen without it.
 """

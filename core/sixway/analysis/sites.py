@@ -1,11 +1,13 @@
 """On which sites the pick is good, and who is better on the others."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from sixway.analysis.verdict import Verdict
 from sixway.analysis.weak_spots import BEHIND, POOR
+from sixway.runs.results import Results
 from sixway.runs.results.groups import NOT_SET, group_totals, groups
 from sixway.scoring.metrics import METRICS
 
@@ -27,11 +29,19 @@ class BySite:
     """Those that cost the most come first."""
 
 
+@lru_cache(maxsize=8)
+def _wanting_text(results: Results) -> Results:
+    """On a page that wants none, whoever fails to answer is perfect, which is no advice."""
+    wanting = results.counts["lost_pages"].any(axis=1)
+    return results.where(wanting) if wanting.any() else results
+
+
 def by_site(verdict: Verdict) -> BySite | None:
     """None without a pick, or without two sites that have a Score."""
-    results, pick = verdict.results, verdict.pick
-    if pick is None or len(names := list(groups(results, "site"))) < 2:
+    if (pick := verdict.pick) is None or len(groups(verdict.results, "site")) < 2:
         return None
+    results = _wanting_text(verdict.results)
+    names = list(groups(results, "site"))
     totals, slots = group_totals(results, "site"), [each.slot for each in verdict.allowed]
     scores = METRICS[verdict.priorities.metric].of(totals)
     rivals = np.where(totals["not_measured"] > 0, 0, np.nan_to_num(scores))[:, slots]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from sixway.analysis.compare import Side, UnitChanges, unit_changes
 from sixway.analysis.compare.footing import compare_runs
@@ -9,6 +10,7 @@ from sixway.analysis.compare.regressions import (
     DEFAULT_DROP,
     Thresholds,
     as_json,
+    doubts,
     judged,
     regressions,
 )
@@ -20,30 +22,37 @@ from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say
 from sixway.errors import UserError
 from sixway.extractors import Contender
+from sixway.inputs import Predictions
+from sixway.inputs.predictions import predictions_in
 from sixway.phrases import counted
 from sixway.runs.failures import reused_failures
 from sixway.runtimes.own import is_own_spec
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.faults import NoStore
-from sixway.views.compare import changes_sentence, comparison_blocks, units_table
-from sixway.views.document import Block, Grid, Text
+from sixway.views.compare import changes_sentence, comparison_blocks, units_table, worst_pages_table
+from sixway.views.document import Block, Bullets, Grid, Text
+from sixway.views.markdown import as_markdown
 
-_TEXT_LENGTH = 70
+_TEXT_LENGTH, _WORST_PAGES = 70, 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It exits with 0 if all is well, 1 on a regression, and 2 on a mistake."
+    parser.epilog = "It exits with 0 if all is well, 1 on a regression, and 2 on a mistake or "
+    parser.epilog += "where a gate cannot judge."
     parser.add_argument(
         "before",
         metavar="BEFORE",
-        help="a run's id, RUN/SPEC or RUN/NUMBER for one of its contenders, or a SPEC to run now",
+        help="a run's id, RUN/SPEC or RUN/NUMBER for one of its contenders, a SPEC to run now, "
+        "or a predictions file",
     )
     parser.add_argument("after", metavar="AFTER", help="the same, for the other side")
     options.add_pages(parser)
     add_permissions(parser)
     options.add_store(parser)
-    parser.add_argument("--json", action="store_true", help="print it, with every block, as JSON")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--markdown", action="store_true", help="print it for a pull request")
+    form.add_argument("--json", action="store_true", help="print it, with every block, as JSON")
     parser.add_argument(
         "--units", type=int, default=20, metavar="N", help="list N changed blocks (default: 20)"
     )
@@ -66,14 +75,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="judge only this figure; repeatable (default: score, the F1 that the labels allow, "
-        f"recall, leak_rate and answered). One of: {', '.join(METRICS)}",
+        help="judge only this figure; repeatable (default: all that are shown, but for lost and "
+        f"leaked). One of: {', '.join(METRICS)}",
     )
     gate.add_argument(
         "--significant", action="store_true", help="let a drop pass if it is within the noise"
     )
     gate.add_argument("--max-lost", type=int, metavar="N", help="over N article blocks newly lost")
     gate.add_argument("--max-leaked", type=int, metavar="N", help="over N blocks newly leaked")
+    gate.add_argument("--max-damaged", type=int, metavar="N", help="over N blocks newly damaged")
+    gate.add_argument(
+        "--max-changed", type=int, metavar="N", help="over N pages whose output differs at all"
+    )
     gate.add_argument(
         "--same-pages", action="store_true", help="a page that is unmatched or relabelled"
     )
@@ -87,29 +100,43 @@ def run(args: argparse.Namespace) -> int:
         args.max_lost,
         args.max_leaked,
         args.same_pages,
+        args.max_damaged,
+        args.max_changed,
     )
     store = _store(args)
     pairs, alone = _pairs(store, args)
     with progress_line() as progress:
         changes = [unit_changes(store, compare_runs(store, *pair, progress)) for pair in pairs]
-    failures = sum(bool(regressions(each, thresholds)) for each in changes)
+    failed = [regressions(store, each, thresholds) for each in changes]
+    unsure = [doubts(each, thresholds) for each in changes]
+    status = 1 if any(failed) else 2 if any(unsure) else 0
     unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
     if args.json:
         runs = dict.fromkeys(side.results.run.id for pair in pairs for side in pair)
         for reused in filter(None, (reused_failures(store, run_id) for run_id in runs)):
             say(reused)
         comparisons = [as_json(store, each, thresholds) for each in changes]
-        verdict = {"regression": bool(failures), "unpaired": unpaired}
-        print(json.dumps({"format": 1, **verdict, "comparisons": comparisons}))
+        verdict = {"regression": None if status == 2 else bool(status), "passed": not status}
+        print(
+            json.dumps({"format": 1, **verdict, "unpaired": unpaired, "comparisons": comparisons})
+        )
+        return status
+    blocks: list[Block] = []
+    for each, reasons, doubted in zip(changes, failed, unsure, strict=True):
+        told = [*(f"Regression: {r}" for r in reasons), *(f"Cannot judge: {r}" for r in doubted)]
+        details = _blocks(store, each, thresholds, args.units)
+        blocks += [Bullets(told), *details] if args.markdown else [*details, *map(Text, told)]
+    blocks += [Text(f"Not compared, as it has no counterpart: {name}.") for name in unpaired]
+    number = sum(map(bool, failed if status == 1 else unsure))
+    of_all = f"{number} of {counted(len(changes), 'comparison')}"
+    outcome = Text(
+        ("No regression.", f"Regression in {of_all}.", f"Cannot judge {of_all}.")[status], "lead"
+    )
+    if args.markdown:
+        print(as_markdown([outcome, *blocks]), end="")
     else:
-        blocks = [
-            block for each in changes for block in _blocks(store, each, thresholds, args.units)
-        ]
-        blocks += [Text(f"Not compared, as it has no counterpart: {name}.") for name in unpaired]
-        total = counted(len(changes), "comparison")
-        outcome = f"Regression in {failures} of {total}." if failures else "No regression."
-        print_blocks([*blocks, Text(outcome, "lead")])
-    return int(bool(failures))
+        print_blocks([*blocks, outcome])
+    return status
 
 
 def _store(args: argparse.Namespace) -> Store:
@@ -134,8 +161,9 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
         _check(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
     ]
     if len(names) < 2:
-        raise UserError("Name two runs or two SPECs, not one of each.")
-    specs = named_contenders(args, names)
+        raise UserError("Name two runs, or two SPECs or predictions files, and not one of each.")
+    to_run = iter(named_contenders(args, [name for name in names if not _is_file(name)]))
+    specs = [predictions_in(Path(name)) if _is_file(name) else next(to_run) for name in names]
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:
         sides = sides_of(
@@ -143,12 +171,17 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
                 store, suite.id, specs[0], specs[1], added.entry_ids, report, args.retry_failed
             )
         )
-    return [(sides[0], sides[-1])], []
+    is_swapped = isinstance(specs[0], Predictions) and isinstance(specs[1], Contender)
+    return [(sides[-1], sides[0]) if is_swapped else (sides[0], sides[-1])], []
+
+
+def _is_file(name: str) -> bool:
+    return name.lower().endswith((".json", ".json.gz")) and Path(name).is_file()
 
 
 def _check(name: str) -> str:
     try:
-        if not is_own_spec(name):
+        if not (_is_file(name) or is_own_spec(name)):
             Contender.parse(name)
         return name
     except UserError as error:
@@ -160,6 +193,11 @@ def _blocks(store: Store, changes: UnitChanges, limits: Thresholds, units: int) 
     figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, limits))}
     blocks = comparison_blocks(store, comparison, list(figures.values()))
     blocks.append(Text(changes_sentence(changes)))
+    if units > 0 and len(pages := changes.pages()) > 1:
+        first = (
+            f"The {_WORST_PAGES} worst pages" if len(pages) > _WORST_PAGES else "Worst page first"
+        )
+        blocks += [Text(first, "heading"), Grid(worst_pages_table(pages[:_WORST_PAGES]))]
     if listed := changes.units(store, max(units, 0)):
-        blocks.append(Grid(units_table(listed, _TEXT_LENGTH)))
-    return [*blocks, *(Text(f"Regression: {reason}") for reason in regressions(changes, limits))]
+        blocks += [Text("Changed blocks", "heading"), Grid(units_table(listed, _TEXT_LENGTH))]
+    return blocks

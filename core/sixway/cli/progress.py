@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from sixway.errors import UserError
 from sixway.progress import Progress, Stopped
@@ -13,33 +14,45 @@ from sixway.views.markup import terminal_text
 _SHOWN_NOTICES = 50
 
 
-def say(message: str) -> None:
-    print(terminal_text(message), file=sys.stderr, flush=True)
+def say(*lines: str) -> None:
+    print("\n".join(map(terminal_text, lines)), file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress_line() -> Iterator[Progress]:
-    """One line that is rewritten in a terminal, and a line every few seconds in a log."""
-    live, last, width = sys.stderr.isatty(), time.monotonic(), 0
+    """Lines that are rewritten in a terminal, and a line every few seconds in a log."""
+    live, last, ranked = sys.stderr.isatty(), time.monotonic(), False
+    display: Any = None
 
     def show(message: str, share: float | None) -> None:
-        nonlocal last, width
-        if time.monotonic() - last < (0.2 if live else 5):
+        nonlocal display, last, ranked
+        ranking = getattr(message, "provisional", None)
+        if (ranked or not ranking) and time.monotonic() - last < (0.2 if live else 5):
             return
-        last = time.monotonic()
-        if live:
-            width = max(width, len(message))
-            print("\r" + terminal_text(message).ljust(width), end="", file=sys.stderr, flush=True)
-        else:
-            say(message)
+        last, lines = time.monotonic(), [message]
+        if ranking:
+            from sixway.views.provisional import provisional_line
+
+            ranked, lines = True, [message, provisional_line(ranking)]
+        if not live:
+            say(*lines)
+            return
+        from rich.console import Console
+        from rich.live import Live
+        from rich.text import Text
+
+        if display is None:
+            display = Live(console=Console(stderr=True), auto_refresh=False, transient=True)
+            display.start()
+        display.update(Text("\n".join(map(terminal_text, lines))), refresh=True)
 
     try:
         yield show
     except Stopped:
         raise UserError("The run was cancelled or deleted from elsewhere.") from None
     finally:
-        if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+        if display:
+            display.stop()
 
 
 def tell_notices(added: Added) -> None:
@@ -48,3 +61,5 @@ def tell_notices(added: Added) -> None:
             say(f"{kind.capitalize()}: {notice.name}: {notice.message}")
         if count > _SHOWN_NOTICES:
             say(f"{kind.capitalize()}: {count - _SHOWN_NOTICES:,} more.")
+    if added.matches:
+        say(" ".join(added.matches))

@@ -42,6 +42,8 @@ class Document:
     """The wanted `title`, `author` and `date`, as written. Only authors may be a list."""
     own_settings: "SuiteSettings | None" = None
     """Those of the suite that it came from, where they are not to label other pages."""
+    place: tuple[int, int] | None = field(default=None, compare=False)
+    """Where pages are read in a random order: its place in their own, and their number."""
 
     @cached_property
     def hash(self) -> str:

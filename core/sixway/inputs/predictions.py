@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from sixway.errors import UserError
@@ -128,3 +129,11 @@ def _text(key: str, entry: Any) -> str:
         except UserError:
             pass
     raise UserError(f'The entry "{key[:100]}" holds no text. {_FORMS}')
+
+
+def predictions_in(path: Path) -> Predictions:
+    try:
+        with path.open("rb") as file:
+            return read_predictions(path.name, file)
+    except OSError as error:
+        raise UserError(f"Could not read {path}: {error.strerror}.") from None

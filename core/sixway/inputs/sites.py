@@ -1,8 +1,9 @@
 """Which site a page is from, and a sample of pages that no big site dominates."""
 
 import hashlib
+import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -96,3 +97,15 @@ def _best(sites: dict[str, str | None], n: int, seed: int) -> dict[str, str | No
         ranking.append((turns[site], lot(site), page))
         turns[site] += 1
     return {page: sites[page] for _, _, page in sorted(ranking)[:n]}
+
+
+def spread(groups: Sequence[Hashable], seed: int) -> list[int]:
+    """The places in a random order, of which any first part has each group in its due share."""
+    draw, members = random.Random(seed), defaultdict(list)
+    for place, group in enumerate(groups):
+        members[group].append(place)
+    turns = []
+    for places in members.values():
+        draw.shuffle(places)
+        turns += [((n + draw.random()) / len(places), place) for n, place in enumerate(places)]
+    return [place for _, place in sorted(turns)]

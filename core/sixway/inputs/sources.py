@@ -15,28 +15,37 @@ from sixway.inputs.mhtml import read_mhtml
 from sixway.inputs.pages import looks_like_html, page_from_bytes, refuse_other_formats
 from sixway.inputs.problems import READ_ERRORS, cause, guarded
 from sixway.inputs.sidecars import read_settings, read_sidecars
+from sixway.inputs.sites import spread
 from sixway.inputs.streams import ExpansionError, File
 from sixway.inputs.tars import from_tar
 from sixway.inputs.text import composed
 from sixway.inputs.warc import read_warc
 from sixway.inputs.zips import from_zip
 
+_READ_AT_ONCE = 200
+"""So few pages are all read before their order could matter."""
 
-def read_paths(paths: Iterable[Path], reference_key: str | None = None) -> Iterator[Item]:
+
+def read_paths(
+    paths: Iterable[Path], reference_key: str | None = None, seed: int | None = None
+) -> Iterator[Item]:
     """Every page in these files and folders. A missing path raises UserError at once.
 
-    `reference_key` names the key that holds the wanted text in JSON Lines.
+    `reference_key` names the key that holds the wanted text in JSON Lines. With a `seed`, many
+    pages in one folder or zip are read in a random order, so that the first ones stand for all.
     """
     tree = trees.from_paths(paths)
-    return _or_else(_Reader(tree, reference_key).read(), tree.roots, "The folder holds no pages.")
+    return _or_else(
+        _Reader(tree, reference_key, seed).read(), tree.roots, "The folder holds no pages."
+    )
 
 
 def read_uploads(
-    files: Iterable[tuple[str, BinaryIO]], reference_key: str | None = None
+    files: Iterable[tuple[str, BinaryIO]], reference_key: str | None = None, seed: int | None = None
 ) -> Iterator[Item]:
     """Every page in these named streams, which are read from their start and left open."""
     with ExitStack() as cleanup:
-        yield from _Reader(trees.from_uploads(files, cleanup), reference_key).read()
+        yield from _Reader(trees.from_uploads(files, cleanup), reference_key, seed).read()
 
 
 def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
@@ -56,11 +65,12 @@ class _Reader:
         self,
         tree: trees.Tree,
         reference_key: str | None,
+        seed: int | None,
         prefix: str = "",
         depth: int = 0,
         alone: bool = True,
     ) -> None:
-        self.reference_key = reference_key
+        self.reference_key, self.seed = reference_key, seed
         self.tree, self.prefix, self.depth, self.alone = tree, prefix, depth, alone
         stems = {names.split(path)[0] for path in tree.files if names.is_page(path)}
         self.files = {
@@ -83,14 +93,27 @@ class _Reader:
         yield from self._settings()
         yield from self.tree.notices
         yield from self.corpora.notices
-        for path in self.paths:
-            yield from self._with_own_settings(path)
+        yield from self._all_files()
         # Only now is it known which text files were no page's sidecar.
         for path in sorted(set(self.sidecars.values()) - self.used, key=names.natural_key):
             if not names.is_clutter(path):
                 yield from self._guarded(path)
         for path, file in self.files.items():
             yield from (Notice(self.prefix + path, w, "warning") for w in file.warnings.values())
+
+    def _all_files(self) -> Iterator[Item]:
+        pages = [p for p in self.paths if names.is_page(p) or p in self.corpora.labellers]
+        others = set(self.paths) - set(pages)
+        plain = all(names.is_support(path) and not self.files[path].chosen for path in others)
+        if self.seed is None or not (self.alone and plain and len(pages) > _READ_AT_ONCE):
+            for path in self.paths:
+                yield from self._with_own_settings(path)
+            return
+        for place in spread([names.folder(path) for path in pages], self.seed):
+            for item in self._with_own_settings(pages[place]):
+                yield (
+                    replace(item, place=(place, len(pages))) if isinstance(item, Document) else item
+                )
 
     def _settings(self) -> Iterator[Item]:
         found = [path for path in self.paths if names.base(path) == names.SUITE_FILE]
@@ -175,7 +198,8 @@ class _Reader:
         prefix = self.prefix if only else f"{self.prefix}{path}/"
         alone = self.alone and only
         with (from_zip if kind == "zip" else from_tar)(file, file.budget()) as tree:
-            items = _Reader(tree, self.reference_key, prefix, self.depth + 1, alone).read()
+            seed = self.seed if kind == "zip" else None  # A tar is quick only from front to back.
+            items = _Reader(tree, self.reference_key, seed, prefix, self.depth + 1, alone).read()
             yield from _or_else(items, [self.prefix + path], f"The {kind} holds no pages.")
 
     def _page(self, path: str) -> Iterator[Document | Notice]:

@@ -4,34 +4,58 @@ A page's suggestions depend on that page and its extractions alone. So they are 
 neither labels nor the other pages of a run can make them stale.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from sixway.model import MAX_UNITS
 from sixway.model.calibration import PAGE_ONLY, WITH_SIX, load_card
 from sixway.model.classifier import load_model, shares_kept
+from sixway.model.guesses import unpacked
 from sixway.model.outline import outline_of
 from sixway.model.scores import RULES, raw_scores
+from sixway.scoring.metrics import Floats
 from sixway.store import Store, digest
 from sixway.store.pages import cutting_of, html_of, unit_texts
-from sixway.store.results import outputs, page_batches, slots_of
-from sixway.store.suggestions import Suggestion, output_keys, save_suggestions, stored_hashes
+from sixway.store.results import RunPage, outputs, page_batches, slots_of
+from sixway.store.suggestions import (
+    Suggestion,
+    output_keys,
+    save_suggestions,
+    stored_hashes,
+    suggestions_of,
+)
+from sixway.store.suites import chunks
 from sixway.vocabulary import ARTICLE, BOILERPLATE
 
 _PAGES_AT_ONCE = 200
 
 
-def annotate_pages(store: Store, run_id: str, check: Callable[[], None]) -> None:
+def guessed_scores(store: Store, pages: Sequence[RunPage]) -> dict[int, Floats]:
+    """For pages of a run that is under way: by position, the Score of each contender that runs."""
+    run_id, positions = pages[0].run_id, [page.position for page in pages]
+    annotate_pages(store, run_id, lambda: None, map(list, chunks(pages)))
+    with store.read() as db:
+        able = sum(not slot.problem for slot in slots_of(db, run_id))
+        found = suggestions_of(db, run_id, positions)
+    return {at: unpacked([row.guess], able).scores[0, 0] for at, row in found.items()}
+
+
+def annotate_pages(
+    store: Store,
+    run_id: str,
+    check: Callable[[], None],
+    batches: Iterable[list[RunPage]] | None = None,
+) -> None:
     with store.read() as db:
         able = [slot for slot in slots_of(db, run_id) if not slot.problem]
     slots, found = [each.slot for each in able], load_card().six_slots(able)
     six = None if found is None else [slots.index(slot) for slot in found]
     model = load_card().identity, RULES, six
-    for batch in page_batches(store, run_id, _PAGES_AT_ONCE):
+    for batch in batches or page_batches(store, run_id, _PAGES_AT_ONCE):
         check()
         if not (pages := [page for page in batch if 0 < len(page.labels) <= MAX_UNITS]):
             continue
         with store.read() as db:
-            keys = output_keys(db, run_id, slots, pages[0].position, pages[-1].position)
+            keys = output_keys(db, run_id, slots, [page.position for page in pages])
             if not (pages := [page for page in pages if page.position in keys]):
                 continue
             hashes = {p.position: digest(model, p.page_id, keys[p.position]) for p in pages}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from sixway.scoring.chance import DRAWS
 from sixway.scoring.metrics import Floats
+from sixway.scoring.settling import MARGIN, RISK
 
 Mask = NDArray[np.bool_]
 
@@ -18,8 +19,6 @@ MIN_DRAWN = 10
 """With fewer drawn pages, a label replaces its own page's estimate and corrects no other."""
 MOST_SKIPPED = 0.2
 """The share of the drawn pages that may be left unlabelled before the draw counts as abandoned."""
-MARGIN, RISK = 0.01, 0.01
-"""A choice is settled when the chance that a rival is MARGIN better is below RISK."""
 
 # Errors have long tails, which a few labelled pages tend to miss. So their variance is blended
 # with what the model expects, which counts as this many pages.

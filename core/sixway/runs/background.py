@@ -1,16 +1,19 @@
 """Runs that go on in the dashboard's process."""
 
+from collections.abc import Collection
+
 from sixway.runs.execution import execute
+from sixway.runs.failures import Failed
 from sixway.runs.jobs import Job, start_job
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.store import Store
 from sixway.store.run_drafts import queue_run
-from sixway.store.runs import Run
+from sixway.store.runs import Run, ask_to_stop, get_run
 
 
-def run_in_background(store: Store, run_id: str) -> Job:
+def run_in_background(store: Store, run_id: str, fresh: Collection[Failed] = ()) -> Job:
     """Of two calls at once, only one does the work."""
-    return start_job("Comparing", lambda progress: execute(store, run_id, progress=progress))
+    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress, fresh))
 
 
 def resume_abandoned(store: Store) -> list[Job]:
@@ -24,3 +27,10 @@ def resume(store: Store, run: Run) -> Job | None:
     if is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process()):
         return run_in_background(store, run.id)
     return None
+
+
+def stop_and_keep(store: Store, run_id: str) -> bool:
+    """End a run on the pages that it has done. False if it has finished already."""
+    if asked := ask_to_stop(store, run_id):
+        resume(store, get_run(store, run_id))
+    return asked

@@ -8,22 +8,39 @@ analysis that was waiting for it has gone too. A process that is only paused kee
 """
 
 import time
+from collections.abc import Collection, Iterable, Iterator
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
+from sixway.inputs.names import folder_of
+from sixway.inputs.sites import site_of, spread
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
+from sixway.runs.failures import Failed, note_reuse
 from sixway.runs.fields import read_wanted_fields
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.renewal import renew
 from sixway.runs.tally import progress_of
+from sixway.runs.watch import Watch
 from sixway.runtimes import Executor, Unavailable, WithAddOns, environment, shared_pool
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
-from sixway.store.results import slots_of
-from sixway.store.runs import CANCELLED, COMPARISON, FAILED, FINISHED, Run, find_run, get_run
+from sixway.store.results import RunPage, addresses_in, finished_positions, pages_at, slots_of
+from sixway.store.run_drafts import cut_to_sample
+from sixway.store.runs import (
+    CANCELLED,
+    FAILED,
+    FINISHED,
+    Run,
+    Sample,
+    find_run,
+    get_run,
+)
 from sixway.store.slots import excuse_slot, fill_slot
+from sixway.store.suites import chunks
+
+_PAGES_AT_ONCE = 100
 
 
 def execute(
@@ -31,16 +48,18 @@ def execute(
     run_id: str,
     executor: Executor | None = None,
     progress: Progress = unwatched,
+    fresh: Collection[Failed] = (),
 ) -> None:
     """Returns once the run is finished. While someone else has it, this waits for them.
 
     Raises Stopped if the run is cancelled or deleted meanwhile, as it is when `progress` does.
+    `fresh` are the stored failures that its head start has just made.
     """
     run = get_run(store, run_id)
     while run.status != FINISHED:
         try:
             with Lease(store, run, progress) as lease:
-                _work_on(store, run, executor or shared_pool(), lease)
+                _work_on(store, run, executor or shared_pool(), lease, fresh)
             return
         except Stopped:
             progress(*progress_of(_still_wanted(store, run_id)))
@@ -49,15 +68,58 @@ def execute(
         run = _still_wanted(store, run_id)
 
 
-def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+def _work_on(
+    store: Store, run: Run, executor: Executor, lease: Lease, fresh: Collection[Failed]
+) -> None:
     if run.scorer_version != SCORER_VERSION:
         renew(store, run, lease.tell)
-    roster = _Roster(store, run, lease)
-    executor = WithAddOns(executor, lease.tell)
-    Extracting(store, run, roster.slots, executor, lease, roster.excuse).finish()
-    if run.purpose == COMPARISON:
+    settings, watch = run.options, None
+    if run.compares and not run.sample:
+        watch = Watch(store, run.id, run.pages if settings.until_settled else None)
+    extract(store, run, executor, lease, _in_turn(store, run), watch, failed := set(fresh))
+    if watch:
+        _end_early(store, run, watch, lease)
+    if not settings.retry_failed:
+        note_reuse(store, run.id, failed)
+    if run.compares:
         read_wanted_fields(store, run, executor, lease.check)
         annotate(store, run.id, lease.check)
+
+
+def extract(
+    store: Store,
+    run: Run,
+    executor: Executor,
+    lease: Lease,
+    pages: Iterable[list[RunPage]],
+    watch: Watch | None,
+    failed: set[Failed],
+) -> None:
+    """The calls that fail are added to `failed`."""
+    roster, executor = _Roster(store, run, lease), WithAddOns(executor, lease.tell)
+    Extracting(store, run, roster.slots, executor, lease, roster.excuse, failed).finish(
+        pages, watch
+    )
+
+
+def _in_turn(store: Store, run: Run) -> Iterator[list[RunPage]]:
+    """In a seeded order that is spread over sites, or else over folders."""
+    groups = [site_of(url) if url else folder_of(name) for name, url in addresses_in(store, run.id)]
+    order = spread(groups, run.options.seed)
+    if run.stop_asked:
+        order = finished_positions(store, run.id) or order
+    return (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))
+
+
+def _end_early(store: Store, run: Run, watch: Watch, lease: Lease) -> None:
+    done = watch.settled_on or {
+        *watch.done,
+        *(finished_positions(store, run.id) if lease.stop_asked else ()),
+    }
+    whole, by_hand = run.options.sample_of or run.pages, lease.stop_asked and not watch.settled_on
+    if len(done) < whole:
+        cut_to_sample(store, run, done, Sample(of=whole, settled=not by_hand))
+        lease.tally.done = lease.tally.total = run.total // run.pages * len(done)
 
 
 def _still_wanted(store: Store, run_id: str) -> Run:

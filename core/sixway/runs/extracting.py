@@ -2,17 +2,19 @@
 
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from sixway.extractors import Contender
-from sixway.runs.failures import note_not_measured, note_reuse, will_do
+from sixway.runs.failures import Failed, note_not_measured, will_do
 from sixway.runs.feed import Feed, Order
 from sixway.runs.lease import Lease
 from sixway.runs.realignment import realigned
-from sixway.runs.recorder import pages_of, record_results
+from sixway.runs.recorder import record_results
 from sixway.runs.scorer import Scorer
+from sixway.runs.watch import Watch
 from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt, attempts_on_html
@@ -20,14 +22,17 @@ from sixway.store.extractions import (
     Attempt,
     NewExtraction,
     as_columns,
-    failures_in,
     save_extractions,
     scored_slots,
 )
 from sixway.store.pages import html_bytes
 from sixway.store.results import RunPage
-from sixway.store.runs import COMPARISON, Run
+from sixway.store.runs import Run
 from sixway.vocabulary import ERROR, TIMEOUT
+
+
+class _Enough(Exception):
+    """The run ends on the pages that it has."""
 
 
 @dataclass(frozen=True)
@@ -48,30 +53,35 @@ class Extracting:
         executor: Executor,
         lease: Lease,
         on_unavailable: Callable[[int, Unavailable], None],
+        failed: set[Failed],
     ) -> None:
         """`slots` has the contender and its id in the store for each slot that can run."""
         self._store, self._run, self._slots, self._executor = store, run, dict(slots), executor
         self._lease, self._on_unavailable, self._settings = lease, on_unavailable, run.options
         self._made: list[NewExtraction] = []
         self._complete: list[_Work] = []
-        self._failed_now: set[tuple[int, int]] = set()
+        self._watch: Watch | None = None
+        self._failed = failed
         self._not_measured: list[str] = []
         self._urls: dict[tuple[int, int, int], str] = {}
 
-    def finish(self) -> None:
-        settings = self._settings
-        Feed(self._executor, settings.limits, self._record, settings.repeats).fill(self._orders())
+    def finish(self, chunks: Iterable[list[RunPage]], watch: Watch | None = None) -> None:
+        """An empty chunk says that no page is ready yet. With a `watch`, it may end early."""
+        settings, self._watch = self._settings, watch
+        feed = Feed(self._executor, settings.limits, self._record, settings.repeats)
+        with suppress(_Enough):
+            feed.fill(self._orders(chunks))
         note_not_measured(self._store, self._run.id, self._not_measured)
-        if not settings.retry_failed:
-            failures = failures_in(self._store, self._run.id)
-            reused = (f for f in failures if (f.page_id, f.contender_id) not in self._failed_now)
-            note_reuse(self._store, self._run.id, reused)
 
-    def _orders(self) -> Iterator[Order]:
+    def _orders(self, chunks: Iterable[list[RunPage]]) -> Iterator[Order | None]:
         tally, slots_per_page = self._lease.tally, self._run.total // self._run.pages
-        for chunk in pages_of(self._store, self._run.id):
+        for chunk in chunks:
+            if not chunk:
+                yield None
             for work in self._planned(chunk):
                 self._lease.check()
+                if self._watch:
+                    self._watch.expect(work.page)
                 tally.done += slots_per_page - len(work.awaited)
                 if not work.awaited:
                     self._complete.append(work)
@@ -80,13 +90,13 @@ class Extracting:
                 with self._store.read() as db:
                     html = html_bytes(db, work.page.page_id)
                 receive = partial(self._receive, work)
-                page, fields = work.page, bool(work.page.fields) and self._run.purpose == COMPARISON
+                page, fields = work.page, bool(work.page.fields) and self._run.compares
                 yield Order(html, page.language, dict(work.awaited), receive, page.url, fields)
             self._record()
 
     def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:
         store, ids = self._store, [contender_id for _, contender_id in self._slots.values()]
-        scored = scored_slots(store, self._run.id, chunk[0].position, chunk[-1].position)
+        scored = scored_slots(store, self._run.id, [page.position for page in chunk])
         stored = attempts_on_html(store, [page.page_id for page in chunk], ids)
         for page in chunk:
             work, reused = _Work(page, Scorer.stored(store, page)), {}
@@ -134,12 +144,12 @@ class Extracting:
         else:
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
             found = work.scorer.examine(answer.text, answer.format)
-            row = as_columns(found, with_tokens=self._run.purpose == COMPARISON)
+            row = as_columns(found, with_tokens=self._run.compares)
             self._made.append(
                 NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed)
             )
             if answer.status in (ERROR, TIMEOUT):
-                self._failed_now.add((page.page_id, attempt[0]))
+                self._failed.add((page.page_id, attempt[0]))
         del work.awaited[slot]
         if not work.awaited:
             self._complete.append(work)
@@ -151,6 +161,12 @@ class Extracting:
         self._lease.tally.extracted += len(made)
         record_results(self._store, [(work.page, work.attempts) for work in complete])
         self._lease.check()
+        if watch := self._watch:
+            watch.add([work.page for work in complete])
+            if self._lease.tally.extracted or self._settings.until_settled:
+                self._lease.tally.provisional = watch.look() or self._lease.tally.provisional
+            if watch.settled_on or (self._lease.stop_asked and watch.done):
+                raise _Enough
 
 
 def _latest(

@@ -1,7 +1,7 @@
 """When a stored failure stands in for a new call, and how the user is told that it did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from sixway.extractors import Contender
 from sixway.phrases import counted, listed
@@ -16,6 +16,8 @@ RETRY_LABEL = "Try stored errors and timeouts again"
 HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
 
 STORED_FAILURES, LACKING = "Stored failures", "Not measured"
+Failed = tuple[int, int]
+"""The ids of a page and a contender."""
 _OVER_MEMORY = "It used more than "
 
 
@@ -50,7 +52,8 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
     )
 
 
-def note_reuse(store: Store, run_id: str, reused: Iterable[Failure]) -> None:
+def note_reuse(store: Store, run_id: str, fresh: Collection[Failed]) -> None:
+    reused = (f for f in failures_in(store, run_id) if (f.page_id, f.contender_id) not in fresh)
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
         put_notice(store, run_id, {"name": STORED_FAILURES, "message": message, "kind": "warning"})

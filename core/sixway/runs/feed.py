@@ -44,10 +44,16 @@ class Feed:
         self._in_hand: dict[Order, dict[int, Future[Extracted]]] = {}
         self._answered: queue.SimpleQueue[tuple[Order, int]] = queue.SimpleQueue()
 
-    def fill(self, orders: Iterable[Order]) -> None:
-        """Returns once all are answered. An order is taken only when there is room for it."""
+    def fill(self, orders: Iterable[Order | None]) -> None:
+        """Returns once all are answered. An order is taken only when there is room for it.
+
+        None says that there is no order just now.
+        """
         try:
             for order in orders:
+                if order is None:
+                    self._gather()
+                    continue
                 self._submit(order)
                 while self._window_is_full():
                     self._gather()

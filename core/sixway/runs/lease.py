@@ -20,6 +20,7 @@ from sixway.store.runs import (
     COMPARISON,
     FAILED,
     FINISHED,
+    HEAD_START,
     PREPARING,
     QUEUED,
     UNDER_WAY,
@@ -68,7 +69,8 @@ def clear_abandoned(store: Store) -> list[Run]:
     """Returns the abandoned comparisons. Nothing else that was abandoned stays under way."""
     comparisons = []
     for run in filter(is_abandoned, runs_under_way(store)):
-        if run.status == PREPARING:  # It never became a run. Its pages are safe in their suite.
+        # Neither became a run. Their pages are safe in their suite.
+        if run.status == PREPARING or run.purpose == HEAD_START:
             delete_run(store, run.id)
         elif run.purpose == COMPARISON:
             comparisons.append(run)
@@ -82,7 +84,7 @@ class Lease:
 
     def __init__(self, store: Store, run: Run, progress: Progress) -> None:
         """Raises Stopped if someone else has the run."""
-        self.tally = Tally(run.total)
+        self.tally, self.stop_asked = Tally(run.total), bool(run.stop_asked)
         self._store, self._run_id, self._progress = store, run.id, progress
         self._token = f"{this_process()}#{secrets.token_hex(4)}"
         self._doing, self._over = "", threading.Event()
@@ -102,6 +104,10 @@ class Lease:
         if self._over.is_set():
             raise Stopped
 
+    def end(self) -> None:
+        """From another thread. The work stops at its next check."""
+        self._over.set()
+
     def tell(self, doing: str, share: float | None) -> None:
         """The Progress of a step that is no extraction. An empty `doing` ends it."""
         self._doing = doing
@@ -116,7 +122,9 @@ class Lease:
         self._over.set()
         try:
             if error is None:
-                ours = self._publish(owner=None, status=FINISHED, finished=time.time())
+                ours = self._publish(
+                    owner=None, status=FINISHED, finished=time.time(), provisional=None
+                )
             elif isinstance(error, KeyboardInterrupt | Stopped):
                 self._publish(owner=None, status=CANCELLED)
                 return
@@ -148,5 +156,7 @@ class Lease:
             return True
 
     def _publish(self, **values: object) -> bool:
-        values |= {"done": self.tally.done, "rate": self.tally.rate}
-        return tell_of_run(self._store, self._run_id, self._token, **values)
+        tally = self.tally
+        now = {"done": tally.done, "rate": tally.rate, "provisional": tally.provisional}
+        ours, self.stop_asked = tell_of_run(self._store, self._run_id, self._token, **now | values)
+        return ours

@@ -14,7 +14,8 @@ from sixway.store import suites as catalog
 from sixway.store.run_drafts import Draft, begin_run, queue_run
 from sixway.store.runs import COMPARISON, FINISHED, PREPARING, Run, Settings, delete_run
 from sixway.store.slots import Entrant, add_slots
-from sixway.suites.mirrors import up_to_date
+from sixway.suites.mirrors import BUILT_IN_SUITES, up_to_date
+from sixway.suites.sources import Sources
 
 BUILT_IN_REPEATS = 3
 
@@ -75,6 +76,11 @@ def create_run(
         delete_run(store, made)
         raise
     return made
+
+
+def usual_repeats(sources: Sources) -> int:
+    built_in = not sources.brings_pages and sources.suite in (None, *BUILT_IN_SUITES)
+    return BUILT_IN_REPEATS if built_in else 1
 
 
 def default_settings(suite: catalog.Suite) -> Settings:

@@ -1,5 +1,7 @@
 """Score a finished run's stored texts against its suite's labels as they are now, on its units."""
 
+from dataclasses import replace
+
 from sixway.errors import UserError
 from sixway.inputs import Notice
 from sixway.model import annotate
@@ -32,7 +34,8 @@ def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
     if not attempts:
         raise UserError("None of this run's pages is in its suite any more.")
     name = run.name.removesuffix(", rescored") + ", rescored"
-    draft = Draft(run.suite_id, name, run.purpose, run.options, me, run.id)
+    settings = replace(run.options, until_settled=False, sample_of=None)
+    draft = Draft(run.suite_id, name, run.purpose, settings, me, run.id)
     with store.write() as db:
         made = begin_run(db, draft, attempts, attempts, _finished_or_going)
         if isinstance(made, str):
@@ -47,7 +50,11 @@ def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
         told += _other_languages(store, run.id, made)
         names = {notice.name for notice in told}
         earlier = [notice for notice in notices_of(store, run.id) if notice["name"] not in names]
-        kept = {"machine": run.machine, "notices": [*earlier, *map(vars, told)]}
+        kept = {
+            "machine": run.machine,
+            "sample": run.sample,
+            "notices": [*earlier, *map(vars, told)],
+        }
         queue_run(store, made, run.total // run.pages, me, me, **kept)
         with Lease(store, get_run(store, made), progress) as lease:
             lease.tally.done = lease.tally.total

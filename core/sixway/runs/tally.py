@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 
+from sixway.progress import Provisional, with_ranking
 from sixway.store.runs import Run
 
 
@@ -14,6 +15,7 @@ class Tally:
     """The part of `done` that was not already stored."""
     since: float | None = None
     """When the first task was handed out."""
+    provisional: Provisional | None = None
 
     @property
     def rate(self) -> float | None:
@@ -31,7 +33,7 @@ def progress_of(run: Run | Tally) -> tuple[str, float]:
         text += f", {rate:,.1f} a second, about {_roughly((run.total - run.done) / rate)} left"
     else:
         text += "; starting the extractors"
-    return text, min(run.done / max(run.total, 1), 1.0)
+    return with_ranking(text, run.provisional), min(run.done / max(run.total, 1), 1.0)
 
 
 def _roughly(seconds: float) -> str:

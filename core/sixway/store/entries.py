@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Executable, bindparam, delete, insert, select
 from sixway.scoring.fields import Fields
 from sixway.store.pages import first_of
 from sixway.store.rules import PAGE_RULES
-from sixway.store.schema import HTML_HASH, entries, pages
+from sixway.store.schema import ENTRY_ORDER, HTML_HASH, entries, pages
 
 
 class FromFile(TypedDict, total=False):
@@ -86,7 +86,7 @@ _ALL = select(
     *(_p.hash.label("page_hash"), HTML_HASH.label("html_hash"), _p.language, _p.cut_short, _p.size),
     _p.cutting,
 ).join_from(entries, pages)
-_OF_SUITE = _ALL.where(_e.suite_id == bindparam("suite")).order_by(_e.id)
+_OF_SUITE = _ALL.where(_e.suite_id == bindparam("suite")).order_by(*ENTRY_ORDER)
 _FIRST = first_of(bindparam("page"))
 _CUTS = select(_p.id).where((_p.id == _FIRST) | (_p.first_id == _FIRST)).correlate(None)
 _OF_PAGE = _OF_SUITE.where(_e.page_id.in_(_CUTS))
@@ -98,7 +98,7 @@ _NAMES = _ALL.selected_columns.keys()
 
 
 def entries_in(db: Connection, suite_id: int) -> list[Entry]:
-    """In the order in which they came, with those whose files are gone."""
+    """In their order, with those whose files are gone."""
     return _entries(db, _OF_SUITE, suite=suite_id)
 
 

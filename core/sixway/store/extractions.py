@@ -153,13 +153,11 @@ def _complete(store: Store, values: Mapping[int, dict[str, object]]) -> None:
             db.execute(update(extractions).where(_E.id == bindparam("row")), rows)
 
 
-def scored_slots(store: Store, run_id: str, first: int, last: int) -> set[tuple[int, int]]:
-    """The positions and slots that have their result, from one position to another."""
-    query = select(_R.position, _R.slot).where(_R.run_id == run_id)
+def scored_slots(store: Store, run_id: str, positions: Sequence[int]) -> set[tuple[int, int]]:
+    """Of these positions, each with the slots that have their result."""
+    query = select(_R.position, _R.slot).where(_R.run_id == run_id, _R.position.in_(positions))
     with store.read() as db:
-        return {
-            (row[0], row[1]) for row in db.execute(query.where(_R.position.between(first, last)))
-        }
+        return {(row[0], row[1]) for row in db.execute(query)}
 
 
 def save_results(store: Store, run_id: str, scored: Sequence[Result], replacing: bool) -> None:
@@ -178,6 +176,9 @@ def save_results(store: Store, run_id: str, scored: Sequence[Result], replacing:
     ]
     with store.write() as db:
         insert_new(db, text_counts, compared)
+        # A run that has been cut to a sample has other positions than its earlier holder knew.
+        if db.scalar(select(runs.c.sample).where(runs.c.id == run_id).with_for_update(read=True)):
+            return
         if replacing:
             places = tuple_(_R.position, _R.slot).in_([(r.position, r.slot) for r in scored])
             db.execute(delete(results).where(_R.run_id == run_id, places))

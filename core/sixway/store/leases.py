@@ -17,11 +17,13 @@ def give_up_run(store: Store, run: Run) -> None:
     _change(store, run, owner=None, status=CANCELLED)
 
 
-def tell_of_run(store: Store, run_id: str, holder: str, **values: object) -> bool:
-    """False if the run is no longer the holder's."""
+def tell_of_run(store: Store, run_id: str, holder: str, **values: object) -> tuple[bool, bool]:
+    """Whether the run is still the holder's, and whether it is asked to stop and keep."""
     held = update(runs).where(runs.c.id == run_id, runs.c.owner == holder)
     with store.write() as db:
-        return bool(db.execute(held.values(heartbeat=time.time(), **values)).rowcount)
+        telling = held.values(heartbeat=time.time(), **values).returning(runs.c.stop_asked)
+        row = db.execute(telling).first()
+    return row is not None, bool(row and row[0])
 
 
 def _change(store: Store, run: Run, **values: object) -> bool:

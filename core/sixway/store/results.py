@@ -159,6 +159,10 @@ def pages_of_run(
 ) -> list[RunPage]:
     """In order, from the page that follows the position `after`."""
     rows = db.execute(_PAGES.where(_P.run_id == run_id, _P.position > after).limit(limit))
+    return _as_pages(db, run_id, rows)
+
+
+def _as_pages(db: Connection, run_id: str, rows: Iterable[Sequence[Any]]) -> list[RunPage]:
     found = [RunPage(*row) for row in rows]
     facts = select(runs.c.kind_rules, suites.c.origin).join_from(runs, suites)
     rules, origin = db.execute(facts.where(runs.c.id == run_id)).first() or ({}, None)
@@ -177,6 +181,40 @@ def page_batches(store: Store, run_id: str, size: int) -> Iterator[list[RunPage]
             return
         yield batch
         last = batch[-1].position
+
+
+def pages_at(store: Store, run_id: str, positions: Sequence[int]) -> list[RunPage]:
+    """In the order of the positions."""
+    with store.read() as db:
+        rows = db.execute(_PAGES.where(_P.run_id == run_id, _P.position.in_(positions)))
+        found = {page.position: page for page in _as_pages(db, run_id, rows)}
+    return [found[position] for position in positions if position in found]
+
+
+def addresses_in(store: Store, run_id: str) -> list[tuple[str, str | None]]:
+    """Each page's name and URL, in order."""
+    query = select(_P.name, _P.url).where(_P.run_id == run_id).order_by(_P.position)
+    with store.read() as db:
+        return [(row[0], row[1]) for row in db.execute(query)]
+
+
+def finished_positions(store: Store, run_id: str) -> list[int]:
+    """A page gets the results of all extractors at once. Ready-made output's come before."""
+    c = run_contenders.c
+    extracted = select(c.slot).where(c.run_id == run_id, ~c.predictions)
+    query = select(_R.position).where(_R.run_id == run_id, _R.slot.in_(extracted)).distinct()
+    with store.read() as db:
+        return list(db.scalars(query.order_by(_R.position)))
+
+
+def extraction_ids(db: Connection, of: Sequence[RunPage], slots: int) -> Floats:
+    """In the shape (pages, slots); 0 where there is no result."""
+    rows, ids = {page.position: row for row, page in enumerate(of)}, np.zeros((len(of), slots))
+    query = select(_R.position, _R.slot, _R.extraction_id).where(_R.run_id == of[0].run_id)
+    for chunk in chunks(rows, 1000):
+        for position, slot, number in db.execute(query.where(_R.position.in_(chunk))):
+            ids[rows[position], slot] = number
+    return ids
 
 
 def relabelled(store: Store, stood: Sequence[RunPage]) -> list[RunPage]:

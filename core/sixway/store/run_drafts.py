@@ -3,18 +3,18 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlalchemy import Connection, RowMapping, delete, insert, select, update
+from sqlalchemy import Connection, RowMapping, bindparam, delete, insert, select, update
 
 from sixway.errors import UserError
 from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
 from sixway.store.results import pages_of_run
-from sixway.store.runs import FINISHED, PREPARING, QUEUED, Run, Settings, runs_in
+from sixway.store.runs import FINISHED, PREPARING, QUEUED, Run, Sample, Settings, runs_in
 from sixway.store.schema import (
     HTML_HASH,
     PAGE_AS_LABELLED,
@@ -26,6 +26,7 @@ from sixway.store.schema import (
     run_pages,
     runs,
 )
+from sixway.store.schema_estimates import run_suggestions
 from sixway.store.suites import checked_name, chunks, suite_in
 
 
@@ -106,11 +107,38 @@ def fix_pages_again(store: Store, run: Run) -> None:
         db.execute(delete(results).where(results.c.run_id == run.id, results.c.slot.in_(extracted)))
         mine = update(run_pages).where(p.run_id == run.id, p.entry_id == entries.c.id)
         db.execute(mine.values(suggested=None, **now))
-        content = sum(
-            _content(p.hash, p.labels, p.reference_hash) for p in pages_of_run(db, run.id)
-        )
-        changes = {"suite_hash": digest(content)[:12], "kind_rules": rules}
+        changes = {"suite_hash": _suite_hash(db, run.id), "kind_rules": rules}
         db.execute(update(runs).where(runs.c.id == run.id).values(changes))
+
+
+def add_to_run(store: Store, run: Run, ids: Iterable[int], first: int) -> range:
+    """Returns the positions, from `first`, that these entries of its suite now have in the run."""
+    with store.write() as db:
+        return range(first, _fix_pages(db, run.id, run.suite_id, ids, first)[0])
+
+
+def cut_to_sample(store: Store, run: Run, positions: Collection[int], sample: Sample) -> None:
+    """Leave the run with these pages alone, in their order. The others' extractions stay stored."""
+    kept = set(positions)
+    gone = [{"old": position} for position in range(run.pages) if position not in kept]
+    moves = [{"old": old, "new": new} for new, old in enumerate(sorted(kept)) if old != new]
+    with store.write() as db:
+        mine = update(runs).where(runs.c.id == run.id)
+        total = run.total // run.pages * len(kept)
+        db.execute(mine.values(sample=sample, pages=len(kept), total=total, request_hash=""))
+        db.execute(delete(run_suggestions).where(run_suggestions.c.run_id == run.id))
+        for table in (results, run_pages):
+            at = table.c.run_id == run.id, table.c.position == bindparam("old")
+            if gone:
+                db.execute(delete(table).where(*at), gone)
+            if moves:  # Each moves down, to a place that is free by then.
+                db.execute(update(table).where(*at).values(position=bindparam("new")), moves)
+        db.execute(mine.values(suite_hash=_suite_hash(db, run.id)))
+
+
+def _suite_hash(db: Connection, run_id: str) -> str:
+    found = pages_of_run(db, run_id)
+    return digest(sum(_content(p.hash, p.labels, p.reference_hash) for p in found))[:12]
 
 
 def mark_renewed(store: Store, run_id: str) -> None:
@@ -124,14 +152,14 @@ def _content(html_hash: str, labels: str, reference_hash: str | None) -> int:
 
 
 def _fix_pages(
-    db: Connection, run_id: str, suite_id: int, ids: Iterable[int]
+    db: Connection, run_id: str, suite_id: int, ids: Iterable[int], first: int = 0
 ) -> tuple[int, str, str]:
     """Copy entries into the run. Returns their number, the suite's hash, and a stricter hash.
 
     The suite's hash covers pages and labels, in any order and under any names, so that two teams
     with the same suite get the same one.
     """
-    count, content, everything = 0, 0, hashlib.sha256()
+    count, content, everything = first, 0, hashlib.sha256()
     for chunk in _entries(db, suite_id, ids):
         rows = []
         for entry in chunk:

@@ -2,11 +2,12 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
 
 from sqlalchemy import Connection, Select, delete, func, select, update
 
 from sixway.errors import UserError
+from sixway.progress import Provisional
 from sixway.runtimes import Limits
 from sixway.store import Store
 from sixway.store.schema import FIRST_ID, entries, pages, run_pages, runs, suites
@@ -19,6 +20,15 @@ UNDER_WAY = (PREPARING, QUEUED, RUNNING)
 
 COMPARISON = "comparison"
 """The purpose of the runs that the history lists. Sweeps and tuning name their own."""
+HEAD_START = "head start"
+"""That of a run which extracts while a comparison's pages are being read, and is then deleted."""
+
+
+class Sample(TypedDict):
+    of: int
+    """How many pages there were."""
+    settled: bool
+    """Otherwise it was stopped by hand."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +37,11 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     retry_failed: bool = False
     """Extract again where the stored extraction is an error or a timeout."""
+    until_settled: bool = False
+    seed: int = 0
+    """Of the order in which pages are extracted."""
+    sample_of: int | None = None
+    """Where the pick was settled while pages were being read: how many there were to read."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +70,20 @@ class Run:
     """Its suite's, as they stood."""
     rescored_from: str | None
     """The run whose stored texts it scores again."""
+    provisional: Provisional | None
+    stop_asked: bool | None
+    sample: Sample | None
     suite_name: str
     suite_origin: str | None
 
     @property
     def built_in(self) -> bool:
         return (self.suite_origin or "").startswith(BUILT_IN)
+
+    @property
+    def compares(self) -> bool:
+        """Sweeps and tuning have no use for tokens, fields or a ranking."""
+        return self.purpose in (COMPARISON, HEAD_START)
 
     @property
     def options(self) -> Settings:
@@ -128,6 +151,13 @@ def cancel_run(store: Store, run_id: str) -> bool:
     with store.write() as db:
         going = update(runs).where(runs.c.id == run_id, runs.c.status.in_((QUEUED, RUNNING)))
         return bool(db.execute(going.values(status=CANCELLED, owner=None)).rowcount)
+
+
+def ask_to_stop(store: Store, run_id: str) -> bool:
+    """Whoever works on it, now or next, ends it on the pages that are done."""
+    with store.write() as db:
+        unfinished = update(runs).where(runs.c.id == run_id, runs.c.status != FINISHED)
+        return bool(db.execute(unfinished.values(stop_asked=True)).rowcount)
 
 
 @dataclass(frozen=True)

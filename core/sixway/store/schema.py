@@ -167,9 +167,13 @@ entries = Table(
     # The versions that its page and labels were worked out by, and what came of the last move.
     Column("rules", Text),
     Column("carried", JSON(none_as_null=True)),
+    # What it is sorted by in place of its id, where pages were not read in their own order.
+    Column("place", Integer),
     Index(None, "suite_id", "page_id"),
     sqlite_autoincrement=True,
 )
+
+ENTRY_ORDER = func.coalesce(entries.c.place, entries.c.id), entries.c.id
 
 contenders = Table(
     "contenders",
@@ -263,6 +267,11 @@ runs = Table(
     required("notices", JSON),
     Column("kind_rules", JSON),
     Column("rescored_from", Text),
+    # While it goes on: its ranking so far, and whether someone has asked to stop and keep it.
+    Column("provisional", JSON(none_as_null=True)),
+    Column("stop_asked", Boolean),
+    # Where it ended before its last page: why, and how many pages there were.
+    Column("sample", JSON(none_as_null=True)),
 )
 
 run_contenders = Table(

@@ -27,7 +27,7 @@ _COLUMNS = [_S[name] for name in Suggestion.__dataclass_fields__]
 
 
 def output_keys(
-    db: Connection, run_id: str, slots: Sequence[int], first: int, last: int
+    db: Connection, run_id: str, slots: Sequence[int], positions: Sequence[int]
 ) -> dict[int, list[tuple[int, int, int, float]]]:
     """By position, each extraction's id and what else identifies it: an id can be given again.
 
@@ -37,7 +37,7 @@ def output_keys(
     query = (
         select(r.position, r.slot, e.id, e.contender_id, e.letters, e.seconds)
         .join_from(results, extractions)
-        .where(r.run_id == run_id, r.slot.in_(slots), r.position.between(first, last))
+        .where(r.run_id == run_id, r.slot.in_(slots), r.position.in_(positions))
     )
     found: dict[int, list[tuple[int, int, int, float]]] = {}
     for position, slot, number, contender, letters, seconds in db.execute(query):
@@ -68,8 +68,11 @@ def save_suggestions(
     )
 
 
-def suggestions_of(db: Connection, run_id: str) -> dict[int, Suggestion]:
+def suggestions_of(
+    db: Connection, run_id: str, positions: Sequence[int] | None = None
+) -> dict[int, Suggestion]:
     """By position, in order."""
     query = select(_LINK.position, *_COLUMNS).join_from(run_suggestions, suggestions)
+    query = query if positions is None else query.where(_LINK.position.in_(positions))
     rows = db.execute(query.where(_LINK.run_id == run_id).order_by(_LINK.position))
     return {row[0]: Suggestion(*row[1:]) for row in rows}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sqlalchemy import Connection, delete, func, insert, select, true, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, true, update
 
 from sixway.errors import UserError
 from sixway.inputs import clean
@@ -14,6 +14,7 @@ from sixway.store import Store
 from sixway.store.entries import Entry, delete_entries, entries_in, entry_in
 from sixway.store.pages import cuts_of
 from sixway.store.schema import (
+    ENTRY_ORDER,
     contenders,
     entries,
     extractions,
@@ -137,7 +138,7 @@ def find_entry(store: Store, entry_id: int) -> Entry | None:
 def entry_ids(store: Store, suite_id: int) -> Sequence[int]:
     query = select(entries.c.id).where(entries.c.suite_id == suite_id, _COUNTS)
     with store.read() as db:
-        return db.scalars(query.order_by(entries.c.id)).all()
+        return db.scalars(query.order_by(*ENTRY_ORDER)).all()
 
 
 def tag_pages(store: Store, suite_id: int, ids: Collection[int], shape: str) -> None:
@@ -210,3 +211,14 @@ def chunks(items: Iterable[_T], size: int = 200) -> Iterator[list[_T]]:
     iterator = iter(items)
     while chunk := list(itertools.islice(iterator, size)):
         yield chunk
+
+
+def save_order(store: Store, suite_id: int, ids: Collection[int]) -> None:
+    """These entries came in another order than this, their own. They swap among themselves."""
+    e = entries.c
+    with store.write() as db:
+        found = db.execute(select(e.id, ENTRY_ORDER[0]).where(e.suite_id == suite_id)).all()
+        was = {row[0]: row[1] for row in found if row[0] in ids}
+        now = zip((i for i in ids if i in was), sorted(was.values()), strict=True)
+        if rows := [{"entry": i, "place": place} for i, place in now if was[i] != place]:
+            db.execute(update(entries).where(e.id == bindparam("entry")), rows)

@@ -1,6 +1,7 @@
 """What came of adding documents to a suite."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sixway.errors import UserError
@@ -14,8 +15,13 @@ MAX_NOTICES = 1000
 class Added:
     entry_ids: dict[int, None] = field(default_factory=dict)
     """The suite's entries for the documents, in order and once each."""
+    suite_id: int = 0
     arrived: set[int] = field(default_factory=set)
     """Those of them that did not count in the suite before."""
+    places: dict[int, int] = field(default_factory=dict)
+    """Where the documents come in a random order: each entry's place in their own order."""
+    expected: int | None = None
+    """Then, how many there are in all."""
     replaced: int = 0
     """How many of the arrived took the place of an earlier version."""
     inheriting: set[int] = field(default_factory=set)
@@ -24,6 +30,8 @@ class Added:
     """How many pages the store had never seen."""
     notices: list[Notice] = field(default_factory=list)
     notice_counts: Counter[str] = field(default_factory=Counter)
+    matches: list[str] = field(default_factory=list)
+    """What selectors that were given with the pages have found."""
     doing: str = ""
     """What comes before the reading, while that lasts."""
 
@@ -31,6 +39,9 @@ class Added:
         self.notice_counts[notice.kind] += 1
         if self.notice_counts[notice.kind] <= MAX_NOTICES:
             self.notices.append(notice)
+
+    def put_in_order(self, place: Callable[[int], int]) -> None:
+        self.entry_ids = dict.fromkeys(sorted(self.entry_ids, key=place))
 
     @property
     def progress(self) -> str:

@@ -11,7 +11,7 @@ from sixway.inputs.web.lists import STANDARD_INPUT, read_list
 from sixway.progress import Progress
 from sixway.store import Store, digest
 from sixway.store.fetches import SuiteShelf
-from sixway.store.suites import Suite, create_suite, suite_entries
+from sixway.store.suites import Suite, create_suite, save_order, suite_entries
 from sixway.suites.added import Added
 from sixway.suites.importer import add_pages
 from sixway.suites.sources import Sources
@@ -63,7 +63,8 @@ def put_in_order(store: Store, suite_id: int, added: Added, fetch: Fetch) -> Non
     """Pages arrive as their hosts answer, and a run must not depend on that. Files come first."""
     places = {name: place for place, name in enumerate(fetch.names)}
     by_entry = {entry.id: places.get(entry.name, -1) for entry in suite_entries(store, suite_id)}
-    added.entry_ids = dict.fromkeys(sorted(added.entry_ids, key=lambda e: by_entry.get(e, -1)))
+    added.put_in_order(lambda entry_id: by_entry.get(entry_id, -1))
+    save_order(store, suite_id, added.entry_ids)
 
 
 def _is_lasting(path: Path) -> bool:

@@ -35,9 +35,10 @@ def gather(
         suite = suite_named(store, sources.suite or "study")
         return suite, stored_pages(store, suite, progress)
     documents = list(sources.documents or ())
+    seed = None if documents or sources.has_addresses or sources.sample else sources.seed
 
     def read() -> Iterator[Item]:
-        files = read_paths(sources.paths, sources.reference_key) if sources.paths else ()
+        files = read_paths(sources.paths, sources.reference_key, seed) if sources.paths else ()
         return chain(files, documents)
 
     items = read()  # A missing path is refused here, before a suite is made for it.
@@ -109,7 +110,7 @@ def suite_named(store: Store, name: str) -> Suite:
 def stored_pages(store: Store, suite: Suite, progress: Progress = unwatched) -> Added:
     """Its pages as they are cut today. The notices say what came of moving them there."""
     notices = up_to_date(store, suite.id, progress)
-    added = Added(dict.fromkeys(entry_ids(store, suite.id)))
+    added = Added(dict.fromkeys(entry_ids(store, suite.id)), suite.id)
     for notice in notices:
         added.tell(notice)
     return added

@@ -11,7 +11,7 @@ from sixway.progress import Stopped
 from sixway.store import Store
 from sixway.store.entries import Connection, entries_of_page
 from sixway.store.pages import StoredPage, find_page
-from sixway.store.suites import entry_ids, get_suite, suite_in
+from sixway.store.suites import entry_ids, get_suite, save_order, suite_in
 from sixway.suites.added import Added
 from sixway.suites.arrival import Arrival
 from sixway.suites.from_files import follow_settings
@@ -58,7 +58,7 @@ def add_pages(
 class _Importer:
     def __init__(self, store: Store, suite_id: int, follow: bool) -> None:
         self.store, self.suite, self.follow = store, get_suite(store, suite_id), follow
-        self.added, self.batch = Added(), list[Arrival]()
+        self.added, self.batch = Added(suite_id=suite_id), list[Arrival]()
         self.settings = SuiteSettings("") if follow else None
         """Those that have yet to be acted on. Followed files that have none have empty ones."""
         self.visiting: SuiteSettings | None = None
@@ -109,6 +109,9 @@ class _Importer:
         self._take_settings()
         self._flush()
         retire_leftovers(self.store, self.suite.id, self.added, self.follow)
+        if places := self.added.places:
+            self.added.put_in_order(lambda entry_id: places.get(entry_id, len(places)))
+            save_order(self.store, self.suite.id, self.added.entry_ids)
         for notice in left_behind(self.store, self.suite.id):
             self.added.tell(notice)
 

@@ -8,7 +8,7 @@ from sixway.store.entries import Connection, Entry, add_entry, entries_of_page, 
 from sixway.store.pages import StoredPage, kinds_of, save_page
 from sixway.store.suites import Suite
 from sixway.suites.added import Added
-from sixway.suites.arrival import Arrival
+from sixway.suites.arrival import TAGS, Arrival
 from sixway.suites.composition import composed
 from sixway.suites.given_labels import is_labelled
 from sixway.suites.move import Move
@@ -28,6 +28,9 @@ class Placement:
         else:
             entry_id = self._place(save_page(self.db, page.page, page.text.index.texts))
         self.added.entry_ids[entry_id] = None
+        if arrival.document.place:
+            place, self.added.expected = arrival.document.place
+            self.added.places[entry_id] = min(place, self.added.places.get(entry_id, place))
         if arrival.given and (lost := arrival.given.unmatched):
             message = f"The page lacks {counted(lost, 'block')} that its labels file lists."
             self.added.tell(Notice(arrival.document.name, message, "warning"))
@@ -38,7 +41,7 @@ class Placement:
         unclaimed = [entry for entry in others if entry.id not in self.added.entry_ids]
         same = next((entry for entry in others if entry.given_hash == arrival.given_hash), None)
         if same and same not in unclaimed:
-            self._duplicate(same, "so it counts once")
+            self._count_once(same)
             return same.id
         found = same or next((e for e in unclaimed if e.name == arrival.document.name), None)
         if found and not arrival.uploaded:
@@ -59,6 +62,16 @@ class Placement:
         if arrival.uploaded and (arrival.exported or not arrival.has_labels):
             self.added.inheriting.add(entry_id)
         return entry_id
+
+    def _count_once(self, same: Entry) -> None:
+        """Under the name that comes first in the files' own order, whichever was read first."""
+        document, name = self.arrival.document, self.arrival.document.name
+        is_earlier = document.place and document.place[0] < self.added.places.get(same.id, 0)
+        if is_earlier and (same.id in self.added.arrived or not self.arrival.uploaded):
+            tags = {tag: getattr(document, tag) for tag in TAGS if tag != "shape"}
+            name, same = same.name, replace(same, name=name, **tags)
+            save_entries(self.db, [same])
+        self._duplicate(same, "so it counts once", name)
 
     def _on(self, page_id: int, entry: Entry) -> Entry:
         """The entry on the document's cut, which its marks may make another."""
@@ -91,6 +104,6 @@ class Placement:
             self.added.arrived.add(entry.id)
         return entry.id
 
-    def _duplicate(self, entry: Entry, how: str) -> None:
+    def _duplicate(self, entry: Entry, how: str, name: str | None = None) -> None:
         message = f"The same page as {entry.name}, {how}."
-        self.added.tell(Notice(self.arrival.document.name, message, "duplicate"))
+        self.added.tell(Notice(name or self.arrival.document.name, message, "duplicate"))

@@ -19,7 +19,7 @@ def history_table(runs: Sequence[Run]) -> Table:
             Cell(run.name),
             Cell(run.id),
             Cell(run.suite_name),
-            Cell(f"{run.pages:,}"),
+            Cell(f"{run.pages:,}", f"a sample of {run.sample['of']:,}" if run.sample else ""),
             Cell(str(run.total // run.pages)),
             Cell(when(run.created)),
             Cell(run.status, "" if run.status == FINISHED else fraction(run.done, run.total)),

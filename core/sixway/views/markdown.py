@@ -17,7 +17,7 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 def _parts(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Text("", _):
+            case Text("", _) | Bullets([]):
                 pass
             case Text(text, "code") | Code(text, _):
                 yield indent(text.rstrip(), "    ")

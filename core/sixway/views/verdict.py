@@ -20,6 +20,7 @@ from sixway.views.condition import TOKENS, tokens_a_page
 from sixway.views.damage import share_cell, typical_damage
 from sixway.views.document import Block, Grid, Text
 from sixway.views.not_measured import not_measured
+from sixway.views.provisional import sample_sentence
 from sixway.views.reveal import Reveal
 from sixway.views.table import Bar, Cell, Column, Table, address
 
@@ -34,6 +35,8 @@ def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
     """The answer, how sure it is, and what an estimate rests on."""
     blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
     blocks.append(Text(what_else(verdict)))
+    if sample := sample_sentence(verdict.results.run, verdict.standing.estimated):
+        blocks.append(Text(sample))
     blocks += [Text(text, "caution") for text in not_measured(verdict)]
     if verdict.standing.estimated:
         blocks.append(Text(estimates.status(verdict, reveal), "caution"))

@@ -24,7 +24,7 @@ def run_both(
     report: Progress = unwatched,
     retry_failed: bool = False,
 ) -> Results:
-    """An ordinary run of the two, which the history lists. Ready-made output is its last contender."""
+    """An ordinary run of the two, which the history lists. Ready-made output comes last in it."""
     contenders = [side for side in (before, after) if isinstance(side, Contender)]
     if isinstance(before, Contender) and before == after:
         raise UserError(f"Both sides are {before.spec}. Change a version or a parameter.")

@@ -11,13 +11,13 @@ from sixway.store import Store
 from sixway.store.extractions import as_columns, save_inspections, uninspected
 from sixway.store.pages import unit_texts
 from sixway.store.results import outcomes, outputs, page_batches
-from sixway.store.runs import COMPARISON, Run
+from sixway.store.runs import Run
 
 _PAGES_AT_ONCE = 25
 
 
 def lacks_inspection(store: Store, run: Run) -> dict[int, list[int]]:
-    return uninspected(store, run.id, with_tokens=run.purpose == COMPARISON)
+    return uninspected(store, run.id, with_tokens=run.compares)
 
 
 def inspect_stored(store: Store, run: Run, progress: Progress) -> None:

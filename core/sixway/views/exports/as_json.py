@@ -35,6 +35,7 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
         "format": FORMAT,
         "run": run.id,
         "name": run.name,
+        "sample": run.sample and {"pages": run.pages, **run.sample},
         "signature": signature(results),
         "machine": run.machine,
         "notices": notices_of(store, run.id),

@@ -14,6 +14,7 @@ from sixway.views.document import Code
 from sixway.views.exports.figures import defined
 from sixway.views.headline import scope
 from sixway.views.not_measured import not_measured
+from sixway.views.provisional import sample_sentence
 from sixway.views.reveal import TEAM
 from sixway.views.sites import sites_json
 from sixway.views.verdict import answer, how_sure, what_else
@@ -30,6 +31,7 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
         else Code("", "python")
     )
     said = [answer(verdict, TEAM), how_sure(verdict), what_else(verdict), *not_measured(verdict)]
+    said.append(sample_sentence(results.run, estimated))
     said += [estimates.status(verdict, TEAM)] if estimated else []
     notes = [scope(results), cost_note(verdict)]
     return {

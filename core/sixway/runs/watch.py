@@ -1,0 +1,82 @@
+"""A run's ranking while it goes on, and the moment at which its pick is settled."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from sixway.progress import Provisional
+from sixway.runs.results.contenders import contenders_of
+from sixway.runs.results.words import count_words
+from sixway.scoring.metrics import Floats, f_scores, ratio
+from sixway.scoring.settling import Settling
+from sixway.scoring.word_counts import WORD_COUNTS
+from sixway.store import Store
+from sixway.store.results import RunPage, extraction_ids
+
+
+class Watch:
+    def __init__(self, store: Store, run_id: str, settle_within: int | None) -> None:
+        """`settle_within` is the number of all pages, where the run is to end once settled."""
+        self._store, self._run_id, self._within = store, run_id, settle_within
+        self.done: list[int] = []
+        """The positions of the pages that every contender has done."""
+        self.settled_on: list[int] | None = None
+        self._turns, self._counted = deque[int](), list[int]()
+        self._unseen: list[RunPage] = []
+        self._scores: dict[int, Floats] = {}
+        self._settling: Settling | None = None
+        self._sums, self._estimated = np.zeros((2, 1)), False
+
+    def expect(self, page: RunPage) -> None:
+        """In the order in which they are handed out. Quick pages end first, and are not typical."""
+        self._turns.append(page.position)
+
+    def add(self, pages: Sequence[RunPage]) -> None:
+        self.done += [page.position for page in pages]
+        self._unseen += pages
+
+    def look(self) -> Provisional | None:
+        """None if there is nothing new to rank by."""
+        pages, self._unseen = self._unseen, []
+        if not pages:
+            return None
+        with self._store.read() as db:
+            who = contenders_of(db, self._run_id)
+            ids = extraction_ids(db, pages, len(who))
+        able = [each.slot for each in who if not each.problem]
+        scores = self._scores_of(pages, ids, able)
+        self._sums = self._sums + np.array([np.nansum(scores, 0), (~np.isnan(scores)).sum(axis=0)])
+        if self._within and self.settled_on is None:
+            self._scores |= {page.position: row for page, row in zip(pages, scores, strict=True)}
+            self._settle(able)
+        means = ratio(*self._sums)
+        ranked = sorted((n for n in able if not np.isnan(means[n])), key=lambda n: -means[n])
+        rows = [(who[n].label, who[n].colour, float(means[n])) for n in ranked]
+        found = Provisional(pages=int(self._sums[1].max()), estimated=self._estimated, scores=rows)
+        return found if rows else None
+
+    def _scores_of(self, pages: Sequence[RunPage], ids: Floats, able: list[int]) -> Floats:
+        """In the shape (pages, contenders); NaN where there is none."""
+        words = count_words(self._store, pages, ids)
+        scores = f_scores(np.array([words[name] for name in WORD_COUNTS[:3]]))[0]
+        scores[words["scored"] == 0] = np.nan
+        if unlabelled := [p for p in pages if not p.measured and p.reference_id is None]:
+            from sixway.model.annotator import guessed_scores
+
+            guesses, self._estimated = guessed_scores(self._store, unlabelled), True
+            for row, page in enumerate(pages):
+                if page.position in guesses:
+                    scores[row, able] = guesses[page.position]
+        return np.where(ids > 0, scores, np.nan)
+
+    def _settle(self, able: list[int]) -> None:
+        assert self._within
+        if self._settling is None or self._settling.contenders != len(able):
+            self._settling = Settling(len(able), self._within)
+        while self._turns and self._turns[0] in self._scores:
+            self._counted.append(position := self._turns.popleft())
+            self._settling.add(self._scores.pop(position)[able])
+            if self._settling.pick is not None:
+                self.settled_on = self._counted
+                return
