@@ -1,4 +1,27 @@
-"""Compare HTML article extractors on your own pages. This package imports no Streamlit."""
+"""Compare HTML article extractors on your own pages. This package imports no Streamlit.
+
+docs/python.md describes what is here. It is imported on first use, so that commands start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from sixway.errors import UserError
+
+if TYPE_CHECKING:
+    from sixway.api import Run, Verdict, compare, open_run
+
+__all__ = ["Run", "UserError", "Verdict", "compare", "open_run", "page_language"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'sixway' has no attribute {name!r}")
+    return getattr(import_module("sixway.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def page_language(html: str) -> str:

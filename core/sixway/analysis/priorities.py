@@ -1,7 +1,7 @@
 """What matters to the user. The usual uses are presets of it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from sixway.errors import UserError
 from sixway.vocabulary import FIELDS
@@ -44,6 +44,13 @@ class Priorities:
     @property
     def lost_metric(self) -> str:
         return "lost_clean" if self.for_a_model else "lost"
+
+
+def priorities_for(use: str, lean: str | None = None, **limits: Any) -> Priorities:
+    if use not in USES:
+        raise UserError(f"The uses are {', '.join(USES)}, and not {use!r}.")
+    preset = USES[use].priorities
+    return replace(preset, lean=lean or preset.lean, **limits)
 
 
 class Use(NamedTuple):

@@ -57,15 +57,15 @@ def routes(verdict: Verdict) -> tuple[Route, ...]:
 def _routes(results: Results, metric: str, slots: tuple[int, ...]) -> tuple[Route, ...]:
     """The pick is the first of the slots."""
     places = np.flatnonzero(results.counts["scored"][:, slots].all(axis=1))
-    scores = results.by_page(metric)[np.ix_(places, slots)]
-    pages = [results.pages[place] for place in places]
+    scores = results.by_page(metric)[places][:, slots]
+    pages = [results.pages[place] for place in places.tolist()]
 
     def gain(held_out: Floats) -> Difference:
         both = np.column_stack([scores[:, 0], held_out])
         return difference(METRICS[metric], {f"{metric}_sum": both, "scored": np.ones_like(both)})
 
     found = []
-    silent = results.counts["letters"][np.ix_(places, slots)] < NEXT_TO_NOTHING
+    silent = results.counts["letters"][places][:, slots] < NEXT_TO_NOTHING
     first, second, held_out = _fallback(scores, silent, pages)
     if first != second:
         found.append(Route(slots[first], gain(held_out), slots[second]))
@@ -84,15 +84,15 @@ def _fallback(
     count = scores.shape[1]
     pairs = np.where(silent[:, :, None], scores[:, None, :], scores[:, :, None])
     # Of equal pairs the first wins, and that is the pick alone. Others alone are no fallback.
-    pairs[:, range(1, count), range(1, count)] = 0
-    useless = (pairs <= scores[:, :, None]).all(axis=0)
+    useless = np.array((pairs <= scores[:, :, None]).all(axis=0))
     useless[0, 0] = False
     pairs = (pairs * ~useless).reshape(len(scores), count * count)
     folds = np.array([zlib.crc32(page.hash.encode()) % _FOLDS for page in pages], int)
     held_out = np.zeros(len(scores))
     for fold in range(_FOLDS):
         held_out[folds == fold] = pairs[folds == fold, pairs[folds != fold].sum(axis=0).argmax()]
-    return *divmod(int(pairs.sum(axis=0).argmax()), count), held_out
+    first, second = divmod(int(pairs.sum(axis=0).argmax()), count)
+    return first, second, held_out
 
 
 def _by_site(scores: Floats, pages: Sequence[RunPage]) -> tuple[dict[str, int], Floats]:

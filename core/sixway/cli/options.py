@@ -71,7 +71,9 @@ def add_pages(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sample", type=positive(int), metavar="N", help="take N of the pages, spread over sites"
     )
-    parser.add_argument("--seed", type=int, default=0, help="the sample's seed (default: 0)")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="for a sample, and the pages' order (default: 0)"
+    )
 
 
 def add_timeout(parser: argparse._ActionsContainer) -> None:

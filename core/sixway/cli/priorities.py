@@ -1,9 +1,8 @@
 """The options that say what matters to the user."""
 
 import argparse
-from dataclasses import replace
 
-from sixway.analysis.priorities import LEANS, USES, Priorities
+from sixway.analysis.priorities import LEANS, USES, Priorities, priorities_for
 from sixway.cli.options import positive
 from sixway.vocabulary import FIELDS
 
@@ -33,7 +32,6 @@ def add_priorities(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_priorities(args: argparse.Namespace) -> Priorities:
-    preset = USES[args.use].priorities
     limits = {"max_ms": args.max_ms, "max_mb": args.max_mb, "python_only": args.python_only}
     fields = tuple(dict.fromkeys(args.field or ()))
-    return replace(preset, lean=args.lean or preset.lean, fields=fields, **limits)
+    return priorities_for(args.use, args.lean, fields=fields, **limits)

@@ -5,15 +5,12 @@ from pathlib import Path
 
 from sixway.cli import options
 from sixway.cli.priorities import add_priorities, chosen_priorities
-from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
 from sixway.store.notes import checked_note
 from sixway.store.output_files import STDOUT, is_stream, output_file
 from sixway.store.suites import checked_name
-from sixway.views.exports.formats import markdown_chunks
-from sixway.views.markup import markdown_text
-from sixway.views.report import Contents, report_file
+from sixway.views.report import Contents, report_file, report_markdown
 from sixway.views.reveal import FIGURES, REVEALS
 
 
@@ -53,20 +50,12 @@ def run(args: argparse.Namespace) -> int:
     results = load_results(store, options.chosen_run(store, args.run).id)
     title, note = args.title.strip() and checked_name(args.title), checked_note(args.note)
     is_md = args.output is not None and args.output.suffix.lower() == ".md"
+    contents = Contents(
+        title, note, "", args.pages, args.cost, tuple(args.sweep), chosen_priorities(args)
+    )
     if args.format == "markdown" or (is_md and not args.format):
-        if args.cost or args.sweep or args.pages != FIGURES:
-            raise UserError(
-                "Markdown holds the headline only. --cost, --sweep and --pages need HTML."
-            )
-        lead = [title and f"### {markdown_text(title)}", markdown_text(note)]
-        text = "\n\n".join(
-            [*filter(None, lead), "".join(markdown_chunks(store, results, chosen_priorities(args)))]
-        )
-        target = args.output or STDOUT
+        text, target = report_markdown(store, results, contents), args.output or STDOUT
     else:
-        contents = Contents(
-            title, note, "", args.pages, args.cost, tuple(args.sweep), chosen_priorities(args)
-        )
         text = report_file(store, results, contents)
         target = args.output or Path(f"sixway-{results.run.id}.html")
     with output_file(target, store.file) as file:

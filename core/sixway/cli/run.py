@@ -9,21 +9,17 @@ from sixway.analysis.verdict import decide
 from sixway.cli import options
 from sixway.cli.contenders import add_contenders, named_contenders
 from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line, say
-from sixway.content.selectors import check_selectors
+from sixway.cli.progress import progress_line, say, tell_notices
 from sixway.errors import UserError
-from sixway.extractors import Contender
-from sixway.inputs import Predictions, read_predictions
-from sixway.runs.execution import execute
+from sixway.inputs.predictions import predictions_in
 from sixway.runs.failures import own_mistakes, reused_failures
-from sixway.runs.new_run import create_run, default_settings
-from sixway.runs.results import Results, load_results
-from sixway.runtimes import Limits, shared_pool
+from sixway.runs.new_run import usual_repeats
+from sixway.runs.requests import Labelling, Request
+from sixway.runs.results import Results
+from sixway.runtimes import Limits
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
 from sixway.store import Store, open_store
-from sixway.store.runs import Settings, notices_of
-from sixway.suites.added import Added
-from sixway.suites.labels import check_kind_rules, set_kind_rules, set_selectors
+from sixway.store.runs import Settings
 from sixway.views.document import Block
 from sixway.views.exports.as_json import json_chunks
 from sixway.views.headline import provenance
@@ -62,6 +58,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     work = parser.add_argument_group("extraction")
     work.add_argument(
+        "--until-settled",
+        action="store_true",
+        help="take pages at random, and end the run once more would not change the pick",
+    )
+    work.add_argument(
         "--repeats",
         type=options.positive(int),
         metavar="N",
@@ -89,38 +90,24 @@ def run(args: argparse.Namespace) -> int:
         if args.extractor or not args.predictions
         else []
     )
-    predictions = [_predictions(path) for path in args.predictions]
-    selectors, rules = _selectors(args), _kind_rules(args)
-    store = open_store(args.db)
-    cold = [] if args.cluster else list(contenders)
-
-    def warm_up(added: Added) -> None:  # Workers start on the spare cores while pages are read.
-        while cold and added.new_pages:
-            shared_pool().warm(cold.pop(0))
-
-    suite, added = options.chosen_pages(store, args, warm_up)
-    if selectors:
-        with progress_line() as progress:
-            matches = set_selectors(store, suite.id, selectors, progress)
-        say(" ".join(matches.sentences()))
-    if rules:
-        set_kind_rules(store, suite.id, rules)
-    repeats = args.repeats or default_settings(suite).repeats
-    run_id = create_run(
-        store,
-        suite.id,
-        contenders,
-        Settings(repeats, Limits(args.timeout, args.memory), args.retry_failed),
-        entry_ids=added.entry_ids,
-        predictions=predictions,
-        name=args.name,
-        notices=added.notices,
+    predictions, sources = list(map(predictions_in, args.predictions)), options.named_sources(args)
+    labelling = Labelling.of(args.article, args.boilerplate, _kind_rules(args))
+    settings = Settings(
+        args.repeats or usual_repeats(sources),
+        Limits(args.timeout, args.memory),
+        args.retry_failed,
+        args.until_settled,
+        args.seed,
     )
-    for notice in notices_of(store, run_id)[len(added.notices) :]:
-        if notice["name"] in {given.name for given in predictions}:
-            say(f"Warning: {notice['name']}: {notice['message']}")
-    _extract(store, run_id, contenders, args.cluster)
-    results = load_results(store, run_id)
+    request, store = Request(contenders, settings, predictions, args.name), open_store(args.db)
+    if args.cluster:
+        from sixway.runtimes.cluster import connect
+    with (
+        connect(args.cluster, contenders) if args.cluster else nullcontext() as executor,
+        progress_line() as progress,
+    ):
+        results = request.run(store, sources, progress, labelling, executor, tell_notices)
+    run_id = results.run.id
     if args.json:
         for warning in filter(None, [*own_mistakes(store, run_id), reused_failures(store, run_id)]):
             say(f"Warning: {warning}")
@@ -130,13 +117,6 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _selectors(args: argparse.Namespace) -> dict[str, str]:
-    given = {"article": args.article, "boilerplate": args.boilerplate}
-    selectors = {label: css.strip() for label, css in given.items() if css is not None}
-    check_selectors(selectors)
-    return selectors
-
-
 def _kind_rules(args: argparse.Namespace) -> dict[str, str]:
     rules = {}
     for given in args.kind or ():
@@ -144,26 +124,7 @@ def _kind_rules(args: argparse.Namespace) -> dict[str, str]:
         if not equals:
             raise UserError(f"--kind needs KIND=LABEL, such as caption=unscored, not {kind!r}.")
         rules[kind.strip()] = rule.strip()
-    check_kind_rules(rules)
     return rules
-
-
-def _predictions(path: Path) -> Predictions:
-    try:
-        with path.open("rb") as file:
-            return read_predictions(path.name, file)
-    except OSError as error:
-        raise UserError(f"Could not read {path}: {error.strerror}.") from None
-
-
-def _extract(store: Store, run_id: str, contenders: list[Contender], cluster: str | None) -> None:
-    if cluster:
-        from sixway.runtimes.cluster import connect
-    with (
-        connect(cluster, contenders) if cluster else nullcontext() as executor,
-        progress_line() as progress,
-    ):
-        execute(store, run_id, executor, progress=progress)
 
 
 def _blocks(store: Store, results: Results) -> list[Block]:

@@ -32,9 +32,16 @@ class Labelling:
     selectors: Mapping[str, str] = field(default_factory=dict)
     kind_rules: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        check_selectors(self.selectors)
-        check_kind_rules(self.kind_rules)
+    @classmethod
+    def of(
+        cls, article: str | None, boilerplate: str | None, kinds: Mapping[str, str]
+    ) -> "Labelling":
+        """A selector of None stays as it is, and an empty one is taken away."""
+        given = {"article": article, "boilerplate": boilerplate}
+        selectors = {label: css.strip() for label, css in given.items() if css is not None}
+        check_selectors(selectors)
+        check_kind_rules(kinds)
+        return cls(selectors, kinds)
 
     def apply(self, store: Store, added: Added, progress: Progress) -> None:
         if self.selectors:

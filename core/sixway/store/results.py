@@ -138,7 +138,7 @@ class Output:
 
     @property
     def found(self) -> Inspection:
-        return Inspection(**self.inspection or {})
+        return Inspection.of(self.inspection)
 
 
 _PAGE_COLUMNS: dict[str, Any] = {
@@ -304,7 +304,7 @@ def kept_amounts(db: Connection, ids: Iterable[float]) -> dict[int, str]:
 
 
 def inspections(db: Connection, ids: Iterable[float]) -> dict[int, Inspection]:
-    return {row[0]: Inspection(**row[1] or {}) for row in _by_id(db, ids, "id", "inspection")}
+    return {row[0]: Inspection.of(row[1]) for row in _by_id(db, ids, "id", "inspection")}
 
 
 def inspection_counts(db: Connection, extraction_id: int) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from sixway.errors import UserError
-from sixway.inputs import Document, Item, read_paths, sample
+from sixway.inputs import Document, Item, Notice, read_paths, sample
 from sixway.progress import Progress, unwatched
 from sixway.store import Store, digest
 from sixway.store.runs import list_runs
@@ -58,7 +58,7 @@ def gather(
 def _with_addresses(
     store: Store,
     sources: Sources,
-    documents: list[Document],
+    documents: list[Document | Notice],
     read_others: Callable[[], Iterator[Item]],
     progress: Progress,
     on_page: Callable[[Added], object],
@@ -129,7 +129,7 @@ def _check(sources: Sources) -> None:
         raise UserError("Give either paths and addresses or --suite, not both.")
 
 
-def _suite_for(store: Store, sources: Sources, documents: list[Document]) -> Suite:
+def _suite_for(store: Store, sources: Sources, documents: list[Document | Notice]) -> Suite:
     variant = sources.sample and (sources.sample, sources.seed)
     if sources.documents is None:
         return suite_for_paths(store, sources.paths, variant)
@@ -138,5 +138,7 @@ def _suite_for(store: Store, sources: Sources, documents: list[Document]) -> Sui
     return create_suite(store, "Pages from Python", "documents:" + digest(paths, pages, variant))
 
 
-def _identities(documents: list[Document]) -> list[tuple[str, str]]:
-    return sorted((document.name, document.hash) for document in documents)
+def _identities(documents: list[Document | Notice]) -> list[tuple[str, str]]:
+    return sorted(
+        (document.name, document.hash) for document in documents if isinstance(document, Document)
+    )

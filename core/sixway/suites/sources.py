@@ -22,7 +22,7 @@ class Sources:
     """A Notice stands for a line that was no address, and is passed on."""
     url_files: Sequence[Path] = ()
     sitemaps: Sequence[str] = field(default=(), repr=False)
-    documents: Iterable[Document] | None = None
+    documents: Iterable[Document | Notice] | None = None
     """Pages that are read already. They are gone through once, and held in memory."""
     suite: str | None = None
     """A stored or built-in suite's name, in place of all the above."""

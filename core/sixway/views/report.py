@@ -14,8 +14,10 @@ from sixway.store import Store
 from sixway.views import report_sections as sections
 from sixway.views.cost import cost_blocks
 from sixway.views.document import Aside, Block, Option, Report, Text
+from sixway.views.exports.formats import markdown_chunks
 from sixway.views.history import when
 from sixway.views.html import report_html
+from sixway.views.markup import markdown_text
 from sixway.views.reveal import FIGURES, TEXT, Reveal
 from sixway.views.sweep import sweep_blocks
 
@@ -81,3 +83,11 @@ def report_file(store: Store, results: Results, contents: Contents) -> str:
     if contents.reveals == TEXT:
         report = with_page_text(store, results, report)
     return report_html(report)
+
+
+def report_markdown(store: Store, results: Results, contents: Contents) -> str:
+    if contents.cost or contents.sweeps or contents.reveals != FIGURES:
+        raise UserError("Markdown holds the headline only. --cost, --sweep and --pages need HTML.")
+    lead = [contents.title and f"### {markdown_text(contents.title)}", markdown_text(contents.note)]
+    body = "".join(markdown_chunks(store, results, contents.priorities))
+    return "\n\n".join([*filter(None, lead), body])

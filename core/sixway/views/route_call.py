@@ -39,7 +39,10 @@ def route_call(results: Results, route: Route) -> Code:
     """Python that sets `text` from `html` and `url`."""
     slots = [route.first, *route.by_site.values()]
     slots += [] if route.fallback is None else [route.fallback]
-    names, parts = {}, ["# It needs a page in html, and its address, or None, in url."]
+    names, parts = (
+        dict[int, str](),
+        ["# It needs a page in html, and its address, or None, in url."],
+    )
     for slot in dict.fromkeys(slots):
         who = results.contenders[slot]
         assert who.contender

@@ -69,7 +69,7 @@ def unit_grid(
     results: Results, detail: PageDetail, units: Sequence[int], slots: Sequence[int]
 ) -> Table:
     sizes = [len(key) for key in keys_of(detail.texts)]
-    damage = [set(map(tuple, row.found.damage)) if row else set() for row in detail.extractions]
+    damage = [set(row.found.damage) if row else set() for row in detail.extractions]
     letters = [
         {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
     ]

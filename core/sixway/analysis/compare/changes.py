@@ -136,7 +136,7 @@ def unit_changes(store: Store, comparison: Comparison) -> UnitChanges:
         labels, changes = comparison.paired.pages[place].labels, dict[str, list[int]]()
         for unit in np.flatnonzero(was != now).tolist():
             changes.setdefault(CHANGES[labels[unit], bool(now[unit])], []).append(unit)
-        old, new = ({tuple(each) for each in found[i].damage} for i in ids[place].tolist())
+        old, new = (set(found[i].damage) for i in ids[place].tolist())
         for change, damage in ((DAMAGED, new - old), (MENDED, old - new)):
             if units := sorted({unit for unit, _ in damage if was[unit] and now[unit]}):
                 changes[change] = units

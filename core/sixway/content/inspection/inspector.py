@@ -1,6 +1,6 @@
 """One output's damage and structure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -46,6 +46,15 @@ class Inspection:
     """The first unit and the kind of each of those that is not intact."""
     destroyed: list[int] = field(default_factory=list)
     """The kept units of code and tables that have lost their layout."""
+
+    @classmethod
+    def of(cls, stored: Mapping[str, list] | None) -> "Inspection":
+        """From JSON, which has lists for pairs."""
+        damage, failures = (
+            [(unit, kind) for unit, kind in (stored or {}).get(name, ())]
+            for name in ("damage", "failures")
+        )
+        return cls(damage, {}, failures, (stored or {}).get("destroyed", []))
 
 
 def inspect(

@@ -49,10 +49,17 @@ class Structure:
                 self._note(CODE, kept[0], intact)
         for table in page.tables:
             self._table(table)
+        # A cell in Markdown has one line, so what it holds is judged with its table.
+        in_cells = {unit for table in page.tables for _, _, units in table for unit in units}
         for items in page.lists:
-            self._list(items)
+            if items[0][1][0] not in in_cells:
+                self._list(items)
         self._headings(
-            [(level, own) for level, units in page.headings if (own := self._kept_of(units))]
+            [
+                (level, own)
+                for level, units in page.headings
+                if units[0] not in in_cells and (own := self._kept_of(units))
+            ]
         )
         self._links(links)
 

@@ -74,7 +74,7 @@ def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
     for place in range(len(results.pages)):
         detail = page_detail(store, results, place)
         page = detail.page
-        damage = [set(map(tuple, row.found.damage if row else ())) for row in detail.extractions]
+        damage = [set(row.found.damage if row else ()) for row in detail.extractions]
         for unit, text in enumerate(detail.texts):
             label, guess = page.labels[unit], page.suggested[unit] if page.suggested else UNSCORED
             words = [

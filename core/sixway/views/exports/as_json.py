@@ -26,11 +26,7 @@ FORMAT = 1
 
 def json_chunks(store: Store, stored: Results) -> Iterator[str]:
     verdict = decide(store, stored)
-    run, results, contenders = stored.run, verdict.results, contender_records(verdict)
-    for slot, record in enumerate(contenders):
-        record["setup"] = results.contenders[slot].setup
-        record["intervals"] = intervals(verdict, slot)
-        record |= by_kind(results.totals, slot)
+    run, results = stored.run, verdict.results
     head = {
         "format": FORMAT,
         "run": run.id,
@@ -45,7 +41,7 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
             "not_measured": not_measured(verdict),
             **sites_json(verdict),
         },
-        "contenders": contenders,
+        "contenders": contenders_json(verdict),
         "estimates": _estimate_sentences(verdict),
         "groups": {field: _groups(results, field) for field in GROUPINGS}
         | {"kind": _kinds(store, results)},
@@ -54,6 +50,15 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
     for place in range(len(results.pages)):
         yield ("\n" if not place else ",\n") + json.dumps(_page(store, results, place))
     yield "\n]}\n"
+
+
+def contenders_json(verdict: Verdict) -> list[dict[str, Any]]:
+    results, records = verdict.results, contender_records(verdict)
+    for slot, record in enumerate(records):
+        record["setup"] = results.contenders[slot].setup
+        record["intervals"] = intervals(verdict, slot)
+        record |= by_kind(results.totals, slot)
+    return records
 
 
 def _estimate_sentences(verdict: Verdict) -> list[str] | None:

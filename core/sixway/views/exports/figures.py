@@ -32,8 +32,8 @@ def figures(totals: Counts) -> list[dict[str, Any]]:
 
     def add(names: Sequence[str], applies: str | None = None) -> None:
         for name in names:
-            whole = flat[name].round().astype(int).astype(object)
-            columns[name] = (np.where(flat[applies], whole, None) if applies else whole).tolist()
+            lacking = flat[applies] == 0 if applies else False
+            columns[name] = np.ma.array(flat[name].round().astype(int), mask=lacking).tolist()
 
     add(_COUNTS)
     add(_LABELLED_COUNTS, "labelled")
@@ -45,8 +45,7 @@ def figures(totals: Counts) -> list[dict[str, Any]]:
     columns["estimated"] = (flat["estimated"] > 0).tolist()
     for name, metric in METRICS.items():
         if name not in ("answered", "precheck"):
-            values = metric.of(flat)
-            columns[name] = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+            columns[name] = np.ma.masked_invalid(metric.of(flat)).tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -10,15 +10,19 @@ from sixway.store import Store
 from sixway.views import estimates
 from sixway.views.call import call_to_paste
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
-from sixway.views.document import Code
+from sixway.views.document import Code, Text
 from sixway.views.exports.figures import defined
 from sixway.views.headline import scope
-from sixway.views.not_measured import not_measured
-from sixway.views.provisional import sample_sentence
 from sixway.views.reveal import TEAM
 from sixway.views.sites import sites_json
-from sixway.views.verdict import answer, how_sure, what_else
+from sixway.views.verdict import verdict_blocks
 from sixway.views.weak_spots import WeakSpots, better_text
+
+
+def summary_of(verdict: Verdict) -> str:
+    """All that the Headline opens on."""
+    blocks = verdict_blocks(verdict, TEAM)
+    return " ".join(block.text for block in blocks if isinstance(block, Text) and block.text)
 
 
 def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict[str, Any]:
@@ -30,9 +34,6 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
         if who
         else Code("", "python")
     )
-    said = [answer(verdict, TEAM), how_sure(verdict), what_else(verdict), *not_measured(verdict)]
-    said.append(sample_sentence(results.run, estimated))
-    said += [estimates.status(verdict, TEAM)] if estimated else []
     notes = [scope(results), cost_note(verdict)]
     return {
         "run": results.run.id,
@@ -44,7 +45,7 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
         "runner_up": second and _candidate(second),
         "tied": None if second is None or verdict.too_few else second in verdict.tied,
         "tied_with": [each.slot for each in verdict.tied],
-        "summary": " ".join(text for text in said if text),
+        "summary": summary_of(verdict),
         "cautions": [BUILT_IN_PAGES] * results.run.built_in + cautions(store, verdict, TEAM),
         "notes": [*(estimates.notes(verdict.standing) if estimated else ()), *filter(None, notes)],
         **sites_json(verdict),

@@ -1,0 +1,95 @@
+import json
+
+import pandas as pd
+import pytest
+
+import sixway
+from sixway.cli import main
+from tests.samples import PARAGRAPHS, article
+
+STORY = "\n".join(PARAGRAPHS)
+
+
+@pytest.fixture
+def db(tmp_path):
+    return tmp_path / "results.db"
+
+
+def test_the_command_line_and_python_give_the_same_run(tmp_path, db, capsys):
+    (folder := tmp_path / "pages").mkdir()
+    (folder / "a.html").write_text(article(marked=True))
+    run = sixway.compare(folder, ["justext", "resiliparse"], db=db)
+    assert (
+        main(["run", str(folder), "-e", "justext", "-e", "resiliparse", "--json", f"--db={db}"])
+        == 0
+    )
+    printed = json.loads(capsys.readouterr().out)
+    assert run.to_dict()["contenders"] == printed["contenders"]
+    assert list(run.table()) == list(printed["contenders"][0])
+    assert run.table()["score"].tolist() == [each["score"] for each in printed["contenders"]]
+    assert run.verdict.pick == printed["contenders"][printed["verdict"]["pick"]]["label"]
+    assert (len(run.pages()), len(run.units())) == (2, 7)
+    assert sixway.open_run(run.id, db=db).verdict == run.verdict
+    assert sixway.open_run(db=db).id == printed["run"]
+    assert "def extract" in run.verdict.call and f"Use {run.verdict.pick}" in repr(run)
+    assert run.verdict.pick in run.report(tmp_path / "choice.html").read_text()
+    assert run.report(tmp_path / "choice.md", title="Ours").read_text().startswith("### Ours")
+
+
+def test_a_dataframe_brings_its_labels_and_a_bad_row_costs_only_itself(db):
+    frame = pd.DataFrame(
+        {
+            "html": [article(), None, article(PARAGRAPHS[:2])],
+            "reference": [STORY, STORY, None],
+            "url": ["https://a.com/1", None, None],
+            "date": pd.to_datetime(["2026-05-01", None, None]),
+        }
+    )
+    with pytest.warns(UserWarning, match="Refused: page 2"):
+        run = sixway.compare(frame, "resiliparse", db=db)
+    assert run.pages()[["name", "estimated"]].values.tolist() == [
+        ["https://a.com/1", False],
+        ["page 3", True],
+    ]
+    assert run.to_dict()["pages"][0]["fields"]["date"].startswith("2026-05-01")
+
+
+@pytest.mark.parametrize(
+    ("pages", "names"),
+    [
+        (article(), ["page 1"]),
+        ([article(), article(PARAGRAPHS[:1]).encode()], ["page 1", "page 2"]),
+        (pd.Series([article()]), ["page 1"]),
+        ({"<b>crane</b>": article()}, ["<b>crane</b>"]),
+        ({"html": article(), "id": 7}, ["7"]),
+    ],
+)
+def test_html_in_any_form(db, pages, names):
+    run = sixway.compare(pages, "resiliparse", db=db)
+    assert run.pages()["name"].tolist() == names
+    assert "<table>" in run._repr_html_() and "<b>crane" not in run._repr_html_()
+
+
+def test_a_function_that_is_in_no_file_and_selectors(db):
+    names = {"__name__": "__main__"}
+    exec("def mine(html):\n    return html.split('<p>')[1].split('</p>')[0]", names)
+    run = sixway.compare(article(), [names["mine"]], db=db, article="article p", boilerplate="body")
+    [row] = run.table().to_dict("records")
+    assert (row["recovered_units"], row["article_units"], row["leaked"]) == (1, 3, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"pages": []}, "No page was given"),
+        ({"pages": "nowhere/"}, "There is no file or folder"),
+        ({"pages": 3}, "not int"),
+        ({"pages": pd.DataFrame({"page": ["x"]})}, "The keys here are: page"),
+        ({"extractors": "nothing"}, "There is no extractor"),
+        ({"extractors": []}, "at least one extractor"),
+        ({"timeout": 0}, "must be positive"),
+    ],
+)
+def test_mistakes(db, arguments, message):
+    with pytest.raises(sixway.UserError, match=message):
+        sixway.compare(db=db, **arguments)
