@@ -1,56 +1,116 @@
 """Fit the step from raw scores to estimates, and measure the errors that remain."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example
+from benchmarks.suggestions.derived import TEASERS
+from benchmarks.suggestions.training import TEASER_WEIGHT
+from sixway.extractors import EXTRACTORS
 from sixway.model.calibration import Calibration
-from sixway.model.scores import RawScores
-from sixway.scoring.metrics import Floats, ratio
+from sixway.model.scores import RawScores, ratios
+from sixway.model.unproven import LANGUAGE, groups_of, unproven_groups
+from sixway.scoring.metrics import BETAS, Floats
 
-LEAST_SHARED_ERROR = 0.05
-"""A judgement, not a measurement: no one's idea of main content is exactly WCXB's, and that part
-of the error does not average out over pages."""
+Scored = Sequence[tuple[Example, RawScores]]
+"""Pages with a reference text, each scored by a model that had not seen its site."""
+
+# These are judgements, since no measurement on these corpora can show how others differ.
+LEAST_SHARED_ERROR = 0.01
+"""The correlation between any pages: no one's idea of main content is exactly the corpora's."""
+LEAST_UNPROVEN_ERROR, LEAST_STRANGER_ERROR = 0.04, 0.01
+
+_WEIGHTS = {"wcxb": 1.0, TEASERS: TEASER_WEIGHT}
+_NEWS_WEIGHT, _RIDGE = 2.0, 0.1
 
 
-def calibrate(pages: Sequence[Example], raw: Sequence[RawScores]) -> Calibration:
-    """`raw` must come from models that had not seen these sites."""
-    measured = np.stack([page.measured for page in pages], axis=1)
-    terms = np.stack([scores.terms for scores in raw], axis=1)
-    doubt = np.stack([scores.doubt for scores in raw], axis=1)
-    coefficients, noise, errors = [], [], []
-    for wanted, given, covariance in zip(measured, terms, doubt, strict=True):
-        fitted = np.linalg.lstsq(given.reshape(wanted.size, -1), wanted.ravel())[0]
-        errors.append(wanted - (given @ fitted).clip(0, 1))
-        coefficients.append(fitted.round(5).tolist())
-        noise.append(round(_noise(errors[-1], covariance), 5))
-    by_type = _correlation(errors[0], [page.page_type for page in pages])
+def calibrate(scored: Scored, strangers: Scored = ()) -> Calibration:
+    coefficients = _coefficients([(page, raw) for page, raw in scored if not page.doubtful])
+    noise = [[0.0] * len(scored[0][1].signs)] * len(BETAS)
+    bare = Calibration(coefficients, noise, 0, 0, 0, 0, 0)
+    errors = _errors(scored, bare)
+    doubt = np.stack([raw.doubt for _, raw in scored], axis=1)
+    signs = np.array([raw.signs for _, raw in scored])
+    noise = [_noise(*each, signs) for each in zip(errors, doubt, strict=True)]
+
+    real = [page.corpus != TEASERS for page, _ in scored]
+    pages, errors = [page for page, _ in compress(scored, real)], errors[0, real]
+    by_type = _correlation(errors, [page.corpus + page.page_type for page in pages])
+    groups = unproven_groups(map(groups_of_page, pages), checked_sites(pages))
+    languages = [errors[groups.pop(name)] for name in list(groups) if name.startswith(LANGUAGE)]
     return Calibration(
         coefficients,
         noise,
-        [_flattery(pages, raw, whole) for whole in (1, 2)],
-        round(_correlation(errors[0], [page.site for page in pages]), 3),
+        round(_correlation(errors, [page.site for page in pages]), 3),
         round(max(by_type, LEAST_SHARED_ERROR), 3),
+        _shared(languages),
+        _shared([errors[kind] for kind in groups.values()]),
+        round(max(_unfairness(strangers, bare), LEAST_STRANGER_ERROR), 3),
     )
 
 
-def _flattery(pages: Sequence[Example], raw: Sequence[RawScores], whole: int) -> float:
-    """What makes the mean share of the returned (1) or the wanted (2) words come out right."""
-    guessed = np.array([ratio(scores.counts[0], scores.counts[whole]) for scores in raw])
-    measured = np.array([ratio(page.counts[0], page.counts[whole]) for page in pages])
-    unsure = np.array([[scores.unsure] for scores in raw])
-    return round(float(np.nansum(guessed - measured) / np.nansum(guessed * unsure)), 5)
+def checked_sites(pages: Sequence[Example]) -> dict[str, int]:
+    real = (page for page in pages if page.corpus != TEASERS)
+    pairs = {(group, page.site) for page in real for group in groups_of_page(page)}
+    return dict(sorted(Counter(group for group, _ in pairs).items()))
 
 
-def _noise(errors: Floats, doubt: Floats) -> float:
-    """Large enough both for the scores themselves and for the gaps between them."""
+def groups_of_page(page: Example) -> list[str]:
+    return groups_of(page.language, page.outline.kinds)
+
+
+def _coefficients(scored: Scored) -> list[list[float]]:
+    roots = np.sqrt([[_WEIGHTS.get(page.corpus, _NEWS_WEIGHT)] for page, _ in scored])
+    wanted = np.stack([ratios(page.counts) - raw.plain for page, raw in scored], axis=1) * roots
+    terms = np.stack([raw.terms for _, raw in scored], axis=1) * roots[..., None]
+    terms = terms.reshape(len(terms), -1, terms.shape[-1])
+    square = terms.mT @ terms + _RIDGE * np.eye(terms.shape[-1])
+    fitted = np.linalg.solve(square, terms.mT @ wanted.reshape(len(terms), -1, 1))
+    return list(fitted[..., 0].round(5).tolist())
+
+
+def _errors(scored: Scored, calibration: Calibration) -> Floats:
+    """In the shape (BETAS, pages, outputs)."""
+    return np.stack([raw.calibrated(calibration).scores - p.measured for p, raw in scored], axis=1)
+
+
+def _noise(errors: Floats, doubt: Floats, signs: Floats) -> list[float]:
+    """A Poisson regression, so that easy and hard pages each get the variance that they show.
+
+    It is made large enough for the gaps between the scores too.
+    """
+    seen, expected = np.square(errors).sum(axis=1), np.einsum("poo->p", doubt)
+    fitted = np.zeros(signs.shape[1])
+    for _ in range(30):
+        said = expected * np.exp(signs @ fitted)
+        slope = signs.T @ (seen - said) - _RIDGE * fitted
+        fitted += np.linalg.solve((signs.T * said) @ signs + _RIDGE * np.eye(len(fitted)), slope)
     gaps = np.eye(errors.shape[1]) - 1 / errors.shape[1]
-    factors = (
-        np.square(errors @ view).sum() / np.trace(view @ doubt.sum(axis=0) @ view)
-        for view in (np.eye(len(gaps)), gaps)
-    )
-    return float(max(factors))
+    said = np.exp(signs @ fitted) @ np.einsum("pab,ab->p", doubt, gaps)
+    fitted[0] += np.log(max(np.square(errors @ gaps).sum() / said, 1))
+    return list(fitted.round(5).tolist())
+
+
+def _unfairness(strangers: Scored, calibration: Calibration) -> float:
+    """By how much a stranger's mean error typically differs from the six's on the same pages."""
+    if not strangers:
+        return 0.0
+    six, others = np.split(_errors(strangers, calibration)[0].mean(axis=0), [len(EXTRACTORS)])
+    return float(np.sqrt(np.square(others - six.mean()).mean()))
+
+
+def _shared(groups: Sequence[Floats]) -> float:
+    """The error that a group's pages have in common: the root of the mean product of two's."""
+    products = [
+        np.mean(np.square(e.sum(axis=0)) - np.square(e).sum(axis=0)) / (len(e) * (len(e) - 1))
+        for e in groups
+        if len(e) > 1
+    ]
+    return round(math.sqrt(max(float(np.mean(products or 0)), LEAST_UNPROVEN_ERROR**2)), 3)
 
 
 def _correlation(errors: Floats, groups: Sequence[str]) -> float:

@@ -1,6 +1,7 @@
 """Print the figures of docs/estimates.md and docs/model.md."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import Any
@@ -9,19 +10,17 @@ import numpy as np
 
 from benchmarks.suggestions import simulations
 from benchmarks.suggestions.corpus import Example
+from benchmarks.suggestions.derived import STRANGERS, TEASERS
+from benchmarks.suggestions.held_out import HeldOut, real
+from benchmarks.suggestions.training import DESIGN_FOLDS, folds_of
 from sixway.extractors import EXTRACTORS
 from sixway.model.classifier import WEIGHTS, Model, choose
-from sixway.model.guesses import Guess
-from sixway.model.inference import Evidence, infer
+from sixway.model.inference import infer
 from sixway.model.outline import outline_of
-from sixway.model.scores import RawScores
-from sixway.scoring.metrics import METRICS, derive, ratio
-from sixway.scoring.text_counts import TEXT_COUNTS, word_f1
-from sixway.scoring.unit_counts import UNIT_COUNTS
-from sixway.store import Store
-from sixway.store.pages import html_of
+from sixway.scoring.metrics import f_scores, ratio
 
 NAMES = [extractor.title for extractor in EXTRACTORS.values()]
+CORPORA = ("wcxb", "zyte", "news")
 
 
 def show(title: str, rows: Mapping[Any, Mapping[str, Any]]) -> None:
@@ -33,91 +32,125 @@ def show(title: str, rows: Mapping[Any, Mapping[str, Any]]) -> None:
         print("  ".join(map(str.ljust, line, widths)).rstrip(), flush=True)
 
 
-def rebuilt_text(title: str, pages: Sequence[Example], raw: Mapping[str, list[RawScores]]) -> None:
-    """A page without visible text has no suggestions, and scores 0."""
-    six = np.array([page.measured[0] for page in pages])
-    ours = {
-        variant: np.array([word_f1(text, page.reference.text or "") for page, text in texts])
-        for variant, texts in _texts(pages, raw).items()
+def subsets(pages: Sequence[Example]) -> dict[str, list[Example]]:
+    found = defaultdict(list)
+    for page, fold in zip(pages, folds_of(pages), strict=True):
+        found[page.corpus].append(page)
+        if page.corpus == TEASERS:
+            continue
+        if fold >= DESIGN_FOLDS:
+            found[f"{page.corpus}, check folds"].append(page)
+        if page.corpus == "wcxb":
+            found[f"wcxb: {page.page_type}"].append(page)
+        if page.language not in ("en", "de"):
+            found["language: neither en nor de"].append(page)
+        if page.language in ("de", "ja"):
+            found[f"language: {page.language}"].append(page)
+    return dict(sorted(found.items()))
+
+
+def suggestions(ways: Mapping[str, HeldOut]) -> None:
+    scores = {
+        name: {p: f_scores(p.counted([p.text(held.raw[p].chosen)]))[0, 0] for p in held.pages}
+        for name, held in ways.items()
     }
-    types, rows = np.array([page.page_type for page in pages]), {}
-    for name in ("all", *sorted(set(types) - {""})):
-        some = (types == name) | (name == "all")
-        means = six[some].mean(axis=0)
-        rows[name] = {"pages": int(some.sum()), **{v: f1[some].mean() for v, f1 in ours.items()}}
-        rows[name] |= {"best single": means.max(), "which": NAMES[means.argmax()]}
-    show(f"{title}: word F1 of the text rebuilt from the suggestions", rows)
-
-
-def own_metric(metric: str, pages: Sequence[Example], raw: Mapping[str, list[RawScores]]) -> None:
-    """By the metric of an outside corpus's publisher."""
-    outputs = _texts(pages, raw)
-    outputs |= {name: [(p, p.outputs[slot]) for p in pages] for slot, name in enumerate(NAMES)}
     rows = {}
-    for name, texts in outputs.items():
-        counts = [page.reference.count(text) for page, text in texts]
-        table = dict.fromkeys(
-            (*UNIT_COUNTS, "answered", "referenced", "letters"), np.ones(len(pages))
+    for name, pages in subsets(next(iter(ways.values())).pages).items():
+        six = np.mean([page.measured[0] for page in pages], axis=0)
+        ours = {way: np.mean([own.get(p, np.nan) for p in pages]) for way, own in scores.items()}
+        rows[name] = {"pages": len(pages), **ours, "best": six.max(), "which": NAMES[six.argmax()]}
+    show("Score of the text rebuilt from the suggestions, and of the best single extractor", rows)
+
+
+def snippets(ways: Mapping[str, HeldOut]) -> None:
+    pages = [page for page in next(iter(ways.values())).raw if page.corpus == "snippets"]
+    texts = {name: [p.text(held.raw[p].chosen) for p in pages] for name, held in ways.items()}
+    texts |= {name: [page.outputs[slot] for page in pages] for slot, name in enumerate(NAMES)}
+    rows = {}
+    for name, own in texts.items():
+        counts = [page.reference.count(text) for page, text in zip(pages, own, strict=True)]
+        right, wrong, wanted = (
+            sum(row[key] for row in counts)
+            for key in ("wanted_found", "unwanted_found", "wanted_snippets")
         )
-        table |= {key: np.array([row[key] for row in counts]) for key in TEXT_COUNTS}
-        totals = {key: values.sum() for key, values in derive(table).items()}
-        rows[name] = {METRICS[metric].title: float(METRICS[metric].of(totals))}
-    show(f"Never trained on: {len(pages)} pages", rows)
+        rows[name] = {"F1": f_scores(np.array([right, right + wrong, wanted], float))[0]}
+    show(f"Snippets on {len(pages)} pages", rows)
 
 
-def estimates(title: str, evidence: Evidence) -> None:
-    belief, truth = infer(evidence), evidence.actual.mean(axis=0)
-    table = np.column_stack([truth, belief.values, belief.values - truth, belief.intervals])
-    columns = "measured", "estimated", "error", "low", "high"
-    rows = {n: dict(zip(columns, row, strict=True)) for n, row in zip(NAMES, table, strict=True)}
-    show(f"{title}: word F1 on {len(evidence.guessed):,} pages", rows)
-    apart = [(a, b) for a, b in permutations(range(len(truth)), 2) if truth[a] - truth[b] > 0.02]
-    right = sum(belief.values[a] > belief.values[b] for a, b in apart)
-    print(f"In the right order: {right} of the {len(apart)} pairs that differ by more than 0.02")
+def estimates(held: HeldOut) -> None:
+    for corpus in CORPORA:
+        _estimates(corpus, held, subsets(held.pages)[corpus], NAMES)
 
 
-def shares(title: str, pages: Sequence[Example], guesses: Sequence[Guess]) -> None:
-    columns = {}
-    for name, whole in (("lost", 2), ("leaked", 1)):
-        for source, each in (("measured", pages), ("estimated", guesses)):
-            kept = [ratio(one.counts[0], one.counts[whole]) for one in each]
-            columns[f"{name}, {source}"] = 1 - np.nanmean(kept, axis=0)
-    rows = {name: {k: v[slot] for k, v in columns.items()} for slot, name in enumerate(NAMES)}
-    show(f"{title}: shares lost and leaked", rows)
+def strangers(variant: str, held: HeldOut) -> None:
+    _estimates(f"Other contenders, {variant}", held, held.strangers, [*NAMES, *STRANGERS])
+    sets = simulations.unlabelled_sets(held.evidence(held.strangers), 20, len(NAMES))
+    print(f"On sets of 20 pages, {sets['coverage']:.1%} of the others' ranges cover")
 
 
-def unlabelled_sets(title: str, evidence: Evidence, pages: Sequence[Example] = ()) -> None:
-    rows = {f"{size} pages": simulations.unlabelled_sets(evidence, size) for size in (5, 20, 100)}
-    types = np.array([page.page_type for page in pages])
-    for name in sorted(set(types)):
-        rows[f"20 of type {name}"] = simulations.unlabelled_sets(evidence.where(types == name), 20)
-    show(f"{title}: 1,000 random sets of unlabelled pages", rows)
+def errors(ways: Mapping[str, HeldOut]) -> None:
+    for way, held in ways.items():
+        rows = {}
+        for name, pages in subsets(held.pages).items():
+            evidence = held.evidence(pages)
+            belief, truth = infer(evidence), evidence.actual.mean(axis=0)
+            misses, (low, high) = belief.values - truth, belief.intervals.T
+            rows[name] = {
+                "pages": len(pages),
+                "worst error": misses[np.abs(misses).argmax()],
+                "mean error": misses.mean(),
+                "width": np.mean(high - low),
+                "covered of 6": int(np.sum((low <= truth) & (truth <= high))),
+            }
+        show(f"Estimated less measured Score, {way}", rows)
 
 
-def labelling(title: str, evidence: Evidence) -> None:
-    curve = simulations.labelling_curve(evidence)
-    show(f"{title}: 95% intervals by pages labelled, 200 trials each", curve)
+def shares(held: HeldOut) -> None:
+    rows: dict[str, dict[str, float]] = defaultdict(dict)
+    for corpus in CORPORA:
+        pages = subsets(held.pages)[corpus]
+        both = np.array([[held.guesses[page].counts, page.counts] for page in pages])
+        for name, whole in (("Lost", 2), ("Leaked", 1)):
+            guessed, measured = 1 - np.nanmean(ratio(both[:, :, 0], both[:, :, whole]), axis=0)
+            rows[corpus][name] = np.abs(guessed - measured).max()
+    show("Worst error of an estimated share", rows)
+
+
+def unlabelled_sets(way: str, held: HeldOut) -> None:
     rows = {}
-    for column in ("width", "gap width"):
-        for width in (0.15, 0.1, 0.05):
-            ours = simulations.pages_needed(curve, column, width)
-            alone = simulations.pages_needed(curve, f"{column}, labels alone", width)
-            if ours > 0 and alone > 0:
-                needed = {"with estimates": round(ours), "labels alone": round(alone)}
-                rows[f"{column} {width}"] = {**needed, "ratio": ours / alone}
-    if rows:
-        show(f"{title}: labelled pages needed", rows)
-    settled = {f"{size} pages": simulations.settling(evidence, size) for size in (50, 150)}
-    show(f"{title}: labelling 200 random sets until the choice is settled", settled)
+    for name, pages in subsets(held.pages).items():
+        for size in (5, 20, 100) if name in CORPORA else (20,):
+            if size < len(pages):
+                rows[f"{size} of {name}"] = simulations.unlabelled_sets(held.evidence(pages), size)
+    show(f"{simulations.SETS:,} random sets of unlabelled pages, {way}", rows)
+    sites, coverage = simulations.single_sites(held.evidence(real(held.pages)))
+    print(f"On each of the {sites} sites with three pages or more, alone: {coverage:.1%} cover")
 
 
-def speed(store: Store, model: Model, pages: Iterable[Example]) -> None:
+def labelling(held: HeldOut) -> None:
+    for corpus in CORPORA:
+        evidence = held.evidence(subsets(held.pages)[corpus])
+        curve = simulations.labelling_curve(evidence)
+        show(f"{corpus}: 95% intervals by pages labelled, 200 trials each", curve)
+        rows = {}
+        for column in ("width", "gap width"):
+            for width in (0.1, 0.05, 0.025):
+                ours = simulations.pages_needed(curve, column, width)
+                alone = simulations.pages_needed(curve, f"{column}, labels alone", width)
+                if ours > 0 and alone > 0:
+                    needed = {"with estimates": round(ours), "labels alone": round(alone)}
+                    rows[f"{column} {width}"] = needed
+        if rows:
+            show(f"{corpus}: labelled pages needed", rows)
+        settled = {f"{size} pages": simulations.settling(evidence, size) for size in (50, 120)}
+        show(f"{corpus}: labelling 200 random sets until the choice is settled", settled)
+
+
+def speed(model: Model, pages: Iterable[Example]) -> None:
     times = []
     for page in pages:
-        with store.read() as db:
-            html = html_of(db, page.page_id)
         start = time.process_time()
-        outline = outline_of(html)
+        outline = outline_of(page.html)
         read = time.process_time()
         choose(model.chances(outline, page.kept), outline.unit_words)
         end = time.process_time()
@@ -128,19 +161,16 @@ def speed(store: Store, model: Model, pages: Iterable[Example]) -> None:
     show(f"CPU milliseconds a page; the weights take {WEIGHTS.stat().st_size / 1e6:.2f} MB", rows)
 
 
-def _texts(
-    pages: Sequence[Example], raw: Mapping[str, list[RawScores]]
-) -> dict[str, list[tuple[Example, str]]]:
-    """`raw` has scores for the pages that have text."""
-    found = {}
-    for variant, scores in raw.items():
-        chosen = dict(zip(with_text(pages), (one.chosen for one in scores), strict=True))
-        found[variant] = [(p, p.text(chosen[p]) if p in chosen else "") for p in pages]
-    return found
-
-
-def with_text(pages: Sequence[Example]) -> list[Example]:
-    return [page for page in pages if page.outline.texts]
+def _estimates(title: str, held: HeldOut, pages: Sequence[Example], names: Sequence[str]) -> None:
+    evidence = held.evidence(pages)
+    belief, truth = infer(evidence), evidence.actual.mean(axis=0)
+    table = np.column_stack([truth, belief.values, belief.values - truth, belief.intervals])
+    columns = "measured", "estimated", "error", "low", "high"
+    rows = {n: dict(zip(columns, row, strict=True)) for n, row in zip(names, table, strict=True)}
+    show(f"{title}: Score on {len(pages):,} pages", rows)
+    apart = [(a, b) for a, b in permutations(range(len(truth)), 2) if truth[a] - truth[b] > 0.02]
+    right = sum(belief.values[a] > belief.values[b] for a, b in apart)
+    print(f"In the right order: {right} of the {len(apart)} pairs that differ by more than 0.02")
 
 
 def _text(value: object) -> str:

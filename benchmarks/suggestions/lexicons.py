@@ -21,6 +21,9 @@ Evidence = tuple[np.ndarray, Values]
 def unit_weights(page: Example) -> Values:
     """Roughly what a wrong label on each unit would cost the page's F1."""
     words = page.words + 0.5
+    if page.reference.text is None:
+        # Snippets label a few units, so the six say how long the article is.
+        return page.labelled * words / (words @ page.kept.mean(axis=0) + 0.03 * words.sum() + 30)
     return words / (words @ page.article + 0.03 * words.sum() + 30)
 
 

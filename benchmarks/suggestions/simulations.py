@@ -1,59 +1,44 @@
 """What a user would be told about random sets of pages, against what their labels show."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.suggestions.corpus import Example
-from sixway.model.calibration import Calibration
-from sixway.model.guesses import Guess
 from sixway.model.inference import MARGIN, Evidence, draw_rates, infer
 from sixway.scoring.metrics import Floats
 
+SETS = 500
 LABEL_COUNTS = (10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320, 450)
 
 
-def evidence_of(
-    pages: Sequence[Example], guesses: Sequence[Guess], calibration: Calibration
-) -> Evidence:
-    """Nothing is measured yet, but the measured scores are there to be revealed."""
-    guessed = np.array([guess.scores[0] for guess in guesses])
-    errors = np.array([guess.errors[0] for guess in guesses])
-    none, rates = np.zeros(len(pages), bool), draw_rates(guessed, errors)
-    return Evidence(
-        guessed=guessed,
-        errors=errors,
-        sites=np.unique([page.site for page in pages], return_inverse=True)[1],
-        same_site=calibration.same_site,
-        any_site=calibration.any_site,
-        measured=none,
-        actual=np.array([page.measured[0] for page in pages]),
-        came_labelled=none,
-        accepted=none,
-        rates=rates,
-        keys=rates,
-    )
-
-
-def unlabelled_sets(evidence: Evidence, size: int, sets: int = 1000) -> dict[str, float]:
+def unlabelled_sets(evidence: Evidence, size: int, first: int = 0) -> dict[str, float]:
+    """Coverage is that of the contenders from the `first` on."""
     random, rows = np.random.default_rng(0), []
     usual = evidence.actual.mean(axis=0).argmax()
-    for _ in range(sets):
+    for _ in range(SETS):
         some = evidence.where(random.choice(len(evidence.guessed), size, replace=False))
         belief, truth = infer(some), some.actual.mean(axis=0)
+        intervals = belief.intervals
         rows.append(
             [
                 truth.max() - truth[belief.leader],
                 truth.max() - truth[usual],
-                _covered(belief.intervals, truth),
-                np.ptp(belief.intervals, axis=1).mean(),
+                _covered(intervals[first:], truth[first:]),
+                np.ptp(intervals, axis=1).mean(),
                 belief.chances[belief.leader],
                 belief.leader == truth.argmax(),
             ]
         )
     names = "F1 lost", "F1 lost by the corpus's winner", "coverage", "width", "chance said", "right"
     return dict(zip(names, np.mean(rows, axis=0), strict=True))
+
+
+def single_sites(evidence: Evidence) -> tuple[int, float]:
+    """How many sites have three pages or more, and the coverage on each one's pages alone."""
+    sites = np.flatnonzero(np.bincount(evidence.sites) >= 3)
+    each = [evidence.where(evidence.sites == site) for site in sites]
+    covered = [_covered(infer(one).intervals, one.actual.mean(axis=0)) for one in each]
+    return len(sites), float(np.mean(covered))
 
 
 def labelling_curve(evidence: Evidence, trials: int = 200) -> dict[int, dict[str, float]]:

@@ -38,7 +38,7 @@ def test_unlabelled_pages_are_ranked_and_marked_as_estimated(store):
     assert [each.slot for each in verdict.candidates] == [1, 0]
     assert verdict.pick.interval[0] < verdict.pick.score <= verdict.pick.interval[1] <= 1
     assert verdict.belief.chances[0] > 0.5 and not verdict.belief.settled
-    assert "about" in answer(verdict, TEAM) and "WCXB" in estimates.notes(verdict.standing)[0]
+    assert "about" in answer(verdict, TEAM) and "corpora" in estimates.notes(verdict.standing)[0]
 
 
 @pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)

@@ -68,7 +68,7 @@ def test_the_extractors_are_consulted_only_when_all_six_ran_at_their_defaults(st
     assert variants(store) == ["with_six", "with_six", "page_only"]
     ours, theirs = (guessed(store, r).counts["score_sum"][0] for r in (usual, shuffled))
     assert theirs[:0:-1] == pytest.approx(ours)
-    assert "saw none of the other contenders" in notes(standing_of(store, shuffled))[1]
+    assert "output of jusText (length_high=150)." in notes(standing_of(store, shuffled))[-1]
     assert "from the page alone" in notes(standing_of(store, changed))[1]
 
 

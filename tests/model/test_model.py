@@ -55,9 +55,10 @@ def test_an_element_holds_the_units_below_it_and_no_others(html):
 def test_any_markup_gets_chances_and_scores_between_0_and_1(html, with_six):
     outline = outline_of(html)
     kept = np.tile([[1.0], [0.0]], (3, len(outline.texts)))
-    chances = load_model().chances(outline, kept if with_six else None)
+    six = kept if with_six else None
+    chances = load_model().chances(outline, six)
     assert ((chances >= 0) & (chances <= 1)).all()
-    raw = raw_scores(outline, chances, [" ".join(outline.texts), ""] * 3, kept)
+    raw = raw_scores(outline, chances, [" ".join(outline.texts), ""] * 3, kept, six)
     guess = raw.calibrated(load_card().variants[WITH_SIX])
     assert (guess.scores[:, 0] > 0).all() and (guess.scores[:, 1] == 0).all()
     assert (np.linalg.eigvalsh(guess.errors) > -1e-9).all()

@@ -10,6 +10,7 @@ from sixway.inputs.sites import site_of
 from sixway.model.calibration import load_card
 from sixway.model.guesses import Guess, unpacked
 from sixway.model.inference import Evidence, draw_rates
+from sixway.model.unproven import Unproven, groups_of, unproven_groups
 from sixway.runs.results import Results, RunPage, load_results
 from sixway.scoring.metrics import BETAS, Floats, ratio, word_sums
 from sixway.store import Store
@@ -30,6 +31,7 @@ class Gathered:
     """For each of the scores in BETAS."""
     words: Floats
     """The expected WORD_COUNTS, in the shape (places, 4, slots)."""
+    unproven: Unproven
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,19 @@ def gather(store: Store, results: Results) -> Gathered | None:
     accepted = np.array(
         [bool(own) and _unchanged(p) for p, own in zip(pages, by_hand, strict=True)]
     )
-    calibration = load_card().variants[stored.variant]
+    card = load_card()
+    calibration = card.variants[stored.variant]
+    unproven = Unproven(
+        unproven_groups((groups_of(page.language, page.kinds) for page in pages), card.checked),
+        np.array([not card.knows(results.contenders[slot]) for slot in slots]),
+    )
     words = _with_destroyed(stored.guess.counts[rows], results, np.ix_(places, slots))
     whole, usable = (word_sums(words.swapaxes(0, 1) * by, np.ones(1)) for by in (_UNHARMED, 1))
     evidence = {
         name: Evidence(
             stored.guess.scores[rows, beta]
             * np.nan_to_num(ratio(usable[f"{name}_sum"], whole[f"{name}_sum"]), nan=1),
-            stored.guess.errors[rows, beta],
+            errors := stored.guess.errors[rows, beta],
             stored.sites[rows],
             calibration.same_site,
             calibration.any_site,
@@ -77,12 +84,13 @@ def gather(store: Store, results: Results) -> Gathered | None:
             accepted,
             stored.rates[rows],
             stored.keys[rows],
+            unproven.errors(errors, calibration),
         )
         for beta, name in enumerate(BETAS)
     }
     if (lacking := results.counts["not_measured"][np.ix_(places, slots)] > 0).any():
         evidence = {name: _filled_in(each, lacking) for name, each in evidence.items()}
-    return Gathered(np.array(places), slots, stored.variant, evidence, words)
+    return Gathered(np.array(places), slots, stored.variant, evidence, words, unproven)
 
 
 def _with_destroyed(words: Floats, results: Results, cells: tuple[np.ndarray, ...]) -> Floats:

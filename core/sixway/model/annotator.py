@@ -83,8 +83,8 @@ def _suggest(
     texts, outline = [by_id[i].text for i in extraction_ids], outline_of(html, units, apart)
     kept = shares_kept([by_id[i].amounts for i in extraction_ids], len(outline.texts))
     variant = PAGE_ONLY if six is None else WITH_SIX
-    chances = load_model().chances(outline, None if six is None else kept[six])
-    raw = raw_scores(outline, chances, texts, kept)
+    votes = None if six is None else kept[six]
+    raw = raw_scores(outline, load_model().chances(outline, votes), texts, kept, votes)
     guess = raw.calibrated(load_card().variants[variant]).packed()
     suggested = "".join(ARTICLE if chosen else BOILERPLATE for chosen in raw.chosen)
     return Suggestion(key, page_id, variant, outline.head.host, guess, suggested)

@@ -18,14 +18,18 @@ WITH_SIX, PAGE_ONLY = "with_six", "page_only"
 @dataclass(frozen=True)
 class Calibration:
     coefficients: list[list[float]]
-    noise: list[float]
-    """For each weighting of lost against leaked text: how raw scores are combined, and the factor
-    from a page's raw doubt to the variance of its error."""
-    shares: list[float]
-    """By how much raw precision and recall flatter, for each unit of the page's doubt."""
+    """For each score, precision and recall: how the raw terms are combined into a correction."""
+    noise: list[list[float]]
+    """For each score: how a page's signs give the logarithm of the factor from its raw doubt to
+    the variance of its error."""
     same_site: float
     any_site: float
     """How errors correlate between pages of one site, and between any pages of one collection."""
+    unproven_language: float
+    unproven_kind: float
+    stranger: float
+    """The standard deviations of the further errors on an unproven language, on an unproven kind
+    of page, and for a contender which the model was not trained on."""
 
 
 @dataclass(frozen=True)
@@ -34,20 +38,27 @@ class Card:
     """Changes with the weights and the calibration, so that stored suggestions are made again."""
     six: list[str]
     """The contenders whose output the model was trained on, in order."""
+    checked: dict[str, int]
+    """On how many sites the estimates were checked, for each language and unusual kind of page."""
     variants: dict[str, Calibration]
 
     def six_slots(self, rows: Iterable[Any]) -> list[int] | None:
         """Where exactly those six stand among a run's contenders, if all of them ran."""
-        slots = {
-            Contender(row.extractor, row.version, tuple(sorted(row.params.items()))).spec: row.slot
-            for row in rows
-            if not (row.predictions or row.problem)
-        }
+        slots = {_spec(row): row.slot for row in rows if not row.problem}
         return [slots[spec] for spec in self.six] if slots.keys() >= set(self.six) else None
+
+    def knows(self, row: Any) -> bool:
+        return _spec(row) in self.six
+
+
+def _spec(row: Any) -> str | None:
+    if row.predictions:
+        return None
+    return Contender(row.extractor, row.version, tuple(sorted(row.params.items()))).spec
 
 
 @cache
 def load_card() -> Card:
     found = json.loads(CARD.read_bytes())
     variants = {name: Calibration(**fields) for name, fields in found["variants"].items()}
-    return Card(found["identity"], found["six"], variants)
+    return Card(found["identity"], found["six"], found["checked"], variants)

@@ -22,8 +22,12 @@ WEIGHTS = Path(__file__).parent / "weights.npz"
 SMOOTHING = 0.25
 """How far each unit is drawn towards the units that are built like it."""
 
+_PAGE_ALONE = 0.25
+"""The weight of the networks that see only the page, where the six have run."""
 _ASIDES = [ord(KIND_CODES[kind]) for kind in ASIDES]
 _ASIDE_FACTOR, _DATA_CHANCE = 0.1, 0.97
+_LITTLE_SHOWN = 60
+"""In words."""
 _LAYERS = 3
 _SHARE_KEPT = np.zeros(128)
 _SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
@@ -39,16 +43,19 @@ class Model:
         """`six` is how much of each unit the six kept; without it, the page alone is judged."""
         scopes = Scopes(outline)
         blocks = [page_features(outline, scopes), self.lexicons.features(outline, scopes)]
-        blocks += [] if six is None else [vote_features(scopes, six)]
+        blocks += [] if six is None else [vote_features(outline, scopes, six)]
         inputs = self.scale.inputs(np.vstack(blocks))
         own = self.networks[PAGE_ONLY].chances(inputs)
         if six is not None:
-            own = (own + self.networks[WITH_SIX].chances(inputs)) / 2
+            own = _PAGE_ALONE * own + (1 - _PAGE_ALONE) * self.networks[WITH_SIX].chances(inputs)
         chances = (1 - SMOOTHING) * own + SMOOTHING * scopes.mean(own)[-1]
         # Too few training pages have these kinds for a network to learn what they are.
         kinds = codes(outline.kinds)
         chances[np.isin(kinds, _ASIDES)] *= _ASIDE_FACTOR
-        chances[kinds == ord(KIND_CODES[DATA])] = _DATA_CHANCE
+        if (data := kinds == ord(KIND_CODES[DATA])).any():
+            # Beside an article that is shown, a framework's data is mostly another page's text.
+            shown = 0 if outline.head.has_body else (chances * outline.unit_words) @ ~data
+            chances[data] = _DATA_CHANCE / (1 + (shown / _LITTLE_SHOWN) ** 4)
         return chances
 
     def save(self, path: Path) -> None:

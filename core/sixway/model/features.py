@@ -5,18 +5,14 @@ import re
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sixway.content.alignment.letters import code_points, in_batches
-from sixway.model.outline import REGIONS, Outline, words_of
+from sixway.model.characters import CURRENCY, ELLIPSIS, IDEOGRAPH, SENTENCE, ending_of
+from sixway.model.outline import REGIONS, Outline
 from sixway.model.scopes import Scopes, Values, running, shifted
 from sixway.scoring.unit_counts import codes
+from sixway.scoring.words import spaced
 
 _KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebg")
 _IN_KIND_GROUP = np.array([[chr(c) in group for c in range(128)] for group in _KIND_GROUPS])
-_CHARACTERS = ("0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", ".!?。", ",;，、", "$€£¥₹", "|•·©»›→")
-_CHARACTER_CLASS = np.zeros(0x10000, np.uint8)
-for _number, _members in enumerate(_CHARACTERS, 1):
-    _CHARACTER_CLASS[[ord(c) for c in _members]] = _number
-_ENDINGS = {**dict.fromkeys('.。!"”', 1), "?": 2, ":": 3, "…": 4}
 _path_steps = re.compile(r"[^/]+").findall
 
 
@@ -35,10 +31,10 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
     count, chars, elements = scopes.count, scopes.chars, outline.elements
     here, total = np.arange(count), scopes.running[-1]
     words = outline.unit_words
-    links = np.minimum(outline.link_chars / chars, 1)
-    marks = _character_counts(outline, scopes)
-    ending = np.array([4 if t.endswith("...") else _ENDINGS.get(t[-1], 0) for t in outline.texts])
-    prose = (ending == 1) * (chars > 60) * (1 - links)
+    links = np.minimum(outline.link_chars / scopes.lengths, 1)
+    marks = scopes.marks[:IDEOGRAPH]
+    ending = np.fromiter(map(ending_of, outline.texts), np.intp, count)
+    prose = (ending == SENTENCE) * (chars > 60) * (1 - links)
     regions = (elements.regions[outline.leaf] >> np.arange(len(REGIONS))[:, None]) & 1
     kinds = _IN_KIND_GROUP[:, codes(outline.kinds)]
     first = _first_copies(outline)
@@ -53,7 +49,8 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
     several = elements.end - elements.start > 1
     repeated = scopes.down_the_tree(alike * several, np.maximum)[outline.leaf]
     path_units = np.bincount(scopes.path)[scopes.path]
-    priced = running(marks[4] > 0)
+    furniture = elements.furniture[:, levels[[0, 1, 3]]]
+    priced = running(marks[CURRENCY] > 0)
     page_wide = [
         total,
         scopes.page_mean(links),
@@ -89,12 +86,15 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
         (priced[scopes.end] - priced[scopes.start])[[0, 1, 3]],
         scopes.mean(links),
         scopes.mean(prose)[[0, 1, 3, 5, 9]],
-        scopes.mean(ending == 4)[[1, 9]],
+        scopes.mean(ending == ELLIPSIS)[[1, 9]],
+        _mass_features(scopes, prose),
+        *furniture,
+        *(furniture * 100 / (scopes.span_chars[[0, 1, 3]] + 50)),
         np.array(page_wide)[:, None],
     )
 
 
-def vote_features(scopes: Scopes, kept: Values) -> Values:
+def vote_features(outline: Outline, scopes: Scopes, kept: Values) -> Values:
     """From the share of each unit that each extractor kept."""
     votes = kept.mean(axis=0)
     sizes = kept @ scopes.chars
@@ -109,8 +109,26 @@ def vote_features(scopes: Scopes, kept: Values) -> Values:
         *(scopes.mean(one)[[1, 3, 9]] for one in kept),
         kept * fit[:, None],
         _mass_features(scopes, trusted),
+        on_topic := _on_topic(outline, votes**2),
+        scopes.mean(on_topic)[[0, 1, 3, 5, 9]],
         np.array([*(sizes / agreed), fit.mean(), agreed / scopes.running[-1]])[:, None],
     )
+
+
+def _on_topic(outline: Outline, signal: Values) -> Values:
+    """How far each unit's rarer words recur in other units that have the signal."""
+    size, count = len(outline.vocabulary) + 1, len(outline.texts)
+    owner, word = np.divmod(_distinct(outline.word_owner * np.intp(size) + outline.words), size)
+    rarity = 1 / np.sqrt(np.bincount(word)[word])
+    elsewhere = np.bincount(word, signal[owner])[word] - signal[owner]
+    recurring = np.bincount(owner, rarity * np.minimum(elsewhere, 1), count)
+    return recurring / (np.bincount(owner, rarity, count) + 0.5)
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    """Several times as fast as `np.unique`."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) > 0]
 
 
 def _first_copies(outline: Outline) -> np.ndarray:
@@ -145,22 +163,12 @@ def _mass_features(scopes: Scopes, signal: Values) -> Values:
     )
 
 
-def _character_counts(outline: Outline, scopes: Scopes) -> Values:
-    points = map(code_points, (batch.replace("\n", "") for batch in in_batches(outline.texts)))
-    classes = np.concatenate([_CHARACTER_CLASS.take(some, mode="clip") for some in points])
-    marked = np.flatnonzero(classes)
-    owner = np.searchsorted(scopes.running, marked, side="right") - 1
-    cells = (classes[marked].astype(np.intp) - 1) * scopes.count + owner
-    counts = np.bincount(cells, minlength=len(_CHARACTERS) * scopes.count)
-    return counts.reshape(-1, scopes.count).astype(np.float64)
-
-
 def _overlap(outline: Outline, text: str, words: np.ndarray) -> tuple[Values, Values]:
     """The share of each unit's words that are in the text, and of the text that this makes."""
-    theirs = {word for word in words_of(text.lower()) if len(word) > 2}
+    theirs = {word for word in spaced(text).split() if len(word.encode()) > 2}
     wanted = np.zeros(len(outline.vocabulary), bool)
     wanted[[outline.vocabulary[word] for word in theirs if word in outline.vocabulary]] = True
     hits = np.flatnonzero(wanted[outline.words])
-    pairs = np.unique(outline.word_owner[hits].astype(np.intp) * len(wanted) + outline.words[hits])
+    pairs = _distinct(outline.word_owner[hits].astype(np.intp) * len(wanted) + outline.words[hits])
     shared = np.bincount(pairs // max(len(wanted), 1), minlength=len(words))
     return shared / np.maximum(words, 1), shared / max(len(theirs), 1)

@@ -13,7 +13,10 @@ PAGE_TYPES = (
     ("discussionforumposting", "qapage"),
     ("faqpage",),
     ("website",),
+    ("newsarticle", "reportagenewsarticle", "opinionnewsarticle", "analysisnewsarticle"),
+    ("article:published_time",),
 )
+_ARTICLE, _NEWS, _DATED = 0, 6, 7
 _declared_types = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"').findall
 _address = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)([^?#]*)", re.I).match
 
@@ -25,13 +28,26 @@ class Head:
     types: tuple[bool, ...]
     host: str
     path: str
+    has_body: bool
+    """Whether its JSON-LD gives the text of an article."""
+
+    @property
+    def is_article(self) -> bool:
+        return self.types[_ARTICLE] or self.types[_DATED]
+
+    @property
+    def is_news(self) -> bool:
+        return self.types[_NEWS]
 
 
 def read_head(tree: LexborHTMLParser) -> Head:
     title, types, said = "", set[str](), dict[str | None, str]()
+    has_body = False
     for node in tree.css('title, meta, link[rel="canonical"], script[type="application/ld+json"]'):
         if node.tag == "script":
-            types.update(name.lower() for name in _declared_types(node.text()))
+            source = node.text()
+            types.update(name.lower() for name in _declared_types(source))
+            has_body |= '"articleBody"' in source
         elif node.tag == "title":
             title = title or node.text()
         else:
@@ -40,6 +56,7 @@ def read_head(tree: LexborHTMLParser) -> Head:
             said.setdefault(name, given.get("content") or given.get("href") or "")
     types.discard("website")  # In schema.org, nearly every page names its site.
     types.add(said.get("og:type", "").lower())
+    types.update(name for name in said if name == "article:published_time")
     found = _address(said.get("canonical") or said.get("og:url") or "")
     return Head(
         said.get("og:title") or title,
@@ -47,4 +64,5 @@ def read_head(tree: LexborHTMLParser) -> Head:
         tuple(not types.isdisjoint(names) for names in PAGE_TYPES),
         found[1].lower()[:255] if found else "",
         found[2] if found else "",
+        has_body,
     )

@@ -3,8 +3,9 @@
 Nothing here touches the store, so the benchmarks simulate with the very code that users get.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,14 @@ MOST_SKIPPED = 0.2
 # Errors have long tails, which a few labelled pages tend to miss. So their variance is blended
 # with what the model expects, which counts as this many pages.
 _PRIOR_PAGES = 10
-_MODEL_FREEDOM = 8
+_MODEL_FREEDOM = 20
+
+
+class SharedError(NamedTuple):
+    """A further error of the model, which is the same on all of these pages."""
+
+    pages: Mask
+    covariance: Floats
 
 
 @dataclass(frozen=True)
@@ -47,12 +55,14 @@ class Evidence:
     rates: Floats
     keys: Floats
     """Pages are labelled in the order of their keys, which are exponential with these rates."""
+    shared: Sequence[SharedError] = ()
 
     def where(self, chosen: np.ndarray) -> "Evidence":
         arrays: dict[str, Any] = {
             k: v[chosen] for k, v in vars(self).items() if isinstance(v, np.ndarray)
         }
-        return replace(self, **arrays)
+        shared = [SharedError(pages[chosen], covariance) for pages, covariance in self.shared]
+        return replace(self, **arrays, shared=shared)
 
 
 @dataclass(frozen=True)
@@ -154,7 +164,8 @@ def _model_error(e: Evidence, pages: Mask) -> Floats:
     sites = e.sites[pages]
     site_mates, others = np.bincount(sites)[sites] - 1, len(sites) - 1
     factors = 1 + max(e.same_site - e.any_site, 0) * site_mates + e.any_site * others
-    return np.tensordot(factors, e.errors[pages], 1)
+    shared = sum(float(np.sum(some & pages)) ** 2 * covariance for some, covariance in e.shared)
+    return np.tensordot(factors, e.errors[pages], 1) + shared
 
 
 def _draws(values: Floats, covariance: Floats, freedom: int) -> Floats:

@@ -10,10 +10,14 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from selectolax.lexbor import LexborHTMLParser
 
+from sixway.content.alignment.letters import in_batches, in_portions
 from sixway.content.stored_units import stored_units
 from sixway.content.units import Unit, parse
 from sixway.model.head import Head, read_head
+from sixway.scoring.page_words import PageWords
+from sixway.scoring.words import spaced
 from sixway.vocabulary import KIND_CODES
 
 Index = NDArray[np.intp]
@@ -28,9 +32,9 @@ _REGION_BITS = {tag: 1 << bit for bit, tag in enumerate(REGIONS)}
 _REGION_BITS["b"] = _REGION_BITS["strong"]
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NAMING = {"id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden"}
-_MAX_NAME_CHARS = 200
+_MAX_NAME_CHARS, _MOST_WRAPPERS = 200, 8
 _name_words = re.compile(r"[A-Z]?[a-z]{2,}").findall
-words_of = re.compile(r"\w+").findall
+_FURNITURE = ("img", "input, textarea, button", "time")
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Elements:
     """Equal for elements that are reached through the same tags and classes."""
     names: Keys
     name_owner: Index
+    furniture: Index
+    """A row each for the images, controls and dates that an element holds, at any depth."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ class Outline:
     word_keys: Keys
     words: NDArray[np.int32]
     word_owner: NDArray[np.int32]
-    """Every word of the page as its place in the vocabulary, and the unit that it is in."""
+    """Every word that the Score counts, as its place in the vocabulary, and its unit."""
     head: Head
 
     @property
@@ -79,12 +85,14 @@ def outline_of(
     tree = parse(html)
     units = stored_units(tree, stored, apart)
     texts = [unit.text for unit in units]
-    elements, block, leaf = _elements(units)
+    elements, block, leaf = _elements(tree, units)
     kinds, head = "".join(KIND_CODES[unit.kind] for unit in units), read_head(tree)
     link_chars = np.array([unit.link_chars for unit in units], np.intp)
     pieces = np.array([len(unit.nodes) for unit in units], np.intp)
     del tree, units  # They take several times the page's size.
-    vocabulary, words, sizes = numbered(words_of(text.lower()) for text in texts)
+    batches = ("".join(map(spaced, in_portions(batch))) for batch in in_batches(texts))
+    lines = chain.from_iterable(batch.split("\n") for batch in batches)
+    vocabulary, words, sizes = _numbered(map(PageWords(texts).words, lines))
     return Outline(
         texts,
         kinds,
@@ -101,7 +109,7 @@ def outline_of(
     )
 
 
-def numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.int32], Index]:
+def _numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.int32], Index]:
     """A vocabulary, every word as its place there, and how many words each line has."""
     vocabulary, sizes = defaultdict[str, int](count().__next__), list[int]()
 
@@ -115,7 +123,7 @@ def numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.int
     return vocabulary, places, np.array(sizes, np.intp)
 
 
-def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
+def _elements(tree: LexborHTMLParser, units: list[Unit]) -> tuple[Elements, Index, Index]:
     """This loop is most of the model's time, so it asks the parser for each thing once."""
     place_of: dict[int, int] = {}
     paths: dict[tuple[int, str], int] = {}
@@ -135,6 +143,10 @@ def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
             for name in attributes:
                 if name in _NAMING:
                     keys += _names(name, (attributes[name] or "")[:_MAX_NAME_CHARS])[1]
+                elif name == "href":
+                    keys += _names(name, _link_kind(attributes[name] or ""))[1]
+                elif name.startswith("data-"):
+                    keys += _names("data", name[:_MAX_NAME_CHARS])[1]
             path = paths.setdefault((path, style), len(paths) + 1)
             depth += 1
             if tag in _REGION_BITS:
@@ -166,8 +178,31 @@ def _elements(units: list[Unit]) -> tuple[Elements, Index, Index]:
         path_ids,
         flat,
         _owners(names),
+        np.array([_held(tree, selector, place_of, rows) for selector in _FURNITURE]),
     )
     return found, np.array(blocks, np.intp), np.array(leaves, np.intp)
+
+
+def _held(
+    tree: LexborHTMLParser, selector: str, place_of: dict[int, int], rows: Sequence[tuple[int, ...]]
+) -> list[int]:
+    counts = [0] * len(rows)
+    for found in tree.css(selector):
+        node = found.parent
+        for _ in range(_MOST_WRAPPERS):
+            if node is None or (place := place_of.get(node.mem_id, 0)):
+                counts[place if node else 0] += 1
+                break
+            node = node.parent
+    for place in range(len(rows) - 1, 0, -1):
+        counts[rows[place][0]] += counts[place]
+    return counts
+
+
+def _link_kind(address: str) -> str:
+    if address.startswith(("http", "//")):
+        return "href-absolute"
+    return "href-anchor" if address.startswith(("#", "javascript")) else "href-relative"
 
 
 @lru_cache(maxsize=16384)

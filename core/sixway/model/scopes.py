@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sixway.model.characters import character_counts, sizes_of
 from sixway.model.outline import Index, Outline
 
 Values = NDArray[Any]
@@ -16,7 +17,9 @@ class Scopes:
     def __init__(self, outline: Outline) -> None:
         elements = outline.elements
         self.count = len(outline.texts)
-        self.chars = np.fromiter(map(len, outline.texts), np.float64, self.count)
+        self.lengths = np.fromiter(map(len, outline.texts), np.intp, self.count)
+        self.marks = character_counts(outline.texts, self.lengths)
+        self.chars = sizes_of(self.lengths, self.marks)
         self.running = running(self.chars)
         self.elements, self.leaf = elements, outline.leaf
         self.element_chars = self.running[elements.end] - self.running[elements.start]

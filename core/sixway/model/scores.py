@@ -3,53 +3,68 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, combinations
 
 import numpy as np
 
-from sixway.content.alignment.letters import in_batches, in_portions
+from sixway.content.alignment.letters import in_portions
 from sixway.model.calibration import Calibration
 from sixway.model.classifier import choose
 from sixway.model.guesses import Guess
-from sixway.model.outline import Outline, numbered
+from sixway.model.outline import Outline
 from sixway.model.scopes import Values
 from sixway.scoring.metrics import BETAS, Floats, f_scores
 from sixway.scoring.page_words import PageWords
 from sixway.scoring.words import spaced
 
-RULES = 3
+RULES = 4
 """Raised whenever the same suggestions would give other scores, so that they are made again."""
 # No unit is ever certain: the model is also wrong where it has no doubt.
 _LEAST_DOUBT = 0.003
+_SHORT_ARTICLE = 200
+# A correction leaves this much of the model's doubt, so that no estimate is perfect by rounding.
+_DOUBT_KEPT = 0.05
 
 
 @dataclass(frozen=True)
 class RawScores:
     chosen: np.ndarray
+    plain: Floats
+    soft: Floats
+    """Each output's `ratios` against the chosen units, and against all units by their chances."""
     terms: Floats
-    """In the shape (BETAS, outputs, terms), to be combined by a calibration."""
+    """In the shape (ratios, outputs, terms), which a calibration combines into a correction."""
     doubt: Floats
     """In the shape (BETAS, outputs, outputs): the errors' covariance, up to a factor."""
-    counts: Floats
-    unsure: float
-    """One less the F1 that the model expects of its own suggestions."""
+    signs: Floats
+    """What that factor depends on."""
+    returned: Floats
+    expected: float
+    """The words of each output, and those that the article is expected to have."""
 
     def calibrated(self, calibration: Calibration) -> Guess:
-        scores = np.einsum("bot,bt->bo", self.terms, calibration.coefficients).clip(0, 1)
-        precision, recall = 1 - np.clip(calibration.shares, 0, 0.9) * self.unsure
-        counts = self.counts * np.array([[precision], [1], [precision / recall]])
-        return Guess(scores, self.doubt * np.reshape(calibration.noise, (-1, 1, 1)), counts)
+        correction = np.einsum("bot,bt->bo", self.terms, calibration.coefficients)
+        least = _DOUBT_KEPT * self.soft
+        corrected = (self.plain + correction).clip(least, least + 1 - _DOUBT_KEPT)
+        scores, (precision, recall) = np.split(corrected, [len(BETAS)])
+        right = precision * self.returned * (recall > 0)
+        wanted = np.divide(right, recall, out=np.full(len(right), self.expected), where=right > 0)
+        noise = np.exp(np.array(calibration.noise) @ self.signs)[:, None, None]
+        return Guess(scores, self.doubt * noise, np.array([right, self.returned, wanted]))
+
+
+def ratios(counts: Floats) -> Floats:
+    """From right, returned and wanted words: a score for each of BETAS, precision and recall."""
+    return np.vstack([f_scores(counts), counts[0] / np.maximum(counts[1:], 1e-6)])
 
 
 def raw_scores(
-    outline: Outline, chances: Values, outputs: Sequence[str], kept: Values
+    outline: Outline, chances: Values, outputs: Sequence[str], kept: Values, six: Values | None
 ) -> RawScores:
     """The score of an output depends on its text alone, never on which extractor made it."""
     chosen = choose(chances, outline.unit_words)
     page = PageWords(outline.texts)
-    batches = ("".join(map(spaced, in_portions(batch))) for batch in in_batches(outline.texts))
-    lines = chain.from_iterable(batch.split("\n") for batch in batches)
-    vocabulary, places, words = numbered(map(page.words, lines))
+    vocabulary, places, words = outline.vocabulary, outline.words, outline.unit_words
     bags, sizes = np.zeros((len(outputs), len(vocabulary) + 1)), []
     for row, output in zip(bags, outputs, strict=True):
         portions = in_portions(page.restated(output))
@@ -63,17 +78,35 @@ def raw_scores(
         return np.array([shared, sizes, np.full(len(sizes), wanted.sum() + 1e-6)])
 
     likely = counts(chances)
-    soft, hard, expected = f_scores(likely), f_scores(counts(chosen)), likely[2, 0]
-    unsure = 1 - 2 * (chances * chosen) @ words / (expected + chosen @ words)
-    terms = [soft, hard, soft**2, hard**2, soft * unsure, hard * unsure, soft**2 * unsure]
+    soft, hard, expected = ratios(likely), ratios(counts(chosen)), likely[2, 0]
+    bold = ratios(counts(chances**2 / (chances**2 + (1 - chances) ** 2)))
+    # What tells an easy page from a hard one. The first is one less the F1 that the model
+    # expects of its own suggestions.
+    unsure = max(1 - 2 * (chances * chosen) @ words / (expected + chosen @ words), 0)
+    news, article = outline.head.is_news, outline.head.is_article
+    short = _SHORT_ARTICLE / (_SHORT_ARTICLE + chosen @ words)
+    ease = news, article, short, _agreement(six, words)
+    terms = [t * by for t in (soft - hard, bold - hard, hard, hard**2) for by in (1, unsure)]
+    terms += [t * by for t in (soft - hard, hard, hard * unsure) for by in ease]
 
     # How each score would move if a word of each unit changed sides. Outputs that keep the same
     # units err together, so the gap between them is surer than either score.
     weight = np.square(list(BETAS.values()))[:, None, None]
-    slopes = ((1 + weight) * kept - weight * soft[..., None]) / (
+    slopes = ((1 + weight) * kept - weight * soft[: len(BETAS), :, None]) / (
         likely[1][:, None] + weight * expected
     )
     slopes *= likely[1][:, None] > 0
     variance = (chances * (1 - chances) + _LEAST_DOUBT) * words * expected
     doubt = (slopes * variance) @ slopes.swapaxes(1, 2)
-    return RawScores(chosen, np.stack(terms, axis=-1), doubt, likely, float(unsure))
+    signs = np.array([1, np.log(unsure + 0.01), news, article, short])
+    return RawScores(chosen, hard, soft, np.stack(terms, -1), doubt, signs, likely[1], expected)
+
+
+def _agreement(six: Values | None, words: np.ndarray) -> float:
+    """The mean F1 of each extractor's words against each other's."""
+    if six is None:
+        return 0.0
+    sizes = six @ words
+    pairs = combinations(range(len(six)), 2)
+    both = [np.minimum(six[a], six[b]) @ words / (sizes[a] + sizes[b] + 1e-9) for a, b in pairs]
+    return 2 * float(np.mean(both))

@@ -5,9 +5,10 @@ import numpy as np
 from sixway.analysis.standing import Standing
 from sixway.analysis.verdict import Verdict
 from sixway.model import MAX_UNITS
-from sixway.model.calibration import WITH_SIX, load_card
+from sixway.model.calibration import WITH_SIX
 from sixway.model.inference import MARGIN, MIN_DRAWN
-from sixway.phrases import counted, listed
+from sixway.model.unproven import BARE, FEW_UNITS, HUGE, IN_DATA, LANGUAGE, MANY_UNITS, RUBY
+from sixway.phrases import counted, listed, some_of
 from sixway.runs.results import Results
 from sixway.views.cells import contender_cell, written, written_range
 from sixway.views.document import Block, Bullets, Grid
@@ -18,6 +19,12 @@ _CHANCE = (
     "The chance that labelling all of these pages would put it first. The extractors' errors go "
     "together, so their order is surer than overlapping ranges suggest."
 )
+_UNUSUAL = {
+    IN_DATA: "with text that is only in a script's data",
+    RUBY: "with ruby readings",
+    BARE: f"of fewer than {FEW_UNITS} blocks",
+    HUGE: f"of more than {MANY_UNITS:,} blocks",
+}
 
 
 def status(verdict: Verdict, reveal: Reveal) -> str:
@@ -72,19 +79,18 @@ def notes(standing: Standing) -> list[str]:
     assert gathered
     evidence = gathered.evidence["score"]
     said = [
-        "The estimates are made against model-labelled suggestions. The model follows the WCXB "
-        "corpus's idea of main content, which may not be yours."
+        "The estimates are made against model-labelled suggestions. The model follows four public "
+        "corpora's idea of main content, which may not be yours."
     ]
     if gathered.variant == WITH_SIX:
-        extra = " It saw none of the other contenders, which may put them at a disadvantage."
-        own = "It draws on the output of the six extractors that it judges."
-        said.append(own + extra * (len(gathered.slots) > len(load_card().six)))
+        said.append("It draws on the output of the six extractors that it judges.")
     else:
         said.append(
             "Here it judges from the page alone, because this run lacks some of the six at their "
             "usual versions and settings. That makes its suggestions somewhat worse, and the "
             "ranges allow for it."
         )
+    said += _unproven(standing)
     if belief.corrected:
         said.append(
             f"The Score is corrected by the model's errors on the {belief.drawn:,} pages labelled "
@@ -105,6 +111,33 @@ def notes(standing: Standing) -> list[str]:
         said.append(
             "The unlabelled pages seem to be of one site. The model's errors repeat within a "
             "site, so more pages do not narrow its ranges, but labels do."
+        )
+    return said
+
+
+def _unproven(standing: Standing) -> list[str]:
+    """Why the model's ranges are wider than usual, if they are."""
+    gathered = standing.gathered
+    assert gathered
+    estimated = ~gathered.evidence["score"].measured
+    sizes = {name: (pages & estimated).sum() for name, pages in gathered.unproven.groups.items()}
+    groups = sorted(filter(sizes.__getitem__, sizes), key=sizes.__getitem__, reverse=True)
+    reasons = [f"{counted(sizes[g], 'page')} {_UNUSUAL[g]}" for g in groups if g in _UNUSUAL]
+    if languages := [group for group in groups if group not in _UNUSUAL]:
+        pages = counted(sum(sizes[group] for group in languages), "page")
+        codes = some_of([group.removeprefix(LANGUAGE) for group in languages])
+        reasons.insert(0, f"{pages} in a language that it hardly knows ({codes})")
+    said = []
+    if reasons:
+        said.append(
+            f"The model is unproven on {listed(reasons)}. It was checked on too few like them, so "
+            "its ranges are wider."
+        )
+    slots = np.array(gathered.slots)[gathered.unproven.strangers]
+    if names := [standing.results.contenders[slot].label for slot in slots]:
+        said.append(
+            f"It was not trained on the output of {some_of(names)}. Its estimates for other "
+            "contenders than the six tend to be slightly low, so their ranges are wider."
         )
     return said
 
