@@ -28,7 +28,8 @@ MODEL = USES["model"].priorities
 
 
 def scored(store, html, marked=True, markdown=(), **texts):
-    html = f"<body><article{' data-unit=article' * marked}>{html}</article><nav{' data-unit=boilerplate' * marked}>Home</nav>"
+    keep, drop = (f" data-unit={label}" * marked for label in ("article", "boilerplate"))
+    html = f"<body><article{keep}>{html}</article><nav{drop}>Home</nav>"
     given = [
         Predictions(name, None, {"a": text}, markdown=frozenset(["a"] * (name in markdown)))
         for name, text in texts.items()

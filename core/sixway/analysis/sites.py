@@ -27,6 +27,8 @@ class BySite:
     sites: int
     exceptions: list[WeakSite]
     """Those that cost the most come first."""
+    single_pages: int
+    """How many of the sites have only one page."""
 
 
 @lru_cache(maxsize=8)
@@ -55,4 +57,8 @@ def by_site(verdict: Verdict) -> BySite | None:
         elif own < POOR:
             exceptions.append(WeakSite(name, pages, own, None, None))
     exceptions.sort(key=lambda s: (s.pages * (s.score - (s.better_score or s.score)), s.score))
-    return BySite(sites, exceptions) if sites > 1 else None
+    return (
+        BySite(sites, exceptions, int((totals["scored"][:, pick.slot] == 1).sum()))
+        if sites > 1
+        else None
+    )

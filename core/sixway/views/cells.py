@@ -31,6 +31,11 @@ def contender_cell(contender: RunContender, mark: str = "") -> Cell:
     return Cell(contender.label, note=note, mark=mark, colour=contender.colour)
 
 
+def name_cell(contender: RunContender) -> Cell:
+    """For a table that stands under one with versions and settings."""
+    return Cell(contender.label, colour=contender.colour)
+
+
 def contender_columns(results: Results) -> list[Column]:
     return [Column(c.label, c.problem or "", c.colour) for c in results.contenders]
 

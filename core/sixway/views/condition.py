@@ -5,7 +5,7 @@ from sixway.phrases import DASH
 from sixway.runs.results import Results
 from sixway.scoring.metrics import INTACT
 from sixway.scoring.tokens import TOKENIZER
-from sixway.views.cells import blocks_behind, contender_cell
+from sixway.views.cells import blocks_behind, name_cell
 from sixway.views.damage import damage_table, share_table
 from sixway.views.document import Block, Grid, Text
 from sixway.views.reveal import Reveal
@@ -58,7 +58,7 @@ def _tokens_table(results: Results, slots: list[int]) -> Table:
         leaked = f"{'≈ ' * bool(total['estimated'])}{total['tokens_leaked']:,.0f}"
         rows.append(
             [
-                contender_cell(results.contenders[slot]),
+                name_cell(results.contenders[slot]),
                 Cell(f"{total['tokens']:,.0f}"),
                 Cell(f"{tokens_a_page(results, slot)[0]:,.0f}"),
                 Cell(leaked, link=blocks_behind(results, slot, "leaked"))

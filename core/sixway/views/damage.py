@@ -11,9 +11,9 @@ from sixway.runs.results import Results
 from sixway.runs.results.details import PageDetail, page_detail
 from sixway.scoring.metrics import INTACT, METRICS
 from sixway.store import Store
-from sixway.views.cells import blocks_behind, contender_cell, page_address
+from sixway.views.cells import blocks_behind, name_cell, page_address
 from sixway.views.table import Cell, Column, Table
-from sixway.vocabulary import CODE, DAMAGES, KINDS, LAYOUT, ORDER, REPEATED, TABLES
+from sixway.vocabulary import CODE, DAMAGES, HEADINGS, KINDS, LAYOUT, ORDER, REPEATED, TABLES
 
 TITLES = {kind: said.capitalize() for kind, said in DAMAGES.items()}
 TITLES |= {kind: f"{kind.capitalize()} not intact" for kind in INTACT.values()}
@@ -50,7 +50,7 @@ def damage_table(results: Results, slots: Sequence[int], **filters: str) -> Tabl
         )
 
     columns = [Column(TITLES[kind], _MEANINGS[kind]) for kind in DAMAGES]
-    rows = [[contender_cell(results.contenders[n]), *(cell(n, k) for k in DAMAGES)] for n in slots]
+    rows = [[name_cell(results.contenders[n]), *(cell(n, k) for k in DAMAGES)] for n in slots]
     return Table([Column("Extractor"), *columns], rows)
 
 
@@ -58,7 +58,7 @@ def share_table(results: Results, slots: Sequence[int], metrics: Sequence[str]) 
     """For structure and for fields: each figure as n/N, with a way to its failures."""
     columns = [Column(METRICS[name].title, METRICS[name].help) for name in metrics]
     rows = [
-        [contender_cell(results.contenders[n]), *(share_cell(results, n, m) for m in metrics)]
+        [name_cell(results.contenders[n]), *(share_cell(results, n, m) for m in metrics)]
         for n in slots
     ]
     return Table([Column("Extractor"), *columns], rows)
@@ -148,7 +148,7 @@ def _sides(
 
 
 def _whole(markup: Markup, texts: Sequence[str], unit: int, kind: str) -> tuple[list[int], str]:
-    """The block of code or the table that a unit is in, as the page lays it out."""
+    """The block of code, table or heading that a unit is in, as the page lays it out."""
     for units, code in markup.code if kind in (LAYOUT, CODE) else ():
         if unit in units:
             return units, code.strip("\n")
@@ -158,4 +158,7 @@ def _whole(markup: Markup, texts: Sequence[str], unit: int, kind: str) -> tuple[
             for row, _, own in cells:
                 lines.setdefault(row, []).append(" ".join(texts[n] for n in own))
             return units, "\n".join(" | ".join(line) for line in lines.values())
+    for level, units in markup.headings if kind == HEADINGS else ():
+        if unit in units:
+            return units, f"{'#' * level} {' '.join(texts[n] for n in units)}"
     return [unit], texts[unit]

@@ -8,7 +8,7 @@ from sixway.runs.results.details import PageDetail
 from sixway.scoring.fields import MISSING, RIGHT, WITH_SITE, WRONG, Fields, judge, written
 from sixway.store import Store
 from sixway.store.results import returned_fields
-from sixway.views.cells import contender_cell, page_address
+from sixway.views.cells import name_cell, page_address
 from sixway.views.table import Cell, Column, Table
 from sixway.vocabulary import FIELDS
 
@@ -20,7 +20,7 @@ def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) ->
     rows = [[Cell("Wanted"), *(Cell(_text(wanted, f) or DASH) for f in FIELDS)]] * bool(wanted)
     for who, row in zip(results.contenders, detail.extractions, strict=True):
         given = row.fields if row else None
-        rows.append([contender_cell(who), *(_cell(f, wanted or {}, given or {}) for f in FIELDS)])
+        rows.append([name_cell(who), *(_cell(f, wanted or {}, given or {}) for f in FIELDS)])
     return Table([Column("Extractor"), *(Column(field.capitalize()) for field in FIELDS)], rows)
 
 

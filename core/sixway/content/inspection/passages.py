@@ -11,6 +11,7 @@ from sixway.content.alignment import Alignment
 from sixway.content.alignment.letters import places_in
 
 _AROUND, _MOST_WORDS = 40, 3000
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _words = re.compile(r"\S+").finditer
 _with_indents = re.compile(r"\n\s*|\S+").finditer
 
@@ -48,12 +49,17 @@ def in_place(output: str, at: range) -> Passage:
 
 def compared(ours: str, output: str, at: range, as_code: bool) -> tuple[Passage, Passage]:
     """The output's passage goes on to the ends of its words, which may be another unit's."""
+
+    def goes_on(char: str) -> bool:
+        return char != "\n" and not char.isalnum() if as_code else not char.isspace()
+
     start, end = at.start, at.stop
-    while start > max(0, at.start - _AROUND) and not output[start - 1].isspace():
+    while start > max(0, at.start - _AROUND) and goes_on(output[start - 1]):
         start -= 1
-    while end < min(len(output), at.stop + _AROUND) and not output[end].isspace():
+    while end < min(len(output), at.stop + _AROUND) and goes_on(output[end]):
         end += 1
-    texts = ours.strip(), output[start:end] if as_code else " ".join(output[start:end].split())
+    theirs = output[start:end] if as_code else " ".join(output[start:end].split())
+    texts = [_BLANK_LINES.sub("\n", text.strip()) for text in (ours, theirs)]
     words = [list((_with_indents if as_code else _words)(text))[:_MOST_WORDS] for text in texts]
     one, other = Passage(texts[0], []), Passage(texts[1], [])
     matcher = SequenceMatcher(None, [w[0] for w in words[0]], [w[0] for w in words[1]])
