@@ -22,8 +22,8 @@ BLOCKS = """<h2>What the crane lifts</h2>
 <p>It is said that a List&lt;T&gt; of loads, each of 10<sup>3</sup> kg, is what the *crane* lifts in
 the course of a day, and that is in <a href="/log">the log of the harbour</a> for all to see.</p>
 <table><tr><td>Quay</td><td>Loads</td></tr><tr><td>North</td><td>12</td></tr></table>
-<a href="/more"><h3>More on the crane</h3><p>It is older than the quay it stands on.</p></a>
-<table><tr><td><h3>In a frame</h3><p>This table only lays the page out.</p></td><td></td></table>"""
+<a href="/more"><h3><div>More on the crane</div></h3><p>It is older than the quay.</p></a>
+<table><tr><td><h3>In a<br>frame</h3><p>This table only lays it out.</p></td><td></td></table>"""
 BODY = "".join(f"<p>{text}</p>" for text in PARAGRAPHS)
 PAGE = f"""<html lang="en"><head><title>The old crane comes down</title>
 <meta name="author" content="Ada Quill">
@@ -88,7 +88,10 @@ def test_a_converter_has_no_flaws_to_blame_on_the_extractor(converter):
     )
     assert tree.css_first("pre").text() == "def lift(load):\n    return load * 2\n"
     assert [cell.text() for cell in tree.css("td")] == ["Quay", "Loads", "North", "12"]
-    assert [heading.text() for heading in tree.css("h3")] == ["More on the crane", "In a frame"]
+    assert [" ".join(heading.text().split()) for heading in tree.css("h3")] == [
+        "More on the crane",
+        "In a frame",
+    ]
     assert [link.attributes["href"] for link in tree.css("a")] == ["/log", "/more"]
     assert tree.css_first("sup").text() == "3" and "*crane*" in tree.text()
 

@@ -99,7 +99,7 @@ def test_a_run_opens_without_it_and_gives_away_no_path_or_argument(sixway, mine,
     assert "hunter2" not in str(run["contenders"]) and "private-folder" not in str(
         run["contenders"]
     )
-    sixway("report", "-o", tmp_path / "report.html", "--pages", "text")
+    sixway("report", "-o", tmp_path / "report.html", "--pages", "text", "--cost")
     report = (tmp_path / "report.html").read_text()
     assert "mine.py::extract" in report and "mine.py (command)" in report
     assert "hunter2" not in report and "private-folder" not in report

@@ -184,6 +184,7 @@ def test_from_inline_metadata(write, extract):
         ("def extract(html, size): pass", MINE, "needs size"),
         ("def extract(html:\n", MINE, r"SyntaxError.*mine.py, line 1"),
         ("\n1 / 0", MINE, r"ZeroDivisionError.*mine.py line 1, in <module>: 1 / 0"),
+        ("# /// script\n# requires-python = '<2'\n# ///", MINE, "needs Python <2, and none is"),
         ("import os; os._exit(4)", MINE, "exit code 4"),
         (
             "# /// script\n# dependencies = 3\n# ///",

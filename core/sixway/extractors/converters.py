@@ -24,7 +24,9 @@ def to_markdown(html: str) -> str:
         parts = [part for part in table(["tr", "td", "th"]) if part.find_parent("table") is table]
         for part in [table, *parts]:
             part.name = "div"
-    # Nor can a link span blocks, so it moves to its first words.
+    for part in soup(["dl", "dt", "dd"]):  # CommonMark has no lists of definitions.
+        part.name = "div"
+    # A link cannot span blocks, so it moves to its first words.
     for link in soup.select("a[href]:has(p, div, li, table, pre, h1, h2, h3, h4, h5, h6)"):
         if words := link.find(string=lambda text: bool(text and text.strip())):
             words.wrap(soup.new_tag("a", href=str(link["href"])))

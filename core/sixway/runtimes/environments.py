@@ -133,8 +133,8 @@ def make_venv(
     from uv import find_uv_bin
 
     uv = find_uv_bin()
-    making: list[str | Path] = [uv, "venv", "--no-python-downloads", "--python", python, folder]
-    run_installer(making, "make an environment", progress=progress, own=python != sys.executable)
+    making: list[str | Path] = [uv, "venv", "--python", python, folder]
+    run_installer(making, "make an environment", progress=progress)
     if requirements:
         options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
         installing = [uv, "pip", "install", *options, *requirements]

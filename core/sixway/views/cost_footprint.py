@@ -64,7 +64,7 @@ def _method(installed: Sequence[Footprint], sized: _Sized) -> str:
     systems = {f"{f.machine['system'].split()[0]} {f.machine['architecture']}" for f in installed}
     days = {day(footprint.measured) for footprint in installed}
     runtimes = "".join(
-        f" {label} counts jsdom, and also needs {found.runtime}."
+        f" {label} counts its DOM, and also needs {found.runtime}."
         for label, found in sized
         if found.runtime
     )

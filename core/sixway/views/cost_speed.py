@@ -117,6 +117,9 @@ def _split(speed: Speed) -> str:
     if not (speed.has_figures and speed.split_ms):
         return ""
     dom, parse = map(number, speed.split_ms)
+    who = speed.subject.contender
+    if not who.extractor.two_routes(who.params):
+        return f"{speed.label} takes {dom} ms to build its DOM, then {parse} ms to read it."
     if speed.subject.route == DOCUMENTED:
         return (
             f"{speed.label} is timed as its documentation writes it: {dom} ms for new JSDOM(html), "

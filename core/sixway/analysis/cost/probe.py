@@ -87,8 +87,7 @@ def prepare(
 
     if own := contender.own:
         python = own.setup.get("python", platform.python_version())
-        runtime = "A command" if "command" in (own.job or ()) else f"Python {python}"
-        subject = replace(subject, runtime=runtime, installed=IN_PLACE)
+        subject = replace(subject, runtime=f"Python {python}", installed=IN_PLACE)
     elif contender.extractor.runtime == "python":
         subject = replace(subject, runtime=f"Python {platform.python_version()}")
         with contextlib.suppress(Unavailable):  # No registry: Sixway's own copy will have to do.

@@ -18,7 +18,7 @@ from packaging.specifiers import SpecifierSet
 from sixway.errors import UserError
 from sixway.progress import Progress
 from sixway.runtimes.environments import make_venv, venv_python
-from sixway.runtimes.installs import made_once
+from sixway.runtimes.installs import Unavailable, made_once, run_installer
 from sixway.runtimes.own.snapshots import files_of
 from sixway.runtimes.own.versions import version_of
 
@@ -49,7 +49,7 @@ def script_python(script: Path, progress: Progress) -> tuple[Path, tuple[str, ..
     except (ValueError, TypeError) as error:
         reason = str(error).splitlines()[0]
         raise UserError(f"The inline metadata of {script.name} is not valid: {reason}") from None
-    python = sys.executable if platform.python_version() in versions else str(versions)
+    python = sys.executable if platform.python_version() in versions else _find(script, versions)
     requirements, local = tuple(map(str, needs)), _local(needs)
     key = [requirements, python, sys.version, [version_of(files_of(p)) for p in local.values()]]
     # uv would take a folder's last build for as long as its pyproject.toml is the same.
@@ -60,6 +60,19 @@ def script_python(script: Path, progress: Progress) -> tuple[Path, tuple[str, ..
         progress,
     )
     return venv_python(folder), requirements
+
+
+def _find(script: Path, versions: SpecifierSet) -> str:
+    from uv import find_uv_bin
+
+    finding = [find_uv_bin(), "python", "find", "--no-project", "--no-python-downloads"]
+    try:
+        return run_installer([*finding, str(versions)], "find Python").strip()
+    except Unavailable:
+        raise UserError(
+            f"{script.name} needs Python {versions}, and none is on PATH. Install one, or name an "
+            "environment that has the script's packages with --python."
+        ) from None
 
 
 def _local(needs: Sequence[Requirement]) -> dict[str, Path]:

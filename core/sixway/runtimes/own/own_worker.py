@@ -222,10 +222,15 @@ def main() -> None:
     job, mode = eval(os.environ.pop("SIXWAY_JOB")), sys.argv[1]
     sys.path[:] = [each for each in sys.path if os.path.realpath(each) != os.path.realpath(_HERE)]
 
+    def prepare() -> None:
+        guard(job)
+        if "command" in job:  # Sixway's own imports are no part of its time.
+            job["call"] = command_call(job["command"])
+
     def load() -> dict[str, object]:
+        if "call" in job:
+            return {"extract": job["call"], "usage": with_children}
         try:
-            if "command" in job:
-                return {"extract": command_call(job["command"]), "usage": with_children}
             function = loaded(job)
         except BaseException as error:
             raise own_lines(error) from None
@@ -233,7 +238,7 @@ def main() -> None:
             return {"answer": lambda request: described(function, request["words"])}
         return {"extract": function_call(function, job), "usage": with_children}
 
-    worker.serve(mode, lambda: guard(job), load)
+    worker.serve(mode, prepare, load)
 
 
 if __name__ == "__main__":

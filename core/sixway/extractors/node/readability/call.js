@@ -17,6 +17,8 @@ function toMarkdown(html) {
   service.use(require("@joplin/turndown-plugin-gfm").tables);
   service.escape = (text) => Turndown.prototype.escape(text).replace(/<|&(?=#?\w+;)/g, "\\$&");
   rule(["sub", "sup"], (text, { localName: tag }) => `<${tag}>${text}</${tag}>`);
+  rule(["h1", "h2", "h3", "h4", "h5", "h6"], (text, { localName: [, level] }) =>
+    `\n\n${"#".repeat(level)} ${text.trim().replace(/\s*\n\s*/g, " ")}\n\n`);
   rule("pre", (_, pre) => {
     for (const end of Array.from(pre.querySelectorAll("br, div, p")).reverse()) {
       if (!end.textContent.endsWith("\n")) end.after("\n");
