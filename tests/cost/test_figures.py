@@ -21,7 +21,7 @@ def speed_of(subject):
 
 
 def by_name(store, suite_id=None):
-    return {name: cost for (name, _), cost in latest_costs(store, suite_id).items()}
+    return {key[0]: cost for key, cost in latest_costs(store, suite_id).items() if not cost.exact}
 
 
 def test_figures_come_from_each_pages_median(subject_with):
@@ -89,6 +89,7 @@ def test_times_of_different_pages_are_never_mixed(store, suite_of, save, subject
 
     save(mine, subject_with("justext", [8]), subject_with("justext:length_high=9", [2]))
     assert {name: c.median_ms for name, c in by_name(store).items()} == {"justext": 8, "goose3": 70}
+    assert latest_costs(store)[Contender.parse("justext:length_high=9")].median_ms == 2
     save(mine, subject_with("justext", [9]), first_page=2)
     assert {name: c.median_ms for name, c in by_name(store).items()} == {"justext": 9}
 
