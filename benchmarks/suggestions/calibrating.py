@@ -104,13 +104,10 @@ def _unfairness(strangers: Scored, calibration: Calibration) -> float:
 
 
 def _shared(groups: Sequence[Floats]) -> float:
-    """The error that a group's pages have in common: the root of the mean product of two's."""
-    products = [
-        np.mean(np.square(e.sum(axis=0)) - np.square(e).sum(axis=0)) / (len(e) * (len(e) - 1))
-        for e in groups
-        if len(e) > 1
-    ]
-    return round(math.sqrt(max(float(np.mean(products or 0)), LEAST_UNPROVEN_ERROR**2)), 3)
+    """The error that a group's pages have in common: the root of a pair's mean product."""
+    products = sum(np.mean(np.square(e.sum(axis=0)) - np.square(e).sum(axis=0)) for e in groups)
+    pairs = sum(len(errors) * (len(errors) - 1) for errors in groups)
+    return round(math.sqrt(max(float(products) / (pairs or 1), LEAST_UNPROVEN_ERROR**2)), 3)
 
 
 def _correlation(errors: Floats, groups: Sequence[str]) -> float:

@@ -42,6 +42,8 @@ def subsets(pages: Sequence[Example]) -> dict[str, list[Example]]:
             found[f"{page.corpus}, check folds"].append(page)
         if page.corpus == "wcxb":
             found[f"wcxb: {page.page_type}"].append(page)
+        if page.doubtful:
+            found["doubtful references"].append(page)
         if page.language not in ("en", "de"):
             found["language: neither en nor de"].append(page)
         if page.language in ("de", "ja"):

@@ -37,7 +37,8 @@ def guessed(store, results):
 
 def variants(store):
     with store.read() as db:
-        return list(db.scalars(select(suggestions.c.variant).order_by(suggestions.c.id)))
+        stored = db.scalars(select(suggestions.c.variant).order_by(suggestions.c.id))
+        return [variant.split()[0] for variant in stored]
 
 
 def test_all_pages_of_a_mixed_run_get_suggestions_but_no_measured_figure_changes(store):

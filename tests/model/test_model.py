@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.suggestions.networks import fit_network
 from sixway.extractors import default_contenders
 from sixway.model.calibration import WITH_SIX, load_card
-from sixway.model.classifier import WEIGHTS, choose, load_model
+from sixway.model.characters import ELLIPSIS, NO_ENDING, QUESTION, SENTENCE, ending_of
+from sixway.model.classifier import WEIGHTS, _gathered, choose, load_model
 from sixway.model.guesses import unpacked
 from sixway.model.outline import outline_of
 from sixway.model.scopes import Scopes
@@ -24,16 +25,84 @@ markup = st.lists(pieces | st.text("ab İ字.$😀", max_size=9) | st.just("<br>
 pages = markup.map(lambda parts: "".join(parts) + "</select></table><p>end")
 
 
+def suggested(html):
+    outline = outline_of(html)
+    chosen = choose(load_model().chances(outline, None), outline.unit_words)
+    return [text for text, keep in zip(outline.texts, chosen, strict=True) if keep]
+
+
 def test_the_shipped_model_is_small_and_was_trained_on_the_pinned_extractors():
     assert WEIGHTS.stat().st_size < 3_000_000
     assert load_card().six == [contender.spec for contender in default_contenders()]
 
 
 def test_it_finds_the_article_of_a_plain_page():
-    outline = outline_of(article())
-    chosen = choose(load_model().chances(outline, None), outline.unit_words)
-    picked = [text for text, keep in zip(outline.texts, chosen, strict=True) if keep]
-    assert [text for text in picked if text != "Crane to go"] == PARAGRAPHS
+    assert [text for text in suggested(article()) if text != "Crane to go"] == PARAGRAPHS
+
+
+def test_a_short_japanese_article_among_many_links_is_judged_as_it_is_in_english():
+    def judged(sentence, headline):
+        links = "".join(f'<li><a href="/{n}">{headline} {n}</a>' for n in range(40))
+        html = article([sentence * 2, sentence * 3]).replace("</main>", f"</main><ul>{links}</ul>")
+        outline = outline_of(html)
+        six = np.tile([float(sentence.strip() in text) for text in outline.texts], (6, 1))
+        chances = load_model().chances(outline, six)
+        assert np.flatnonzero(choose(chances, outline.unit_words)).tolist() == [3, 4]
+        return chances
+
+    english = judged("The board decided to remove the old crane. ", "Council passes bridge budget")
+    japanese = judged("委員会は古いクレーンの撤去を決めた。", "市議会、橋の予算を可決")
+    assert japanese == pytest.approx(english, abs=0.1)
+
+
+def test_a_text_weighs_about_the_same_in_any_script():
+    sayings = [
+        "The committee decided to remove the old crane before the winter comes.",
+        "委員会は冬が来る前に古いクレーンを撤去することを決めた。",
+        "委员会决定在冬天到来之前拆除那台旧起重机。",
+        "위원회는 겨울이 오기 전에 낡은 크레인을 철거하기로 결정했다.",
+    ]
+    outline = outline_of("".join(f"<p>{text}" for text in sayings))
+    assert Scopes(outline).chars == pytest.approx(len(sayings[0]), rel=0.15)
+    assert outline.unit_words.min() > 5
+    endings = map(ending_of, [*sayings, "निर्णय लिया।", "«Oui.»", "なぜ？", "More […]", "Home", ")"])
+    assert list(endings) == [SENTENCE] * 6 + [QUESTION, ELLIPSIS, NO_ENDING, NO_ENDING]
+
+
+@pytest.mark.parametrize(
+    "script", ['type="application/ld+json">{"articleBody": "%s"}', '>state = {"body": "%s"}']
+)
+def test_an_article_that_is_only_in_a_script_is_suggested(script):
+    head = f"<script {script % ' '.join(PARAGRAPHS)}</script>"
+    assert " ".join(PARAGRAPHS) in suggested(article(["Loading the story"], head=head))
+
+
+def test_a_scripts_data_does_not_displace_the_article_that_is_shown():
+    other = "A story from another page of the site is kept ready here for the next click. " * 30
+    head = f'<meta property="og:type" content="article"><script>s = {{"body": "{other}"}}</script>'
+    assert other.strip() in outline_of(article(head=head)).texts
+    assert [text for text in suggested(article(head=head)) if text != "Crane to go"] == PARAGRAPHS
+
+
+def test_a_template_inside_the_article_is_not_suggested():
+    html = article(PARAGRAPHS[:2]).replace("</article>", f"<template><p>{PARAGRAPHS[2]}</template>")
+    assert [text for text in suggested(html) if text != "Crane to go"] == PARAGRAPHS[:2]
+
+
+def test_the_likeliest_copy_of_a_text_draws_on_the_others():
+    before, first_copy = np.array([0.3, 0.9, 0.4, 0.9, 0.2, 0.3]), np.array([0, 1, 0, 1, 4, 4])
+    after = _gathered(before, first_copy, first_copy < 4)
+    assert after == pytest.approx([0.12, 1, 0.58, 0.8, 0.2, 0.3])
+
+
+def test_an_output_that_lacks_a_doubtful_unit_is_never_estimated_as_perfect():
+    outline = outline_of(article(head='<meta property="og:type" content="article">'))
+    kept = np.tile([float(text in PARAGRAPHS) for text in outline.texts], (6, 1))
+    raw = raw_scores(outline, 0.01 + 0.98 * kept[0], [" ".join(PARAGRAPHS)] * 6, kept, kept)
+    guess = raw.calibrated(load_card().variants[WITH_SIX])
+    right, returned, wanted = guess.counts
+    assert ((guess.scores > 0.95) & (guess.scores < 1)).all()
+    assert (right < returned).all() and (right < wanted).all()
 
 
 @given(pages)

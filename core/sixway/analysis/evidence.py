@@ -10,7 +10,7 @@ from sixway.inputs.sites import site_of
 from sixway.model.calibration import load_card
 from sixway.model.guesses import Guess, unpacked
 from sixway.model.inference import Evidence, draw_rates
-from sixway.model.unproven import Unproven, groups_of, unproven_groups
+from sixway.model.unproven import EARLIER, Unproven, groups_of, unproven_groups
 from sixway.runs.results import Results, RunPage, load_results
 from sixway.scoring.metrics import BETAS, Floats, ratio, word_sums
 from sixway.store import Store
@@ -39,6 +39,7 @@ class _Stored:
     row_at: dict[int, int]
     """By a page's position in the run."""
     variant: str
+    earlier: NDArray[np.bool_]
     guess: Guess
     sites: NDArray[np.intp]
     rates: Floats
@@ -64,10 +65,9 @@ def gather(store: Store, results: Results) -> Gathered | None:
     )
     card = load_card()
     calibration = card.variants[stored.variant]
-    unproven = Unproven(
-        unproven_groups((groups_of(page.language, page.kinds) for page in pages), card.checked),
-        np.array([not card.knows(results.contenders[slot]) for slot in slots]),
-    )
+    groups = unproven_groups((groups_of(page.language, page.kinds) for page in pages), card.checked)
+    groups |= {EARLIER: stored.earlier[rows]} if stored.earlier.any() else {}
+    unproven = Unproven(groups, np.array([not card.knows(results.contenders[s]) for s in slots]))
     words = _with_destroyed(stored.guess.counts[rows], results, np.ix_(places, slots))
     whole, usable = (word_sums(words.swapaxes(0, 1) * by, np.ones(1)) for by in (_UNHARMED, 1))
     evidence = {
@@ -137,7 +137,8 @@ def _stored(store: Store, run_id: str) -> _Stored | None:
     rates = draw_rates(guess.scores[:, 0], guess.errors[:, 0])
     return _Stored(
         {position: number for number, position in enumerate(found)},
-        rows[0].variant,
+        rows[0].variant.split()[0],
+        np.array([row.variant.split()[1:] != [load_card().identity] for row in rows]),
         guess,
         np.unique(np.array(sites, object), return_inverse=True)[1],
         rates,

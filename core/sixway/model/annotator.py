@@ -87,4 +87,6 @@ def _suggest(
     raw = raw_scores(outline, load_model().chances(outline, votes), texts, kept, votes)
     guess = raw.calibrated(load_card().variants[variant]).packed()
     suggested = "".join(ARTICLE if chosen else BOILERPLATE for chosen in raw.chosen)
-    return Suggestion(key, page_id, variant, outline.head.host, guess, suggested)
+    return Suggestion(
+        key, page_id, f"{variant} {load_card().identity}", outline.head.host, guess, suggested
+    )

@@ -28,6 +28,7 @@ _ASIDES = [ord(KIND_CODES[kind]) for kind in ASIDES]
 _ASIDE_FACTOR, _DATA_CHANCE = 0.1, 0.97
 _LITTLE_SHOWN = 60
 """In words."""
+_GATHERING, _LEAST_COPY = 0.6, 6
 _LAYERS = 3
 _SHARE_KEPT = np.zeros(128)
 _SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
@@ -52,6 +53,7 @@ class Model:
         # Too few training pages have these kinds for a network to learn what they are.
         kinds = codes(outline.kinds)
         chances[np.isin(kinds, _ASIDES)] *= _ASIDE_FACTOR
+        chances = _gathered(chances, scopes.first_copy, outline.unit_words >= _LEAST_COPY)
         if (data := kinds == ord(KIND_CODES[DATA])).any():
             # Beside an article that is shown, a framework's data is mostly another page's text.
             shown = 0 if outline.head.has_body else (chances * outline.unit_words) @ ~data
@@ -66,6 +68,21 @@ class Model:
             for number, (weights, biases) in enumerate(network.layers):
                 arrays |= {f"{name}_weights_{number}": weights, f"{name}_biases_{number}": biases}
         np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+def _gathered(chances: Values, first_copy: np.ndarray, long_enough: np.ndarray) -> Values:
+    """A text that a page has twice is mostly wanted once. Doubt about which copy is meant would
+    lose it, so the likeliest copy draws on the others' chances."""
+    text = np.where(long_enough, first_copy, np.arange(len(chances)))
+    order = np.lexsort((-chances, text))
+    best = order[np.diff(text[order], prepend=-1) > 0]
+    rest = np.zeros(len(chances))
+    rest[text[best]] = np.bincount(text, chances)[text[best]] - chances[best]
+    moved = np.zeros(len(chances))
+    moved[text[best]] = np.minimum(1 - chances[best], _GATHERING * rest[text[best]])
+    gathered = chances * (1 - moved / (rest + 1e-9))[text]
+    gathered[best] = chances[best] + moved[text[best]]
+    return gathered
 
 
 @cache

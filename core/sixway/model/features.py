@@ -37,7 +37,7 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
     prose = (ending == SENTENCE) * (chars > 60) * (1 - links)
     regions = (elements.regions[outline.leaf] >> np.arange(len(REGIONS))[:, None]) & 1
     kinds = _IN_KIND_GROUP[:, codes(outline.kinds)]
-    first = _first_copies(outline)
+    first = scopes.first_copy
     in_title, of_title = _overlap(outline, outline.head.title, words)
     in_summary, of_summary = _overlap(outline, outline.head.summary, words)
     title = int(np.argmax(in_title * of_title + 0.5 * (scopes.heading_level == 1)))
@@ -129,12 +129,6 @@ def _distinct(values: np.ndarray) -> np.ndarray:
     """Several times as fast as `np.unique`."""
     values = np.sort(values)
     return values[np.diff(values, prepend=-1) > 0]
-
-
-def _first_copies(outline: Outline) -> np.ndarray:
-    """For each unit, the first one with the same text."""
-    seen: dict[str, int] = {}
-    return np.array([seen.setdefault(text, place) for place, text in enumerate(outline.texts)])
 
 
 def _closeness(scopes: Scopes, unit: int) -> Values:

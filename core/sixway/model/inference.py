@@ -22,8 +22,8 @@ MOST_SKIPPED = 0.2
 """The share of the drawn pages that may be left unlabelled before the draw counts as abandoned."""
 
 # Errors have long tails, which a few labelled pages tend to miss. So their variance is blended
-# with what the model expects, which counts as this many pages.
-_PRIOR_PAGES = 10
+# with what the model expects, which counts as this many pages, and never as less than this share.
+_PRIOR_PAGES, _LEAST_PRIOR = 10, 0.4
 _MODEL_FREEDOM = 20
 
 
@@ -126,8 +126,8 @@ def infer(evidence: Evidence) -> Belief:
     # A skipped page checks nothing, and a suggestion accepted as it stood may not have been read.
     # For their share of the draw, the model's own error stays.
     unchecked = stands_for @ (e.accepted | ~e.measured)[drawn] / stands_for.sum()
-    trust = labelled * (1 - unchecked) / (labelled + _PRIOR_PAGES)
-    variance = labelled / (labelled + _PRIOR_PAGES) * seen + (1 - trust) * expected
+    own_share = min(labelled / (labelled + _PRIOR_PAGES), 1 - _LEAST_PRIOR)
+    variance = own_share * seen + (1 - own_share * (1 - unchecked)) * expected
     variance += unchecked**2 * _model_error(e, open_rest) + _model_error(e, drawn & ~e.measured)
     values = (total / count).clip(0, 1)
     draws = _draws(values, variance / count**2, labelled + _PRIOR_PAGES - 1)

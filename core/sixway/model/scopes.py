@@ -44,6 +44,8 @@ class Scopes:
         self.span_chars = self.running[self.end] - self.running[self.start]
         self.path = elements.path[outline.block]
         self.path_chars = np.bincount(self.path, self.chars)[self.path]
+        seen: dict[str, int] = {}
+        self.first_copy = np.array([seen.setdefault(t, n) for n, t in enumerate(outline.texts)])
 
     def mean(self, signal: Values) -> Values:
         """By characters: a row for each span, and a last one for the units on the same path."""

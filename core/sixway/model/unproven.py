@@ -19,6 +19,8 @@ FEW_UNITS, MANY_UNITS = 20, 2000
 
 LANGUAGE = "language "
 IN_DATA, RUBY, BARE, HUGE = DATA, READING, "few units", "many units"
+EARLIER = "earlier model"
+"""Pages whose estimates an earlier model made. Today's calibration does not speak for those."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,9 @@ class Unproven:
         """
         found = []
         for group, pages in self.groups.items():
-            is_language = group.startswith(LANGUAGE)
-            size = calibration.unproven_language if is_language else calibration.unproven_kind
-            shape = errors[pages].mean(axis=0)
+            is_kind = group in (IN_DATA, RUBY, BARE, HUGE)
+            size = calibration.unproven_kind if is_kind else calibration.unproven_language
+            shape = errors[pages].sum(axis=0)
             found.append(SharedError(pages, shape * size**2 / (shape.diagonal().mean() or 1)))
         if self.strangers.any():
             everywhere = np.ones(len(errors), bool)

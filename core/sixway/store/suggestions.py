@@ -17,6 +17,7 @@ class Suggestion:
     hash: str
     page_id: int
     variant: str
+    """Which variant of the model made it, and after a space that model's identity."""
     site: str
     """The host that the page names as its own, if any."""
     guess: bytes

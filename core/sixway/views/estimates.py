@@ -7,7 +7,16 @@ from sixway.analysis.verdict import Verdict
 from sixway.model import MAX_UNITS
 from sixway.model.calibration import WITH_SIX
 from sixway.model.inference import MARGIN, MIN_DRAWN
-from sixway.model.unproven import BARE, FEW_UNITS, HUGE, IN_DATA, LANGUAGE, MANY_UNITS, RUBY
+from sixway.model.unproven import (
+    BARE,
+    EARLIER,
+    FEW_UNITS,
+    HUGE,
+    IN_DATA,
+    LANGUAGE,
+    MANY_UNITS,
+    RUBY,
+)
 from sixway.phrases import counted, listed, some_of
 from sixway.runs.results import Results
 from sixway.views.cells import contender_cell, written, written_range
@@ -123,15 +132,20 @@ def _unproven(standing: Standing) -> list[str]:
     sizes = {name: (pages & estimated).sum() for name, pages in gathered.unproven.groups.items()}
     groups = sorted(filter(sizes.__getitem__, sizes), key=sizes.__getitem__, reverse=True)
     reasons = [f"{counted(sizes[g], 'page')} {_UNUSUAL[g]}" for g in groups if g in _UNUSUAL]
-    if languages := [group for group in groups if group not in _UNUSUAL]:
+    if languages := [group for group in groups if group.startswith(LANGUAGE)]:
         pages = counted(sum(sizes[group] for group in languages), "page")
         codes = some_of([group.removeprefix(LANGUAGE) for group in languages])
-        reasons.insert(0, f"{pages} in a language that it hardly knows ({codes})")
+        reasons.insert(0, f"{pages} in the language{'s' * (len(languages) > 1)} {codes}")
     said = []
     if reasons:
         said.append(
             f"The model is unproven on {listed(reasons)}. It was checked on too few like them, so "
             "its ranges are wider."
+        )
+    if EARLIER in groups:
+        said.append(
+            "An earlier version of the model made these estimates, so their ranges are wider. A "
+            "rescored run gets new ones."
         )
     slots = np.array(gathered.slots)[gathered.unproven.strangers]
     if names := [standing.results.contenders[slot].label for slot in slots]:
