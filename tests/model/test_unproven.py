@@ -6,6 +6,7 @@ from sqlalchemy import update
 
 from sixway.analysis.evidence import _stored
 from sixway.analysis.standing import standing_of
+from sixway.analysis.verdict import decide
 from sixway.extractors import EXTRACTORS
 from sixway.inputs import from_text
 from sixway.model.calibration import WITH_SIX, load_card
@@ -14,7 +15,8 @@ from sixway.model.unproven import Unproven, groups_of, unproven_groups
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.store.schema_estimates import suggestions
-from sixway.views.estimates import notes
+from sixway.views.estimates import notes, status
+from sixway.views.reveal import TEAM
 from tests.analysis.test_inference import PAGES, evidence, in_order
 from tests.samples import PARAGRAPHS, article, run_pages
 
@@ -75,10 +77,12 @@ def test_corrected_labels_remove_the_further_error_but_accepted_ones_do_not():
 
 
 def test_a_run_says_on_what_the_model_is_unproven(store):
-    assert "wider" not in said(store, run_pages(store, pages(), *EXTRACTORS))
+    usual = run_pages(store, pages(), *EXTRACTORS)
+    assert "wider" not in said(store, usual) + status(decide(store, usual), TEAM)
     mixed = [*pages(JAPANESE, "ja"), *pages(menu="")[:2]]
     results = run_pages(store, mixed, "resiliparse", "trafilatura:favor_recall=true")
-    assert "3 pages in the language ja and 2 pages of fewer than 20 blocks." in said(store, results)
+    assert "3 pages in less familiar languages (ja) and 2 pages of fewer" in said(store, results)
+    assert "unproven on most" in status(decide(store, results), TEAM)
     assert "output of trafilatura (favor_recall=True)." in said(store, results)
     e = standing_of(store, results).gathered.evidence["score"]
     assert (widths(e) > widths(replace(e, shared=()))).all()

@@ -42,6 +42,8 @@ def status(verdict: Verdict, reveal: Reveal) -> str:
     open_pages, pages = totals["estimated"].max(), counted(totals["scored"].max(), "page")
     some = f"{open_pages:,.0f} of " * bool(open_pages < totals["scored"].max())
     said = f"These are estimates: on {some}{pages}, a model guessed which text is the article."
+    if 2 * _unproven_pages(verdict.standing) > open_pages:
+        said += " It is unproven on most of these, so the ranges are wider."
     return f"{said} {next_step(verdict)}".strip() if reveal.team else said
 
 
@@ -124,6 +126,13 @@ def notes(standing: Standing) -> list[str]:
     return said
 
 
+def _unproven_pages(standing: Standing) -> int:
+    if (gathered := standing.gathered) is None:
+        return 0
+    unproven = np.any(list(gathered.unproven.groups.values()), axis=0)
+    return int(np.sum(unproven & ~gathered.evidence["score"].measured))
+
+
 def _unproven(standing: Standing) -> list[str]:
     """Why the model's ranges are wider than usual, if they are."""
     gathered = standing.gathered
@@ -135,7 +144,7 @@ def _unproven(standing: Standing) -> list[str]:
     if languages := [group for group in groups if group.startswith(LANGUAGE)]:
         pages = counted(sum(sizes[group] for group in languages), "page")
         codes = some_of([group.removeprefix(LANGUAGE) for group in languages])
-        reasons.insert(0, f"{pages} in the language{'s' * (len(languages) > 1)} {codes}")
+        reasons.insert(0, f"{pages} in less familiar languages ({codes})")
     said = []
     if reasons:
         said.append(
@@ -150,8 +159,8 @@ def _unproven(standing: Standing) -> list[str]:
     slots = np.array(gathered.slots)[gathered.unproven.strangers]
     if names := [standing.results.contenders[slot].label for slot in slots]:
         said.append(
-            f"It was not trained on the output of {some_of(names)}. Its estimates for other "
-            "contenders than the six tend to be slightly low, so their ranges are wider."
+            f"It was not trained on the output of {some_of(names)}. Its estimates for contenders "
+            "other than the six tend to be slightly low, so their ranges are wider."
         )
     return said
 
