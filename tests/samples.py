@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from concurrent.futures import Future
 
 import psutil
 
@@ -10,6 +11,7 @@ from sixway.inputs import from_text
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
+from sixway.runtimes import shared_pool
 from sixway.store.suites import create_suite
 from sixway.suites.importer import add_pages
 
@@ -59,6 +61,19 @@ def run_suite(store, suite, *specs, **options):
 
 def run_pages(store, documents, *specs, **options):
     return run_suite(store, suite_of(store, documents)[0], *specs, **options)
+
+
+class Pausing:
+    """An executor that never answers after its first few tasks."""
+
+    size = 2
+
+    def __init__(self, tasks):
+        self.left = tasks
+
+    def submit(self, task):
+        self.left -= 1
+        return shared_pool().submit(task) if self.left >= 0 else Future()
 
 
 def still_running(processes):

@@ -45,6 +45,7 @@ def test_a_hostile_page_and_name_stay_inert_everywhere(tab, server, trap, tmp_pa
             "name": f"{name} {n}",
             "html": article([*texts, f"Item {n}"], n > 0, head),
             "page_type": f"{name} {n}",
+            "title": name,
             "url": f"{trap.url}/{n}",
         }
         for n in range(3)
@@ -81,11 +82,11 @@ def test_a_hostile_page_and_name_stay_inert_everywhere(tab, server, trap, tmp_pa
             inert()
     open_screen(tab, "Breakdown")
     expect(tab.locator(".sw-table tbody tr").first).to_contain_text("**bold**")
-    for view in ("By page type", "Mistakes", "Failures"):
+    for view in ("By page type", "Mistakes", "Damage", "Failures"):
         press(tab, view)
         inert()
     open_screen(tab, "Page")
-    for view in ("Outputs", "Compare two", "Source", "The page"):
+    for view in ("Damage", "Fields", "Outputs", "Compare two", "Source", "The page"):
         press(tab, view)
         inert()
     tab.get_by_text("Use the page's own styles").click()

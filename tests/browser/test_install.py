@@ -13,6 +13,7 @@ from uv import find_uv_bin
 from sixway.extractors import EXTRACTORS
 from sixway.paths import cache_dir
 from tests.browser.driving import ROOT, Server, open_screen, visit
+from tests.samples import article
 
 pytestmark = pytest.mark.registry
 
@@ -67,6 +68,18 @@ def test_an_installed_copy_runs_all_six_and_serves(route, request, tab, tmp_path
     assert [row["extractor"] for row in contenders] == list(EXTRACTORS)
     assert all(row["recovered_units"] for row in contenders)
     assert (data / "sixway" / "results.db").exists()
+
+    (notebook := tmp_path / "notebook" / "my-pages").mkdir(parents=True)
+    (notebook / "a.html").write_text(article(marked=True))
+    example = (
+        (ROOT / "docs" / "python.md").read_text("utf-8").split("```")[1].removeprefix("python")
+    )
+    python, settings = venv / "bin" / "python", {**os.environ, **variables}
+    said = subprocess.check_output([python, "-c", example], cwd=notebook.parent, env=settings)
+    assert (
+        said.startswith(b"Use ")
+        and b"my_function" in (notebook.parent / "choice.html").read_bytes()
+    )
 
     server = Server(tmp_path / "unused", **variables)
     server.command = lambda: ["env", "-C", work, sixway, "--port", str(server.port), "--no-browser"]

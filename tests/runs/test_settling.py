@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections import Counter
-from concurrent.futures import Future
 
 import numpy as np
 import pytest
@@ -22,14 +21,13 @@ from sixway.runs.requests import Request
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.runs.results.details import page_detail
-from sixway.runtimes import shared_pool
 from sixway.scoring.settling import MARGIN, Settling
 from sixway.store.runs import Settings, cancel_run, get_run, list_runs
 from sixway.store.suites import suite_entries
 from sixway.suites.sources import Sources
 from sixway.views.exports.as_json import json_chunks
 from sixway.views.exports.recommendation import summary_of
-from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
+from tests.samples import PARAGRAPHS, Pausing, article, numbered, run_suite, suite_of
 
 GOOD, SILENT = map(Contender.parse, ("resiliparse", "resiliparse:skip_elements=p"))
 NAMES = [f"{site}/{n}.html" for site in "abc" for n in range(100)]
@@ -116,19 +114,6 @@ def test_a_settled_run_is_an_ordinary_run_on_its_pages(store, marked):
     ours, theirs = (json.loads("".join(json_chunks(store, each))) for each in (results, plain))
     assert all(ours[key] == theirs[key] for key in ("contenders", "pages", "signature"))
     assert get_run(store, rescore(store, run)).sample == run.sample
-
-
-class Pausing:
-    """It never answers for the pages after its first few."""
-
-    size = 2
-
-    def __init__(self, tasks):
-        self.left = tasks
-
-    def submit(self, task):
-        self.left -= 1
-        return shared_pool().submit(task) if self.left >= 0 else Future()
 
 
 @pytest.mark.parametrize("cancelled_first", [False, True])
