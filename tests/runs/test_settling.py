@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
-from sixway.inputs.sites import spread
+from sixway.inputs.sites import fair_order
 from sixway.progress import Stopped, unwatched
 from sixway.runs.background import stop_and_keep
 from sixway.runs.execution import execute
@@ -49,7 +49,7 @@ def crawl(tmp_path):
 
 @given(st.lists(st.integers(0, 4), max_size=80), st.integers(0, 9))
 def test_any_first_part_of_the_order_has_each_site_in_its_share(sites, seed):
-    order = spread(sites, seed)
+    order = fair_order(sites, seed)
     assert sorted(order) == list(range(len(sites)))
     first = Counter(sites[place] for place in order[: len(sites) // 2])
     assert all(abs(first[site] - size / 2) <= 3 for site, size in Counter(sites).items())

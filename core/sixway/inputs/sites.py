@@ -99,7 +99,7 @@ def _best(sites: dict[str, str | None], n: int, seed: int) -> dict[str, str | No
     return {page: sites[page] for _, _, page in sorted(ranking)[:n]}
 
 
-def spread(groups: Sequence[Hashable], seed: int) -> list[int]:
+def fair_order(groups: Sequence[Hashable], seed: int) -> list[int]:
     """The places in a random order, of which any first part has each group in its due share."""
     draw, members = random.Random(seed), defaultdict(list)
     for place, group in enumerate(groups):

@@ -15,7 +15,7 @@ from sixway.inputs.mhtml import read_mhtml
 from sixway.inputs.pages import looks_like_html, page_from_bytes, refuse_other_formats
 from sixway.inputs.problems import READ_ERRORS, cause, guarded
 from sixway.inputs.sidecars import read_settings, read_sidecars
-from sixway.inputs.sites import spread
+from sixway.inputs.sites import fair_order
 from sixway.inputs.streams import ExpansionError, File
 from sixway.inputs.tars import from_tar
 from sixway.inputs.text import composed
@@ -109,7 +109,7 @@ class _Reader:
             for path in self.paths:
                 yield from self._with_own_settings(path)
             return
-        for place in spread([names.folder(path) for path in pages], self.seed):
+        for place in fair_order([names.folder(path) for path in pages], self.seed):
             for item in self._with_own_settings(pages[place]):
                 yield (
                     replace(item, place=(place, len(pages))) if isinstance(item, Document) else item

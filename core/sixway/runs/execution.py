@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.inputs.names import folder_of
-from sixway.inputs.sites import site_of, spread
+from sixway.inputs.sites import fair_order, site_of
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
@@ -105,7 +105,7 @@ def extract(
 def _in_turn(store: Store, run: Run) -> Iterator[list[RunPage]]:
     """In a seeded order that is spread over sites, or else over folders."""
     groups = [site_of(url) if url else folder_of(name) for name, url in addresses_in(store, run.id)]
-    order = spread(groups, run.options.seed)
+    order = fair_order(groups, run.options.seed)
     if run.stop_asked:
         order = finished_positions(store, run.id) or order
     return (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))
