@@ -6,6 +6,7 @@ from goose3.utils import FileHelper
 from lxml.html import HtmlElement
 from newspaper.languages import get_available_languages
 
+from benchmarks.speed.plain_loop import plain_loop
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender
 from sixway.extractors import goose3 as goose3_call
@@ -14,7 +15,8 @@ from sixway.extractors import newspaper4k as newspaper_call
 from sixway.extractors.__main__ import PAGE, page_text
 from sixway.inputs import read_paths
 from sixway.paths import FIXTURES
-from tests.samples import article
+from sixway.runtimes import Task, shared_pool
+from tests.samples import PARAGRAPHS, article
 
 
 def test_a_spec_reads_back():
@@ -68,24 +70,54 @@ def test_declared_defaults_are_justext_s_own():
     [
         (goose3_call, {}),
         (goose3_call, {"parser_class": "soup", "parse_lists": False}),
+        (goose3_call, {"fields": True, "format": "markdown"}),
         (newspaper_call, {}),
+        (newspaper_call, {"fields": True}),
         (newspaper_call, {"max_text": 300}),
     ],
 )
-def test_a_shortcut_gives_the_documented_call_s_text(call, options, monkeypatch):
+def test_a_shortcut_gives_the_documented_call_s_text(call, options, monkeypatch, shortcut):
     # newspaper4k breaks ties by the order of a set of elements, which follows their addresses.
     monkeypatch.setattr(HtmlElement, "__hash__", lambda e: hash(e.getroottree().getpath(e)))
     pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
     documented = [call.extract(html, **options) for html in pages]
-    assert [call.shortcut(html, **options) for html in pages] == documented
+    quicker = shortcut(call)
+    assert [quicker(html, **options) for html in pages] == documented
     assert sum(map(bool, documented)) > 40
 
 
-def test_a_shortcut_fails_where_the_documented_call_fails():
+def test_a_shortcut_fails_where_the_documented_call_fails(shortcut):
     linked_data = '<script type="application/ld+json">{"author": {"name": [{}, {"a": 1}]}}</script>'
-    for call in (newspaper_call.extract, newspaper_call.shortcut):
-        with pytest.raises(TypeError):
-            call(article(head=linked_data))
+    with pytest.raises(TypeError):
+        newspaper_call.extract(article(head=linked_data))
+    with pytest.raises(TypeError):
+        shortcut(newspaper_call)(article(head=linked_data))
+
+
+@pytest.fixture
+def shortcut(monkeypatch):
+    """Takes an extractor's shortcut in this process, and afterwards gives its helpers back."""
+    from goose3 import configuration, utils
+    from newspaper import text
+    from newspaper.extractors import ContentExtractor
+
+    monkeypatch.setitem(configuration.AVAILABLE_PARSERS, "lxml", configuration.Parser)
+    for owner, names in (
+        (utils, ["fnv_1a"]),
+        (text, ["StopWords", "default_tokenizer"]),
+        (ContentExtractor, ["get_authors", "get_publishing_date"]),
+    ):
+        for name in names:
+            monkeypatch.setattr(owner, name, getattr(owner, name))
+    return lambda module: module.shortcut(module.extract)
+
+
+def test_readabilitys_shortcut_gives_the_documented_call_s_text(tmp_path):
+    pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
+    pages.append(article([f"<o:p>{text}</o:p><svg><a>A link</a></svg>" for text in PARAGRAPHS]))
+    who = Contender.of("readability")
+    ours = [shared_pool().submit(Task(who, html.encode())).result().text for html in pages]
+    assert ours == plain_loop(who, [(html, "en") for html in pages], tmp_path)[1]
 
 
 def test_the_docs_list_what_is_declared():

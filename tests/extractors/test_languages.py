@@ -24,14 +24,13 @@ def test_goose3_finds_korean_stop_words_inside_words():
     assert SENTENCES["ko"] in goose3.extract(page_in("ko").html, "ko")
 
 
-@pytest.mark.parametrize("call", [goose3.extract, goose3.shortcut])
 @pytest.mark.parametrize(
     "head", ["", '<meta name="viewport" content="x">', '<meta charset="koi8-r">']
 )
 @pytest.mark.parametrize("start", ["", '<?xml version="1.0" encoding="ISO-8859-1"?>'])
-def test_goose3_leaves_a_charset_in_the_article_alone(call, head, start):
+def test_goose3_leaves_a_charset_in_the_article_alone(head, start):
     said = f'{PARAGRAPHS[0]} It is sent with charset="latin-1" to the café in 日本.'
-    assert said in call(start + article([said], head=head).replace("\n", ""))
+    assert said in goose3.extract(start + article([said], head=head).replace("\n", ""))
 
 
 @pytest.mark.registry

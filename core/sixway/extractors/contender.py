@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
@@ -123,7 +124,10 @@ class Contender:
         extractor = self.extractor
         if extractor.shortcut is None or self.version != own_version(extractor):
             return extractor.source
-        return f"{extractor.source}\n{inspect.getsource(extractor.shortcut)}"
+        if isinstance(extractor.shortcut, Path):
+            return f"{extractor.source}\n{extractor.shortcut.read_text(encoding='utf-8')}"
+        shortcut = inspect.getsource(extractor.shortcut)
+        return f"{extractor.source}\nCall = Any\n{shortcut}\nextract = shortcut(extract)\n"
 
     def with_params(self, params: Params) -> "Contender":
         """Two libraries ignore unknown options, so they are refused here."""

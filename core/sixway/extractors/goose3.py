@@ -3,7 +3,15 @@
 from typing import Any
 
 from sixway.extractors.converters import MARKDOWNIFY, to_markdown
-from sixway.extractors.spec import AddOn, Extractor, Output, Param, format_param, language_param
+from sixway.extractors.spec import (
+    AddOn,
+    Call,
+    Extractor,
+    Output,
+    Param,
+    format_param,
+    language_param,
+)
 
 # The languages for which it has stop words. It finds no text in any other, so those get English.
 LANGUAGES = frozenset(
@@ -62,13 +70,43 @@ def extract(
     return text
 
 
-def shortcut(html: str, language: str = "en", **options: Any) -> str:
-    """`Goose.extract` spends a third of its time hashing the page, only to name image files."""
-    from goose3 import Crawler, Goose
+def shortcut(call: Call) -> Call:
+    """goose3 spends most of its time hashing the page only to name image files, compiling the same
+    few selectors, and matching expressions against attributes that an element does not have."""
+    import re
+    from functools import cache
 
-    html, config = prepare(html, language, options)
-    with Goose(config) as goose:
-        return Crawler(goose.config, goose.fetcher).process(html, None, "").cleaned_text
+    from goose3 import configuration, utils
+    from lxml.cssselect import CSSSelector
+
+    compiled, tested = cache(CSSSelector), re.compile(r"\[re:test\((@\w+)")
+
+    class Parser(configuration.Parser):
+        @classmethod
+        def css_select(cls, node: Any, selector: str) -> Any:
+            return compiled(selector, translator="html")(node)
+
+        @classmethod
+        def xpath_re(cls, node: Any, expression: str) -> Any:
+            return super().xpath_re(node, tested.sub(r"[\1]\g<0>", expression))
+
+        @classmethod
+        def get_elements_by_tag(
+            cls,
+            node: Any,
+            tag: Any = None,
+            attr: Any = None,
+            value: Any = None,
+            childs: Any = False,
+        ) -> Any:
+            if not (attr and value) or re.search(value, "", re.I):
+                return super().get_elements_by_tag(node, tag, attr, value, childs)
+            having = f'descendant-or-self::{tag or "*"}[re:test(@{attr}, "{value}", "i")]'
+            found = cls.xpath_re(node, having)
+            return [each for each in found if each is not node or not (tag or childs)]
+
+    utils.fnv_1a, configuration.AVAILABLE_PARSERS["lxml"] = len, Parser
+    return call
 
 
 def accepted() -> list[str]:

@@ -3,7 +3,15 @@
 from typing import Any
 
 from sixway.extractors.converters import MARKDOWNIFY, to_markdown
-from sixway.extractors.spec import AddOn, Extractor, Output, Param, format_param, language_param
+from sixway.extractors.spec import (
+    AddOn,
+    Call,
+    Extractor,
+    Output,
+    Param,
+    format_param,
+    language_param,
+)
 
 # The languages for which it has stop words. It refuses any other, so those pages get English.
 LANGUAGES = frozenset(
@@ -47,35 +55,41 @@ def extract(
     return text
 
 
-def shortcut(html: str, language: str = "en", **options: Any) -> str:
-    """The steps of `parse()`, less its search for bylines, which takes a third of its time.
+def shortcut(call: Call) -> Call:
+    """newspaper4k spends half of its time loading stop words and splitting texts that it has split
+    before, and searching the whole page for authors and dates that nobody has asked for.
 
-    That search neither changes the page nor fails. Reading authors from JSON-LD can fail, as can
-    the other metadata, and a user would then get no text; so all of that still runs.
+    That search changes nothing. Reading them from the page's data can fail, though, and a user
+    would then get no text; so that part still runs.
     """
     from copy import deepcopy
+    from functools import cache
 
-    from newspaper import parsers
-    from newspaper.cleaners import DocumentCleaner
-    from newspaper.outputformatters import OutputFormatter
+    from newspaper import text
+    from newspaper.extractors import ContentExtractor
 
-    article = prepare(html, language, **options)
-    article.throw_if_not_downloaded_verbose()
-    if (doc := parsers.fromstring(article.html)) is None:
-        return ""
-    steps, scripts = article.extractor, doc.makeelement("div")
-    scripts.extend(map(deepcopy, doc.iterfind(".//script[@type]")))
-    title = steps.get_title(doc)
-    steps.get_authors(scripts)
-    steps.get_metadata(article.url, doc)
-    steps.get_publishing_date(article.url, doc)
-    top, with_siblings = steps.calculate_best_node(doc), steps.top_node_complemented
-    steps.get_videos(doc, top)
-    steps.parse_images(article.url, doc, top)
-    if top is not None:
-        cleaned = DocumentCleaner(article.config).clean(with_siblings)
-        article.text = OutputFormatter(article.config).get_formatted(cleaned, title)[0]
-    return article.text
+    text.StopWords, text.default_tokenizer = cache(text.StopWords), cache(text.default_tokenizer)
+    whole = {
+        name: getattr(ContentExtractor, name) for name in ("get_authors", "get_publishing_date")
+    }
+
+    def in_data_only(search: Call) -> Call:
+        def searched(*given: Any) -> Any:
+            data = given[-1].makeelement("div")
+            data.extend(map(deepcopy, given[-1].xpath(".//script[@type] | .//meta | .//time")))
+            return search(*given[:-1], data)
+
+        return searched
+
+    def quicker(html: str, language: str = "en", **options: Any) -> Any:
+        text.default_tokenizer.cache_clear()
+        for name, search in whole.items():
+            setattr(
+                ContentExtractor, name, search if options.get("fields") else in_data_only(search)
+            )
+        return call(html, language, **options)
+
+    return quicker
 
 
 def accepted() -> list[str]:

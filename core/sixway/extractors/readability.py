@@ -17,6 +17,7 @@ EXTRACTOR = Extractor(
     module="@mozilla/readability",
     colour="#E8743B",
     call=Path(__file__).parent / "node" / "readability" / "call.js",
+    shortcut=Path(__file__).parent / "node" / "readability" / "shortcut.js",
     needs=needs,
     two_routes=lambda params: "jsdom" in needs(params),
     fields=True,

@@ -13,6 +13,7 @@ from sixway.vocabulary import MARKDOWN, TEXT
 
 Value = bool | int | float | str | None
 Params = Mapping[str, Value]
+Call = Callable[..., Any]
 Output = str | dict[str, Any]
 """Text, or a dict with `text` or `markdown` and any of title, author and date.
 
@@ -129,8 +130,12 @@ class Extractor:
     params: tuple[Param, ...]
     helpers: tuple[Callable[..., object], ...] = ()
     """Functions that `call` needs, and that go with its source."""
-    shortcut: Callable[..., str] | None = None
-    """A faster way to the same plain text in the pinned version, which workers take."""
+    shortcut: Callable[[Call], Call] | Path | None = None
+    """A faster way to the same results in the pinned version, which a run's workers take.
+
+    It is given the call, may hand the library quicker twins of its helpers, and returns the call to
+    use. A JavaScript file is run after the call's.
+    """
     pin: str | None = None
     """The version of a Python package that is not installed with Sixway, but on first use."""
     format: str = TEXT

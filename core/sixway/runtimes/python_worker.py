@@ -54,8 +54,6 @@ def forbid_network(local_sockets: bool = False) -> None:
 
 def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
     extract, language, options = call["extract"], request["language"], request["options"]
-    if "shortcut" in call and not options.keys() & {"fields", "format"}:
-        extract = call["shortcut"]
     connection_attempts.clear()
     reply: dict[str, object] = {}
     usage = call.get("usage", lambda: (time.process_time(), 0))
