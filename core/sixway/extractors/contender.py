@@ -127,7 +127,7 @@ class Contender:
         if isinstance(extractor.shortcut, Path):
             return f"{extractor.source}\n{extractor.shortcut.read_text(encoding='utf-8')}"
         shortcut = inspect.getsource(extractor.shortcut)
-        return f"{extractor.source}\nCall = Any\n{shortcut}\nextract = shortcut(extract)\n"
+        return f"{extractor.source}\n{shortcut}\nextract = shortcut(extract)\n"
 
     def with_params(self, params: Params) -> "Contender":
         """Two libraries ignore unknown options, so they are refused here."""
