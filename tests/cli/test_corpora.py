@@ -7,6 +7,7 @@ import pytest
 
 from sixway.cli import main
 from sixway.content.alignment import UnitIndex, align
+from sixway.content.shell import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
 from sixway.scoring.text_counts import word_f1
@@ -70,8 +71,9 @@ def test_snippets_are_scored_by_language(run, corpora):
 def test_article_units_rebuild_the_reference(corpora, corpus, least):
     scores = []
     for page in read_paths([corpora / corpus]):
-        if page.reference:
-            texts = [unit.text for unit in cut(parse(page.html))]
+        units = cut(tree := parse(page.html))
+        if page.reference and not is_shell(tree, units):  # A shell's text is not in its HTML.
+            texts = [unit.text for unit in units]
             kept = [amount in KEPT for amount in align(UnitIndex(texts), page.reference).amounts]
             scores.append(word_f1(rebuilt(texts, kept), page.reference))
     assert np.mean(scores) >= least

@@ -77,8 +77,8 @@ def test_pages_are_matched_by_content_and_the_rest_are_named(store):
     assert list(comparison.left_out.values()) == [[old.name], [new.name], [relabelled.name]]
     assert all(any(p.name in text for text in comparison.cautions) for p in (old, new, relabelled))
     changes = unit_changes(store, comparison)
-    assert regressions(changes, Thresholds()) == []
-    assert len(regressions(changes, Thresholds(same_pages=True))) == 3
+    assert regressions(store, changes, Thresholds()) == []
+    assert len(regressions(store, changes, Thresholds(same_pages=True))) == 3
     with pytest.raises(UserError, match="share no page"):
         compare(Side(first, 0), Side(run_of(store, [new], "justext"), 0))
 
@@ -87,7 +87,7 @@ def test_thresholds(study):
     changes = changes_between(study, "readability", "trafilatura")  # It loses one unit of 74.
 
     def fails(**thresholds):
-        return bool(regressions(changes, Thresholds(**thresholds)))
+        return bool(regressions(study[0], changes, Thresholds(**thresholds)))
 
     assert fails()
     assert not fails(max_drop=0.02)

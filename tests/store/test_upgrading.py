@@ -89,21 +89,22 @@ def calls(store):
     return count(store, "extractions", "copy_of IS NULL")
 
 
-def test_clicks_and_notes_follow_their_text_and_nothing_is_extracted_again(old):
+def test_clicks_and_notes_follow_their_text_and_the_changed_calls_are_made_once(old):
     it = old("clicks")
     before, copies = calls(it.store), count(it.store, "pages", "first_id IS NULL")
     was = page_detail(it.store, load_results(it.store, it.run.id), 0)
     results = run_suite(it.store, it.suite, *TWO)
     assert blocks(it.store, it.suite, "clicked") == CLICKED
-    assert (calls(it.store), count(it.store, "pages", "first_id IS NULL")) == (before, copies)
+    assert calls(it.store) == before + len(TWO)
+    assert count(it.store, "pages", "first_id IS NULL") == copies
     now = page_detail(it.store, results, 0)
     assert [len(each.amounts) for each in now.extractions] == [len(CLICKED)] * 2
     assert page_detail(it.store, load_results(it.store, it.run.id), 0) == was
     for page in (was.page, now.page):
         assert [n.text for n in notes_on(it.store, page.run_id, page.page_id)] == ["About clicks"]
     told = " ".join(notice["message"] for notice in notices_of(it.store, results.run.id))
-    assert "Clicks carried over by their text: 7 of 7" in told
-    assert "3 new blocks came without a label" in told
+    assert "Clicks carried over by their text: 6 of 6" in told
+    assert "1 new block came without a label" in told
     rows = count(it.store, "extractions")
     run_suite(it.store, it.suite, *TWO)
     assert count(it.store, "extractions") == rows
@@ -144,9 +145,9 @@ def test_files_are_read_again_for_the_marks_that_the_store_never_had(old, releas
 
 def test_a_page_that_is_cut_as_before_keeps_its_row(old):
     it = old("still")
-    before = calls(it.store), count(it.store, "pages"), count(it.store, "units")
+    before = count(it.store, "pages"), count(it.store, "units")
     results = run_suite(it.store, it.suite, *TWO)
-    assert (calls(it.store), count(it.store, "pages"), count(it.store, "units")) == before
+    assert (count(it.store, "pages"), count(it.store, "units")) == before
     assert notices_of(it.store, results.run.id) == []
 
 
@@ -157,13 +158,13 @@ def test_counts_of_an_earlier_scorer_are_not_used_again(old):
     assert now["shared_words"][0] == now["reference_words"][0] == shared + 1  # The word is café.
 
 
-def test_only_a_library_that_is_told_another_language_is_called_again(old):
+def test_a_library_that_was_told_the_wrong_language_is_told_the_right_one(old):
     it = old("language")
     before = calls(it.store)
     rescored = rescore(it.store, it.run)
     assert "Languages" in {notice["name"] for notice in notices_of(it.store, rescored)}
     results = run_suite(it.store, it.suite, *TWO)
-    assert calls(it.store) == before + 1
+    assert calls(it.store) == before + len(TWO)
     assert load_results(it.store, it.run.id).value("recall")[1] == 0
     assert (results.pages[0].language, results.value("recall")[1]) == ("de", 1)
     found = json.loads(it.sixway("diff", it.run.id, results.run.id, "--json").out)

@@ -1,19 +1,17 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+from sixway.runs.scorer import Scorer
 from sixway.runtimes import Extracted
-from sixway.scoring.outcomes import Outcome
 from sixway.store.attempts import attempts_on_html
-from sixway.store.extractions import NewExtraction, save_extractions
+from sixway.store.extractions import NewExtraction, as_columns, save_extractions
 from tests.samples import numbered, run_pages
 
 
 def test_two_writers_store_the_same_answers_in_opposite_orders(store):
     page_id, together = run_pages(store, numbered(1), "resiliparse").pages[0].page_id, Barrier(2)
-    made = [
-        NewExtraction(page_id, (1, n), Extracted("empty"), Outcome("", [], 0, 0, 0))
-        for n in range(2000)
-    ]
+    nothing = as_columns(Scorer("", False, list).examine(""))
+    made = [NewExtraction(page_id, (1, n), Extracted("empty"), nothing) for n in range(2000)]
 
     def save(rows):
         together.wait()

@@ -49,7 +49,8 @@ def by_name(table):
 
 def test_the_ranking_is_best_first_and_only_rivals_are_tied(study):
     table = ranking(decide(*study), TEAM).table
-    assert [c.title for c in table.columns] == ["Extractor", "Answered", "Score", "Lost", "Leaked"]
+    titles = ["Extractor", "Answered", "Score", "Lost", "Leaked", "Damaged"]
+    assert [c.title for c in table.columns] == titles
     scores = [float(row[2].text) for row in table.rows]
     assert scores == sorted(scores, reverse=True)
     assert [row[0].mark for row in table.rows[:2]] == ["pick", "tied"]
@@ -71,7 +72,8 @@ def test_unlabelled_pages_show_no_measured_accuracy(store):
     titles = [column.title for column in study_blocks(verdict, TEAM)[0].table.columns]
     assert titles[1:] == ["Answered", "Share of blocks kept", "Letters returned", "On no block"]
     rows = ranking(verdict, TEAM).table.rows
-    assert all(cell.text.startswith("≈") for row in rows for cell in row[2:])
+    assert all(cell.text.startswith("≈") for row in rows for cell in row[2:5])
+    assert not any(row[5].text.startswith("≈") for row in rows)  # Damage needs no labels.
 
 
 def test_the_blocks_behind_a_figure_start_with_the_worst_page(study):
