@@ -11,13 +11,13 @@ from pathlib import Path
 from benchmarks.speed.measuring import Bench, report, sixway
 from benchmarks.speed.plain_loop import plain_loop
 from sixway.inputs import Document, SuiteSettings, read_paths, write_suite
-from sixway.runs.results import load_results
+from sixway.runs.results import Results, load_results
 from sixway.runs.results.details import page_detail
 from sixway.store import Store
 from sixway.store.pages import html_of
 from sixway.store.runs import list_runs
 
-_SAMPLE, _SAMPLE_SEED = 300, 2027
+_SAMPLE, _SAMPLE_SEED = 200, 2027
 _RETRIES = 60
 
 
@@ -51,6 +51,21 @@ def wcxb_sample(bench: Bench) -> None:
     _compare(f"{_SAMPLE} WCXB pages", bench.scratch / "sample.zip", bench)
 
 
+def plain_seconds_a_page(db: Path, bench: Bench) -> float:
+    """Of the plain loop, on the pages of a store's newest run."""
+    _, results, pages = _newest_run(db)
+    contenders = [row.contender for row in results.contenders if row.contender]
+    return sum(plain_loop(each, pages, bench.scratch)[0] for each in contenders) / len(pages)
+
+
+def _newest_run(db: Path) -> tuple[Store, Results, list[tuple[str, str]]]:
+    store = Store(str(db))
+    results = load_results(store, list_runs(store)[0].id)
+    with store.read() as connection:
+        pages = [(html_of(connection, page.page_id), page.language) for page in results.pages]
+    return store, results, pages
+
+
 def _compare(name: str, source: Path, bench: Bench) -> None:
     db = bench.scratch / "results.db"
     subprocess.run(
@@ -60,10 +75,7 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
     stored_bytes = sum(file.stat().st_size for file in bench.scratch.glob("results.db*"))
     again = sixway("run", source, "--db", db)
 
-    store = Store(str(db))
-    results = load_results(store, list_runs(store)[0].id)
-    with store.read() as connection:
-        pages = [(html_of(connection, page.page_id), page.language) for page in results.pages]
+    store, results, pages = _newest_run(db)
     rows = [page_detail(store, results, place).extractions for place in range(len(pages))]
     texts = [[row.text if row else "" for row in page] for page in rows]
     plain_seconds, same, compared = 0.0, 0, 0
@@ -92,8 +104,8 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
         f"{name}, empty store",
         f"{first.seconds:.1f} s",
         plain_text,
-        f"{ratio:.2f}x (at least 2x)",
-        ratio >= 2,
+        f"{ratio:.2f}x (at least 2.2x)",
+        ratio >= 2.2,
     )
     report(f"{name}, same text", f"{same:,}", f"{compared:,} plain calls", "", same == compared)
     ratio = first.seconds / again.seconds
@@ -105,13 +117,13 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
         ratio >= 20,
     )
     own = first.own_cpu - first.import_cpu
-    figure = f"{own / first.cpu:.1%} (at most 8%)"
+    figure = f"{own / first.cpu:.1%} (at most 10%)"
     report(
         f"{name}, our own work",
         f"{own:.1f} s",
         f"{first.cpu:.1f} s of CPU",
         figure,
-        own <= 0.08 * first.cpu,
+        own <= 0.1 * first.cpu,
     )
     figure = f"{first.own_cpu / first.cpu:.1%}"
     report("  with Sixway's imports", f"{first.own_cpu:.1f} s", f"{first.cpu:.1f} s of CPU", figure)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from benchmarks.speed.measuring import Bench, report, sixway
 from sixway.inputs import Document, read_paths
+from sixway.store import Store
 
 _BLOCKS = 3000
 _WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in "aeiou" for c in ("nd", "ck", "rry", "x")]
@@ -28,7 +29,7 @@ def long_pages(bench: Bench) -> None:
             page.with_suffix(".txt").write_text("\n".join(texts[::2]))
             db = bench.scratch / "results.db"
             if not db.exists():
-                sixway("runs", "--db", db)  # Making the store is no part of the figure.
+                Store(str(db)).engine.dispose()  # Making the store is no part of the figure.
             used = sixway("run", page, "-e", "resiliparse", "-e", "justext", "--db", db)
             seconds.append(used.own_cpu - used.import_cpu)
         short, long = seconds

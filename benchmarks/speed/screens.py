@@ -125,6 +125,7 @@ def _tour(tab: Page, run: Run) -> Iterator[tuple[str, float]]:
             "by group": partial(press, f"By {group.lower()}"),
             "by kind of block": partial(press, "By kind of block"),
             "mistakes": partial(press, "Mistakes"),
+            "damage": partial(press, "Damage"),
             "failures": partial(press, "Failures"),
             "test shapes": partial(press, "Test shapes"),
             "by page": partial(press, "Pages"),
