@@ -11,7 +11,7 @@ from sixway.runs.results.groups import GROUPINGS, NOT_SET, groups
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
 from sixway.store.runs import FINISHED, list_runs
-from sixway.store.suites import BUILT_IN
+from sixway.store.suites import BUILT_IN_ORIGIN
 from sixway.suites.mirrors import built_in_suite
 
 POOR, BEHIND = 0.75, 0.1
@@ -66,7 +66,7 @@ def shapes_run(store: Store, wanted: Collection[Contender]) -> Results | None:
     several such. So a comparison of versions never stands in for the six."""
     found = []
     for run in list_runs(store, status=FINISHED):
-        if run.suite_origin == f"{BUILT_IN}shapes":
+        if run.suite_origin == f"{BUILT_IN_ORIGIN}shapes":
             with store.read() as db:
                 ran = {each.contender for each in contenders_of(db, run.id)}
             if ran >= set(wanted):

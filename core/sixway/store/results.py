@@ -36,7 +36,7 @@ from sixway.store.schema import (
     suites,
     text_counts,
 )
-from sixway.store.suites import BUILT_IN, chunks
+from sixway.store.suites import BUILT_IN_ORIGIN, chunks
 from sixway.vocabulary import ARTICLE, EMPTY, ERROR, MARKDOWN, OK, TEXT, TIMEOUT, UNSCORED
 
 STATUS_COUNTS = {OK: "answered", EMPTY: "empty", ERROR: "errors", TIMEOUT: "timeouts"}
@@ -166,7 +166,7 @@ def _as_pages(db: Connection, run_id: str, rows: Iterable[Sequence[Any]]) -> lis
     found = [RunPage(*row) for row in rows]
     facts = select(runs.c.kind_rules, suites.c.origin).join_from(runs, suites)
     rules, origin = db.execute(facts.where(runs.c.id == run_id)).first() or ({}, None)
-    if (origin or "").startswith(BUILT_IN):
+    if (origin or "").startswith(BUILT_IN_ORIGIN):
         return found
     return [judged(db, page, rules) for page in found]
 

@@ -12,7 +12,7 @@ from sixway.runtimes import Limits
 from sixway.store import Store
 from sixway.store.schema import FIRST_ID, entries, pages, run_pages, runs, suites
 from sixway.store.schema_sharing import notes, shares
-from sixway.store.suites import BUILT_IN, checked_name, delete_unused
+from sixway.store.suites import BUILT_IN_ORIGIN, checked_name, delete_unused
 
 PREPARING, QUEUED, RUNNING = "preparing", "queued", "running"
 FINISHED, CANCELLED, FAILED = "finished", "cancelled", "failed"
@@ -78,7 +78,7 @@ class Run:
 
     @property
     def built_in(self) -> bool:
-        return (self.suite_origin or "").startswith(BUILT_IN)
+        return (self.suite_origin or "").startswith(BUILT_IN_ORIGIN)
 
     @property
     def compares(self) -> bool:

@@ -27,7 +27,7 @@ from sixway.store.schema import (
 )
 from sixway.store.schema_fetches import fetches
 
-BUILT_IN = "built-in:"
+BUILT_IN_ORIGIN = "built-in:"
 READY_MADE = "file:"
 """Starts the hash of a contender whose texts were uploaded."""
 MAX_NAME = 200
@@ -50,7 +50,7 @@ class Suite:
 
     @property
     def built_in(self) -> bool:
-        return (self.origin or "").startswith(BUILT_IN)
+        return (self.origin or "").startswith(BUILT_IN_ORIGIN)
 
 
 def list_suites(store: Store) -> list[Suite]:

@@ -20,7 +20,7 @@ from sixway.store.schema import (
     suites,
 )
 from sixway.store.schema_sweeps import sweeps
-from sixway.store.suites import BUILT_IN, delete_unused, suite_in
+from sixway.store.suites import BUILT_IN_ORIGIN, delete_unused, suite_in
 
 SWEEP, EXPERIMENT, TUNING = PURPOSES = ("sweep", "experiment", "tuning")
 """The purposes of their runs, which the history leaves out."""
@@ -41,7 +41,7 @@ class Sweep:
     @property
     def built_in(self) -> bool:
         """Whether all of its pages are Sixway's own."""
-        return (self.suite_origin or "").startswith(BUILT_IN)
+        return (self.suite_origin or "").startswith(BUILT_IN_ORIGIN)
 
 
 _R = runs.c

@@ -9,7 +9,7 @@ from sixway.paths import FIXTURES
 from sixway.progress import Progress, unwatched
 from sixway.store import Store, digest
 from sixway.store.entries import carried_entries
-from sixway.store.suites import BUILT_IN, Suite, create_suite, get_suite, list_suites
+from sixway.store.suites import BUILT_IN_ORIGIN, Suite, create_suite, get_suite, list_suites
 from sixway.suites.added import Added
 from sixway.suites.importer import add_pages
 from sixway.suites.upgrade import is_behind, left_behind, upgrade_suite
@@ -20,7 +20,7 @@ BUILT_IN_SUITES = ("study", "shapes")
 def built_in_suite(store: Store, name: str) -> Suite:
     if name not in BUILT_IN_SUITES:
         raise UserError(f"The built-in suites are {' and '.join(BUILT_IN_SUITES)}.")
-    suite = create_suite(store, name, BUILT_IN + name)
+    suite = create_suite(store, name, BUILT_IN_ORIGIN + name)
     mirror(store, suite, read_paths([FIXTURES / name]))
     return suite
 
@@ -32,7 +32,7 @@ def up_to_date(store: Store, suite_id: int, progress: Progress = unwatched) -> l
         with store.read() as db:
             carried = carried_entries(db, suite_id)
         if carried:
-            built_in_suite(store, (suite.origin or "").removeprefix(BUILT_IN))
+            built_in_suite(store, (suite.origin or "").removeprefix(BUILT_IN_ORIGIN))
     return [*told, *left_behind(store, suite_id)]
 
 
@@ -40,7 +40,9 @@ def ensure_built_in(store: Store) -> None:
     """Make whichever built-in suite the store lacks, or has as an earlier Sixway left it."""
     present = {suite.origin: suite.id for suite in list_suites(store)}
     for name in BUILT_IN_SUITES:
-        if BUILT_IN + name not in present or is_behind(store, present[BUILT_IN + name]):
+        if BUILT_IN_ORIGIN + name not in present or is_behind(
+            store, present[BUILT_IN_ORIGIN + name]
+        ):
             built_in_suite(store, name)
 
 

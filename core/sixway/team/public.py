@@ -13,7 +13,7 @@ from sixway.runs.results.contenders import contenders_of
 from sixway.startup import queue_built_in
 from sixway.store import Store
 from sixway.store.runs import FINISHED, UNDER_WAY, Run, Settings, get_run, list_runs
-from sixway.store.suites import BUILT_IN, entry_ids
+from sixway.store.suites import BUILT_IN_ORIGIN, entry_ids
 from sixway.suites.mirrors import BUILT_IN_SUITES
 from sixway.views.document import Report
 from sixway.views.report import Contents, build_report
@@ -25,7 +25,7 @@ def public_runs(store: Store) -> dict[str, Run]:
     candidates = [r for r in list_runs(store) if r.built_in and r.status in (FINISHED, *UNDER_WAY)]
     for name in BUILT_IN_SUITES:
         for run in sorted(candidates, key=lambda run: run.status != FINISHED):
-            if run.suite_origin == BUILT_IN + name and _is_untouched(store, run):
+            if run.suite_origin == BUILT_IN_ORIGIN + name and _is_untouched(store, run):
                 found[name] = run
                 break
     return found

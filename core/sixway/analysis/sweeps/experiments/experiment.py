@@ -18,14 +18,14 @@ from sixway.runs.scorer import Scorer
 from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
 from sixway.store import Store
 from sixway.store.runs import Settings
-from sixway.store.suites import BUILT_IN, create_suite
+from sixway.store.suites import BUILT_IN_ORIGIN, create_suite
 from sixway.store.sweeps import EXPERIMENT, Sweep, list_sweeps, save_sweep
 from sixway.suites.fixtures import Fixture
 from sixway.suites.fixtures.study import study_suite
 from sixway.suites.mirrors import mirror
 from sixway.vocabulary import EMPTY, KEPT, LABEL_CODES, OK
 
-ORIGIN = BUILT_IN + "experiment:"
+ORIGIN = BUILT_IN_ORIGIN + "experiment:"
 
 
 @dataclass(frozen=True)
