@@ -11,11 +11,12 @@ Readability.prototype._getAllNodesWithTag = function (node, names) {
     ...require("jsdom/lib/generated/idl/utils.js"),
   });
   const found = [], root = node[key], within = { root };
+  const wanted = names.map((name) => name.toLowerCase());
   for (let at = root; (at = domSymbolTree.following(at, within)); ) {
     const name = at._localName;
     if (name === undefined) continue;
     if (name.includes(":")) return bySelector(node, names); // The engine may take <o:p> for <p>.
-    if (names.includes(name)) found.push(wrapperForImpl(at));
+    if (wanted.includes(name)) found.push(wrapperForImpl(at));
   }
   return found;
 };
