@@ -41,7 +41,11 @@ def show_field_form(store: Store, results: Results, place: int) -> None:
         return
     about = Subject(f"entry {entry.id}", f"“{entry.name}”", lambda: find_entry(store, entry.id))
     was, key = entry.fields or {}, f"{entry.id} {times_done(_SAVE, about)}"
-    shown = written(was.get("title")), written(was.get("author")), day_of(written(was.get("date")))
+    if f"title {key}" not in st.session_state:
+        # Only what is typed over these is saved, so a stale tab leaves another's changes alone.
+        said = [written(was.get(name)) for name in ("title", "author", "date")]
+        st.session_state[f"shown {key}"] = said[0], said[1], day_of(said[2])
+    shown = st.session_state[f"shown {key}"]
     with st.form(f"fields {key}", border=False):
         title = st.text_input("Title", shown[0], 1000, f"title {key}")
         left, right = st.columns([2, 1])
