@@ -19,6 +19,8 @@ PAGES = 12
 _ROOT = Path(__file__).parents[2]
 # Ranges are worked out differently now, the estimates' sentences quote them, and calls are shorter.
 MAY_DIFFER = {"interval", "intervals", "estimates", "call"}
+# An earlier model's estimates stay as they were, inside wider ranges.
+MAY_DIFFER |= {"estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"}
 
 
 @contextmanager
