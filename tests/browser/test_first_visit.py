@@ -11,7 +11,7 @@ def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, server, tmp_path):
     rows = tab.locator(".sw-table.figures tbody tr")
     expect(rows).to_have_count(6)
     expect(tab.locator(".sw-lead")).to_contain_text("Use ")
-    study = tab.locator(".sw-table.study tbody tr")  # It is open, on a built-in suite.
+    study = tab.locator(".sw-table.study").first.locator("tbody tr")  # Open, on a built-in suite.
     expect(study.filter(has_text="Readability").get_by_text("74/74")).to_be_visible()
     expect(study.filter(has_text="goose3")).to_contain_text("1.000 · 10/11 answered")
     expect(tab.locator(".js-plotly-plot .point")).to_have_count(6)

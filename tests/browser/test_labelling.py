@@ -76,6 +76,8 @@ def test_clicks_are_saved_and_scored_under_a_toolbar_that_stays_still(tab, hoste
         parts = tab.locator(".labeller button, .labeller .units").all()
         return [part.bounding_box() for part in parts]
 
+    expect(tab.get_by_role("combobox", name="suggested order")).to_be_visible()
+    expect(button(tab, "By CSS selector")).to_be_visible()  # Placeholders have other heights.
     before = layout()
     screen.blocks.nth(3).click()
     screen.keys("a")

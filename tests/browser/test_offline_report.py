@@ -22,21 +22,27 @@ def open_from_disk(tab, file):
     return noticed
 
 
+def figures_on(tab):
+    """Each table's cells. A report has its tables in another order."""
+    tables = tab.locator(".sw-table:is(.ranked, .study)").all()
+    return sorted(table.locator("td").all_text_contents() for table in tables)
+
+
 def test_the_download_opens_offline_with_the_dashboards_numbers(study, new_tab, tmp_path):
     back_up(str(study[0].file), tmp_path / "results.db")
     dashboard, offline = new_tab(), new_tab(offline=True)
     with Server(tmp_path / "results.db") as server:
         visit(dashboard, server)
         expect(dashboard.locator(".sw-table.figures tbody tr")).to_have_count(6)
-        figures = dashboard.locator(".sw-table:is(.ranked, .study) td").all_text_contents()
+        figures = figures_on(dashboard)
         answer = dashboard.locator(".sw-lead").inner_text()
         dashboard.get_by_role("button", name="Download").first.click()
         with dashboard.expect_download() as started:
             dashboard.get_by_role("button", name="Report as one HTML file").click()
         file = Path(started.value.path()).rename(tmp_path / "report.html")
     noticed = open_from_disk(offline, file)
-    assert len(figures) > 30
-    assert offline.locator(".sw-table:is(.ranked, .study) td").all_text_contents() == figures
+    assert sum(map(len, figures)) > 30
+    assert figures_on(offline) == figures
     expect(offline.locator(".sw-lead")).to_have_text(answer)
     expect(offline.locator(".chart .scatterlayer .point")).to_have_count(6)
     offline.emulate_media(media="print")

@@ -152,7 +152,7 @@ def test_a_figure_leads_to_its_blocks_with_the_first_mistake_in_view(site, tab):
     tab.set_viewport_size({"width": 1280, "height": 800})
     visit(tab, server, f"?run={results.run.id}")
     tab.get_by_text("The study's figures, block by block").click()
-    expect(tab.locator(".sw-table.study")).to_be_visible()
+    expect(tab.locator(".sw-table.study").first).to_be_visible()
     assert tab.locator(".sw-table").evaluate_all(OVERFLOWING) == 0
     tab.locator(".ranked tr", has_text="resiliparse").locator("[data-title=Lost]").click()
     first = tab.locator(".sw-table.list tbody tr").first

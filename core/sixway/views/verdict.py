@@ -47,8 +47,10 @@ def answer(verdict: Verdict, reveal: Reveal) -> str:
     if (pick := verdict.pick) is None:
         return _why_no_pick(verdict, reveal)
     about = "about " * verdict.standing.estimated
-    lost = "none" if pick.lost == 0 else about + percent(pick.lost)
-    leaked = "none" if pick.leaked == 0 else about + percent(pick.leaked)
+    lost, leaked = (
+        "none" if share == 0 else (about + percent(share)).replace("about <", "under ")
+        for share in (pick.lost, pick.leaked)
+    )
     facts = [f"loses {lost} of the article text"] * (not math.isnan(pick.lost))
     facts += [f"{leaked} of what it returns is clutter"] * (not math.isnan(pick.leaked))
     if verdict.priorities.quickest and pick.ms is not None:
