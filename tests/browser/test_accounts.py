@@ -31,6 +31,7 @@ def test_another_account_gets_nothing_but_a_link_that_it_is_given(
         shows_nothing_private(other)
 
         visit(owner, server, "new_run")
+        expect(owner.get_by_test_id("stFileUploaderDropzone").first).to_be_visible()
         with owner.expect_response(re.compile("upload_file")) as upload:
             owner.locator('input[type="file"]').first.set_input_files(tmp_path / "page.html")
         assert upload.value.ok

@@ -96,6 +96,7 @@ def test_one_run_is_started_with_what_was_just_typed(tab, hosted):
     expect(tab.get_by_role("alert")).to_contain_text("Paste a page's HTML first")
     suites = len(list_suites(store))
     tab.get_by_text("More options").click()
+    expect(tab.get_by_test_id("stFileUploaderDropzone")).to_be_visible()  # It moves the button.
     tab.get_by_role("textbox", name="HTML").fill(article(marked=True))
     tab.get_by_role("textbox", name="Name").fill("Typed in haste")
     double_click(tab, "Start the run", 120)

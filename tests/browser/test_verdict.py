@@ -112,14 +112,15 @@ def test_one_pick_and_the_same_figures_everywhere(site, make, tab, tmp_path, cap
             marks.get(slot, ""),
             f"{each['answered']}/{each['pages']}",
             *(figure(each[name]) for name in ("score", "score_low", "score_high")),
-            *(percent(each[name]) for name in ("lost", "leaked")),
+            *(percent(each[name]) for name in ("lost", "leaked", "damaged")),
+            f"{each['damaged_units']}/{each['kept_units']}",
         ]
         for slot, each in sorted(enumerate(contenders), key=lambda it: -round(it[1]["score"], 9))
     ]
     rows = csv.DictReader(io.StringIO(printed("export", run.id).removeprefix("\ufeff")))
     for slot, row in enumerate(rows):
         assert row["verdict"] == marks.get(slot, "")
-        for name in ("score", "score_low", "score_high", "lost", "leaked"):
+        for name in ("score", "score_low", "score_high", "lost", "leaked", "damaged"):
             assert float(row[name]) == contenders[slot][name]
     advised = json.loads(printed("recommend", run.id, "--json"))
     assert (advised["pick"]["slot"], advised["tied_with"]) == (verdict["pick"], verdict["tied"])
@@ -144,7 +145,7 @@ def test_one_pick_and_the_same_figures_everywhere(site, make, tab, tmp_path, cap
         lines = re.findall(
             r"\d+/9\W+(?:≈ )?([\d.]+) \(([\d.]+)–([\d.]+)\)\W+?([<\d.]+%)\W+?([<\d.]+%)", text
         )
-        assert [list(line) for line in lines] == [row[3:] for row in expected]
+        assert [list(line) for line in lines] == [row[3:8] for row in expected]
 
 
 def test_a_figure_leads_to_its_blocks_with_the_first_mistake_in_view(site, tab):
