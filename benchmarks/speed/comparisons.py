@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.speed.measuring import Bench, report, sixway
@@ -44,7 +45,8 @@ def wcxb_sample(bench: Bench) -> None:
     pages = [
         page for page in read_paths([bench.corpora / "wcxb.zip"]) if isinstance(page, Document)
     ]
-    drawn = random.Random(_SAMPLE_SEED).sample(pages, _SAMPLE)
+    # The plain loop asks for no title, author or date, so neither may the run.
+    drawn = [replace(p, fields=None) for p in random.Random(_SAMPLE_SEED).sample(pages, _SAMPLE)]
     with (bench.scratch / "sample.zip").open("wb") as file:
         write_suite(file, SuiteSettings("sample"), drawn)
     del pages, drawn
