@@ -46,7 +46,7 @@ def wcxb_sample(bench: Bench) -> None:
         page for page in read_paths([bench.corpora / "wcxb.zip"]) if isinstance(page, Document)
     ]
     # The plain loop asks for no title, author or date, so neither may the run.
-    drawn = [replace(p, fields=None) for p in random.Random(_SAMPLE_SEED).sample(pages, _SAMPLE)]
+    drawn = [replace(p, fields={}) for p in random.Random(_SAMPLE_SEED).sample(pages, _SAMPLE)]
     with (bench.scratch / "sample.zip").open("wb") as file:
         write_suite(file, SuiteSettings("sample"), drawn)
     del pages, drawn

@@ -1,9 +1,10 @@
 import pytest
+from bpe_openai import get_encoding
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sixway.scoring.fields import MISSING, RIGHT, WITH_SITE, WRONG, judge
-from sixway.scoring.tokens import _encoding, count_tokens
+from sixway.scoring.tokens import TOKENIZER, count_tokens
 from tests.samples import PARAGRAPHS
 
 
@@ -39,6 +40,6 @@ def test_any_field_equals_itself_and_none_fails(field, wanted, given):
 
 def test_a_long_text_has_the_tokens_of_its_whole():
     text = "\n".join(PARAGRAPHS * 200)
-    assert count_tokens(text) == len(_encoding().encode_ordinary(text))
+    assert count_tokens(text) == len(get_encoding(TOKENIZER).encode_ordinary(text))
     assert (count_tokens("Hello world"), count_tokens("")) == (2, 0)
     assert count_tokens("<|endoftext|>" + "港" * 300_000) > 100_000

@@ -87,12 +87,14 @@ def _real_code(written: str) -> str | None:
 
 def _overruling(declared: str, prose: Sequence[str]) -> str | None:
     sizes, sure = Counter[str](), _SURE_OVER_ENGLISH if declared == "en" else _SURE
+    whole = _size(*prose)
     for text in prose:
         code, chance = _detected(text)
         sizes[code] += _size(text) * (chance >= sure)
+        if sum(sizes[each] for each in _alike(declared)) > _TRACE * whole:
+            return None
     for found, _ in sizes.most_common(1):
-        ours, theirs = (sum(sizes[each] for each in _alike(code)) for code in (found, declared))
-        if ours >= max(_ENOUGH_BYTES, _MOST * _size(*prose)) and theirs <= _TRACE * _size(*prose):
+        if sum(sizes[each] for each in _alike(found)) >= max(_ENOUGH_BYTES, _MOST * whole):
             return found
     return None
 

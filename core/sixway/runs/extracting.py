@@ -42,6 +42,7 @@ class _Work:
     attempts: dict[int, Attempt] = field(default_factory=dict)
     """For each slot that has no result yet."""
     awaited: dict[int, Contender] = field(default_factory=dict)
+    answers: list[tuple[Attempt, Extracted]] = field(default_factory=list)
 
 
 class Extracting:
@@ -58,7 +59,6 @@ class Extracting:
         """`slots` has the contender and its id in the store for each slot that can run."""
         self._store, self._run, self._slots, self._executor = store, run, dict(slots), executor
         self._lease, self._on_unavailable, self._settings = lease, on_unavailable, run.options
-        self._made: list[NewExtraction] = []
         self._complete: list[_Work] = []
         self._watch: Watch | None = None
         self._failed = failed
@@ -130,7 +130,7 @@ class Extracting:
         return contender_id, number
 
     def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
-        page, attempt, settings = work.page, work.attempts[slot], self._settings
+        page, attempt = work.page, work.attempts[slot]
         if isinstance(answer, Unavailable):
             del work.attempts[slot]
             self._lease.tally.done += 1
@@ -142,20 +142,32 @@ class Extracting:
             if answer.error and answer.error not in self._not_measured:
                 self._not_measured.append(answer.error)
         else:
-            allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
-            found = work.scorer.examine(answer.text, answer.format)
-            row = as_columns(found, with_tokens=self._run.compares)
-            self._made.append(
-                NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed)
-            )
+            work.answers.append((attempt, answer))
             if answer.status in (ERROR, TIMEOUT):
                 self._failed.add((page.page_id, attempt[0]))
         del work.awaited[slot]
         if not work.awaited:
             self._complete.append(work)
 
+    def _examined(self, complete: Sequence[_Work]) -> list[NewExtraction]:
+        """Page by page, and then all tokens: what each step reads stays in the CPU's cache."""
+        found = [
+            (work.page, attempt, answer, work.scorer.examine(answer.text, answer.format))
+            for work in complete
+            for attempt, answer in work.answers
+        ]
+        made, settings = [], self._settings
+        for page, attempt, answer, examination in found:
+            allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
+            row = as_columns(examination, with_tokens=self._run.compares)
+            made.append(
+                NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed)
+            )
+        return made
+
     def _record(self) -> None:
-        made, self._made, complete, self._complete = self._made, [], self._complete, []
+        complete, self._complete = self._complete, []
+        made = self._examined(complete)
         save_extractions(self._store, made)
         self._lease.tally.done += len(made)
         self._lease.tally.extracted += len(made)

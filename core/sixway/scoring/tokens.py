@@ -1,26 +1,24 @@
 """What a text costs a language model."""
 
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 TOKENIZER = "o200k_base"
 """That of OpenAI's GPT-4o. Its vocabulary ships in the package, so nothing is downloaded."""
-_AT_ONCE = 40_000
-"""Characters, of which none takes more than four tokens. The library refuses very long texts."""
 
 
 def count_tokens(text: str) -> int:
-    total, start = 0, 0
-    while start < len(text):
-        end = start + _AT_ONCE
-        if end < len(text):  # A token begins with the space before its word.
-            end = max(text.rfind(" ", start, end), end - _AT_ONCE // 2)
-        total, start = total + len(_encoding().encode_ordinary(text[start:end])), end
-    return total
+    return int(_tokenizer().count(text))
 
 
 @cache
-def _encoding() -> Any:
-    from bpe_openai import get_encoding
-
-    return get_encoding(TOKENIZER)
+def _tokenizer() -> Any:
+    """The pinned package's compiled part alone. Its Python wrapper can only list tokens, and takes
+    half a second and 100 MB to read three vocabularies that the compiled part already holds."""
+    package = find_spec("bpe_openai")
+    assert package
+    compiled = PathFinder.find_spec("bpe_openai._bindings", package.submodule_search_locations)
+    assert compiled
+    return module_from_spec(compiled).tokenizer_for_encoding(TOKENIZER)

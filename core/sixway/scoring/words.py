@@ -15,7 +15,7 @@ _SPACE, _LINE, _FIRST_MARK = np.uint32(ord(" ")), ord("\n"), 0x300
 # Soft hyphens, joiners and variation selectors are inside a word, and no reader sees them.
 _UNSEEN = re.compile("[\xad\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # A unit keeps 10⁶ as it is shown, and an extractor that gives 106 has lost no word.
-_RAISED = re.compile("[²³¹⁰⁴-⁹ⁿ₀-₉]+")
+_RAISED = re.compile("[²³¹⁰⁴-⁹ⁿ₀-₉]")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 _FIRST_UNSPACED = 0xE00
 _UNSPACED = re.compile(

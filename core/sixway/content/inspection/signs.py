@@ -9,6 +9,7 @@ from sixway.content.alignment.letters import FIRST_UNSPACED
 RAISED = "\ue000"
 """Stands before an exponent, which folding would otherwise turn into plain digits."""
 _RAISED = re.compile("[⁺⁻]?[²³¹⁰⁴-⁹ⁿ]+|(?<=\\d)[₀-₉]+")
+_ANY_RAISED = re.compile("[²³¹⁰-₉]")  # A bare class is searched for ten times as fast.
 _DASHES = "-−–‐‑"
 _IN_A_NUMBER = ".,:/⁄" + _DASHES
 _OF_A_NUMBER = "%‰°"
@@ -21,7 +22,8 @@ _SPACED_AGAIN = re.compile("[\u10a0-\u139f\u1e00-\u1fff]")
 
 
 def with_raised_marked(text: str) -> str:
-    return text if text.isascii() else _RAISED.sub(RAISED + r"\g<0>", text)
+    plain = text.isascii() or not _ANY_RAISED.search(text)
+    return text if plain else _RAISED.sub(RAISED + r"\g<0>", text)
 
 
 def needs_space(left: str, right: str) -> bool:
