@@ -21,6 +21,7 @@ quick: install .venv/.dev
 		$(addprefix tests/,$(QUICK))
 
 install: .venv/.installed
+	@$(BIN)/python -m compileall -q core pages
 	@$(BIN)/sixway setup
 
 lint: .venv/.dev

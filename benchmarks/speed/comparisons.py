@@ -89,9 +89,13 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
         raised = sum(text is None and bool(ours) for ours, text in pairs)
         differing = [n for n, (ours, text) in enumerate(pairs) if text not in (None, ours)]
         # newspaper4k breaks ties by chance, so see whether the plain call can give our text too.
+        # The chance is in memory addresses, which other pages in between shake up.
+        retries = {
+            n: [p for other in pages[:_RETRIES] for p in (pages[n], other)] for n in differing
+        }
         tied = sum(
-            pairs[n][0] in plain_loop(row.contender, [pages[n]] * _RETRIES, bench.scratch)[1]
-            for n in differing
+            pairs[n][0] in plain_loop(row.contender, mixed, bench.scratch)[1][::2]
+            for n, mixed in retries.items()
         )
         plain_seconds += seconds
         same, compared = same + equal + tied, compared + len(pairs) - raised

@@ -1,12 +1,15 @@
 """The baseline: each library's documented call over all pages, in one warm process at a time."""
 
 import json
+import os
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from sixway.extractors import Contender
 from sixway.runtimes import environment
+from sixway.runtimes.add_ons import add_on_folder, is_built_in
+from sixway.runtimes.launch import Launch
 
 _PYTHON = """
 import json, sys, time
@@ -54,8 +57,10 @@ def plain_loop(
     file, place = scratch / "plain.json", environment(contender)
     file.write_text(json.dumps(job))
     script = ["-e", _NODE] if place.folder else ["-c", _PYTHON]
-    subprocess.run(
-        [place.executable, *script, file], cwd=place.folder, check=True, capture_output=True
-    )
+    needed = {add_on for _, language in pages if (add_on := contender.add_on(language))}
+    folders = {a: add_on_folder(contender, a) for a in needed if not is_built_in(contender, a)}
+    launch = Launch([str(place.executable), *script, str(file)], place.folder, dict(os.environ), "")
+    variables = launch.with_add_ons(folders).variables
+    subprocess.run(launch.command, cwd=place.folder, env=variables, check=True, capture_output=True)
     seconds, texts = json.loads(file.read_bytes())
     return seconds, texts

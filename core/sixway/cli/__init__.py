@@ -1,6 +1,7 @@
 """The `sixway` command. Each subcommand is a module here, imported only when it is chosen."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -55,6 +56,7 @@ def _run(words: list[str]) -> int:
         _overview().parse_args(words)  # Prints the help, the version or the mistake, and exits.
     # Imports and pages make many objects and little garbage, so collecting often is a waste.
     gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)  # So is the collection at exit.
     module = import_module(f"sixway.cli.{words[0]}")
     summary = COMMANDS[words[0]]
     parser = argparse.ArgumentParser(
