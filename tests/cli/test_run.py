@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pkgutil import resolve_name
 
 import pytest
 
@@ -135,3 +136,22 @@ def test_heavy_libraries_stay_unimported(tmp_path, monkeypatch, words, also):
     heavy.add("resiliparse.extract.html2text")
     assert "argparse" in imported
     assert not imported & (heavy | also)
+
+
+@pytest.mark.parametrize("step", ["suites.prepared_page.check_size", "scoring.examination.align"])
+def test_a_page_that_does_not_fit_in_memory_fails_alone(sixway, folder, monkeypatch, step):
+    real = resolve_name(f"sixway.{step}")
+
+    def short_of_memory(*given):
+        if "Leviathan" in given[-1]:
+            raise MemoryError
+        return real(*given)
+
+    monkeypatch.setattr(f"sixway.{step}", short_of_memory)
+    (folder / "huge.html").write_text(article().replace("</p>", " Leviathan.</p>"))
+    code, out, err = sixway("run", folder, "-e", "resiliparse", "-e", "trafilatura", "--json")
+    assert code == 0
+    assert "huge.html: It does not fit in this machine's memory." in err
+    assert [(row["answered"], row["errors"]) for row in json.loads(out)["contenders"]] == [
+        (1, 0)
+    ] * 2

@@ -12,7 +12,7 @@ from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line, say, tell_notices
 from sixway.errors import UserError
 from sixway.inputs.predictions import predictions_in
-from sixway.runs.failures import own_mistakes, reused_failures
+from sixway.runs.failures import own_mistakes, reused_failures, why_not_measured
 from sixway.runs.new_run import usual_repeats
 from sixway.runs.requests import Labelling, Request
 from sixway.runs.results import Results
@@ -108,6 +108,8 @@ def run(args: argparse.Namespace) -> int:
     ):
         results = request.run(store, sources, progress, labelling, executor, tell_notices)
     run_id = results.run.id
+    if lacking := why_not_measured(store, run_id):
+        say(f"Some pages were not measured. {lacking}")
     if args.json:
         for warning in filter(None, [*own_mistakes(store, run_id), reused_failures(store, run_id)]):
             say(f"Warning: {warning}")

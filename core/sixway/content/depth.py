@@ -36,7 +36,10 @@ def check_size(html: str) -> bool:
     if tags > MAX_TAGS:
         raise UserError(f"It has more than {MAX_TAGS:,} tags, which is the limit.")
     parser = etree.HTMLParser(encoding="utf-8", collect_ids=False)
-    etree.fromstring(html.encode(), parser)
+    try:
+        etree.fromstring(html.encode(), parser)
+    except etree.XMLSyntaxError:  # Any text is valid HTML, so nothing else can go wrong.
+        raise MemoryError from None
     cut_short = any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
     if cut_short or tags > _FEW_TAGS or tags * len(_STYLED.findall(html)) > MAX_TAGS:
         _Nesting().check(html)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from sixway.errors import TOO_BIG
 from sixway.extractors import Contender
 from sixway.runs.failures import Failed, note_not_measured, will_do
 from sixway.runs.feed import Feed, Order
@@ -149,15 +150,17 @@ class Extracting:
         if not work.awaited:
             self._complete.append(work)
 
-    def _examined(self, complete: Sequence[_Work]) -> list[NewExtraction]:
-        """Page by page, and then all tokens: what each step reads stays in the CPU's cache."""
-        found = [
-            (work.page, attempt, answer, work.scorer.examine(answer.text, answer.format))
-            for work in complete
-            for attempt, answer in work.answers
-        ]
-        made, settings = [], self._settings
-        for page, attempt, answer, examination in found:
+    def _examined(self, work: _Work) -> list[NewExtraction]:
+        """A page's outputs together, while the page is in the CPU's cache."""
+        page, settings, made = work.page, self._settings, []
+        try:
+            found = [work.scorer.examine(answer.text, answer.format) for _, answer in work.answers]
+        except MemoryError:
+            work.attempts.clear()
+            self._lease.tally.done += len(work.answers)
+            self._not_measured.append(f"{page.name}: {TOO_BIG}")
+            return []
+        for (attempt, answer), examination in zip(work.answers, found, strict=True):
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
             row = as_columns(examination, with_tokens=self._run.compares)
             made.append(
@@ -167,7 +170,7 @@ class Extracting:
 
     def _record(self) -> None:
         complete, self._complete = self._complete, []
-        made = self._examined(complete)
+        made = [each for work in complete for each in self._examined(work)]
         save_extractions(self._store, made)
         self._lease.tally.done += len(made)
         self._lease.tally.extracted += len(made)

@@ -67,9 +67,15 @@ def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None
 
 def reused_failures(store: Store, run_id: str) -> str | None:
     """What every command and screen says of a run that rests on stored failures."""
-    return next(
-        (n["message"] for n in notices_of(store, run_id) if n["name"] == STORED_FAILURES), None
-    )
+    return _noted(store, run_id, STORED_FAILURES)
+
+
+def why_not_measured(store: Store, run_id: str) -> str | None:
+    return _noted(store, run_id, LACKING)
+
+
+def _noted(store: Store, run_id: str, name: str) -> str | None:
+    return next((n["message"] for n in notices_of(store, run_id) if n["name"] == name), None)
 
 
 def own_mistakes(store: Store, run_id: str) -> list[str]:

@@ -9,7 +9,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
-from sixway.runs.failures import LACKING, tally
+from sixway.runs.failures import tally, why_not_measured
 from sixway.runs.new_run import create_run
 from sixway.runtimes import WithAddOns, environment, shared_pool
 from sixway.runtimes.machine import describe_machine
@@ -17,7 +17,7 @@ from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
 from sixway.store.extractions import failures_in
 from sixway.store.results import RunPage
-from sixway.store.runs import Settings, notices_of
+from sixway.store.runs import Settings
 from sixway.store.sweeps import (
     Sweep,
     delete_sweeps,
@@ -125,6 +125,6 @@ def run_points(
     if given_up := unfinished_since(store, time.time() - _RESUMABLE_SECONDS):
         delete_sweeps(store, given_up)
     execute(store, run_id, progress=report)
-    if lacking := [n["message"] for n in notices_of(store, run_id) if n["name"] == LACKING]:
-        raise UserError(f"Some pages were not measured. {lacking[0]}")
+    if lacking := why_not_measured(store, run_id):
+        raise UserError(f"Some pages were not measured. {lacking}")
     return run_id
