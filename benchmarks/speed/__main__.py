@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import answering, comparisons, fetching, growth, screens
+from benchmarks.speed import answering, comparisons, fetching, from_python, growth, screens
 from benchmarks.speed.measuring import Bench
 from sixway.paths import APP_ROOT
 from sixway.runtimes.machine import describe_machine, machine_line
@@ -14,6 +14,7 @@ PARTS = {
     "zyte": comparisons.zyte,
     "wcxb": comparisons.wcxb_sample,
     "settling": answering.settling,
+    "python": from_python.from_python,
     "long": growth.long_pages,
     "many": growth.many_pages,
     "addresses": fetching.addresses,

@@ -123,6 +123,7 @@ def _tour(tab: Page, run: Run) -> Iterator[tuple[str, float]]:
     further: dict[str, dict[str, Callable[[], float]]] = {
         "Breakdown": {
             "by group": partial(press, f"By {group.lower()}"),
+            **({"by site": partial(press, "By site")} if run.pages > 100 else {}),
             "by kind of block": partial(press, "By kind of block"),
             "mistakes": partial(press, "Mistakes"),
             "damage": partial(press, "Damage"),

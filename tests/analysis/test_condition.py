@@ -107,3 +107,15 @@ def test_typed_fields_are_scored_without_extracting_the_text_again(store):
             False,
         )
         assert after.counts["extraction_id"] == before.counts["extraction_id"]
+
+
+@pytest.mark.parametrize("damaged_pages, named", [(12, True), (1, False)])
+def test_a_tied_contender_is_named_if_it_damages_clearly_less(store, damaged_pages, named):
+    html = "<article data-unit=article><p>{}</p><pre>{}</pre></article>"
+    pages = [from_text(f"p{n}", html.format(f"{n} {FIRST}", CODE)) for n in range(12)]
+    whole = {f"p{n}": f"{n} {FIRST}\n{CODE}" for n in range(12)}
+    flat = whole | {name: " ".join(whole[name].split()) for name in list(whole)[:damaged_pages]}
+    given = [Predictions("flat", None, flat), Predictions("whole", None, whole)]
+    verdict = decide(store, run_pages(store, pages, predictions=given))
+    assert verdict.pick.label == "flat (file)"
+    assert ("whole (file), which is tied with it, damages 0%." in what_else(verdict)) == named

@@ -37,7 +37,7 @@ def scope(results: Results) -> str:
     pages = results.counts["pages"].any(axis=1).sum()
     if not scored:
         return ""
-    said = f"Each figure is a mean over {counted(scored, 'page')}."
+    said = f"Score, Lost and Leaked are means over {counted(scored, 'page')}."
     if results.totals["not_measured"].any():
         said = f"{said[:-1]}, less any on which that extractor was not measured."
     if pages > scored:

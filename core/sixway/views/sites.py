@@ -64,7 +64,7 @@ def _sites_sentence(verdict: Verdict, found: BySite, reveal: Reveal) -> str:
     if beaten and 2 * found.single_pages > found.sites:
         said += " Most sites have one page here, which is too little to choose by."
     if reveal.names and len(found.exceptions) > _NAMED_SITES:
-        said += f" These {_NAMED_SITES} cost the most."
+        said += f" The table has the {_NAMED_SITES} exceptions that matter most."
     return said
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sixway.analysis.priorities import NEAR_THE_BEST, USES, Priorities
 from sixway.analysis.verdict import SELDOM_MEASURED, Candidate, Verdict
 from sixway.phrases import DASH, counted, fraction, listed, percent
+from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS
 from sixway.views import estimates
 from sixway.views.cells import (
@@ -29,6 +30,7 @@ _ANSWERED = Column(
 )
 _TIME = Column("Time", "The median time for one page.")
 _SIZE = Column("Size", "The space that it takes when it is installed alone, without Node.")
+_MUCH_DAMAGE = 0.02
 
 
 def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
@@ -96,7 +98,7 @@ def what_else(verdict: Verdict) -> str:
     if (pick := verdict.pick) is None:
         return ""
     results, wanted = verdict.results, verdict.priorities
-    said = [typical_damage(results, pick.slot)]
+    said = [typical_damage(results, pick.slot), _gentler(verdict, pick)]
     if wanted.for_a_model:
         tokens, leaked = tokens_a_page(results, pick.slot)
         said.append(
@@ -112,7 +114,18 @@ def what_else(verdict: Verdict) -> str:
             said.append(f"Its {field} is right on {right:,.0f} of {counted(known, 'page')}.")
         else:
             said.append(f"No page's {field} is known, so that priority was not applied.")
-    return " ".join(said).strip()
+    return " ".join(filter(None, said))
+
+
+def _gentler(verdict: Verdict, pick: Candidate) -> str:
+    """The best of the tied ones that damage clearly less, which is a way to break the tie."""
+    damage = Figures(METRICS["damaged"], verdict.results.counts)
+    for other in verdict.tied:
+        share = damage.values[other.slot]
+        less = share <= damage.values[pick.slot] - _MUCH_DAMAGE
+        if less and damage.tied(pick.slot, other.slot) is False:
+            return f"{other.label}, which is tied with it, damages {percent(share)}."
+    return ""
 
 
 def priorities_sentence(priorities: Priorities) -> str:
