@@ -12,6 +12,7 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.runtimes import shared_pool
+from sixway.scoring.text_counts import Reference
 from sixway.store.suites import create_suite
 from sixway.suites.importer import add_pages
 
@@ -87,3 +88,10 @@ def still_running(processes):
     while (left := list(filter(runs, processes))) and time.monotonic() < deadline:
         time.sleep(0.1)
     return left
+
+
+def word_f1(output, reference):
+    """WCXB's figure for one page. Two texts without words agree."""
+    counts = Reference(reference).count(output)
+    total = counts["output_words"] + counts["reference_words"]
+    return 2 * counts["shared_words"] / total if total else 1.0

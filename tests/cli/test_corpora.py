@@ -10,8 +10,8 @@ from sixway.content.alignment import UnitIndex, align
 from sixway.content.shell import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
-from sixway.scoring.text_counts import word_f1
 from sixway.vocabulary import KEPT
+from tests.samples import word_f1
 
 pytestmark = pytest.mark.corpus
 

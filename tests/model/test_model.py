@@ -15,9 +15,8 @@ from sixway.model.outline import outline_of
 from sixway.model.scopes import Scopes
 from sixway.model.scores import raw_scores
 from sixway.scoring.metrics import f_scores
-from sixway.scoring.text_counts import word_f1
 from sixway.scoring.word_counts import Wanted
-from tests.samples import PARAGRAPHS, article
+from tests.samples import PARAGRAPHS, article, word_f1
 
 TAGS = ["div", "p", "li", "h2", "a", "b", "td", "table", 'span class="x y"', "nav hidden", "select"]
 pieces = st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{t.split()[0]}>" for t in TAGS])

@@ -10,7 +10,6 @@ import pytest
 from uv import find_uv_bin
 
 from sixway.errors import UserError
-from sixway.extractors import Contender
 from sixway.runtimes import Unavailable
 from sixway.runtimes.own import Permissions, as_contender
 
@@ -204,7 +203,7 @@ def test_a_function_from_a_notebook(write, extract, monkeypatch, here):
     monkeypatch.syspath_prepend(here)
     cell = {"__name__": "__main__", "SIZE": 2}
     exec("def mine(html, n=1):\n    import helper\n    return helper.WORD * SIZE * n", cell)
-    first = Contender.from_function(cell["mine"])
+    first = as_contender(cell["mine"])
     assert (first.name, extract(first).text) == ("mine", "lazy" * 2)
     assert as_contender(cell["mine"]) == first
     assert extract(functools.partial(cell["mine"], n=2)).text == "lazy" * 4

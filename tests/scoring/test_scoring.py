@@ -12,9 +12,9 @@ from sixway.content.alignment import align
 from sixway.inputs import DeclaredUnit, Document, Predictions
 from sixway.scoring.metrics import METRICS
 from sixway.scoring.outcomes import PageText
-from sixway.scoring.text_counts import Reference, word_f1
+from sixway.scoring.text_counts import Reference
 from sixway.scoring.unit_counts import UNIT_COUNTS, count_units
-from tests.samples import run_pages
+from tests.samples import run_pages, word_f1
 
 TITLE, STORY = "Crane goes", "The rusty crane will leave the harbour before winter."
 MORE, PROMO = "The fishermen are sorry about it.", "Subscribe to the weekly newsletter today."

@@ -2,9 +2,8 @@
 
 import inspect
 import json
-import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -51,20 +50,6 @@ class Contender:
                 "Code of your own is named on the command line, as in `sixway serve -e`."
             )
         return cls.of(name, version.strip() if pinned else None, parse_settings(tail, spec))
-
-    @classmethod
-    def from_function(
-        cls,
-        function: Callable[..., object],
-        params: Params | None = None,
-        *,
-        python: str | os.PathLike[str] | None = None,
-        network: bool = False,
-    ) -> "Contender":
-        """Any callable that takes the HTML, as it is now. It may be defined in a notebook."""
-        from sixway.runtimes.own.functions import from_callable
-
-        return from_callable(function, params or {}, python, network)
 
     @property
     def is_own(self) -> bool:

@@ -25,13 +25,6 @@ TEXT_COUNTS = (
 _MULTIPLIER = np.int64(0x1E3779B97F4A7C15)
 
 
-def word_f1(output: str, reference: str) -> float:
-    """WCXB's figure for one page. Two texts without words agree."""
-    ours, theirs = _hashed_words(_composed(output)), _hashed_words(_composed(reference))
-    total = len(ours) + len(theirs)
-    return 2 * shared(ours, theirs) / total if total else 1.0
-
-
 def words_of(text: str) -> list[str]:
     r"""The runs of `\w+`. This is several times as fast as the expression."""
     codes = code_points(text)
