@@ -84,7 +84,9 @@ def one_screenful(items: Sequence[_T], size: int, key: str, noun: str) -> Sequen
         asked = ""
         st.query_params.pop(key, None)
     number = min(max(int(asked[:9]), 1), parts) if asked.isdecimal() else 1
-    st.session_state[state], st.session_state[f"{state} of"] = number, (which, asked)
+    st.session_state[f"{state} of"] = which, asked
+    if st.session_state.get(state, 1) != number:
+        st.session_state[state] = number
 
     def turned() -> None:
         st.query_params[key] = str(st.session_state[state])

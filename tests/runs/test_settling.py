@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
+from sixway.inputs import Document, read_uploads
 from sixway.inputs.sites import fair_order
 from sixway.progress import Stopped, unwatched
 from sixway.runs.background import stop_and_keep
@@ -95,6 +96,20 @@ def test_until_settled_ends_the_reading_too_and_gives_the_same_sample_again(stor
     assert (verdict.pick.slot, "is a sample" in summary_of(verdict)) == (1, True)
     again = request.run(store, crawl)
     assert [page.hash for page in again.pages] == [page.hash for page in results.pages]
+
+
+def test_an_upload_settles_on_the_pages_that_were_extracted_first(store, crawl, monkeypatch):
+    with crawl.paths[0].open("rb") as file:
+        items = list(read_uploads([("crawl.zip", file)], None, 7))
+    request = Request([SILENT, GOOD], Settings(until_settled=True))
+    monkeypatch.setattr(
+        "sixway.runs.requests.run_in_background",
+        lambda store, run_id, begun: execute(store, run_id, begun=begun),
+    )
+    results = load_results(store, request.start_on_new_pages(store, "crawl", items, unwatched))
+    first = dict.fromkeys(item.hash for item in items if isinstance(item, Document))
+    assert {page.hash for page in results.pages} == set(list(first)[: len(results.pages)])
+    assert len(results.pages) < len(suite_entries(store, results.run.suite_id)) == len(NAMES)
 
 
 @pytest.mark.parametrize("marked", [True, False])

@@ -1,9 +1,6 @@
 """Runs that go on in the dashboard's process."""
 
-from collections.abc import Collection
-
-from sixway.runs.execution import execute
-from sixway.runs.failures import Failed
+from sixway.runs.execution import Begun, execute
 from sixway.runs.jobs import Job, start_job
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.store import Store
@@ -11,9 +8,9 @@ from sixway.store.run_drafts import queue_run
 from sixway.store.runs import Run, ask_to_stop, get_run
 
 
-def run_in_background(store: Store, run_id: str, fresh: Collection[Failed] = ()) -> Job:
+def run_in_background(store: Store, run_id: str, begun: Begun | None = None) -> Job:
     """Of two calls at once, only one does the work."""
-    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress, fresh))
+    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress, begun))
 
 
 def resume_abandoned(store: Store) -> list[Job]:

@@ -1,6 +1,6 @@
 """Take a queued or interrupted run to its end.
 
-There is one rule for resuming. Every extraction is stored as it arrives, so whatever was cancelled,
+There is one rule for resuming. Every page is stored as it is done, so whatever was cancelled,
 failed or killed goes on from where it stopped when it is asked for again: the same command, the
 same button, or Resume. The dashboard asks again by itself only for a comparison whose process has
 died. A sweep, an experiment or a tuning whose process has died is marked as cancelled, since the
@@ -8,7 +8,8 @@ analysis that was waiting for it has gone too. A process that is only paused kee
 """
 
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
@@ -43,23 +44,32 @@ from sixway.store.suites import chunks
 _PAGES_AT_ONCE = 100
 
 
+@dataclass(frozen=True)
+class Begun:
+    """What a run's head start hands on to it."""
+
+    failed: Collection[Failed] = ()
+    """The stored failures that it has just made."""
+    drawn: Sequence[int] = ()
+    """The entries that it took, in turn, if they came at random. The run goes on from them."""
+
+
 def execute(
     store: Store,
     run_id: str,
     executor: Executor | None = None,
     progress: Progress = unwatched,
-    fresh: Collection[Failed] = (),
+    begun: Begun | None = None,
 ) -> None:
     """Returns once the run is finished. While someone else has it, this waits for them.
 
     Raises Stopped if the run is cancelled or deleted meanwhile, as it is when `progress` does.
-    `fresh` are the stored failures that its head start has just made.
     """
     run = get_run(store, run_id)
     while run.status != FINISHED:
         try:
             with Lease(store, run, progress) as lease:
-                _work_on(store, run, executor or shared_pool(), lease, fresh)
+                _work_on(store, run, executor or shared_pool(), lease, begun or Begun())
             return
         except Stopped:
             progress(*progress_of(_still_wanted(store, run_id)))
@@ -68,15 +78,14 @@ def execute(
         run = _still_wanted(store, run_id)
 
 
-def _work_on(
-    store: Store, run: Run, executor: Executor, lease: Lease, fresh: Collection[Failed]
-) -> None:
+def _work_on(store: Store, run: Run, executor: Executor, lease: Lease, begun: Begun) -> None:
     if run.scorer_version != SCORER_VERSION:
         renew(store, run, lease.tell)
     settings, watch = run.options, None
     if run.compares and not run.sample:
         watch = Watch(store, run.id, run.pages if settings.until_settled else None)
-    extract(store, run, executor, lease, _in_turn(store, run), watch, failed := set(fresh))
+    pages, failed = _in_turn(store, run, begun.drawn), set(begun.failed)
+    extract(store, run, executor, lease, pages, watch, failed)
     if watch:
         _end_early(store, run, watch, lease)
     if not settings.retry_failed:
@@ -102,10 +111,12 @@ def extract(
     )
 
 
-def _in_turn(store: Store, run: Run) -> Iterator[list[RunPage]]:
+def _in_turn(store: Store, run: Run, drawn: Sequence[int]) -> Iterator[list[RunPage]]:
     """In a seeded order that is spread over sites, or else over folders."""
-    groups = [site_of(url) if url else folder_of(name) for name, url in addresses_in(store, run.id)]
+    found, turns = addresses_in(store, run.id), {entry: turn for turn, entry in enumerate(drawn)}
+    groups = [site_of(url) if url else folder_of(name) for _, name, url in found]
     order = fair_order(groups, run.options.seed)
+    order.sort(key=lambda position: turns.get(found[position][0] or 0, len(drawn)))
     if run.stop_asked:
         order = finished_positions(store, run.id) or order
     return (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))

@@ -13,7 +13,7 @@ from itertools import islice
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, Provisional, Stopped, unwatched, with_ranking
-from sixway.runs.execution import extract
+from sixway.runs.execution import Begun, extract
 from sixway.runs.failures import Failed
 from sixway.runs.lease import Lease
 from sixway.runs.new_run import create_run
@@ -53,7 +53,11 @@ class HeadStart:
         self._lease: Lease | None = None
         self._watch: Watch | None = None
         self._ended = threading.Event()
-        self.added, self.failed = Added(), set[Failed]()
+        self.added, self._failed = Added(), set[Failed]()
+
+    @property
+    def begun(self) -> Begun:
+        return Begun(self._failed, self._entries if self.added.expected else ())
 
     @property
     def settles(self) -> bool:
@@ -125,7 +129,7 @@ class HeadStart:
             with suppress(Stopped, UserError), lease:
                 executor = self._executor or shared_pool()
                 extract(
-                    self._store, run, executor, lease, self._pages(run), self._watch, self.failed
+                    self._store, run, executor, lease, self._pages(run), self._watch, self._failed
                 )
         finally:
             self._ended.set()

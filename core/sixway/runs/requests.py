@@ -10,8 +10,7 @@ from sixway.extractors import Contender
 from sixway.inputs import Item, Notice, Predictions, SuiteSettings
 from sixway.progress import Progress, unwatched
 from sixway.runs.background import run_in_background
-from sixway.runs.execution import execute
-from sixway.runs.failures import Failed
+from sixway.runs.execution import Begun, execute
 from sixway.runs.head_start import HeadStart, Settled
 from sixway.runs.new_run import create_run
 from sixway.runs.results import Results, load_results
@@ -90,7 +89,7 @@ class Request:
             if notice["name"] in {given.name for given in self.predictions}:
                 of_files.tell(Notice(notice["name"], notice["message"], "warning"))
         tell(of_files)
-        execute(store, run_id, executor, progress, head.failed)
+        execute(store, run_id, executor, progress, head.begun)
         return load_results(store, run_id)
 
     def start(self, store: Store, suite_id: int, progress: Progress = unwatched) -> str:
@@ -103,7 +102,7 @@ class Request:
         sources = replace(sources, retry_failed=sources.retry_failed or self.settings.retry_failed)
         with self._head_start(store, progress) as head:
             added = gather(store, sources, head.progress, head.on_page)[1]
-        return self._start(store, added, failed=head.failed)
+        return self._start(store, added, begun=head.begun)
 
     def start_on_new_pages(
         self, store: Store, name: str, items: Iterable[Item], progress: Progress
@@ -123,7 +122,7 @@ class Request:
             with head:
                 added = add_pages(store, suite.id, chain(first, rest), on_page)
             added.require_pages()
-            return self._start(store, added, failed=head.failed)
+            return self._start(store, added, begun=head.begun)
         except Exception:  # The form still has the pages, and trying again must not make a twin.
             delete_suite(store, suite.id)
             raise
@@ -144,10 +143,10 @@ class Request:
         store: Store,
         added: Added,
         progress: Progress = unwatched,
-        failed: Collection[Failed] = (),
+        begun: Begun | None = None,
     ) -> str:
         run_id = self._create(store, added, progress, UNDER_WAY)
-        run_in_background(store, run_id, failed)
+        run_in_background(store, run_id, begun)
         return run_id
 
     def _create(

@@ -191,11 +191,11 @@ def pages_at(store: Store, run_id: str, positions: Sequence[int]) -> list[RunPag
     return [found[position] for position in positions if position in found]
 
 
-def addresses_in(store: Store, run_id: str) -> list[tuple[str, str | None]]:
-    """Each page's name and URL, in order."""
-    query = select(_P.name, _P.url).where(_P.run_id == run_id).order_by(_P.position)
+def addresses_in(store: Store, run_id: str) -> list[tuple[int | None, str, str | None]]:
+    """Each page's entry, name and URL, in order."""
+    query = select(_P.entry_id, _P.name, _P.url).where(_P.run_id == run_id).order_by(_P.position)
     with store.read() as db:
-        return [(row[0], row[1]) for row in db.execute(query)]
+        return [(row[0], row[1], row[2]) for row in db.execute(query)]
 
 
 def finished_positions(store: Store, run_id: str) -> list[int]:
