@@ -49,15 +49,18 @@ def job_button(
         return Done(choices={f"{name}_job": job.key})
 
     job = find_job(asked_for(f"{name}_job"))
-    disabled = look.pop("disabled", False) or (job is not None and not job.done)
-    action(label, about, start, disabled=disabled, **look)
+    if going := job is not None and not job.done:
+        st.session_state[f"{name} held"] = True
+    action(label, about, start, disabled=look.pop("disabled", False) or going, **look)
 
 
 def follow_job(name: str) -> bool:
     """True while the job that `job_button` started is going."""
     key = f"{name}_job"
     job = find_job(asked_for(key))
-    if job and not job.done:
+    # If it has ended since its button was drawn, the bar draws the screen again, which frees that.
+    held = st.session_state.pop(f"{name} held", False)
+    if job and (held or not job.done):
         _show_going(job)
         return True
     if job and show_job(job):
