@@ -1,8 +1,14 @@
 """Every action of Runs, New run, Share and the notes: clicked twice, and from a stale tab."""
 
+import threading
+
+import pytest
 from playwright.sync_api import expect
 
 from sixway.extractors import Contender
+from sixway.inputs import from_text
+from sixway.progress import Stopped
+from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.store import Store
 from sixway.store.notes import add_note, notes_on
@@ -10,6 +16,7 @@ from sixway.store.runs import delete_run, find_run, list_runs
 from sixway.store.schema import runs
 from sixway.store.shares import list_shares
 from sixway.store.suites import delete_suite, entry_ids, list_suites
+from sixway.suites.importer import add_pages
 from sixway.suites.labels import set_labels
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
@@ -23,7 +30,7 @@ from tests.browser.driving import (
     stale_tab,
     visit,
 )
-from tests.samples import article, numbered, run_pages, suite_of
+from tests.samples import Pausing, article, numbered, run_pages, suite_of
 
 
 def new_run(store, name):
@@ -169,6 +176,57 @@ def test_a_run_is_cancelled_and_resumed_once(tab, hosted):
     button(stale, "Resume").click()
     expect_told(stale, "out of date, so “Resume” changed nothing")
     assert find_run(store, run_id) == finished
+
+
+def test_what_a_cancelled_run_has_done_is_kept_once(tab, hosted):
+    store, server = hosted
+    suite = suite_of(store, numbered(20), "Cut short")[0]
+    run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("justext")])
+
+    def work():
+        with pytest.raises(Stopped):
+            execute(store, run_id, Pausing(6))
+
+    working = threading.Thread(target=work, daemon=True)
+    working.start()
+    tab.goto(f"{server.url}/?run={run_id}")
+    expect(tab.get_by_text("Provisional ranking, on 3 pages")).to_be_visible()
+    button(tab, "Cancel run").click()
+    working.join()
+    expect(button(tab, "Keep what is done")).to_be_visible()
+    keeping, resuming = stale_tab(tab), stale_tab(tab)
+    double_click(tab, "Keep what is done", 250)
+    expect(tab.get_by_text("This run is a sample: 3 of 20 pages")).to_be_visible()
+    for stale, name in ((keeping, "Keep what is done"), (resuming, "Resume")):
+        button(stale, name).click()
+        expect_told(stale, f"out of date, so “{name}” changed nothing")
+    assert [(run.status, run.pages) for run in list_runs(store, suite_id=suite.id)] == [
+        ("finished", 3)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("address", "opener", "name"),
+    [
+        ("compare?suite={suite}&extractor=justext", "Try another version", "Run both"),
+        ("label?run={run}", None, "Run the suite as it is now"),
+        ("?run={run}", "Where resiliparse fails", "Run the shapes suite"),
+    ],
+)
+def test_no_run_is_started_for_something_that_is_gone(tab, hosted, address, opener, name):
+    store, server = hosted
+    run = new_run(store, "Gone by then")
+    add_pages(store, run.suite_id, [from_text("late.html", article())])
+    visit(tab, server, address.format(run=run.id, suite=run.suite_id))
+    if opener:
+        tab.get_by_text(opener, exact=True).click()
+    expect(button(tab, name)).to_be_visible()
+    settle(tab)
+    delete_suite(store, run.suite_id)
+    before = list_runs(store)
+    button(tab, name).click()
+    expect_told(tab, "Nothing was changed: the ")
+    assert list_runs(store) == before
 
 
 def test_one_link_is_made_and_one_is_revoked(tab, hosted):

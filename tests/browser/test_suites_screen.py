@@ -158,9 +158,13 @@ def test_only_the_ticked_pages_are_tagged_and_removed(tab, hosted):
     asked(tab).to_contain_text("1 page, the labels of 1 page, 1 run, 0 sweeps")
     double_click(tab, "Delete with their runs")
     expect_told(tab, "Deleted “0.html”")
-    press(tab, "Forget them")
+    forgetting = stale_tab(tab)
+    for each in (forgetting, tab):
+        press(each, "Forget them")
     double_click(tab, "Forget for good")
     expect_told(tab, "kept for “4.html”")
+    button(forgetting, "Forget for good").click()
+    expect_told(forgetting, "Nothing was changed: the clicks and tags")
     assert left() == [("2", None), ("3", None)]
     assert catalog.suite_entries(store, suite.id, gone=True) == []
     assert list_runs(store, suite_id=suite.id) == []
