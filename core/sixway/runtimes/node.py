@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from concurrent.futures import wait
 from functools import cache
 from pathlib import Path
 
@@ -64,9 +65,8 @@ def _problem_on_path(path: str | None) -> str | None:
 
 
 def _install_node(folder: Path, progress: Progress) -> None:
-    import asyncio
-
     import rattler
+    from anyio.from_thread import start_blocking_portal
 
     async def install() -> None:
         try:
@@ -80,14 +80,13 @@ def _install_node(folder: Path, progress: Progress) -> None:
             require_room(str(error), "install Node")
             raise Unavailable(" ".join(str(error).split())[:160]) from None
 
-    async def watched() -> None:
-        installing = asyncio.create_task(install())  # Cancelled if `progress` raises.
+    # In a thread of its own, since a notebook's thread has an event loop running already.
+    with start_blocking_portal() as portal:
+        installing = portal.start_task_soon(install)  # Cancelled if `progress` raises.
         while not installing.done():
             progress("Installing Node", None)
-            await asyncio.wait([installing], timeout=TICK_SECONDS)
-        await installing
-
-    asyncio.run(watched())
+            wait([installing], timeout=TICK_SECONDS)
+        installing.result()
 
 
 def install_packages(
