@@ -71,6 +71,8 @@ def settle(tab):
 def visit(tab, server, address=""):
     tab.goto(f"{server.url}/{address}")
     expect(tab.locator("h1").first).to_be_visible()
+    # Things move when Sixway's styles arrive, which on a first visit can be after the script's end.
+    expect(tab.get_by_test_id("stMainBlockContainer")).to_have_css("padding-top", "64px")
     settle(tab)
 
 

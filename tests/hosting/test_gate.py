@@ -5,9 +5,9 @@ import subprocess
 import sys
 import tomllib
 
-import anyio
 import pytest
 import streamlit
+from anyio.from_thread import start_blocking_portal
 from packaging.requirements import Requirement
 from packaging.version import Version
 from starlette.applications import Starlette
@@ -59,5 +59,7 @@ def test_a_route_that_the_gate_does_not_know_is_closed(kind, refusal):
     async def send(message):
         sent.append(message)
 
-    anyio.run(app, {"type": kind, "method": "GET", "path": "/new", "headers": []}, None, send)
+    # In a thread, since the browser tests leave an event loop running in this one.
+    with start_blocking_portal() as portal:
+        portal.call(app, {"type": kind, "method": "GET", "path": "/new", "headers": []}, None, send)
     assert refusal.items() <= sent[0].items()
