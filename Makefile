@@ -15,10 +15,10 @@ test: install .venv/.dev
 	$(BIN)/python -m pytest
 
 # What needs no browser, server, corpus or install, and no long run of the extractors.
-QUICK := addresses analysis cli content extractors inputs results scoring suites team views
+QUICK := analysis cli content inputs results scoring suites team views
 quick: install .venv/.dev
 	$(BIN)/python -m pytest -q -m "not (browser or corpus or registry)" -k "not postgres" \
-		$(addprefix tests/,$(QUICK))
+		--ignore tests/views/test_call.py $(addprefix tests/,$(QUICK))
 
 install: .venv/.installed
 	@$(BIN)/python -m compileall -q core pages
