@@ -31,32 +31,35 @@ if not st.session_state.setdefault("warmed", False):  # They start while the rea
     for contender in default_contenders():
         shared_pool().warm(contender)
 
-way = choose_view("Pages", [*WAYS, STORED], "from")
-suite = brought = None
-if way == STORED:
-    ensure_built_in(store)
-    suite = choose_suite(store)
-else:
-    brought = bring_pages(way)
-contenders = choose_contenders()
-until_settled = st.toggle(
-    "End the run once the pick is settled",
-    help="Pages are taken at random, and a few hundred are often enough. The run is then a sample.",
-)
+# screens.css folds this away while the pages are read, so that the first ranking is in view.
+with st.container(key="sw-new-run"):
+    way = choose_view("Pages", [*WAYS, STORED], "from")
+    suite = brought = None
+    if way == STORED:
+        ensure_built_in(store)
+        suite = choose_suite(store)
+    else:
+        brought = bring_pages(way)
+    contenders = choose_contenders()
+    until_settled = st.toggle(
+        "End the run once the pick is settled",
+        help="Pages are taken at random, and a few hundred are often enough. The run is then a "
+        "sample, and the rest of a large upload is not read.",
+    )
 
-with st.expander("More options"):
-    name = st.text_input("Name", placeholder="Named after the pages")
-    files = st.file_uploader(
-        "Another tool's output, to score as a contender",
-        type="json",
-        accept_multiple_files=True,
-        help='JSON in the form {"FILE NAME": "text"}, or as Zyte\'s benchmark writes it.',
-    )
-    repeat = st.toggle("Call three times and compare the texts", bool(suite and suite.built_in))
-    retry = st.toggle(RETRY_LABEL)
-    seconds = st.number_input(
-        "Seconds allowed for one call", 1.0, 600.0, DEFAULT_SECONDS, 5.0, "%g", width=240
-    )
+    with st.expander("More options"):
+        name = st.text_input("Name", placeholder="Named after the pages")
+        files = st.file_uploader(
+            "Another tool's output, to score as a contender",
+            type="json",
+            accept_multiple_files=True,
+            help='JSON in the form {"FILE NAME": "text"}, or as Zyte\'s benchmark writes it.',
+        )
+        repeat = st.toggle("Call three times and compare the texts", bool(suite and suite.built_in))
+        retry = st.toggle(RETRY_LABEL)
+        seconds = st.number_input(
+            "Seconds allowed for one call", 1.0, 600.0, DEFAULT_SECONDS, 5.0, "%g", width=240
+        )
 
 
 def start(progress: Progress) -> Done:
@@ -84,4 +87,5 @@ ready = bool(suite or brought or way in TYPED)
 job_button(
     "Start the run", about, "start", "Reading the pages", start, type="primary", disabled=not ready
 )
-follow_job("start")
+with st.container(key="sw-starting"):
+    follow_job("start")

@@ -76,7 +76,7 @@ def show_adding(store: Store, suite: Suite) -> None:
             added = add_addresses(store, suite.id, brought.sources(), progress)
         else:
             items = brought.items()
-            added = add_pages(store, suite.id, items, lambda a: progress(a.progress, None))
+            added = add_pages(store, suite.id, items, lambda a: progress(a.progress, a.share))
         uploads.append(added)
         return f"{_summary(added)} to {about.name}."
 

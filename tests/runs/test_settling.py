@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
-from sixway.inputs import Document, read_uploads
+from sixway.inputs import Document, Predictions, read_uploads
 from sixway.inputs.sites import fair_order
 from sixway.progress import Stopped, unwatched
 from sixway.runs.background import stop_and_keep
@@ -23,8 +23,9 @@ from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.runs.results.details import page_detail
 from sixway.scoring.settling import MARGIN, Settling
-from sixway.store.runs import Settings, cancel_run, get_run, list_runs
+from sixway.store.runs import Settings, cancel_run, get_run, list_runs, notices_of
 from sixway.store.suites import suite_entries
+from sixway.suites.importer import add_pages
 from sixway.suites.sources import Sources
 from sixway.views.exports.as_json import json_chunks
 from sixway.views.exports.recommendation import summary_of
@@ -98,10 +99,13 @@ def test_until_settled_ends_the_reading_too_and_gives_the_same_sample_again(stor
     assert [page.hash for page in again.pages] == [page.hash for page in results.pages]
 
 
-def test_an_upload_settles_on_the_pages_that_were_extracted_first(store, crawl, monkeypatch):
+@pytest.mark.parametrize(
+    "ready_made", [[], [Predictions("old", None, dict.fromkeys(NAMES, "Home"))]]
+)
+def test_an_upload_settles_on_the_pages_that_were_read_first(store, crawl, monkeypatch, ready_made):
     with crawl.paths[0].open("rb") as file:
         items = list(read_uploads([("crawl.zip", file)], None, 7))
-    request = Request([SILENT, GOOD], Settings(until_settled=True))
+    request = Request([SILENT, GOOD], Settings(until_settled=True), ready_made)
     monkeypatch.setattr(
         "sixway.runs.requests.run_in_background",
         lambda store, run_id, begun: execute(store, run_id, begun=begun),
@@ -109,7 +113,15 @@ def test_an_upload_settles_on_the_pages_that_were_extracted_first(store, crawl, 
     results = load_results(store, request.start_on_new_pages(store, "crawl", items, unwatched))
     first = dict.fromkeys(item.hash for item in items if isinstance(item, Document))
     assert {page.hash for page in results.pages} == set(list(first)[: len(results.pages)])
-    assert len(results.pages) < len(suite_entries(store, results.run.suite_id)) == len(NAMES)
+    suite_id = results.run.suite_id
+    read = len(suite_entries(store, suite_id))
+    assert len(results.pages) < read and results.run.sample["settled"]
+    # Ready-made output is matched with all pages at once, so then the reading cannot end early.
+    assert (read == len(NAMES)) == bool(ready_made)
+    told = [n["message"] for n in notices_of(store, results.run.id) if n["name"] == "crawl"]
+    assert [f"has {read} of its 308 pages" in said for said in told] == [True] * (not ready_made)
+    add_pages(store, suite_id, items)  # As the notice advises.
+    assert len(suite_entries(store, suite_id)) == len(NAMES)
 
 
 @pytest.mark.parametrize("marked", [True, False])

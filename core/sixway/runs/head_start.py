@@ -53,6 +53,7 @@ class HeadStart:
         self._lease: Lease | None = None
         self._watch: Watch | None = None
         self._ended = threading.Event()
+        self._told: tuple[str, float | None] = ("", None)
         self.added, self._failed = Added(), set[Failed]()
 
     @property
@@ -71,6 +72,7 @@ class HeadStart:
 
     def progress(self, doing: str, share: float | None) -> None:
         """The reader's Progress."""
+        self._told = doing, share
         self._progress(with_ranking(doing, self._ranking), share)
 
     def on_page(self, added: Added) -> None:
@@ -104,7 +106,7 @@ class HeadStart:
 
     def _wait(self, still: Callable[[], bool]) -> None:
         while still() and not self._ended.wait(_TICK_SECONDS):
-            self.progress(f"Reading: {self.added.progress}", None)
+            self.progress(*self._told)
 
     def _start(self) -> None:
         store, first = self._store, self._take(_FIRST_PAGES)

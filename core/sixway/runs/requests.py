@@ -72,19 +72,15 @@ class Request:
         tell: Callable[[Added], object] = lambda added: None,
     ) -> Results:
         """To its end. `tell` is given what came of reading, before the rest is extracted."""
-        settings, labelling = self.settings, labelling or Labelling()
-        may_settle = settings.until_settled and not (labelling.selectors or labelling.kind_rules)
-        with self._head_start(store, progress, executor, may_settle) as head:
-            try:
-                added = gather(store, sources, head.progress, head.on_page)[1]
-            except Settled:
-                added = replace(head.added, entry_ids=dict.fromkeys(head.settled_entries))
-                settings = replace(settings, sample_of=added.expected)
-        if head.settles:
-            settings = replace(settings, until_settled=False)
+        labelling = labelling or Labelling()
+        relabels = bool(labelling.selectors or labelling.kind_rules)
+        head = self._head_start(store, progress, executor, may_settle=not relabels)
+        left, added = self._read(
+            head, lambda: gather(store, sources, head.progress, head.on_page)[1]
+        )
         labelling.apply(store, added, progress)
         tell(added)
-        run_id, of_files = replace(self, settings=settings)._create(store, added, progress), Added()
+        run_id, of_files = left._create(store, added, progress), Added()
         for notice in notices_of(store, run_id)[len(added.notices) :]:
             if notice["name"] in {given.name for given in self.predictions}:
                 of_files.tell(Notice(notice["name"], notice["message"], "warning"))
@@ -112,17 +108,21 @@ class Request:
         first = list(islice(rest, 1))
         if first and isinstance(first[0], SuiteSettings):
             name = first[0].name
-        suite, head = create_suite(store, self.name or name), self._head_start(store, progress)
+        suite = create_suite(store, self.name or name)
+        head = self._head_start(store, progress, may_settle=True)
 
         def on_page(added: Added) -> None:
-            head.progress(added.progress, None)
+            head.progress(added.progress, added.share)
             head.on_page(added)
 
         try:
-            with head:
-                added = add_pages(store, suite.id, chain(first, rest), on_page)
+            left, added = self._read(
+                head, lambda: add_pages(store, suite.id, chain(first, rest), on_page)
+            )
             added.require_pages()
-            return self._start(store, added, begun=head.begun)
+            if whole := left.settings.sample_of:
+                added.tell(_partly_read(name, len(entry_ids(store, suite.id)), whole))
+            return left._start(store, added, begun=head.begun)
         except Exception:  # The form still has the pages, and trying again must not make a twin.
             delete_suite(store, suite.id)
             raise
@@ -135,8 +135,21 @@ class Request:
         may_settle: bool = False,
     ) -> HeadStart:
         """Ready-made output is matched with all pages at once, so it is in no head start."""
-        settles = may_settle and not self.predictions
+        settles = may_settle and self.settings.until_settled and not self.predictions
         return HeadStart(store, self.contenders, self.settings, executor, progress, settles)
+
+    def _read(self, head: HeadStart, read: Callable[[], Added]) -> tuple["Request", Added]:
+        """Until the end, or a settled pick. Gives the request that is then left, and its pages."""
+        settings = self.settings
+        with head:
+            try:
+                added = read()
+            except Settled:
+                added = replace(head.added, entry_ids=dict.fromkeys(head.settled_entries))
+                settings = replace(settings, sample_of=added.expected)
+        if head.settles:
+            settings = replace(settings, until_settled=False)
+        return replace(self, settings=settings), added
 
     def _start(
         self,
@@ -164,3 +177,11 @@ class Request:
             joining=joining,
             progress=progress,
         )
+
+
+def _partly_read(name: str, read: int, whole: int) -> Notice:
+    message = (
+        f"The reading ended once the pick was settled, so the suite has {read:,} of its {whole:,} "
+        "pages. For the rest, add the same files to the suite on Suites."
+    )
+    return Notice(name, message, "warning")

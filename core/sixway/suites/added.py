@@ -47,6 +47,10 @@ class Added:
     def progress(self) -> str:
         return self.doing or f"{len(self.entry_ids):,} pages so far"
 
+    @property
+    def share(self) -> float | None:
+        return len(self.entry_ids) / self.expected if self.expected else None
+
     def require_pages(self) -> None:
         if not self.entry_ids:
             causes = " ".join(f"{n.name}: {n.message}" for n in self.notices[:5])

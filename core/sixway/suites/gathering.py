@@ -49,7 +49,7 @@ def gather(
     suite = _suite_for(store, sources, documents)
 
     def report(added: Added) -> None:
-        progress(f"Reading: {added.progress}", None)
+        progress(f"Reading: {added.progress}", added.share)
         on_page(added)
 
     return suite, _filled(store, suite, items, report)
