@@ -5,9 +5,11 @@ from contextlib import closing
 from sixway.cli import main
 from sixway.store import Store
 from sixway.store.backup import back_up
+from sixway.store.runs import list_runs
 from sixway.store.suites import list_suites
 from tests.databases import fresh_postgres
-from tests.samples import numbered, suite_of
+from tests.samples import article, numbered, suite_of
+from tests.store.commands import sixway
 
 
 def test_a_copy_made_during_writes_holds_only_whole_transactions(tmp_path):
@@ -59,3 +61,11 @@ def test_postgresql_has_its_own_tool(tmp_path, capsys):
     with fresh_postgres() as url:
         assert main(["backup", str(tmp_path), "--db", url]) == 2
     assert "pg_dump" in capsys.readouterr().err
+
+
+def test_once_a_command_has_ended_the_one_file_is_the_whole_store(tmp_path):
+    (page := tmp_path / "a.html").write_text(article())
+    (folder := tmp_path / "store").mkdir()
+    assert sixway("run", page, "-e", "resiliparse", "--db", folder / "r.db").returncode == 0
+    assert [file.name for file in folder.iterdir()] == ["r.db"]
+    assert [run.status for run in list_runs(Store(str(folder / "r.db")))] == ["finished"]

@@ -1,5 +1,6 @@
 """Open a store, bring it to the current format, and run transactions on it."""
 
+import atexit
 import hashlib
 import json
 import os
@@ -130,6 +131,8 @@ def open_store(location: str | None = None, create: bool = True) -> Store:
     with _opening:
         if location not in _opened:
             _opened[location] = Store(location, create or not named)
+            # Only a close moves the last writes from SQLite's log into the file that people copy.
+            atexit.register(_opened[location].engine.dispose)
         return _opened[location]
 
 
