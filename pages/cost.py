@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from pages.widgets.cost import JOB, download_costs, offer_measuring, show_quality
+from pages.widgets.cost import download_costs, offer_measuring, show_quality
 from pages.widgets.display import say
 from pages.widgets.document import show_blocks
 from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import show_job
 from pages.widgets.run_choice import choose_suite
+from sixway.analysis.cost import COST_JOB
 from sixway.analysis.cost.timings import latest_timing
 from sixway.runs.jobs import find_job
 from sixway.store import open_store
@@ -20,7 +21,7 @@ left.title("Cost", anchor=False)
 with right:
     suite = choose_suite(store, "Pages to time on")
 suite_id = suite.id if suite else None
-job = find_job(JOB)
+job = find_job(COST_JOB)
 measuring = job is not None and not job.done
 timing, blocks = latest_timing(store, suite_id), cost_blocks(store, TEAM, suite_id=suite_id)
 is_timed = timing is not None and timing.suite.id == suite_id

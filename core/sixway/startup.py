@@ -1,9 +1,8 @@
 """What the dashboard does by itself when it starts."""
 
 import os
-from functools import partial
 
-from sixway.analysis.cost import measure_if_missing
+from sixway.analysis.cost import COST_JOB, measure_if_missing
 from sixway.extractors import default_contenders
 from sixway.progress import Progress
 from sixway.runs.background import resume_abandoned
@@ -20,13 +19,20 @@ def on_start(store: Store) -> None:
     resume_abandoned(store)
     first_run = None if list_runs(store) else queue_built_in(store, "study")
 
-    def fill_the_screens(progress: Progress) -> None:
+    def compare(progress: Progress) -> None:
         if first_run:
             execute(store, first_run, progress=progress)
-        if os.environ.get("SIXWAY_MEASURE_COST") != "no":
-            start_job("Measuring cost", partial(measure_if_missing, store), "cost")
 
-    start_job("Comparing", fill_the_screens)
+    comparing = start_job("Comparing", compare)
+
+    def measure(progress: Progress) -> None:
+        while not comparing.wait(0.5):
+            progress("Waiting for the first run to finish", None)
+        measure_if_missing(store, progress)
+
+    # It starts at once, so that a Cost screen that is opened meanwhile has something to follow.
+    if os.environ.get("SIXWAY_MEASURE_COST") != "no":
+        start_job("Measuring cost", measure, COST_JOB)
 
 
 def queue_built_in(store: Store, name: str) -> str:

@@ -9,7 +9,7 @@ from pages.widgets.address import choose
 from pages.widgets.document import show_blocks
 from pages.widgets.run_choice import describe_run
 from pages.widgets.subjects import about_suite
-from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost import COST_JOB, Plan, measure
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.plan import MAX_PAGES, MAX_REPEATS
 from sixway.analysis.cost.timings import Timing
@@ -30,9 +30,6 @@ from sixway.views.cost_quality import TITLE, quality_blocks
 from sixway.views.document import Block
 from sixway.views.reveal import TEAM
 
-JOB = "cost"
-"""One for all tabs, since two measurements at once would each spoil the other."""
-
 
 def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled: bool) -> None:
     place = st.container(width="content")
@@ -44,7 +41,7 @@ def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled:
         footprint = st.toggle("Install anew for the footprint", value=True)
 
     def start() -> str:
-        if (going := find_job(JOB)) and not going.done:
+        if (going := find_job(COST_JOB)) and not going.done:
             raise UserError("Another measurement is going on. Wait for it, or cancel it.")
         chosen = suite or built_in_suite(store, "study")
         contenders, plan = [everyone[name].chosen() for name in names], Plan(pages, repeats)
@@ -52,7 +49,7 @@ def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled:
         def work(progress: Progress) -> None:
             measure(store, chosen.id, contenders or default_contenders(), plan, footprint, progress)
 
-        start_job(f"Measuring on {chosen.name}", work, JOB)
+        start_job(f"Measuring on {chosen.name}", work, COST_JOB)
         return f"Started measuring on {about_suite(store, chosen).name}."
 
     with place:

@@ -21,6 +21,8 @@ from sixway.store.costs import save_timing, timed_suites
 from sixway.suites.mirrors import built_in_suite, up_to_date
 
 FIRST_PLAN = Plan(repeats=3, patience=10)
+COST_JOB = "cost"
+"""The key of a server's one measuring job, since two at once would each spoil the other."""
 
 
 def measure(
