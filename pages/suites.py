@@ -15,7 +15,7 @@ store = open_store()
 
 
 def create(name: str) -> Done:
-    made = create_suite(store, name)
+    made = create_suite(store, name, typed=True)
     return Done(f"Created the suite “{made.name}”.", choices={"suite": str(made.id)})
 
 

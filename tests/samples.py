@@ -42,9 +42,10 @@ def article(paragraphs=PARAGRAPHS, marked=False, head="", lang="en"):
     )
 
 
-def numbered(count, marked=True):
+def numbered(count, marked=True, word="Item"):
+    """Another `word` gives pages of which a shared store holds no extractions yet."""
     return [
-        from_text(f"{n}.html", article([f"{text} Item {n}." for text in PARAGRAPHS], marked))
+        from_text(f"{n}.html", article([f"{text} {word} {n}." for text in PARAGRAPHS], marked))
         for n in range(count)
     ]
 

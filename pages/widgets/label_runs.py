@@ -17,7 +17,7 @@ from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.runs import Settings
 from sixway.store.suites import Suite, find_entry
-from sixway.suites.export import copy_suite
+from sixway.suites.export import copies_of, copy_suite
 
 _NAMED = 3
 
@@ -31,7 +31,8 @@ def offer_copy(store: Store, suite: Suite, results: Results) -> None:
         return Done(f"Copied {about.name} as “{made.name}”.", choices={"run": run_id, "page": None})
 
     st.info("A built-in suite's labels cannot be changed. Bring your own pages, or label a copy.")
-    job_button("Make a copy to label", about, "copy", "Copying", copy, type="primary")
+    made = str(copies_of(store, suite))  # A tab that has not seen the last copy makes no twin.
+    job_button("Make a copy to label", about, "copy", "Copying", copy, key=made, type="primary")
     follow_job("copy")
 
 

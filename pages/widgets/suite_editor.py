@@ -19,7 +19,7 @@ from sixway.store.losses import lost_with_suite
 from sixway.store.suites import Suite, delete_suite, entry_ids, get_suite, rename_suite
 from sixway.suites.added import Added
 from sixway.suites.addresses import add_addresses
-from sixway.suites.export import copy_suite, export_suite
+from sixway.suites.export import copies_of, copy_suite, export_suite
 from sixway.suites.importer import add_pages
 from sixway.views.losses import what_is_lost
 
@@ -57,7 +57,7 @@ def show_actions(store: Store, suite: Suite) -> None:
             help=help,
             on_click="ignore",
         )
-        job_button("Make a copy", about, "copy", "Copying", copy)
+        job_button("Make a copy", about, "copy", "Copying", copy, key=str(copies_of(store, suite)))
         if not suite.built_in:
             ask_for_text("Rename", "New name", "Save the name", about, rename, suite.name)
             lost = what_is_lost(lost_with_suite(store, suite.id))

@@ -107,8 +107,8 @@ def button(tab, name):
 def double_click(tab, name, apart=180):
     """Two clicks on one spot, `apart` ms apart, whatever is there by the second."""
     target = button(tab, name) if isinstance(name, str) else name
-    target.hover()  # It waits until the button is enabled and has stopped moving.
     expect(target).to_be_enabled()
+    target.hover()  # It waits until the button has stopped moving.
     for wait in (apart, 0):
         tab.mouse.down()
         tab.mouse.up()
@@ -121,6 +121,23 @@ def stale_tab(tab):
     other = tab.context.new_page()
     other.goto(tab.url)
     expect(other.locator("h1").first).to_be_visible()
+    settle(other)
+    return other
+
+
+def dozing_tab(tab, name):
+    """A stale tab that shows this button of a progress bar, and then stops asking for progress.
+
+    Browsers hold back the timers of a tab that is out of sight.
+    """
+    other = tab.context.new_page()
+    other.add_init_script(
+        """const every = setInterval;
+        window.setInterval = (work, ms) => every(() => window.dozing || work(), ms);"""
+    )
+    other.goto(tab.url)
+    expect(button(other, name)).to_be_enabled()
+    other.evaluate("window.dozing = true")
     settle(other)
     return other
 

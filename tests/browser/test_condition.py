@@ -10,7 +10,16 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.store.runs import list_runs
 from sixway.store.suites import suite_entries
-from tests.browser.driving import button, double_click, expect_told, press, settle, stale_tab, visit
+from tests.browser.driving import (
+    button,
+    double_click,
+    dozing_tab,
+    expect_told,
+    press,
+    settle,
+    stale_tab,
+    visit,
+)
 from tests.samples import PARAGRAPHS, Pausing, article, numbered, run_pages, suite_of
 
 FIRST = PARAGRAPHS[0]
@@ -77,16 +86,19 @@ def test_fields_are_shown_typed_and_made_a_priority(tab, hosted):
 
 def test_a_provisional_ranking_is_shown_and_the_run_is_stopped_and_kept_once(tab, hosted):
     store, server = hosted
-    suite = suite_of(store, numbered(20), "Stopped")[0]
+    suite = suite_of(store, numbered(20, word="Stop"), "Stopped")[0]
     run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("justext")])
     working = threading.Thread(target=execute, args=(store, run_id, Pausing(6)), daemon=True)
     working.start()
     tab.goto(f"{server.url}/?run={run_id}")
     expect(tab.get_by_text("Provisional ranking, on 3 pages")).to_be_visible()
     expect(tab.locator(".sw-table.brief tbody tr")).to_have_count(2)
+    stale = dozing_tab(tab, "Stop and keep")
     double_click(tab, "Stop and keep", 250)
     expect(tab.get_by_text("This run is a sample: 3 of 20 pages")).to_be_visible()
     working.join()
+    button(stale, "Stop and keep").click()
+    expect_told(stale, "out of date, so “Stop and keep” changed nothing")
     assert [(run.status, run.pages) for run in list_runs(store, suite_id=suite.id)] == [
         ("finished", 3)
     ]

@@ -15,6 +15,7 @@ from tests.browser.driving import (
     Server,
     button,
     double_click,
+    dozing_tab,
     expect_told,
     press,
     select,
@@ -34,9 +35,7 @@ def table(tab, heading):
 @pytest.mark.registry
 def test_the_first_start_measures_all_six(tab, tmp_path):
     with Server(tmp_path / "results.db", SIXWAY_MEASURE_COST="yes") as server:
-        visit(tab, server)
-        expect(table(tab, "Score").first).to_be_visible(timeout=A_LONG_TIME)
-        visit(tab, server, "cost")
+        visit(tab, server, "cost")  # The first run may not have ended yet.
         expect(table(tab, "Cold import")).to_be_visible(timeout=A_LONG_TIME)
         settle(tab)
         for extractor in EXTRACTORS.values():
@@ -86,11 +85,15 @@ def test_measuring_without_a_registry_on_a_double_click_and_from_stale_tabs(tab,
             expect_told(tab, "Started measuring on the suite “pages”")
             button(stale, "Measure on these pages").click()
             expect(stale.get_by_text("Another measurement is going on")).to_be_visible()
+            cancelling = dozing_tab(tab, "Cancel")
             double_click(tab, "Cancel")
             expect(main).to_contain_text("Measuring on pages: cancelled")
-        assert latest_timing(store) is None
+            assert latest_timing(store) is None
 
-        double_click(tab, "Measure on these pages")
+            double_click(tab, "Measure on these pages")
+            expect(button(tab, "Cancel")).to_be_visible()
+            button(cancelling, "Cancel").click()  # It was for the first measurement.
+            expect_told(cancelling, "out of date, so “Cancel” changed nothing")
         expect(main).to_contain_text("<b>mine.html for resiliparse", timeout=A_LONG_TIME)
         expect(main).to_contain_text("resiliparse could not be installed")
         expect(main).not_to_contain_text("understate")

@@ -182,8 +182,11 @@ def test_each_selector_is_applied_and_says_what_it_matched(tab, hosted):
 def test_a_built_in_suite_is_copied_once(tab, hosted):
     store, _, distant, study = hosted
     visit(tab, distant, f"label?run={study.id}")
+    stale = stale_tab(tab)
     double_click(tab, "Make a copy to label")
     expect(tab.locator(".unit").first).to_be_visible()
+    button(stale, "Make a copy to label").click()
+    expect_told(stale, "out of date, so “Make a copy to label” changed nothing")
     assert [s.name for s in catalog.list_suites(store) if "copy" in s.name] == ["study copy"]
 
 

@@ -23,6 +23,7 @@ from tests.browser.driving import (
     Server,
     button,
     double_click,
+    dozing_tab,
     expect_told,
     open_screen,
     press,
@@ -164,6 +165,7 @@ def test_a_run_is_cancelled_and_resumed_once(tab, hosted):
     with store.write() as db:
         db.execute(runs.update().where(runs.c.id == run_id).values(elsewhere))
     visit(tab, server, f"runs?run={run_id}")
+    cancelling = dozing_tab(tab, "Cancel run")
     double_click(tab, "Cancel run", 250)  # Resume takes its place.
     expect_told(tab, "Cancelled the run")
     expect(button(tab, "Resume")).to_be_visible()
@@ -173,14 +175,15 @@ def test_a_run_is_cancelled_and_resumed_once(tab, hosted):
     expect(tab.get_by_role("link", name="Open", exact=False).first).to_be_visible()
     finished = find_run(store, run_id)
     assert finished.status == "finished"
-    button(stale, "Resume").click()
-    expect_told(stale, "out of date, so “Resume” changed nothing")
+    for each, name in ((stale, "Resume"), (cancelling, "Cancel run")):
+        button(each, name).click()
+        expect_told(each, f"out of date, so “{name}” changed nothing")
     assert find_run(store, run_id) == finished
 
 
 def test_what_a_cancelled_run_has_done_is_kept_once(tab, hosted):
     store, server = hosted
-    suite = suite_of(store, numbered(20), "Cut short")[0]
+    suite = suite_of(store, numbered(20, word="Cut"), "Cut short")[0]
     run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("justext")])
 
     def work():

@@ -52,10 +52,15 @@ def test_a_suite_is_made_filled_copied_and_exported_once(tab, hosted, tmp_path):
     store, server = hosted
     before = names(store)
     visit(tab, server, "suites")
-    press(tab, "New suite")
-    tab.get_by_label("Name of the new suite").fill("Quay")
+    stale = stale_tab(tab)
+    for each in (stale, tab):
+        press(each, "New suite")
+        each.get_by_label("Name of the new suite").fill("Quay")
     double_click(tab, "Create")
     expect(tab.get_by_text("This suite has no pages yet")).to_be_visible()
+    button(stale, "Create").click()
+    asked(stale).to_contain_text("There is already a suite called")
+    assert names(store) == before | {"Quay"}
     suite = catalog.list_suites(store)[0]
 
     (tmp_path / "a.html").write_text(article())
@@ -75,8 +80,11 @@ def test_a_suite_is_made_filled_copied_and_exported_once(tab, hosted, tmp_path):
     tab.get_by_label("New name").fill("Pier")
     double_click(tab, "Save the name")
     expect_told(tab, "Renamed the suite “Quay” to “Pier”")
+    stale = stale_tab(tab)
     double_click(tab, "Make a copy")
     expect_told(tab, "Copied the suite “Pier” as “Pier copy”")
+    button(stale, "Make a copy").click()
+    expect_told(stale, "out of date, so “Make a copy” changed nothing")
     assert names(store) == before | {"Pier", "Pier copy"}
     with tab.expect_download() as download:
         button(tab, "Export as zip").click()

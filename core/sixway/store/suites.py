@@ -86,8 +86,11 @@ def own_suite_in(db: Connection, suite_id: int, to_change: bool = True) -> Suite
     return suite
 
 
-def create_suite(store: Store, name: str, origin: str | None = None) -> Suite:
-    """A name that is taken gets a number. A suite with the same origin is used again."""
+def create_suite(store: Store, name: str, origin: str | None = None, typed: bool = False) -> Suite:
+    """A suite with the same origin is used again.
+
+    A name that is taken gets a number, or is refused if someone `typed` it.
+    """
     name = checked_name(name)
     with store.write() as db:
         if not store.is_sqlite:
@@ -95,6 +98,8 @@ def create_suite(store: Store, name: str, origin: str | None = None) -> Suite:
         if origin and (row := db.execute(select(suites).where(suites.c.origin == origin)).first()):
             return Suite(*row)
         taken = set(db.scalars(select(suites.c.name)))
+        if typed and name in taken:
+            raise _name_is_taken(name)
         names = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
         free = next(candidate for candidate in names if candidate not in taken)
         adding = insert(suites).values(
@@ -108,8 +113,12 @@ def rename_suite(store: Store, suite_id: int, name: str) -> None:
     with store.write() as db:
         own_suite_in(db, suite_id)
         if db.scalar(select(suites.c.id).where(suites.c.name == name, suites.c.id != suite_id)):
-            raise UserError(f"There is already a suite called {name!r}.")
+            raise _name_is_taken(name)
         db.execute(update(suites).where(suites.c.id == suite_id).values(name=name))
+
+
+def _name_is_taken(name: str) -> UserError:
+    return UserError(f"There is already a suite called {name!r}.")
 
 
 def save_settings(db: Connection, suite: Suite) -> None:
