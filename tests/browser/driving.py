@@ -108,6 +108,8 @@ def double_click(tab, name, apart=180):
     """Two clicks on one spot, `apart` ms apart, whatever is there by the second."""
     target = button(tab, name) if isinstance(name, str) else name
     expect(target).to_be_enabled()
+    # Hovering would scroll an expander that is still opening, and the button then slides away.
+    expect(tab.locator('details[style*="overflow: hidden"]')).to_have_count(0)
     target.hover()  # It waits until the button has stopped moving.
     for wait in (apart, 0):
         tab.mouse.down()
