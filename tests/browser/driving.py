@@ -82,7 +82,13 @@ def open_screen(tab, title):
     settle(tab)
 
 
+def let_expanders_open(tab):
+    """Playwright scrolls inside one that is still opening, and its target then slides away."""
+    expect(tab.locator('details[style*="overflow: hidden"]')).to_have_count(0)
+
+
 def select(tab, label, option):
+    let_expanders_open(tab)
     box = tab.get_by_role("combobox", name=label).first
     box.click()
     box.fill(option)
@@ -92,6 +98,7 @@ def select(tab, label, option):
 
 def press(tab, name):
     """Click a button, or one choice of a row of choices."""
+    let_expanders_open(tab)
     tab.get_by_test_id("stMain").locator(
         "button", has=tab.get_by_text(name, exact=True)
     ).first.click()
@@ -108,8 +115,7 @@ def double_click(tab, name, apart=180):
     """Two clicks on one spot, `apart` ms apart, whatever is there by the second."""
     target = button(tab, name) if isinstance(name, str) else name
     expect(target).to_be_enabled()
-    # Hovering would scroll an expander that is still opening, and the button then slides away.
-    expect(tab.locator('details[style*="overflow: hidden"]')).to_have_count(0)
+    let_expanders_open(tab)
     target.hover()  # It waits until the button has stopped moving.
     for wait in (apart, 0):
         tab.mouse.down()

@@ -18,6 +18,7 @@ from tests.browser.driving import (
     button,
     double_click,
     expect_told,
+    let_expanders_open,
     press,
     select,
     settle,
@@ -52,6 +53,7 @@ def open_form(tab, title, label):
     if form.get_attribute("open") is None:
         form.locator("summary").click()
     expect(button(tab, label)).to_be_visible()
+    let_expanders_open(tab)
 
 
 def click_point(tab, chart, number):
