@@ -7,32 +7,26 @@ import streamlit as st
 
 from pages.widgets.actions import Done, action
 from pages.widgets.display import say
-from pages.widgets.progress import follow_job, job_button
+from pages.widgets.progress import follow_job
 from pages.widgets.subjects import about_suite
+from pages.widgets.suite_copy import copy_button
 from sixway.extractors import default_contenders
 from sixway.phrases import counted, listed
-from sixway.progress import Progress
 from sixway.runs.requests import Request
 from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.runs import Settings
 from sixway.store.suites import Suite, find_entry
-from sixway.suites.export import copies_of, copy_suite
 
 _NAMED = 3
 
 
 def offer_copy(store: Store, suite: Suite, results: Results) -> None:
-    about = about_suite(store, suite)
-
-    def copy(progress: Progress) -> Done:
-        made = copy_suite(store, suite.id, progress)
-        run_id = _request(results, Settings()).start(store, made.id)
-        return Done(f"Copied {about.name} as “{made.name}”.", choices={"run": run_id, "page": None})
+    def run(copy: Suite) -> dict[str, str | None]:
+        return {"run": _request(results, Settings()).start(store, copy.id), "page": None}
 
     st.info("A built-in suite's labels cannot be changed. Bring your own pages, or label a copy.")
-    made = str(copies_of(store, suite))  # A tab that has not seen the last copy makes no twin.
-    job_button("Make a copy to label", about, "copy", "Copying", copy, key=made, type="primary")
+    copy_button(store, suite, "Make a copy to label", run, type="primary")
     follow_job("copy")
 
 

@@ -11,6 +11,7 @@ from pages.widgets.bringing import TYPED, WAYS, ToFetch, bring_pages
 from pages.widgets.notices import show_notices
 from pages.widgets.progress import follow_job, job_button
 from pages.widgets.subjects import about_suite
+from pages.widgets.suite_copy import copy_button
 from sixway.errors import UserError
 from sixway.phrases import counted
 from sixway.progress import Progress
@@ -19,7 +20,7 @@ from sixway.store.losses import lost_with_suite
 from sixway.store.suites import Suite, delete_suite, entry_ids, get_suite, rename_suite
 from sixway.suites.added import Added
 from sixway.suites.addresses import add_addresses
-from sixway.suites.export import copies_of, copy_suite, export_suite
+from sixway.suites.export import export_suite
 from sixway.suites.importer import add_pages
 from sixway.views.losses import what_is_lost
 
@@ -31,10 +32,6 @@ def show_actions(store: Store, suite: Suite) -> None:
         file = io.BytesIO()
         export_suite(store, suite.id, file)
         return file.getvalue()
-
-    def copy(progress: Progress) -> Done:
-        made = copy_suite(store, suite.id, progress)
-        return Done(f"Copied {about.name} as “{made.name}”.", choices={"suite": str(made.id)})
 
     def rename(name: str) -> str:
         rename_suite(store, suite.id, name)
@@ -57,7 +54,7 @@ def show_actions(store: Store, suite: Suite) -> None:
             help=help,
             on_click="ignore",
         )
-        job_button("Make a copy", about, "copy", "Copying", copy, key=str(copies_of(store, suite)))
+        copy_button(store, suite, "Make a copy", lambda made: {"suite": str(made.id)})
         if not suite.built_in:
             ask_for_text("Rename", "New name", "Save the name", about, rename, suite.name)
             lost = what_is_lost(lost_with_suite(store, suite.id))
