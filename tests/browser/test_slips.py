@@ -267,7 +267,9 @@ def test_the_file_has_the_note_that_was_just_typed(tab, hosted):
     files = []
     tab.on("download", lambda download: files.append(download))
     for number, click in enumerate((lambda *at: button(*at).click(), double_click) * 2):
-        tab.get_by_label("Note to the reader").fill(f"Proposal {number}")
+        note = tab.get_by_label("Note to the reader")
+        note.click()  # Or two rounds, on one spot within half a second, are one double click.
+        note.fill(f"Proposal {number}")
         with tab.expect_download() as download:
             click(tab, "Download as one HTML file")
         assert f"Proposal {number}" in download.value.path().read_text()
