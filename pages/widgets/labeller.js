@@ -13,6 +13,8 @@ class Labeller {
   constructor(root) {
     this.root = root;
     this.buttons = {};
+    // The edits that `data` does not show yet. The outbox may hear sooner that they are saved.
+    this.edits = [...outbox.edits];
     const bar = element(root, "div", "bar");
     this.actions = {
       a: ["Article", () => this.label(...this.selection, "a")],
@@ -42,6 +44,7 @@ class Labeller {
     const { data } = component;
     const turned = this.data?.entry !== data.entry || this.data.page !== data.page;
     this.data = data;
+    this.edits = this.edits.filter((edit) => edit.made > data.saved);
     outbox.connect("labeller", component, () => this.paint());
     if (turned) {
       this.list.replaceChildren();
@@ -66,7 +69,7 @@ class Labeller {
 
   // What a person has set, saved or not: a label's code, or "-".
   clickOn(unit) {
-    const edit = outbox.edits.findLast((e) => e.entry === this.data.entry && unit in (e.changes ?? {}));
+    const edit = this.edits.findLast((e) => e.entry === this.data.entry && unit in (e.changes ?? {}));
     return edit ? edit.changes[unit] : this.data.clicked[unit];
   }
 
@@ -144,6 +147,7 @@ class Labeller {
 
   record(edit) {
     outbox.add({ entry: this.data.entry, page: this.data.page, ...edit }, this.data.lastClick);
+    this.edits.push(outbox.edits.at(-1));
     this.paint();
   }
 

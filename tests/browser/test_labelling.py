@@ -149,6 +149,40 @@ def test_pages_are_labelled_one_after_another_without_a_pause(tab, hosted):
     assert "." not in "".join(screen.saved())
 
 
+def test_a_saved_click_stays_in_view_while_a_slow_server_redraws_the_page(tab, hosted):
+    lost, held = [], []
+
+    def slow_line(browser):
+        """Loses the first click, so that the frame sends it, and then holds back the blocks."""
+        server = browser.connect_to_server()
+
+        def up(message):
+            if b'"edits"' in message and not lost:
+                lost.append(message)
+            else:
+                server.send(message)
+
+        def down(message):
+            if len(lost) == 1 and (held or b'"unclicked"' in message):
+                held.append(lambda: browser.send(message))
+            else:
+                browser.send(message)
+
+        browser.on_message(up)
+        server.on_message(down)
+
+    tab.route_web_socket("**/_stcore/stream", slow_line)
+    screen = Labelling(tab, hosted)
+    screen.blocks.first.click()
+    tab.wait_for_function("() => sixwayOutbox.edits.length === 0")
+    assert screen.labels[0] == "a......"
+    screen.keys("r")
+    lost.append(None)
+    for send in held:
+        send()
+    assert screen.saved()[0] == "abbaaab"
+
+
 def test_each_selector_is_applied_and_says_what_it_matched(tab, hosted):
     screen = Labelling(tab, hosted, address="&way=By+CSS+selector")
     box = tab.get_by_role("textbox", name="Article")
