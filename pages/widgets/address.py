@@ -94,8 +94,11 @@ def choose(
         st.session_state[state] = value
 
         def changed() -> None:
+            chosen = st.session_state[state]
+            if chosen == value and st.session_state.get(f"box of {key}", 0) != box:
+                return  # A replaced box, which the browser keeps hidden for a while.
             # Where an option's description has changed since, the old words come back instead.
-            if (chosen := st.session_state[state]) in options:
+            if chosen in options:
                 remember(key, chosen)
 
         widget(label, options, format_func=describe, key=state, on_change=changed, **select_options)

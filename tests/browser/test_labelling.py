@@ -22,6 +22,7 @@ from tests.browser.driving import (
     stale_tab,
     visit,
 )
+from tests.browser.line import Line, ends_the_script
 from tests.samples import article, numbered, run_suite, suite_of
 
 
@@ -53,6 +54,11 @@ class Labelling:
     def keys(self, *keys):
         for key in keys:
             self.tab.keyboard.press(key)
+
+    def expect_done(self, share):
+        """The browser keeps a replaced box, hidden, until the script ends."""
+        box = self.tab.get_by_text("Pages in the suggested order").filter(visible=True)
+        expect(box).to_contain_text(f"{share} done")
 
     def saved(self):
         expect(self.status).to_contain_text("Saved")
@@ -91,7 +97,7 @@ def test_clicks_are_saved_and_scored_under_a_toolbar_that_stays_still(tab, hoste
     screen.keys("b", "ArrowDown", "b", *["j"] * 5, "b")  # Faster than the server can answer.
     assert screen.saved() == ["bbaaaab", "......."]
     assert layout() == before
-    expect(tab.get_by_text("1 of 2 done")).to_be_visible()
+    screen.expect_done("1 of 2")
     scores = tab.get_by_test_id("stColumn").last
     expect(scores).to_contain_text("resiliparse")
     cut_off = "e => [...e.querySelectorAll('*')].filter(x => x.scrollWidth > x.clientWidth + 1 && x.clientWidth > 1).length"  # noqa: E501
@@ -107,7 +113,7 @@ def test_next_goes_through_every_waiting_page(tab, hosted):
     catalog.remove_pages(screen.store, screen.suite.id, [screen.ids[4]])
     set_labels(screen.store, screen.ids[3], dict(enumerate("bba...b")))
     tab.reload()
-    expect(tab.get_by_text("1 of 4 done")).to_be_visible()
+    screen.expect_done("1 of 4")
     settle(tab)
     first, second, *again = (screen.next_page() for _ in range(4))
     assert ({first, second}, again) == ({1, 2}, [0, first])
@@ -125,7 +131,7 @@ def test_next_goes_through_every_waiting_page(tab, hosted):
     expect(tab.get_by_text("since this run: late.html")).to_be_visible()
     runs = len(list_runs(screen.store))
     double_click(tab, "Run the suite as it is now")
-    expect(tab.get_by_text("1 of 5 done")).to_be_visible()
+    screen.expect_done("1 of 5")
     select(tab, "suggested order", "late.html")
     expect(screen.blocks.nth(3)).not_to_contain_text("Item")
     screen.keys("r")
@@ -136,13 +142,13 @@ def test_next_goes_through_every_waiting_page(tab, hosted):
 def test_pages_are_labelled_one_after_another_without_a_pause(tab, hosted):
     screen = Labelling(tab, hosted, 4)
     screen.keys("r")
-    expect(tab.get_by_text("1 of 4 done")).to_be_visible()
+    screen.expect_done("1 of 4")
     settle(tab)
     screen.keys("z")  # Finishing a page draws the screen afresh, and must not forget its history.
-    expect(tab.get_by_text("0 of 4 done")).to_be_visible()
+    screen.expect_done("0 of 4")
     for done in range(1, 4):
         screen.keys("r", "n")
-        expect(tab.get_by_text(f"{done} of 4 done")).to_be_visible()
+        screen.expect_done(f"{done} of 4")
         expect(tab.locator(".unit.open")).to_have_count(7)
     screen.keys("r", "n")
     expect_told(tab, "No other page is waiting")
@@ -150,37 +156,34 @@ def test_pages_are_labelled_one_after_another_without_a_pause(tab, hosted):
 
 
 def test_a_saved_click_stays_in_view_while_a_slow_server_redraws_the_page(tab, hosted):
-    lost, held = [], []
-
-    def slow_line(browser):
-        """Loses the first click, so that the frame sends it, and then holds back the blocks."""
-        server = browser.connect_to_server()
-
-        def up(message):
-            if b'"edits"' in message and not lost:
-                lost.append(message)
-            else:
-                server.send(message)
-
-        def down(message):
-            if len(lost) == 1 and (held or b'"unclicked"' in message):
-                held.append(lambda: browser.send(message))
-            else:
-                browser.send(message)
-
-        browser.on_message(up)
-        server.on_message(down)
-
-    tab.route_web_socket("**/_stcore/stream", slow_line)
+    line = Line(tab)
     screen = Labelling(tab, hosted)
+    line.lose_next = True  # So the frame sends the click, and hears first that it is saved.
+    line.hold_from = lambda message: b'"unclicked"' in message
     screen.blocks.first.click()
     tab.wait_for_function("() => sixwayOutbox.edits.length === 0")
     assert screen.labels[0] == "a......"
     screen.keys("r")
-    lost.append(None)
-    for send in held:
-        send()
+    line.release()
     assert screen.saved()[0] == "abbaaab"
+
+
+def test_a_key_before_the_next_page_is_fully_drawn_does_not_turn_back(tab, hosted):
+    line = Line(tab)
+    screen = Labelling(tab, hosted)
+    line.lose_next = True  # So both keys arrive together.
+    line.hold_from = ends_the_script
+    screen.keys("r")
+    tab.wait_for_timeout(100)
+    screen.keys("n")
+    expect(tab.get_by_text("Pages in the suggested order")).to_have_count(3)  # Two are left over.
+    screen.expect_done("1 of 2")
+    expect(tab.locator(".unit.open")).to_have_count(7)
+    screen.keys("b")
+    line.release()
+    screen.saved()
+    assert "page=1" in tab.url
+    expect(tab.locator(".unit.open")).to_have_count(6)
 
 
 def test_each_selector_is_applied_and_says_what_it_matched(tab, hosted):
