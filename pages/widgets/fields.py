@@ -44,7 +44,7 @@ def show_field_form(store: Store, results: Results, place: int) -> None:
     if f"title {key}" not in st.session_state:
         # Only what is typed over these is saved, so a stale tab leaves another's changes alone.
         said = [written(was.get(name)) for name in ("title", "author", "date")]
-        st.session_state[f"shown {key}"] = said[0], said[1], day_of(said[2])
+        st.session_state[f"shown {key}"] = said[0], said[1], day_of(said[2], page.language)
     shown = st.session_state[f"shown {key}"]
     with st.form(f"fields {key}", border=False):
         title = st.text_input("Title", shown[0], 1000, f"title {key}")

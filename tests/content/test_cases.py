@@ -104,3 +104,12 @@ def test_an_empty_shell_is_named_and_its_reference_is_not_blamed(store):
     results = run_pages(store, [replace(shell, reference=STORY)], "resiliparse")
     [said] = cautions(store, decide(store, results), TEAM)
     assert "empty shell" in said and "save it" in said
+
+
+def test_zero_width_spaces_cost_a_faithful_output_nothing(store):
+    html = (Path(__file__).parent / "cases" / "invisible.html").read_text()
+    reference = "\n".join(text for text, _ in units_of(html)[1:-1]).replace("\u200b", "")
+    page = replace(from_text("invisible", html), reference=reference)
+    results = run_pages(store, [page], "resiliparse", "trafilatura")
+    assert results.value("score").tolist() == [1, 1]
+    assert results.value("damaged").tolist() == [0, 0]

@@ -23,6 +23,8 @@ from tests.samples import PARAGRAPHS
         ("كَتَبَ الوَلَدُ", "كَتَبَ الوَلَدُ"),
         (unicodedata.normalize("NFD", "Tiếng Việt"), "tiếng việt"),
         ("Hafen\xadkran ❤️ ...", "hafenkran"),
+        ("clo\u200bsed Nov\ufeffember שלו\u200fם", "closed november שלום"),
+        ("สวัสดี\u200bครับ", "สวัสดี ครับ"),
     ],
 )
 def test_words_are_whole_in_every_script(text, words):

@@ -11,7 +11,7 @@ from sixway.scoring.fields import FIELD_COUNTS
 from sixway.scoring.word_counts import WORD_COUNTS
 from sixway.vocabulary import FIELDS, STRUCTURES
 
-SCORER_VERSION = 2
+SCORER_VERSION = 3
 """Raised whenever the same pages, texts and labels would give other figures. That includes a new
 CUT_VERSION or ALIGNMENT_VERSION."""
 

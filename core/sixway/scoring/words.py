@@ -12,8 +12,12 @@ Bag = NDArray[np.int64]
 """A multiset, as the sorted 64-bit hashes of its members."""
 
 _SPACE, _LINE, _FIRST_MARK = np.uint32(ord(" ")), ord("\n"), 0x300
-# Soft hyphens, joiners and variation selectors are inside a word, and no reader sees them.
-_UNSEEN = re.compile("[\xad\u200c\u200d\u2060\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Soft hyphens, zero-width spaces, joiners, marks of direction and variation selectors can stand
+# inside a word, and no reader sees them.
+_UNSEEN = re.compile(
+    "[\xad\u034f\u061c\u180b-\u180f\u200b-\u200f\u202a-\u202e\u2060\u2066-\u206f\ufe00-\ufe0f"
+    "\ufeff\U000e0000-\U000e01ef]"
+)
 # A unit keeps 10⁶ as it is shown, and an extractor that gives 106 has lost no word.
 _RAISED = re.compile("[²³¹⁰⁴-⁹ⁿ₀-₉]")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
@@ -24,10 +28,15 @@ _UNSPACED = re.compile(
 )
 
 
+def without_unseen(text: str) -> str:
+    """Return the text without the characters that take no room and that no reader sees."""
+    return _UNSEEN.sub("", text)
+
+
 def spaced(text: str) -> str:
     """The text's words in lower case and NFC, with only spaces and its line breaks between them."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _UNSEEN.sub("", text))
+        text = unicodedata.normalize("NFC", without_unseen(text))
         text = _RAISED.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     codes = code_points(text.lower())
     in_word = is_letter(codes) | (codes == ord("_"))

@@ -35,6 +35,11 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
             f"On {counted(poor, 'page')}, less than {POOR_FIT:.0%} of the text that was given as "
             "the right answer is on the page. Those reference texts may be wrong."
         )
+    if unclear := int(results.counts["date_ambiguous"].any(axis=1).sum()):
+        found.append(
+            f"On {counted(unclear, 'page')}, a date is written like 05/01/2026, which could be in "
+            "May or in January, so it is not scored. Dates like 2026-05-01 are always clear."
+        )
     if reveal.team and (reused := reused_failures(store, results.run.id)):
         found.append(reused)
     if absent := [each.label for each in results.contenders if each.problem]:

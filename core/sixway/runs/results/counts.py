@@ -117,7 +117,9 @@ def field_counts(store: Store, pages: Sequence[RunPage], ids: Floats) -> dict[st
     with store.read() as db:
         found = returned_fields(db, ids[[bool(page.fields) for page in pages]].ravel())
     given = [[found.get(number) for number in row] for row in ids.astype(int).tolist()]
-    return count_fields([page.fields for page in pages], given, ids > 0)
+    return count_fields(
+        [page.fields for page in pages], given, ids > 0, [page.language for page in pages]
+    )
 
 
 @lru_cache(maxsize=16)
