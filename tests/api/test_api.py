@@ -1,3 +1,5 @@
+import gzip
+import io
 import json
 
 import pandas as pd
@@ -68,6 +70,28 @@ def test_html_in_any_form(db, pages, names):
     run = sixway.compare(pages, "resiliparse", db=db)
     assert run.pages()["name"].tolist() == names
     assert "<table>" in run._repr_html_() and "<b>crane" not in run._repr_html_()
+
+
+@pytest.mark.parametrize("mode", ["r", "rb"])
+def test_an_open_file_is_one_page_in_its_own_encoding(db, tmp_path, mode):
+    html = article([*PARAGRAPHS, "Café Münster"], head='<meta charset="windows-1252">')
+    (path := tmp_path / "crane.html").write_bytes(html.encode("windows-1252"))
+    with path.open(mode) as file:
+        for pages in (file, [file], {"crane.html": file}):
+            [page] = sixway.compare(pages, "resiliparse", db=db).to_dict()["pages"]
+            assert page["name"] == "crane.html"
+            assert "Café Münster" in page["results"][0]["text"]
+
+
+def test_open_files_of_other_kinds(db, tmp_path):
+    records = [{"html": article(PARAGRAPHS[:n]), "reference": STORY} for n in (1, 2)]
+    with gzip.open(tmp_path / "crawl.jsonl.gz", "wt") as file:
+        file.write("\n".join(map(json.dumps, records)))
+    with gzip.open(tmp_path / "crawl.jsonl.gz", "rt") as file:
+        run = sixway.compare([file, io.StringIO(article())], "resiliparse", db=db)
+    assert run.pages()["estimated"].tolist() == [False, False, True]
+    with pytest.raises(sixway.UserError, match="closed"):
+        sixway.compare(file, "resiliparse", db=db)
 
 
 def test_a_function_that_is_in_no_file_and_selectors(db):
