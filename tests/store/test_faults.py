@@ -160,3 +160,11 @@ def test_only_its_owner_can_read_a_store_or_a_backup(db, tmp_path):
         modes = {file.name: file.stat().st_mode & 0o777 for file in tmp_path.iterdir()}
     names = [f"{store.file.name}{end}" for store in stores for end in ("", "-wal", "-shm")]
     assert modes == dict.fromkeys([*names, "copy.db"], 0o600)
+
+
+def test_an_old_sqlite_is_named_before_a_store_is_made(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    assert main(["run", "-e", "resiliparse", "--db", str(tmp_path / "results.db")]) == 2
+    assert "has SQLite 3.34.1, and Sixway needs 3.35 or later" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == []

@@ -30,7 +30,13 @@ from sqlalchemy.engine import ExceptionContext
 from sixway.errors import CannotWork, UserError
 from sixway.paths import default_store, keep_private
 from sixway.store.faults import NoStore, decoding, fault_of, foreign
-from sixway.store.recognition import SIDE_FILES, cannot_open, holds_store, is_ours
+from sixway.store.recognition import (
+    SIDE_FILES,
+    cannot_open,
+    holds_store,
+    is_ours,
+    require_recent_sqlite,
+)
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x51C5
@@ -47,6 +53,7 @@ class Store:
         self.shown = str(self.file or self.url.set(query={}).render_as_string())
         """Its name in a message, without any password."""
         if self.file:
+            require_recent_sqlite()
             _prepare_file(self.file, create)
         try:
             self.engine = create_engine(self.url, max_overflow=40, pool_pre_ping=not self.is_sqlite)

@@ -11,6 +11,17 @@ from sixway.store.faults import fault_of, foreign
 # Every format has these. A revision alone proves nothing: other programs count from 0001 too.
 _OUR_TABLES = {"alembic_version", "suites", "entries", "extractions", "runs", "run_pages"}
 SIDE_FILES = ("-wal", "-shm", "-journal")
+_OLDEST_SQLITE = (3, 35)  # The first to have RETURNING.
+
+
+def require_recent_sqlite() -> None:
+    """Raise CannotWork if Python's SQLite is too old for the store's queries."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise CannotWork(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Sixway needs "
+            f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Set SIXWAY_DB to a PostgreSQL URL, "
+            "or use a Python with a later SQLite, such as one from `uv python install`."
+        )
 
 
 def is_ours(tables: Collection[str]) -> bool:
