@@ -147,5 +147,7 @@ def oidc_provider():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         provider = SimpleNamespace(url=f"http://127.0.0.1:{server.server_port}", claims={})
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield provider
-        server.shutdown()
+        try:
+            yield provider
+        finally:  # Left serving on a closed socket, its thread would spin for ever.
+            server.shutdown()

@@ -1,4 +1,4 @@
-"""What users stored with the release opens whole, with the figures that it had."""
+"""What users stored with a release opens whole, with the figures that it had."""
 
 import json
 
@@ -19,14 +19,16 @@ from sixway.views.html import report_html
 from sixway.views.tuning import tuning_json
 from sixway.vocabulary import ARTICLE, BOILERPLATE
 from tests.browser.driving import Server, press, visit
-from tests.store.released import PAGES, changes, released_store
+from tests.store.released import PAGES, RELEASES, SECOND, changes, released_store
 
 pytestmark = pytest.mark.registry
+ON_SQLITE = [(release, "sqlite") for release in RELEASES]
+ON_POSTGRES = [(release, "postgres") for release in RELEASES]
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+@pytest.fixture(scope="module", params=ON_SQLITE + ON_POSTGRES, ids="-".join)
 def old(request, tmp_path_factory):
-    with released_store(request.param, tmp_path_factory.mktemp("released")) as made:
+    with released_store(*request.param, tmp_path_factory.mktemp("released")) as made:
         yield made
 
 
@@ -42,18 +44,19 @@ def sixway(old, capsys):
 def test_runs_export_what_they_did(old, sixway):
     for kind, before in old.runs.items():
         now = json.loads(sixway("export", before["run"], "--format", "json"))
-        assert not list(changes(before, now)), kind
+        assert not list(changes(old.release, before, now)), kind
         assert all(0 < each["score"] <= 1 for each in now["contenders"]), kind
 
 
 def test_sweeps_tunings_and_costs_hold_what_they_did(old, sixway):
     for before in old.sweeps:
         [now] = json.loads(sixway("sweep", "--show", before["sweep"], "--json"))["sweeps"]
-        assert not list(changes(before, now))
+        assert not list(changes(old.release, before, now))
         assert before["sweep"] in sixway("sweep", "--show", before["sweep"])
     now = json.loads(json.dumps(tuning_json(old.store, old.tuning["tuning"])))
-    assert not list(changes(old.tuning, now))
-    assert not list(changes(old.cost, json.loads(sixway("cost", "--stored", "--json"))))
+    assert not list(changes(old.release, old.tuning, now))
+    now = json.loads(sixway("cost", "--stored", "--json"))
+    assert not list(changes(old.release, old.cost, now))
     assert "jusText" in sixway("cost", "--stored")
 
 
@@ -96,7 +99,21 @@ def test_links_say_all_that_they_did_and_no_more(old):
         open_share(old.store, old.revoked)
 
 
-@pytest.mark.parametrize("old", ["sqlite"], indirect=True)
+def test_pages_and_labels_serve_a_new_run(old, sixway):
+    before = old.runs["references"]["contenders"][1]
+    now = json.loads(sixway("run", old.folder / "referenced", "-e", "justext", "--json"))
+    assert now["contenders"][0]["word_f1"] == pytest.approx(before["word_f1"])
+    if old.release != SECOND:  # The first release had no fetched pages or typed fields.
+        return
+    before = old.runs["fetched"]
+    now = json.loads(sixway("run", *old.urls, "-e", "justext", "--json"))  # The site has gone.
+    assert [page["url"] for page in now["pages"]] == old.urls
+    assert now["contenders"][0]["score"] == pytest.approx(before["contenders"][1]["score"])
+    now = json.loads(sixway("run", old.folder / "referenced", "-e", "trafilatura", "--json"))
+    assert now["contenders"][0]["fields"]["title"]["labelled"] == 2
+
+
+@pytest.mark.parametrize("old", ON_SQLITE, indirect=True, ids="-".join)
 def test_every_screen_and_link_opens(old, tab):
     run = old.runs["references"]["run"]
     with Server(old.location) as server:

@@ -14,52 +14,60 @@ from sixway.store import open_store
 from tests.databases import fresh_postgres
 from tests.samples import PARAGRAPHS, article
 
-RELEASE = "2526bd8"
+FIRST, SECOND = RELEASES = ("2526bd8", "8652640")
+"""The commits that released the store's formats 0001 and 0002."""
 PAGES = 12
 _ROOT = Path(__file__).parents[2]
-# Ranges are worked out differently now, the estimates' sentences quote them, and calls are shorter.
-MAY_DIFFER = {"interval", "intervals", "estimates", "call"}
-# An earlier model's estimates stay as they were, inside wider ranges.
-MAY_DIFFER |= {"estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"}
+MAY_DIFFER = {
+    # Ranges are worked out differently now, and the estimates' sentences quote them. An earlier
+    # model's estimates stay as they were, inside wider ranges.
+    FIRST: {
+        *("call", "interval", "intervals", "estimates"),
+        *("estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"),
+    },
+    SECOND: {"call"},  # The call to paste is written as it is shown, and is not stored.
+}
 
 
 @contextmanager
-def released_store(database, folder, script="released_script.py"):
+def released_store(release, database, folder, script="released_script.py"):
     """The store as today's code opens it, with what the script said."""
     place = fresh_postgres() if database == "postgres" else nullcontext(str(folder / "r.db"))
     with place as location:
-        said = _fill(location, folder, script)
+        said = _fill(release, location, folder, script)
         store = open_store(location)
-        yield SimpleNamespace(**said, store=store, location=location, folder=folder)
+        yield SimpleNamespace(
+            **said, release=release, store=store, location=location, folder=folder
+        )
         store.engine.dispose()
 
 
-def changes(before, now, path=""):
+def changes(release, before, now, path=""):
     """Where `now` lacks or alters something that `before` had. It may have more keys."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():
             if key not in now:
                 yield f"{path}/{key} is gone"
-            elif key not in MAY_DIFFER:
-                yield from changes(value, now[key], f"{path}/{key}")
+            elif key not in MAY_DIFFER[release]:
+                yield from changes(release, value, now[key], f"{path}/{key}")
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for place, pair in enumerate(zip(before, now, strict=True)):
-            yield from changes(*pair, f"{path}/{place}")
+            yield from changes(release, *pair, f"{path}/{place}")
     elif now != (pytest.approx(before, rel=1e-12) if isinstance(before, float) else before):
         yield f"{path}: {before!r} is now {now!r}"
 
 
-def _fill(location, folder, script):
+def _fill(release, location, folder, script):
     """Returns what the release said of all that it stored."""
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=_ROOT, capture_output=True)
+    archive = subprocess.run(["git", "archive", release], cwd=_ROOT, capture_output=True)
     if archive.returncode:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up(f"This clone lacks commit {RELEASE}. Try `git fetch --unshallow`.")
+        give_up(f"This clone lacks commit {release}. Try `git fetch --unshallow`.")
     (code := folder / "release").mkdir()
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=code, check=True)
     _write_pages(folder)
-    command = [sys.executable, Path(__file__).with_name(script), location, folder]
-    variables = {**os.environ, "PYTHONPATH": str(code)}
+    command = [sys.executable, Path(__file__).with_name(script), location, folder, release]
+    variables = {**os.environ, "PYTHONPATH": os.pathsep.join([str(code), str(code / "core")])}
     done = subprocess.run(command, cwd=code, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)

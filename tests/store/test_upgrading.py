@@ -30,6 +30,7 @@ from sixway.suites.upgrade import left_behind
 from sixway.views.exports.as_json import json_chunks
 from tests.samples import run_suite, suite_of
 from tests.store.moving_pages import CODE, FIRST, LAST, moving
+from tests.store.released import FIRST as FIRST_RELEASE
 from tests.store.released import changes, released_store
 
 pytestmark = pytest.mark.registry
@@ -44,7 +45,7 @@ CLICKED = [
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def released(request, tmp_path_factory):
     with released_store(
-        request.param, tmp_path_factory.mktemp("moving"), "moving_script.py"
+        FIRST_RELEASE, request.param, tmp_path_factory.mktemp("moving"), "moving_script.py"
     ) as old:
         yield old
 
@@ -69,7 +70,7 @@ def old(released, capsys):
     for said in opened:
         if said["run"] in {run.id for run in list_runs(store)}:
             now = json.loads("".join(json_chunks(store, load_results(store, said["run"]))))
-            assert not list(changes({"contenders": said["contenders"]}, now))
+            assert not list(changes(FIRST_RELEASE, {"contenders": said["contenders"]}, now))
     store.engine.dispose()
 
 
