@@ -40,7 +40,7 @@ def contender_input(base: Contender, key: str) -> Contender:
         st.caption(extractor.note)
     columns = st.columns(3, vertical_alignment="bottom")
     if base.is_own:
-        help = "A hash of its files and packages, which changes when they do."
+        help = "A hash, which changes when you edit the file or the copy that was named."
         columns[0].text_input(
             "Version", base.version, disabled=True, help=help, key=f"{key} {base.version}"
         )

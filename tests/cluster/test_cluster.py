@@ -196,6 +196,16 @@ def test_limits_hold_on_a_worker_and_a_killed_extractor_is_tried_again(dask):
         assert future.result(120).status == "timeout"
 
 
+def test_the_limit_on_output_holds_on_a_worker(dask):
+    dask.workers("one")
+    markdown = Contender.parse("readability:format=markdown")
+    # Each of its 200,000 lines gets a mark for each of the 25 quotations.
+    page = b"<blockquote>" * 25 + PAGE + b"<pre>" + b"a\n" * 200_000
+    with connect(dask.address, [markdown]) as cluster:
+        found = cluster.submit(Task(markdown, page, limits=Limits(seconds=120))).result(240)
+    assert found.status == "error" and found.error.startswith("Its output was over 8 MB")
+
+
 def test_a_scheduler_with_no_workers(dask):
     with pytest.raises(UserError, match="has had no workers"):
         connect(dask.address, QUICK, patience=2).__enter__()

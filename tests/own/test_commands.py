@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from sixway.errors import UserError
-from sixway.runtimes import Limits
+from sixway.runtimes import Limits, Task, shared_pool
 from sixway.runtimes.own import Permissions, as_contender, no_network
 from tests.samples import article, still_running
 
@@ -51,25 +51,59 @@ def test_a_mistake_in_the_line(line, said):
         as_contender(f"command:{line}")
 
 
+@pytest.mark.parametrize("line", ["sh tool.sh", "./tool.sh"])
+def test_its_version_is_of_its_line_and_the_file_that_it_is_named_after(write, line):
+    write("tool.sh", "#!/bin/sh\nsed -f rules.sed").chmod(0o755)
+    write("rules.sed", "s/a/b/")
+    before = as_contender(f"command:{line}")
+    write("rules.sed", "s/a/c/")
+    assert as_contender(f"command:{line}") == before != as_contender(f"command:{line} -x")
+    write("tool.sh", "#!/bin/sh\ncat")
+    assert as_contender(f"command:{line}") != before
+
+
 @pytest.mark.parametrize(
-    ("line", "script", "source", "file"),
+    ("before", "encoding"),
+    [("\n", "utf-8"), (" \r\n\t", "utf-8-sig"), ("\n\ufeff", "utf-8"), ("", "utf-16")],
+)
+def test_json_may_follow_white_space_or_a_byte_order_mark(here, extract, before, encoding):
+    (here / "output").write_bytes(f'{before}{{"text": "Süß", "title": "T"}}\n'.encode(encoding))
+    found = extract("command:cat output", fields=True)
+    assert (found.text, found.fields) == ("Süß", {"title": "T"})
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
     [
-        (f"{PYTHON} tool.py", "tool.py", "import helper", "helper.py"),
-        (f"{PYTHON} -m tool", "tool/__main__.py", "from . import part", "tool/part.py"),
-        ("sh tool.sh", "tool.sh", 'sed -f "$(dirname "$0")/rules.sed"', "rules.sed"),
-        ("sh -c 'cat | sh tool.sh'", "tool.sh", "node lib/a.js", "lib/a.js"),
-        ("sh tool.js", "tool.js", "require('./lib/a')", "lib/a.js"),
-        ("grep --file=words", "unused", "", "words"),
+        ("\ufeff\n Text.", "\n Text."),
+        ('\n{"other": 1}', '\n{"other": 1}'),
+        ("\n{ A brace.", "\n{ A brace."),
+        ('{"text": "A raw\nbreak."}', "A raw\nbreak."),
     ],
 )
-def test_no_edit_is_hidden(write, line, script, source, file):
-    write(script, source)
-    write(file, "one = 1")
-    before = as_contender(f"command:{line}")
-    write("notes.md", "This is none of its business.")
-    assert as_contender(f"command:{line}") == before != as_contender(f"command:{line} -x")
-    write(file, "two = 2")
-    assert as_contender(f"command:{line}") != before
+def test_what_else_is_text(here, extract, written, text):
+    (here / "output").write_bytes(written.encode())
+    assert extract("command:cat output").text == text
+
+
+def test_a_command_that_writes_without_end_fails_at_once_and_is_ended(write, extract, here):
+    write("tool.sh", "sleep 600 & echo $! > pid\nyes | cat")
+    found = extract("command:sh tool.sh", limits=Limits(memory_mb=200))
+    assert found.status == "error" and found.error.startswith("Its output was over 8 MB")
+    pid = int((here / "pid").read_text())
+    assert not still_running([each for each in psutil.process_iter() if each.pid == pid])
+
+
+def test_only_the_end_of_its_standard_error_is_held(write, extract):
+    write("tool.sh", "head -c 400000000 /dev/zero >&2; sleep 0.5; printf '\\nLast.' >&2; exit 3")
+    found = extract("command:sh tool.sh", limits=Limits(memory_mb=200))
+    assert "exit code 3" in found.error and found.error.endswith("Last.")
+
+
+@pytest.mark.parametrize(("line", "size"), [("cat", 2**20), ("head -c 5", 5)])
+def test_a_page_larger_than_a_pipe_may_be_read_or_not(line, size):
+    task = Task(as_contender(f"command:{line}"), b"a" * 2**20)
+    assert shared_pool().submit(task).result().text == "a" * size
 
 
 @BOTH

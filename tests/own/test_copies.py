@@ -24,6 +24,7 @@ PROJECT = f"""
 name = "justext"
 version = "{RELEASE}"
 dependencies = {json.dumps([r for r in metadata.requires("justext") if "extra" not in r])}
+optional-dependencies = {{more = ["six"]}}
 [build-system]
 requires = ["setuptools"]
 build-backend = "setuptools.build_meta"
@@ -73,16 +74,44 @@ def test_a_remote_repository_by_tag_and_by_short_commit(checkout, monkeypatch):
     redirect = {
         "COUNT": "1",
         "KEY_0": f"url.{checkout.as_uri()}.insteadOf",
-        "VALUE_0": "git://x.test/j",
+        "VALUE_0": "https://x.test/j",
     }
     for name, value in redirect.items():
         monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
     first = git("rev-parse", "--short=7", "HEAD")
     git("commit", "-qam", "Patch")
     tag, commit, head = (
-        as_contender(f"justext @ git+git://x.test/j{r}") for r in ("@v1", f"@{first}", "")
+        as_contender(f"justext @ git+https://x.test/j{r}") for r in ("@v1", f"@{first}", "")
     )
     assert tag == commit != head and f"+git.{first}." in tag.version
+
+
+@pytest.mark.registry
+def test_a_git_ref_has_its_extras_and_what_an_archive_would_leave_out(checkout, write, extract):
+    write("checkout/.gitattributes", "justext/core.py export-ignore")
+    git("add", ".gitattributes")
+    git("commit", "-qm", "Keep a file out of archives")
+    git("clone", "-q", "--depth=1", checkout.as_uri(), "../shallow")  # As in CI.
+    plain, more = (as_contender(f"justext{extra} @ git+./shallow") for extra in ("", "[more]"))
+    assert extract(plain).text == extract(more).text == extract("justext").text
+    imports = [[each.own.executable, "-c", "import six"] for each in (plain, more)]
+    assert [subprocess.run(command).returncode for command in imports] == [1, 0]
+    with pytest.raises(UserError, match="has no extra 'less'"):
+        as_contender("justext[less] @ git+./shallow")
+
+
+@pytest.mark.registry
+def test_a_git_ref_of_a_node_extractor_in_a_subfolder(here, write, extract):
+    package = environment(Contender.of("readability")).folder / "node_modules/@mozilla/readability"
+    shutil.copytree(package, here / "checkout/r")
+    with (here / "checkout/r/Readability.js").open("a") as file:
+        file.write("\nReadability.prototype.parse = () => ({ textContent: 'patched' });\n")
+    write("checkout/.gitattributes", "*.js export-ignore")
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Patch"]):
+        git(*words)
+    named = as_contender("readability @ git+./checkout#subdirectory=r")
+    assert extract(named).text == "patched"
+    assert as_contender("readability @ git+./checkout/r") == named
 
 
 @pytest.mark.registry
@@ -103,6 +132,8 @@ def test_a_copy_of_a_node_extractor(here, extract):
         ("justext @ git+./checkout@v9", "no branch, tag or commit 'v9'"),
         ("justext @ git+./checkout@--help", "no git ref"),
         ("justext @ git+./pages@v1", "not a git repository"),
+        ("readability[all] @ ./checkout", "has no extras"),
+        pytest.param("goose3 @ git+./checkout", "`justext` does not", marks=pytest.mark.registry),
         pytest.param("goose3 @ ./checkout", "copy of justext, not of", marks=pytest.mark.registry),
     ],
 )

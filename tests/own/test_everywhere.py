@@ -5,18 +5,22 @@ import shlex
 import sys
 
 import pytest
+from sqlalchemy import select
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.extractors.own import TOLD
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
+from sixway.runs.requests import Request
 from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.runtimes import Unavailable
 from sixway.runtimes.own import as_contender
-from sixway.store.runs import get_run
+from sixway.store.runs import FINISHED, Settings, get_run
+from sixway.store.schema import extractions
 from sixway.team.offered import VARIABLE, offers
+from tests.runtimes.seventh import wait_until
 from tests.samples import numbered, suite_of
 
 MINE = "./mine.py::extract"
@@ -152,6 +156,30 @@ def test_the_hosts_are_offered_as_their_files_are_now(monkeypatch, mine):
     monkeypatch.setenv(VARIABLE, "--port 1")
     with pytest.raises(UserError, match=VARIABLE):
         offers()
+
+
+def test_a_server_runs_edited_imports_and_data_in_its_next_run(monkeypatch, store, write, here):
+    write(
+        "mine.py",
+        """
+        import glob, helper
+        DATA = open(glob.glob("../*/a.t?t")[0]).read()
+        def extract(html): return f"{helper.WORD} {DATA}"
+        """,
+    )
+    monkeypatch.setenv(VARIABLE, f"-e {here}/mine.py::extract")
+    suite, _ = suite_of(store, numbered(1))
+    for helper, data in (("one", "one"), ("one", "two"), ("two", "two")):
+        if helper == data:
+            write("helper.py", f"WORD = {helper!r}")
+        write("a.txt", data)
+        request = Request([offers()["mine.py::extract"].chosen()], Settings())
+        run_id = request.start(store, suite.id)
+        wait_until(lambda run_id=run_id: get_run(store, run_id).status == FINISHED)
+        number = load_results(store, run_id).counts["extraction_id"][0, 0]
+        with store.read() as db:
+            text = db.scalar(select(extractions.c.text).where(extractions.c.id == int(number)))
+        assert text == f"{helper} {data}"
 
 
 def test_serve_hands_them_to_the_server(sixway, monkeypatch):

@@ -6,12 +6,15 @@ import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 from uv import find_uv_bin
 
 from sixway.errors import UserError
-from sixway.runtimes import Unavailable
+from sixway.runtimes import Limits, Pool, Task, Unavailable
 from sixway.runtimes.own import Permissions, as_contender
+from tests.runtimes.seventh import wait_until
+from tests.samples import article, still_running
 
 MINE = "./mine.py::extract"
 
@@ -78,96 +81,160 @@ def test_a_function_of_an_installed_package(extract):
     assert "crane" in extract("trafilatura::extract:favor_recall=true").text
 
 
-@pytest.mark.parametrize(
-    ("reads", "file"),
-    [
-        ("import helper; return helper.WORD", "helper.py"),
-        ("from parts import deep; return deep.WORD", "parts/deep.py"),
-        ("return importlib.import_module('hel' + 'per').WORD", "helper.py"),
-        ("return importlib.import_module(f'sites.{1 * \"a\"}').WORD", "sites/a.py"),
-        ("return (HERE / 'rules.txt').read_text()", "rules.txt"),
-        ("return next((HERE / 'rules').iterdir()).read_text()", "rules/a.test"),
-        ("return next(HERE.glob('*.txt')).read_text()", "any.txt"),
-    ],
-)
-def test_no_edit_is_hidden(write, extract, reads, file):
-    start = "import importlib, pathlib\nHERE = pathlib.Path(__file__).parent\n"
-    write("mine.py", f"{start}def extract(html):\n    {reads}")
-    edited = write(file, "WORD = 'one'")
-    # Bytecode for a file of the same size and time, as after a quick edit.
-    subprocess.run([sys.executable, "-m", "compileall", "-q", "."], check=True)
-    before, time = as_contender(MINE), edited.stat().st_mtime_ns
-    assert "one" in extract(before).text
-    write("notes.md", "This is none of its business.")
-    assert as_contender(MINE) == before
-    os.utime(write(file, "WORD = 'two'"), ns=(time, time))
-    assert as_contender(MINE) != before and "two" in extract(MINE).text
+def test_its_version_is_of_its_own_file_and_how_it_is_named(write):
+    write("mine.py", "import helper\ndef extract(html, rules=''): return open('a.txt').read()")
+    write("helper.py", "")
+    write("a.txt", "one")
+    before = as_contender(MINE)
+    write("helper.py", "# An edit.")
+    write("a.txt", "two")
+    assert as_contender("pages/../mine.py::extract") == before
+    others = [as_contender(f"{MINE}:rules={path}") for path in ("./a", "./b")]
+    write("mine.py", "def extract(html): pass")
+    assert len({before, *others, as_contender(MINE)}) == 4
 
 
-def test_a_file_that_it_only_writes_is_no_part_of_it(write, extract):
+def test_a_module_is_the_file_of_its_function(write):
+    write("mine.py", "def extract(html): pass")
+    before = as_contender("mine::extract")
+    write("mine.py", "def extract(html): return 'text'")
+    assert as_contender("mine::extract") != before
+
+
+def test_equal_files_in_two_folders_are_two_contenders(write, extract):
+    for folder in ("old", "new"):
+        write(f"{folder}/mine.py", "import helper\ndef extract(html): return helper.WORD")
+        write(f"{folder}/helper.py", f"WORD = {folder!r}")
+    both = [as_contender(f"{folder}/mine.py::extract") for folder in ("old", "new")]
+    assert [extract(each).text for each in both] == ["old", "new"]
+
+
+def test_named_again_it_loads_its_imports_and_data_again(write, extract):
     write(
         "mine.py",
         """
-        from pathlib import Path
-        def extract(html):
-            open("calls.txt", "a").write("x")
-            Path("last.txt").write_text(html)
+        import glob, os, helper
+        DATA = open(glob.glob("../*/a.t?t")[0]).read()
+        def extract(html): return f"{helper.WORD} {DATA} {os.getpid()}"
         """,
     )
-    before = as_contender(MINE)
-    assert extract(before).status == "empty" and as_contender(MINE) == before
+    helper, data = write("helper.py", "WORD = 'one'"), write("a.txt", "one")
+    # Bytecode for a file of the same size and time, as after a quick edit.
+    subprocess.run([sys.executable, "-m", "compileall", "-q", "."], check=True)
+    *words, pid = extract(MINE).text.split()
+    assert words == ["one", "one"]
+    first_worker, time = psutil.Process(int(pid)), helper.stat().st_mtime_ns
+    os.utime(write("helper.py", "WORD = 'two'"), ns=(time, time))
+    data.write_text("two")
+    assert extract(MINE).text.startswith("two two")
+    assert not still_running([first_worker])
 
 
-def test_a_file_that_a_parameter_names_is_part_of_it(write, extract):
+def test_a_worker_that_is_busy_as_a_new_run_starts_takes_no_further_page(write, here):
+    write(
+        "mine.py",
+        """
+        import os, time
+        DATA = open("a.txt").read()
+        def extract(html):
+            open("started", "w").close()
+            while not os.path.exists("go"):
+                time.sleep(0.01)
+            return DATA
+        """,
+    )
+    write("a.txt", "one")
+    task = Task(as_contender(MINE), b"")
+    with Pool(1) as pool:
+        under_way = pool.submit(task)
+        wait_until((here / "started").exists)
+        write("a.txt", "two")
+        pool.retire([task.contender])
+        later = pool.submit(task)
+        write("go", "")
+        assert (under_way.result().text, later.result().text) == ("one", "two")
+
+
+def test_a_parameter_that_names_a_file_is_private(write, extract):
     write("mine.py", "def extract(html, rules=''): return open(rules).read()")
     write("a.txt", "one")
-    before = as_contender(f"{MINE}:rules=a.txt")
-    assert (before.params, extract(before).text) == ({}, "one")
-    write("a.txt", "two")
-    assert as_contender(f"{MINE}:rules=a.txt") != before
+    named = as_contender(f"{MINE}:rules=a.txt")
+    assert (named.params, extract(named).text) == ({}, "one")
     with pytest.raises(UserError, match="name a contender for each value"):
         as_contender(MINE).with_params({"rules": "a.txt"})
 
 
 def test_an_edit_during_a_run_is_not_stored_under_the_old_version(write, extract):
-    write("mine.py", "def extract(html):\n    import helper\n    return helper.WORD")
-    write("helper.py", "WORD = 'one'")
+    write("mine.py", "def extract(html): return 'one'")
     before = as_contender(MINE)
-    write("helper.py", "WORD = 'other'")
-    with pytest.raises(Unavailable, match=r"helper\.py was edited"):
+    write("mine.py", "def extract(html): return 'other'")
+    with pytest.raises(Unavailable, match=r"mine\.py was edited"):
         extract(before)
 
 
-def test_in_the_users_own_interpreter_whose_packages_count(write, extract, here):
-    subprocess.run([find_uv_bin(), "venv", "-q", "--python", sys.executable, "env"], check=True)
-    site = next(here.glob("env/lib/*/site-packages"))
-    write(site / "theirs.py", "WORD = 'theirs'")
-    record = write(site / "theirs-1.0.dist-info/RECORD", "theirs.py,sha256=a,1")
-    write("mine.py", "import theirs\ndef extract(html): return theirs.WORD")
-    with pytest.raises(UserError, match=r"No module named 'theirs'.*add --python"):
-        as_contender(MINE)
-    before = as_contender(MINE, Permissions(python="env"))
-    assert extract(before).text == "theirs"
-    record.write_text("theirs.py,sha256=b,1")
-    assert as_contender(MINE, Permissions(python="env/bin/python")) != before
-    with pytest.raises(UserError, match="There is no Python at nowhere"):
-        as_contender(MINE, Permissions(python="nowhere"))
-
-
-@pytest.mark.registry
-def test_from_inline_metadata(write, extract):
+@pytest.mark.parametrize(
+    ("fork", "ending", "code"),
+    [
+        ("os.fork", "return 'child'", 0),
+        ("os.fork", "sys.exit(7)", 7),
+        ("os.fork", "raise ValueError", 1),
+        ("ctypes.PyDLL(None).fork", "return 'child'", 0),
+    ],
+)
+def test_a_function_that_forks_gives_each_page_its_own_text(write, fork, ending, code):
     write(
         "mine.py",
-        """
-        # /// script
-        # requires-python = ">=3.9"
-        # dependencies = ["six==1.16.0"]
-        # ///
-        import importlib.util, six
-        def extract(html): return f"{six.__version__} {importlib.util.find_spec('lxml')}"
+        f"""
+        import ctypes, os, sys
+        def extract(html):
+            if (child := {fork}()) == 0:
+                {ending}
+            return html + " " + str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
         """,
     )
-    assert extract(MINE).text == "1.16.0 None"
+    contender, pages = as_contender(MINE), ["one", "two", "three", "four"]
+    with Pool(1) as pool:
+        texts = [pool.submit(Task(contender, page.encode())).result().text for page in pages]
+    assert texts == [f"{page} {code}" for page in pages]
+
+
+def test_so_does_one_that_forks_as_it_is_imported(write):
+    write("mine.py", "import os\nPID = os.fork()\ndef extract(html): return html if PID else ''")
+    contender, pages = as_contender(MINE), ["one", "two", "three", "four"]
+    with Pool(1) as pool:
+        tasks = [Task(contender, page.encode(), limits=Limits(seconds=10)) for page in pages]
+        assert [pool.submit(task).result().text for task in tasks] == pages
+
+
+@pytest.mark.parametrize(
+    ("returned", "status"),
+    [
+        ("'a' * MOST", "ok"),
+        ("'a' * (MOST + 1)", "error"),
+        ("'é' * (MOST // 2 + 1)", "error"),
+        ("{'text': 'a', 'author': ['a' * MOST]}", "error"),
+    ],
+)
+def test_its_output_may_be_twice_the_page_and_8_mb(write, extract, returned, status):
+    most = 2 * len(article().encode()) + 8 * 2**20
+    write("mine.py", f"MOST = {most}\ndef extract(html): return {returned}")
+    found = extract(MINE)
+    assert (found.status, len(found.text)) == (status, most if status == "ok" else 0)
+    assert status == "ok" or found.error.startswith("Its output was over 8 MB")
+
+
+def test_in_the_users_own_interpreter(write, extract, here):
+    subprocess.run([find_uv_bin(), "venv", "-q", "--python", sys.executable, "env"], check=True)
+    write(next(here.glob("env/lib/*/site-packages")) / "theirs.py", "WORD = 'theirs'")
+    write("mine.py", "def extract(html):\n    import theirs\n    return theirs.WORD")
+    theirs = as_contender(MINE, Permissions(python="env"))
+    assert as_contender(MINE, Permissions(python="env/bin/python")) == theirs != as_contender(MINE)
+    assert extract(theirs).text == "theirs"
+    write("mine.py", "import theirs")
+    with pytest.raises(UserError, match=r"No module named 'theirs'.*add --python"):
+        as_contender(MINE)
+    with pytest.raises(UserError, match="There is no Python at nowhere"):
+        as_contender(MINE, Permissions(python="nowhere"))
 
 
 @pytest.mark.parametrize(
@@ -183,13 +250,10 @@ def test_from_inline_metadata(write, extract):
         ("def extract(html, size): pass", MINE, "needs size"),
         ("def extract(html:\n", MINE, r"SyntaxError.*mine.py, line 1"),
         ("\n1 / 0", MINE, r"ZeroDivisionError.*mine.py line 1, in <module>: 1 / 0"),
-        ("# /// script\n# requires-python = '<2'\n# ///", MINE, "needs Python <2, and none is"),
+        ("# /// script\n# requires-python = '<2'\n# ///", MINE, "No interpreter.*Python <2"),
         ("import os; os._exit(4)", MINE, "exit code 4"),
-        (
-            "# /// script\n# dependencies = 3\n# ///",
-            MINE,
-            "inline metadata of mine.py is not valid",
-        ),
+        ("# /// script\n# dependencies = 3\n# ///", MINE, "metadata of mine.py.*dependencies = 3"),
+        ("# /// script\n# dependencies = []\n", MINE, "without a closing tag"),
     ],
 )
 def test_a_mistake_in_naming_or_loading_it(write, source, spec, said):
@@ -209,8 +273,8 @@ def test_a_function_from_a_notebook(write, extract, monkeypatch, here):
     assert extract(functools.partial(cell["mine"], n=2)).text == "lazy" * 4
     cell["SIZE"] = 3
     second = as_contender(cell["mine"])
+    assert second != first and extract(second).text == "lazy" * 3
     write("helper.py", "WORD = 'idle'")
-    assert len({first, second, as_contender(cell["mine"])}) == 3
     assert extract(cell["mine"]).text == "idle" * 3
 
 

@@ -24,6 +24,7 @@ def extract(html, language=None, **options):
     import socket
     import sys
     import time
+    import traceback
 
     order, *details = re.search("<title>(.*?)<", html)[1].split()
     print("Libraries print things.", flush=True)
@@ -59,6 +60,13 @@ def extract(html, language=None, **options):
     if order == "connect":
         with contextlib.suppress(OSError):
             socket.create_connection(("127.0.0.1", int(details[0])))
+    if order == "write":
+        return "a" * (int(details[0]) * 2**20)
+    if order == "interject":  # As if a second process were answering.
+        frames = [frame for frame, _ in traceback.walk_stack(sys._getframe())]
+        (answers,) = (f.f_locals["answers"] for f in frames if f.f_code.co_name == "serve")
+        earlier = b'{"text": "Stray.", "seconds": 0, "markdown": false, "id": 0}\n'
+        os.write(answers.fileno(), b"x" * 2**27 if "flood" in details else earlier)
     if order == "describe":
         raise ValueError((gc.get_threshold(), gc.get_freeze_count(), sys.flags.dont_write_bytecode))
     return "" if order == "nothing" else html

@@ -2,13 +2,17 @@
 
 import json
 import socket
+import tracemalloc
+from dataclasses import replace
 
 import psutil
 import pytest
 
 from sixway.extractors import Contender
+from sixway.inputs.limits import PAGE_BYTES
 from sixway.runtimes import Limits, Pool, Task
 from sixway.runtimes.launch import for_run
+from sixway.runtimes.process import Died, Process
 from sixway.vocabulary import ERROR, OK, TIMEOUT
 from tests.runtimes.seventh import another_sixway, noted, sit_out_suspension, wait_until
 from tests.samples import still_running
@@ -33,6 +37,7 @@ def test_a_crash_a_hang_or_a_blow_up_costs_one_extraction(order):
     for title, limits, status, said in (
         ("crash", {}, ERROR, "exit code 3"),
         ("raise", {}, ERROR, "ValueError: No good."),
+        ("write 9", {}, ERROR, "Its output was over 8 MB"),
         ("hang", {"seconds": 0.5}, TIMEOUT, "0.5 seconds"),
         ("hold 300 on", {"memory_mb": 200}, ERROR, "200 MB"),
     ):
@@ -41,6 +46,47 @@ def test_a_crash_a_hang_or_a_blow_up_costs_one_extraction(order):
         assert said in found.error
         assert found.seconds >= limits.get("seconds", 0)
         assert order("fine").status == OK
+
+
+def test_a_reply_that_names_another_page_is_never_taken(order):
+    found = order("interject")
+    assert (found.status, found.text) == (ERROR, "")
+    assert "did not belong to this page" in found.error
+    assert order("fine").text == "<title>fine<"
+
+
+@pytest.mark.parametrize(
+    ("title", "said", "most_mb"),
+    [("write 108", "Its output was over", 1), ("interject flood", "did not belong", 110)],
+)
+def test_sixway_never_holds_too_long_an_output(order, title, said, most_mb):
+    assert order("fine").status == OK
+    tracemalloc.start()
+    try:
+        found, (_, peak) = order(title), tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert found.status == ERROR and said in found.error
+    assert peak < most_mb * 2**20
+
+
+def test_the_largest_page_may_be_returned_whole(seventh):
+    page = b"<title>fine<".ljust(PAGE_BYTES, b"a")
+    with Pool(1) as pool:
+        assert len(pool.submit(Task(seventh, page)).result().text) == PAGE_BYTES
+
+
+def test_node_has_the_same_limit_on_output():
+    call = "module.exports.extract = (html) => 'é'.repeat(Number(html));"
+    process = Process(replace(for_run(Contender.of("readability"), 4096), source=call))
+    try:
+        process.load()
+        request = {"options": {}, "repeats": 1}
+        assert len(process.ask(request, b"%d" % 2**22, 60, 4096).reply["text"]) == 2**22
+        with pytest.raises(Died, match="Its output was over 8 MB"):
+            process.ask(request, b"%d" % (2**22 + 8), 60, 4096)
+    finally:
+        process.stop()
 
 
 def test_a_connection_is_an_error_even_if_the_library_hides_it(order):

@@ -37,9 +37,9 @@ class Own:
     job: dict[str, Any] | None = None
     """What own_worker.py is to load, unless it has a built-in call."""
     code: Mapping[Path, str] = field(default_factory=dict)
-    """The hashes of the files that must not change while it runs."""
+    """The file that it is named after, with its hash. It must not change during a run."""
     stamps: Stamps = field(default_factory=dict)
-    """Of all that its version was made from."""
+    """The sizes and times of the files after whose edit a server names it again."""
     requirements: tuple[str, ...] | None = None
     """What installs it alone, where that is known."""
 

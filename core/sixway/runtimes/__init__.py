@@ -3,7 +3,7 @@
 from sixway.runtimes.add_ons import WithAddOns
 from sixway.runtimes.environments import Environment, environment
 from sixway.runtimes.installs import Unavailable
-from sixway.runtimes.pool import Pool, shared_pool
+from sixway.runtimes.pool import Pool, retire_workers, shared_pool
 from sixway.runtimes.tasks import NOT_MEASURED, Executor, Extracted, Limits, Task
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "Unavailable",
     "WithAddOns",
     "environment",
+    "retire_workers",
     "shared_pool",
 ]

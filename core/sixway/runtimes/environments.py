@@ -19,6 +19,9 @@ from sixway.runtimes import node
 from sixway.runtimes.installs import Unavailable, made_once, run_installer
 from sixway.runtimes.parameters import unknown_to
 
+SCRIPT = "--script"
+"""As the first requirement, it says that the second is a script whose metadata lists them."""
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -127,17 +130,51 @@ def make_venv(
     requirements: Sequence[str],
     bytecode: bool = True,
     progress: Progress = unwatched,
-    python: str = sys.executable,
+    own: bool = False,
 ) -> None:
-    """Make an environment in an empty folder, holding the requirements and nothing else."""
+    """Make an environment in an empty folder, holding the requirements and nothing else.
+
+    With `own` they are the user's code, so a failure is told by its last lines.
+    """
     from uv import find_uv_bin
 
+    if SCRIPT in requirements:
+        sync_script(folder, Path(requirements[1]), [], progress, bytecode)
+        return
     uv = find_uv_bin()
-    making: list[str | Path] = [uv, "venv", "--python", python, folder]
+    making: list[str | Path] = [uv, "venv", "--python", sys.executable, folder]
     run_installer(making, "make an environment", progress=progress)
     if requirements:
         options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
         installing = [uv, "pip", "install", *options, *requirements]
-        run_installer(
-            installing, f"install {requirements[0].partition(' @')[0]}", folder, progress=progress
-        )
+        doing = f"install {requirements[0].partition(' @')[0]}"
+        run_installer(installing, doing, folder, progress=progress, own=own)
+
+
+def sync_script(
+    folder: Path, script: Path, options: Sequence[str], progress: Progress, bytecode: bool = True
+) -> None:
+    """Have uv make `folder` the environment that a script's inline metadata describes.
+
+    A new one has Sixway's Python if the script allows that, or else another that is installed.
+    """
+    from uv import find_uv_bin
+
+    variables = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
+    variables |= {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "UV_PYTHON_PREFERENCE": "system",
+        "UV_PYTHON_DOWNLOADS": "never",
+    }
+
+    def uv(*arguments: str | Path) -> str:
+        command = [find_uv_bin(), *arguments]
+        doing = f"install from the inline metadata of {script.name}"
+        return run_installer(command, doing, script.parent, variables, progress, own=True)
+
+    if not venv_python(folder).exists():
+        python = uv("python", "find", "--script", script).strip()
+        uv("venv", "--no-project", "--python", python, folder)
+    variables["VIRTUAL_ENV"] = str(folder)
+    compiling = ["--compile-bytecode"] if bytecode else []
+    uv("sync", "--script", script, "--active", *compiling, *options)

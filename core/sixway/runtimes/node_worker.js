@@ -84,7 +84,12 @@ function understood(output) {
   return { text, markdown, fields: Object.fromEntries(names.map((n) => [n, given[n] ?? null])) };
 }
 
-async function extracted(call, html, { options, repeats }) {
+function sizeOf({ text, fields }) {
+  const given = Object.keys(fields).length ? JSON.stringify(fields) : "";
+  return Buffer.byteLength(text) + Buffer.byteLength(given);
+}
+
+async function extracted(call, html, { options, repeats, output_limit: limit }) {
   const reply = {}, started = now();
   connectionAttempts.length = 0;
   try {
@@ -101,6 +106,7 @@ async function extracted(call, html, { options, repeats }) {
     }
     reply.seconds = now() - started;
     const result = understood(output);
+    if (sizeOf(result) > limit) return { too_much_output: true };
     reply.empty = !result.text.trim();
     if (isRun) {
       Object.assign(reply, result, { stable: true });
@@ -126,19 +132,21 @@ async function timed(call, html, request) {
 
 async function main() {
   const started = now();
-  let call;
+  let call, id;
   try {
     forbidNetwork(); // Inside the timing, as jsdom would have had to load these two itself.
     for (const name of packages) await imported(name);
     say({ seconds: now() - started });
-    call = evaluated((await nextMessage())[1]);
+    const [request, source] = await nextMessage();
+    id = request.id;
+    call = evaluated(source);
   } catch (error) {
-    return say({ error: described(error) });
+    return say({ id, error: described(error) });
   }
-  say({});
+  say({ id });
   for (;;) {
     const [request, html] = await nextMessage();
-    say(await (isRun ? extracted : timed)(call, html, request));
+    say({ ...(await (isRun ? extracted : timed)(call, html, request)), id: request.id });
   }
 }
 

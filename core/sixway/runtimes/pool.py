@@ -11,6 +11,7 @@ import os
 import threading
 import time
 from collections import deque
+from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cache
@@ -47,6 +48,10 @@ class _Line:
         stuck_for = time.monotonic() - max(self.busy.values())
         return max(len(self.waiting) * self.typical_seconds / len(self.busy), stuck_for / 2)
 
+    def stop_idle(self) -> None:
+        while self.idle:
+            self.idle.pop().stop()
+
 
 def core_count() -> int:
     if named := os.environ.get("SIXWAY_WORKERS", "").strip():
@@ -78,6 +83,16 @@ class Pool:
         """Start a worker ahead of its first task."""
         self._enqueue(contender, None)
 
+    def retire(self, contenders: Iterable[Contender]) -> None:
+        """End their workers, of any version: the idle at once, and the busy after their task."""
+        names = {contender.name for contender in contenders}
+        with self._changed:
+            for line in self._lines.values():
+                if line.contender.name in names:
+                    for worker in line.busy:
+                        worker.retired = True
+                    line.stop_idle()
+
     @property
     def busy(self) -> bool:
         with self._changed:
@@ -95,8 +110,7 @@ class Pool:
         for thread in self._threads:
             thread.join(timeout=2)
         for line in self._lines.values():
-            for worker in line.idle:
-                worker.stop()
+            line.stop_idle()
 
     def __enter__(self) -> "Pool":
         return self
@@ -137,7 +151,10 @@ class Pool:
             seconds = self._perform(worker, task, future)
             with self._changed:
                 del line.busy[worker]
-                line.idle.append(worker)
+                if worker.retired:
+                    worker.stop()
+                else:
+                    line.idle.append(worker)
                 line.last_used = time.monotonic()
                 line.typical_seconds += (min(seconds, 1) - line.typical_seconds) / 8
                 self._changed.notify()
@@ -163,8 +180,7 @@ class Pool:
                     if line.waiting:
                         self._changed.notify()
                     elif time.monotonic() - line.last_used > _IDLE_SECONDS:
-                        while line.idle:
-                            line.idle.pop().stop()
+                        line.stop_idle()
 
 
 _making = threading.Lock()
@@ -174,6 +190,15 @@ def shared_pool() -> Pool:
     """This process's pool. Runs share it, so they share the cores and find the workers warm."""
     with _making:
         return _shared_pool()
+
+
+def retire_workers(contenders: Iterable[Contender]) -> None:
+    """End the workers of the functions and commands among these, before a new run of them.
+
+    A worker keeps the modules and the data that it has loaded, and those may have been edited.
+    """
+    if functions_and_commands := [each for each in contenders if each.own and each.own.job]:
+        shared_pool().retire(functions_and_commands)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The one driver of an extractor's process, for runs and timings: start, ask, limit and end it."""
 
 import contextlib
+import itertools
 import json
 import re
 import subprocess
@@ -15,7 +16,7 @@ import psutil
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import system, warden
 from sixway.runtimes.launch import Launch
-from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, TOO_MUCH_OUTPUT, output_limit
 from sixway.runtimes.watchdog import Stopwatch, watchdog
 from sixway.vocabulary import ERROR, TIMEOUT
 
@@ -23,6 +24,8 @@ _START_SECONDS = 180
 _BLINK_SECONDS = 0.2  # Most calls end sooner, and looking at their memory would be a waste.
 _REPORT_SECONDS = 0.2
 _STOPPED_TICKS = 20
+_LONGEST_ESCAPE = 6  # In JSON, one byte may become \u0001.
+_BYTES_BESIDE_OUTPUT = 2**16
 _ENDED_BY_SIGNAL = (-1, -2, -9, -15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM.
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -32,7 +35,7 @@ _T = TypeVar("_T")
 
 @dataclass
 class Died(Exception):
-    """The process gave no answer, and is gone."""
+    """The process gave no answer that can be used, and is gone."""
 
     status: str
     message: str
@@ -41,6 +44,8 @@ class Died(Exception):
     """The limit that it went over."""
     from_outside: bool = False
     """Someone else ended it, as a shutdown does. That says nothing about the extractor."""
+    stray: bool = False
+    """What it sent was no reply to this request. An earlier call may have written it."""
 
     def __str__(self) -> str:
         return self.message
@@ -60,6 +65,9 @@ def with_second_chance(attempt: Callable[[], _T]) -> _T:
 class Call:
     allowed: float
     memory_mb: int
+    id: int | None = None
+    """What its reply must repeat. What a process says as it starts has none."""
+    output_limit: int = output_limit(0)
     watch: Stopwatch = field(default_factory=Stopwatch)
     reply: dict[str, Any] = field(default_factory=dict)
     arrived: float | None = None
@@ -80,6 +88,7 @@ class Process:
         self._source, self._progress = launch.source, progress
         self._has_children = launch.has_children
         self._call: Call | None = None
+        self._ids = itertools.count(1)
         self._killed = False
         self._behind: psutil.Process | None = None
         """The interpreter, where the process that was started only launches it."""
@@ -119,9 +128,10 @@ class Process:
         return Startup(hello.arrived - self._launched, imported.reply["seconds"], paused)
 
     def ask(self, request: dict[str, Any], body: bytes, allowed: float, memory_mb: int) -> Call:
-        """Raises Died after a hang, a crash or a blow-up."""
-        message = json.dumps({**request, "size": len(body)}).encode() + b"\n" + body
-        return self._wait(Call(allowed, memory_mb), message)
+        """Raises Died after a hang, a crash, a blow-up, too much output or a stray reply."""
+        call = Call(allowed, memory_mb, next(self._ids), output_limit(len(body)))
+        head = {**request, "id": call.id, "size": len(body), "output_limit": call.output_limit}
+        return self._wait(call, json.dumps(head).encode() + b"\n" + body)
 
     def observe(self) -> system.Usage:
         """A process takes its figures with it when it ends, so the last ones seen are kept."""
@@ -155,6 +165,7 @@ class Process:
             call.watch.tick()
             if call.arrived is None:
                 raise self._cause_of_death(call)
+            _require_answer(call)
         except BaseException:
             self.stop()
             raise
@@ -182,11 +193,13 @@ class Process:
 
     def _exchange(self, call: Call, message: bytes) -> None:
         assert self._popen.stdin and self._popen.stdout
+        longest = _LONGEST_ESCAPE * call.output_limit + _BYTES_BESIDE_OUTPUT
         with contextlib.suppress(OSError, ValueError):
             self._popen.stdin.write(message)
             self._popen.stdin.flush()
-            line, now = self._popen.stdout.readline(), time.perf_counter()
-            call.reply, call.arrived = json.loads(line), now
+            line, now = self._popen.stdout.readline(longest), time.perf_counter()
+            if line.endswith(b"\n") or len(line) == longest:  # Or else the process has ended.
+                call.reply, call.arrived = _reply_in(line), now
 
     def _cause_of_death(self, call: Call) -> Died:
         code = self._popen.wait()
@@ -215,6 +228,24 @@ class Process:
             call.verdict = Died(ERROR, f"It used more than {most:,} MB of memory.", spent, most)
         if call.verdict and call.arrived is None:
             self.kill()
+
+
+def _reply_in(line: bytes) -> dict[str, Any]:
+    """Return the reply that a line holds, or an empty one if it holds none."""
+    try:
+        reply = json.loads(line) if line.endswith(b"\n") else None
+    except ValueError:
+        return {}
+    return reply if isinstance(reply, dict) else {}
+
+
+def _require_answer(call: Call) -> None:
+    """Raise Died unless the reply is to this very call, and its output was within the limit."""
+    if not call.reply or call.reply.get("id") != call.id:
+        said = "Its process sent a reply that did not belong to this page."
+        raise Died(ERROR, said, call.watch.seconds, stray=True)
+    if call.reply.get("too_much_output"):
+        raise Died(ERROR, TOO_MUCH_OUTPUT, call.watch.seconds)
 
 
 def _plain(message: str) -> str:

@@ -4,7 +4,8 @@ Its arguments are the mode and the module to import. The mode "run" is tuned for
 the text. Any other is a timing, which leaves the interpreter at its defaults.
 
 Each message to it is a line of JSON and then `size` bytes of UTF-8: first the call's source, then
-pages. It answers with a line of JSON when it starts, after the import, and to each message.
+pages. It answers with a line of JSON when it starts, after the import, and to each message. An
+answer repeats its message's `id`. Output over the message's `output_limit` is never sent.
 
 It must run under any interpreter that has the extractor, so it imports nothing of Sixway's. A
 module that was loaded here first would be missing from the library's import time, so until that is
@@ -20,10 +21,21 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 connection_attempts: list[str] = []
+PID = os.getpid()
 
 
 class Said(Exception):
     """An error that is worded already."""
+
+
+class TooMuchOutput(Exception):
+    """A call's output is over the limit. Sixway ends this process, and all that it has started."""
+
+
+def end_if_forked(code: int) -> None:
+    """End this process if it is a child that the call forked. Only the worker may answer."""
+    if os.getpid() != PID:
+        os._exit(code)
 
 
 def forbid_network(local_sockets: bool = False) -> None:
@@ -53,29 +65,49 @@ def forbid_network(local_sockets: bool = False) -> None:
 
 
 def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
-    extract, language, options = call["extract"], request["language"], request["options"]
+    options, limit = request["options"], request["output_limit"]
+    if call.get("takes_output_limit"):
+        options["output_limit"] = limit
+
+    def extract() -> object:
+        output = call["extract"](html, request["language"], **options)
+        end_if_forked(0)
+        return output
+
     connection_attempts.clear()
     reply: dict[str, object] = {}
     usage = call.get("usage", lambda: (time.process_time(), 0))
     cpu_started, started = usage()[0], time.perf_counter()
     try:
         try:
-            output = extract(html, language, **options)
+            output = extract()
         finally:
             reply["seconds"] = time.perf_counter() - started
             cpu_seconds, reply["child_mb"] = usage()
             reply["cpu_seconds"] = cpu_seconds - cpu_started
         result = understood(output)
+        if is_over(limit, result):
+            raise TooMuchOutput
         reply["empty"] = not result["text"].strip()
         if is_run:
-            again = (extract(html, language, **options) for _ in range(request["repeats"] - 1))
+            again = (extract() for _ in range(request["repeats"] - 1))
             reply |= result
             reply["stable"] = all(understood(other)["text"] == result["text"] for other in again)
         if connection_attempts:
             raise OSError(f"It tried to reach the network: {connection_attempts[0]}")
+    except TooMuchOutput:
+        return {"too_much_output": True}
     except Exception as error:
         reply["error"] = described(error)
     return reply
+
+
+def is_over(limit: int, result: dict) -> bool:
+    """Whether the text and any fields take more than `limit` bytes of UTF-8."""
+    parts = [result["text"], str(result["fields"] or "")]
+    if sum(map(len, parts)) > limit:  # Known without making a copy.
+        return True
+    return sum(len(part.encode(errors="surrogatepass")) for part in parts) > limit
 
 
 def understood(output: object) -> dict:
@@ -122,9 +154,10 @@ def serve(mode: str, guard: "Callable[[], object]", load: "Callable[[], dict]") 
 
     import json
 
-    has_source = False
+    has_source, request = False, {"id": None}
     while True:
-        answers.write(json.dumps(reply).encode() + b"\n")
+        end_if_forked(1 if "error" in reply else 0)
+        answers.write(json.dumps({**reply, "id": request["id"]}).encode() + b"\n")
         answers.flush()
         if not (line := requests.readline()):
             return

@@ -14,6 +14,16 @@ DEFAULT_MEMORY_MB = 4096
 NOT_MEASURED = "not measured"
 """The status of a task that Sixway could not set up. It is no result, and is never stored."""
 _BYTES_PER_ALLOWANCE = 2_000_000
+_SPARE_OUTPUT_MB = 8
+TOO_MUCH_OUTPUT = f"Its output was over {_SPARE_OUTPUT_MB} MB more than twice the page's size."
+
+
+def output_limit(page_bytes: int) -> int:
+    """Return how many bytes of UTF-8 a contender may give for a page of this size.
+
+    It grows with the page, so that the bound on the pages in hand also bounds their texts.
+    """
+    return 2 * page_bytes + _SPARE_OUTPUT_MB * 2**20
 
 
 @dataclass(frozen=True)

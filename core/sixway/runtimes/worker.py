@@ -23,7 +23,9 @@ class Worker:
     """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
 
     def __init__(self, contender: Contender) -> None:
-        self._contender, self._own = contender, contender.own
+        self._contender = contender
+        self.retired = False
+        """Whether its pool is to give it no further task."""
         self._process: Process | None = None
         self._memory_mb = DEFAULT_MEMORY_MB
         """The most that its process was started with room for."""
@@ -42,9 +44,7 @@ class Worker:
             raise Unavailable(f"{name} could not be loaded: {death.message}") from None
 
     def run(self, task: Task) -> Extracted:
-        if (own := self._contender.own) is not self._own:  # It was named again, perhaps elsewhere.
-            self.stop()
-        self._own, extracted = own, self._run(task)
+        own, extracted = self._contender.own, self._run(task)
         if own and (file := edited_file(own)):
             self.stop()
             raise Unavailable(f"{file} was edited while it was being run. Start again.")
@@ -62,7 +62,8 @@ class Worker:
         try:
             call = with_second_chance(lambda: self._ask(request, task))
         except Died as death:
-            if death.memory_mb and self._used:  # Perhaps it was what earlier pages left behind.
+            # Perhaps it was what earlier pages left behind.
+            if (death.memory_mb or death.stray) and self._used:
                 return self._run(task)
             seconds, limit = death.seconds / task.repeats, death.memory_mb
             return Extracted(death.status, "", seconds, death.message, language, memory_mb=limit)

@@ -5,7 +5,8 @@ import os
 import shutil
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
@@ -29,18 +30,25 @@ from sixway.runtimes.own.snapshots import Snapshot, snapshot_of
 from sixway.runtimes.own.versions import version_of
 
 
-def from_copy(name: str, source: str, params: Params, progress: Progress) -> Contender:
+def from_copy(
+    name: str, extras: Sequence[str], source: str, params: Params, progress: Progress
+) -> Contender:
+    """`extras` are installed besides those that the release gets."""
     extractor = extractor_named(name)
     settings, is_node = Contender.of(name, None, params).settings, extractor.runtime == "node"
+    if extras and is_node:
+        raise UserError(f"{extractor.title} is a Node package, so it has no extras.")
     with snapshot_of(source, is_node, progress) as snapshot:
         stamps = stamps_of(snapshot.files)
 
         def make(empty: Path) -> None:
-            with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
-                project = snapshot.write(Path(scratch))
-                (_make_node if is_node else _make_python)(extractor, project, empty, progress)
+            if is_node:
+                _make_node(extractor, snapshot, empty, progress)
+            else:
+                _make_python(extractor, extras, snapshot, empty, progress)
 
-        key = version_of((), snapshot.key, sys.version, own_version(extractor), extractor.source)
+        call = own_version(extractor), extractor.source
+        key = version_of((), snapshot.key, sorted(extras), sys.version, *call)
         folder = made_once(f"copy-{extractor.name}-{key}", make, progress)
     version, setup = (_node_version if is_node else _python_version)(extractor, folder, snapshot)
     contender = Contender(extractor.name, version, settings)
@@ -48,14 +56,29 @@ def from_copy(name: str, source: str, params: Params, progress: Progress) -> Con
     if is_node:
         own = Own(extractor, node.find_node(progress, name), folder, setup, stamps=stamps)
     else:
-        wheel = (str(next(folder.glob("*.whl"))),)
+        alone = (_requirement(extractor, extras, snapshot, folder),)
         python = venv_python(folder / "env")
-        own = Own(extractor, python, None, setup, stamps=stamps, requirements=wheel)
+        own = Own(extractor, python, None, setup, stamps=stamps, requirements=alone)
     TOLD[extractor.name, version] = own
     return contender
 
 
-def _make_python(extractor: Extractor, project: Path, folder: Path, progress: Progress) -> None:
+@contextmanager
+def _written(snapshot: Snapshot) -> Iterator[Path]:
+    """Yield what to build, in a scratch folder."""
+    with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
+        yield snapshot.write(Path(scratch))
+
+
+def _requirement(
+    extractor: Extractor, extras: Sequence[str], snapshot: Snapshot, folder: Path
+) -> str:
+    """Return what uv installs: a git ref's commit, or the wheel that a working copy gave."""
+    name = f"{extractor.package}[{','.join(extras)}]" if extras else extractor.package
+    return f"{name} @ {snapshot.git_url or next(folder.glob('*.whl')).as_uri()}"
+
+
+def _build_wheel(extractor: Extractor, project: Path, folder: Path, progress: Progress) -> None:
     from uv import find_uv_bin
 
     if project.suffix == ".whl":
@@ -67,23 +90,43 @@ def _make_python(extractor: Extractor, project: Path, folder: Path, progress: Pr
         options: list[str | Path] = ["--wheel", "--python", sys.executable, "--out-dir", folder]
         building = [find_uv_bin(), "build", *options, project]
         run_installer(building, f"build {extractor.name}", None, variables, progress, own=True)
-    wheel = next(folder.glob("*.whl"))
-    _require_package(extractor, parse_wheel_filename(wheel.name)[0])
-    extras = f"[{','.join(extractor.extras)}]" * bool(extractor.extras)
-    needs = [
-        f"{extractor.package}{extras} @ {wheel.as_uri()}",
-        *filter(None, [extractor.converter]),
-    ]
+    _require_package(extractor, parse_wheel_filename(next(folder.glob("*.whl")).name)[0])
+
+
+def _make_python(
+    extractor: Extractor,
+    extras: Sequence[str],
+    snapshot: Snapshot,
+    folder: Path,
+    progress: Progress,
+) -> None:
+    if not snapshot.git_url:
+        with _written(snapshot) as project:
+            _build_wheel(extractor, project, folder, progress)
+    needs = [_requirement(extractor, [*extractor.extras, *extras], snapshot, folder)]
+    needs += filter(None, [extractor.converter])
     # As far as it allows, it gets the release's packages, so that a diff shows only its own change.
     usual = package_versions(extractor.depends_on)
     pins = [f"{package}=={version}" for package, version in usual.items()]
     pins += Contender.of(extractor.name).requirements()[1:]
     (folder / "usual.txt").write_text("\n".join(pins))
-    with suppress(Unavailable):
+    try:
         limited = [*needs, f"--constraints={(folder / 'usual.txt').as_uri()}"]
-        return make_venv(folder / "env", limited, progress=progress)
-    shutil.rmtree(folder / "env", ignore_errors=True)
-    return make_venv(folder / "env", needs, progress=progress)
+        make_venv(folder / "env", limited, progress=progress)
+    except Unavailable:
+        shutil.rmtree(folder / "env", ignore_errors=True)
+        make_venv(folder / "env", needs, progress=progress, own=True)
+    _require_extras(extractor, extras, folder / "env")
+
+
+def _require_extras(extractor: Extractor, extras: Sequence[str], environment: Path) -> None:
+    """Refuse an extra that the installed copy does not have. uv only warns of it."""
+    place = [str(site_packages(environment))]
+    (package,) = metadata.distributions(name=extractor.package, path=place)
+    offered = {*map(canonicalize_name, package.metadata.get_all("Provides-Extra") or ())}
+    for extra in extras:
+        if canonicalize_name(extra) not in offered:
+            raise UserError(f"That copy of {extractor.name} has no extra {extra!r}.")
 
 
 def _python_version(
@@ -103,13 +146,15 @@ def _python_version(
     return version, package_versions(extractor.depends_on, place)
 
 
-def _make_node(extractor: Extractor, project: Path, folder: Path, progress: Progress) -> None:
-    try:
-        _require_package(extractor, json.loads((project / "package.json").read_bytes())["name"])
-    except (OSError, ValueError, KeyError, TypeError):
-        raise UserError(f"That copy of {extractor.name} has no package.json with a name.") from None
-    packing = ["pack", "--silent", "--ignore-scripts", f"--pack-destination={folder}"]
-    node.npm(extractor, packing, f"pack {extractor.name}", project, progress)
+def _make_node(extractor: Extractor, snapshot: Snapshot, folder: Path, progress: Progress) -> None:
+    with _written(snapshot) as project:
+        try:
+            _require_package(extractor, json.loads((project / "package.json").read_bytes())["name"])
+        except (OSError, ValueError, KeyError, TypeError):
+            said = f"That copy of {extractor.name} has no package.json with a name."
+            raise UserError(said) from None
+        packing = ["pack", "--silent", "--ignore-scripts", f"--pack-destination={folder}"]
+        node.npm(extractor, packing, f"pack {extractor.name}", project, progress)
     node.install_packages(Contender.of(extractor.name), folder, progress)
     adding = ["install", "--include=dev", f"./{next(folder.glob('*.tgz')).name}"]
     node.npm(extractor, adding, f"install {extractor.name}", folder, progress)

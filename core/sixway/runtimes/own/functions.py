@@ -4,7 +4,6 @@ import atexit
 import hashlib
 import inspect
 import os
-import pickletools
 import shutil
 import sys
 import tempfile
@@ -28,7 +27,7 @@ from sixway.extractors.own import (
 from sixway.extractors.spec import format_param
 from sixway.progress import Progress, unwatched
 from sixway.runtimes.launch import for_job
-from sixway.runtimes.own.interpreters import named_python, script_python
+from sixway.runtimes.own.interpreters import Interpreter, named_python, script_python
 from sixway.runtimes.own.versions import file_hash, version_of
 from sixway.runtimes.process import Died, Process, with_second_chance
 
@@ -42,7 +41,7 @@ def from_name(
     """`place` is a file or a module."""
     if not all(part.isidentifier() for part in name.split(".")):
         raise UserError(f"Name a function after the two colons, as in {place}::extract.")
-    executable, requirements = named_python(python), None
+    interpreter = named_python(python)
     job: dict[str, Any] = {"function": name, "network": network}
     if place.endswith(".py") or not all(part.isidentifier() for part in place.split(".")):
         if not (file := Path(place).expanduser().absolute()).is_file():
@@ -53,11 +52,11 @@ def from_name(
         job |= {"file": str(file), "module": ".".join(parts).removesuffix(".__init__")}
         job["importable"] = all(part.isidentifier() for part in parts)
         job["path"], place = [*dict.fromkeys([str(root), str(file.parent)])], file.name
-        if python is None and (made := script_python(file, progress)):
-            executable, requirements = made
+        if python is None:
+            interpreter = script_python(file, progress) or interpreter
     else:
         job |= {"module": place, "path": [str(Path.cwd())]}
-    return _register(f"{place}::{name}", job, params, executable, requirements, progress)
+    return _register(f"{place}::{name}", job, params, interpreter, progress)
 
 
 def from_callable(
@@ -70,13 +69,11 @@ def from_callable(
     pickled = _pickled(function, inspect.getmodule(inner), name)
     content = hashlib.sha256(pickled).hexdigest()
     (file := _private_folder() / content).write_bytes(pickled)
-    words = {each for _, each, _ in pickletools.genops(pickled) if isinstance(each, str)}
-    job = {"pickle": str(file), "function": name, "network": network}
+    job: dict[str, Any] = {"pickle": str(file), "function": name, "network": network}
     # Its imports are looked for where this process would, unless it is to run in another.
-    path = [str(Path(each).absolute()) for each in ([""] if python else sys.path)]
-    job |= {"path": path, "words": sorted(word for word in words if len(word) < 300)}
+    job["path"] = [str(Path(each).absolute()) for each in ([""] if python else sys.path)]
     name += "()" * (name.lower() in BUILT_IN)
-    return _register(name, job, params, named_python(python), None, unwatched)
+    return _register(name, job, params, named_python(python), unwatched)
 
 
 def _pickled(function: Callable[..., object], module: Any, name: str) -> bytes:
@@ -110,16 +107,11 @@ def _private_folder() -> Path:
 
 
 def _register(
-    name: str,
-    job: dict[str, Any],
-    given: Params,
-    executable: Path,
-    requirements: tuple[str, ...] | None,
-    progress: Progress,
+    name: str, job: dict[str, Any], given: Params, interpreter: Interpreter, progress: Progress
 ) -> Contender:
     private = {key: value for key, value in given.items() if is_private(key, value)}
-    words = [*job.pop("words", ()), *map(str, given.values())]
-    about = _inspected(name, job, words, executable, progress)
+    executable, folder = interpreter.executable, Path.cwd()
+    about = _inspected(name, job, executable, progress)
     params = {each["name"]: _param(each) for each in about["params"]}
     if about["takes_more"]:
         params |= {key: OwnParam(key, object, None, "") for key in given if key not in params}
@@ -138,28 +130,30 @@ def _register(
     setup |= {flag: "yes" for flag, on in flags.items() if on}
     setup |= {"module": job["module"]} if job.get("importable", "module" in job) else {}
     setup |= {"private": " ".join(sorted(private))} if private else {}
-    code, data = ([Path(each) for each in about[kind]] for kind in ("code", "data"))
-    stamps = stamps_of([*code, *data, *map(Path, about["folders"])])
-    pickled = Path(job.get("pickle", "")).name
-    version = version_of([*code, *data], about["packages"], setup, job["private"], pickled)
+    code = [Path(about["file"])] if about["file"] else []
+    # Equal files in two places may import different neighbours, so they are two contenders.
+    places = [*map(os.path.realpath, code), str(executable), str(folder)]
+    pickle_hash = Path(job.get("pickle", "")).name
+    stamps = stamps_of([*code, *interpreter.sources])
+    version = version_of(code, pickle_hash, places, setup, job["private"])
     extractor = own_extractor(name, version, setup, params.values())
     hashes = {path: file_hash(path) for path in code}
-    own = Own(extractor, executable, Path.cwd(), setup, job, hashes, stamps, requirements)
+    own = Own(extractor, executable, folder, setup, job, hashes, stamps, interpreter.requirements)
     TOLD[name, version] = own
     public = {key: value for key, value in given.items() if key not in private}
     return Contender(name, version).with_params(public)
 
 
 def _inspected(
-    name: str, job: dict[str, Any], words: list[str], executable: Path, progress: Progress
+    name: str, job: dict[str, Any], executable: Path, progress: Progress
 ) -> dict[str, Any]:
-    """Its signature and all that it is made from. It is loaded only in a worker."""
+    """Return the function's signature, file and Python version. It is loaded only in a worker."""
 
     def attempt() -> dict[str, Any]:
         process = Process(for_job(executable, Path.cwd(), job, "inspect"), progress)
         try:
             process.load()
-            return process.ask({"words": words}, b"", 180, 4096).reply
+            return process.ask({}, b"", 180, 4096).reply
         finally:
             process.stop()
 

@@ -14,7 +14,11 @@ from sixway.progress import Progress, unwatched
 
 MARKDOWN_COMMAND = f"markdown-{COMMAND}"
 _SETTINGS = r"(?::(?P<settings>\s*[A-Za-z_]\w*\s*=.*))?"
-_COPY = re.compile(rf"(?P<name>[\w-]+)(?:\s+@\s*|@(?=[./~]|git\+))(?P<source>.*?){_SETTINGS}", re.S)
+_COPY = re.compile(
+    r"(?P<name>[\w-]+)(?:\s*\[(?P<extras>[\w\s,.-]*)\])?"
+    rf"(?:\s+@\s*|@(?=[./~]|git\+))(?P<source>.*?){_SETTINGS}",
+    re.S,
+)
 _FUNCTION = re.compile(
     r"(?P<place>[^=]+?)::(?P<name>[^:=]*)(?:==(?P<version>\w+))?(?::(?P<settings>.*))?", re.S
 )
@@ -39,7 +43,20 @@ def as_contender(
     permissions: Permissions | None = None,
     progress: Progress = unwatched,
 ) -> Contender:
-    """This runs the code that is named, so `named` must never come from a browser or a store."""
+    """Return the contender that is named. A function or a command gets new workers.
+
+    This runs the code that is named, so `named` must never come from a browser or a store.
+    """
+    from sixway.runtimes.pool import retire_workers  # The pool imports this package.
+
+    contender = _named(named, permissions or Permissions(), progress)
+    retire_workers([contender])
+    return contender
+
+
+def _named(
+    named: str | Callable[..., object] | Contender, permissions: Permissions, progress: Progress
+) -> Contender:
     if isinstance(named, Contender):
         return named
     if isinstance(named, str) and not is_own_spec(named):
@@ -48,7 +65,7 @@ def as_contender(
         return Contender.parse(named)
     from sixway.runtimes.own import commands, copies, functions
 
-    python, network = (permissions := permissions or Permissions()).python, permissions.network
+    python, network = permissions.python, permissions.network
     if callable(named):
         return functions.from_callable(named, {}, python, network)
     if not isinstance(named, str):
@@ -60,7 +77,8 @@ def as_contender(
     assert found
     name, settings = found["name"].strip(), parse_settings(found["settings"] or "", named)
     if found.re is _COPY:
-        return copies.from_copy(name, found["source"].strip(), settings, progress)
+        extras = (found["extras"] or "").replace(",", " ").split()
+        return copies.from_copy(name, extras, found["source"].strip(), settings, progress)
     place = found["place"].strip()
     contender = functions.from_name(place, name, settings, python, network, progress)
     if found["version"] not in (None, contender.version):

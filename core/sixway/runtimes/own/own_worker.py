@@ -1,7 +1,7 @@
 """python_worker.py for a user's function or command, which the variable SIXWAY_JOB describes.
 
-In the mode "inspect" it answers with the function's signature and ingredients. It runs in the
-user's interpreter, from Python 3.9, so it imports nothing of Sixway's but its neighbours.
+In the mode "inspect" it answers with the function's signature and file. It runs in the user's
+interpreter, from Python 3.9, so it imports nothing of Sixway's but its neighbours.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _HERE = os.path.dirname(os.path.abspath(__file__))  # noqa: PTH100, PTH120
 _STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn")
+_KEPT_OF_STDERR = 2**16
 _NO_GUARD = (
     "On this system Sixway cannot keep another program off the network. "
     "To run it all the same, add --allow-network."
@@ -95,11 +96,12 @@ def loaded(job: dict) -> Any:
     return found
 
 
-def own_lines(error: BaseException) -> Exception:
+def own_lines(error: BaseException) -> BaseException:
     """The error, and the last lines of its traceback that are the user's. No folder is named."""
     import traceback
 
-    if isinstance(error, worker.Said):
+    ends_a_child = isinstance(error, SystemExit) and os.getpid() != worker.PID
+    if isinstance(error, worker.Said) or ends_a_child:
         return error
     frames = [
         frame
@@ -140,35 +142,56 @@ def function_call(function: Any, job: dict) -> Any:
 
 
 def command_call(command: list[str]) -> Any:
+    import contextlib
     import json
     import subprocess
+    import threading
 
-    def extract(html: str, language: None, url: str | None) -> Any:
-        variables = {**os.environ, "SIXWAY_URL": url or ""}
-        done = subprocess.run(command, input=html.encode(), capture_output=True, env=variables)
-        if done.returncode:
-            lines = done.stderr.decode(errors="replace").strip().splitlines()[-4:]
+    def feed(pipe: Any, page: bytes) -> None:
+        with contextlib.suppress(OSError), pipe:  # The program need not read it all.
+            pipe.write(page)
+
+    def keep_end(pipe: Any, end: bytearray) -> None:
+        with pipe:
+            while chunk := pipe.read1():
+                end += chunk
+                del end[:-_KEPT_OF_STDERR]
+
+    def text_or_record(output: bytes) -> Any:
+        is_utf16 = output.startswith((b"\xff\xfe", b"\xfe\xff"))
+        text = output.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+        if (bare := text.lstrip("\ufeff \t\r\n")).startswith("{"):
+            with contextlib.suppress(ValueError):
+                if (record := json.loads(bare, strict=False)).keys() & {"text", "markdown"}:
+                    return record
+        return text
+
+    def extract(html: str, language: None, url: str | None, output_limit: int) -> Any:
+        variables, pipe = {**os.environ, "SIXWAY_URL": url or ""}, subprocess.PIPE
+        program: Any = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, env=variables
+        )
+        stderr = bytearray()
+        threading.Thread(target=feed, args=(program.stdin, html.encode()), daemon=True).start()
+        listener = threading.Thread(target=keep_end, args=(program.stderr, stderr), daemon=True)
+        listener.start()
+        with program.stdout:
+            output = program.stdout.read(output_limit + 1)
+        if len(output) > output_limit:
+            raise worker.TooMuchOutput
+        listener.join()
+        if code := program.wait():
+            lines = stderr.decode(errors="replace").strip().splitlines()[-4:]
             said = " ".join(" ".join(lines).split())[-400:]
-            raise worker.Said(f"It ended with exit code {done.returncode}. {said}")
-        text = done.stdout.decode(errors="replace")
-        try:
-            record = json.loads(text) if text.startswith("{") else {}
-        except ValueError:
-            return text
-        return record if record.keys() & {"text", "markdown"} else text
+            raise worker.Said(f"It ended with exit code {code}. {said}")
+        return text_or_record(output)
 
     return extract
 
 
-def described(function: Any, words: list[str]) -> dict[str, object]:
+def described(function: Any, job: dict) -> dict[str, object]:
     import inspect
 
-    ingredients = neighbour("ingredients")
-    found = ingredients.Ingredients()
-    found.add_loaded()
-    for word in words:
-        found.add_module(word)
-        found.add_word(word, ingredients.Path.cwd())
     try:
         _html, *others = inspect.signature(function).parameters.values()
     except ValueError:
@@ -178,7 +201,10 @@ def described(function: Any, words: list[str]) -> dict[str, object]:
     named = [
         each for each in others if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
     ]
-    return found.summary() | {
+    module = sys.modules.get(job.get("module", ""))
+    return {
+        "python": ".".join(map(str, sys.version_info[:3])),
+        "file": job.get("file") or getattr(module, "__file__", None),
         "params": [parameter(each) for each in named if each.name != "url"],
         "takes_url": any(each.name == "url" for each in named),
         "takes_more": any(each.kind == each.VAR_KEYWORD for each in others),
@@ -229,13 +255,13 @@ def main() -> None:
 
     def load() -> dict[str, object]:
         if "call" in job:
-            return {"extract": job["call"], "usage": with_children}
+            return {"extract": job["call"], "usage": with_children, "takes_output_limit": True}
         try:
             function = loaded(job)
         except BaseException as error:
             raise own_lines(error) from None
         if mode == "inspect":
-            return {"answer": lambda request: described(function, request["words"])}
+            return {"answer": lambda request: described(function, job)}
         return {"extract": function_call(function, job), "usage": with_children}
 
     worker.serve(mode, prepare, load)

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -34,6 +33,8 @@ class Snapshot:
     """Fills an empty folder, and returns what to build."""
     files: tuple[Path, ...] = ()
     """Those that may be edited."""
+    git_url: str | None = None
+    """For a git ref, the address of its commit, from which uv can install it."""
 
 
 @contextmanager
@@ -43,7 +44,7 @@ def snapshot_of(source: str, built_too: bool, progress: Progress) -> Iterator[Sn
         with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
             yield _from_git(source.removeprefix("git+"), Path(scratch), progress)
         return
-    root = _path(source)
+    root = local_path(source)
     if not source or not root.exists():
         hint = " A git URL starts with git+." * ("://" in source)
         raise UserError(f"There is no folder {source!r}.{hint}")
@@ -101,12 +102,14 @@ def _walk(path: Path, root: Path) -> Iterator[Path]:
         yield from filter(Path.is_file, (here / name for name in names))
 
 
-def _path(source: str) -> Path:
+def local_path(source: str) -> Path:
+    """Return the absolute path that a path or a file: URL names."""
     is_url = source.startswith("file:")
     return Path(url2pathname(urlsplit(source).path) if is_url else source).expanduser().resolve()
 
 
 def _from_git(address: str, scratch: Path, progress: Progress) -> Snapshot:
+    """Find the commit that a ref names now. uv takes no plain path, nor a revision like HEAD~1."""
     address, _, fragment = address.partition("#")
     inner, ref = parse_qs(fragment).get("subdirectory", [""])[0], "HEAD"
     if "@" in urlsplit(address).path:
@@ -114,12 +117,13 @@ def _from_git(address: str, scratch: Path, progress: Progress) -> Snapshot:
     if not ref or ref.startswith("-") or address.startswith("-"):
         raise UserError(f"{ref!r} is no git ref. Write git+URL@BRANCH, @TAG or @COMMIT.")
     is_local = urlsplit(address).scheme in ("", "file")
-    repository = _path(address) if is_local else scratch
+    repository = local_path(address) if is_local else scratch
 
-    def git(*arguments: str | Path) -> str:
+    def git(*arguments: str, within: Path = repository) -> str:
         quietly = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
-        command = ["git", "-C", repository, *arguments]
-        return run_installer(command, f"read {ref} from git", None, quietly, progress, own=True)
+        command = ["git", "-C", str(within), *arguments]
+        said = run_installer(command, f"read {ref} from git", None, quietly, progress, own=True)
+        return said.strip()
 
     wanted = ref
     if not is_local:
@@ -129,17 +133,21 @@ def _from_git(address: str, scratch: Path, progress: Progress) -> Snapshot:
             wanted = "FETCH_HEAD"
         except Unavailable:  # Only a name or a whole commit id can be asked for.
             git("fetch", "--quiet", "--tags", address, "+refs/heads/*:refs/heads/*")
-    git("rev-parse", "--git-dir")
+    below_top = Path(git("rev-parse", "--show-prefix"))
     try:
-        commit = git("rev-parse", "--verify", f"{wanted}^{{commit}}").strip()
+        commit = git("rev-parse", "--verify", f"{wanted}^{{commit}}")
     except Unavailable:
         raise UserError(f"That repository has no branch, tag or commit {ref!r}.") from None
+    top = (repository, *repository.parents)[len(below_top.parts)].as_uri()
+    project = below_top / inner
+    url = f"git+{top if is_local else address}@{commit}"
+    if project.parts:
+        url += f"#subdirectory={project.as_posix()}"
 
     def write(folder: Path) -> Path:
-        git("archive", f"--output={scratch / 'source.tar'}", commit)
-        with tarfile.open(scratch / "source.tar") as archive:
-            archive.extraction_filter = getattr(tarfile, "data_filter", None)
-            archive.extractall(folder)
-        return folder / inner
+        git("init", "--quiet", within=folder)
+        git("fetch", "--quiet", "--depth=1", top, commit, within=folder)
+        git("checkout", "--quiet", commit, within=folder)
+        return folder / project
 
-    return Snapshot(f"git.{commit[:7]}", version_of((), commit, inner, address), write)
+    return Snapshot(f"git.{commit[:7]}", version_of((), url), write, git_url=url)
