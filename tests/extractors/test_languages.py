@@ -1,12 +1,14 @@
 """Each library gets the page's language, and what it needs for that."""
 
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 
 from sixway.extractors import EXTRACTORS, Contender, goose3
-from sixway.inputs import read_paths
+from sixway.inputs import from_text, read_paths
 from sixway.runtimes import environment
 from tests.extractors.languages import SENTENCES, page_in
 from tests.samples import PARAGRAPHS, article, run_pages
@@ -51,3 +53,60 @@ def test_the_key_covers_the_shortcut_and_the_add_ons(monkeypatch):
     assert "fugashi==" in before["add-ons"]
     monkeypatch.setitem(vars(contender.extractor), "shortcut", goose3.extract)
     assert environment(contender).setup["call"] != before["call"]
+
+
+@pytest.mark.parametrize("name", ["goose3", "newspaper4k"])
+@pytest.mark.parametrize(
+    ("codes", "told"),
+    [
+        ("bs sh cnr hbs hr", "hr"),
+        ("nn no", "no"),
+        ("iw he", "he"),
+        ("in jv min", "id"),
+        ("arz ary arb", "ar"),
+        ("gsw als bar", "de"),
+        ("ast an", "es"),
+        ("cmn yue", "zh"),
+        ("mol mo", "ro"),
+        ("ml xx", "en"),
+    ],
+)
+def test_a_language_without_a_list_gets_that_of_a_close_one(name, codes, told):
+    assert {EXTRACTORS[name].language(code) for code in codes.split()} == {told}
+
+
+def test_each_library_goes_by_the_lists_that_it_has():
+    told = {
+        code: [EXTRACTORS[name].language(code) for name in ("goose3", "newspaper4k", "justext")]
+        for code in ("ms", "fil", "nn", "iw", "gsw")
+    }
+    assert told == {
+        "ms": ["id", "ms", "Malay"],
+        "fil": ["en", "tl", "Tagalog"],
+        "nn": ["no", "no", "Norwegian_Nynorsk"],
+        "iw": ["he", "he", "Hebrew"],
+        "gsw": ["de", "de", "no stoplist"],
+    }
+
+
+def test_every_code_is_told_a_list_that_the_library_has():
+    codes = ["".join(letters) for n in (2, 3) for letters in product(ascii_lowercase, repeat=n)]
+    for name in ("goose3", "newspaper4k", "justext"):
+        extractor = EXTRACTORS[name]
+        assert set(map(extractor.language, codes)) == set(extractor.param("language").choices)
+
+
+def test_bosnian_and_nynorsk_articles_are_found(store):
+    sentences = {
+        "bs": "Stara dizalica u luci bit će uklonjena prije zime, jer se već godinama ne koristi, "
+        "pa je hrđa toliko duboka da bi se u oluji mogla srušiti, kako su rekli iz uprave luke.",
+        "nn": "Den gamle krana på kaia skal rivast før vinteren, fordi ho ikkje har vore i bruk på "
+        "mange år, og rusta er no så djup at ho kan falle når det kjem ein storm frå havet.",
+    }
+    pages = [
+        from_text(code, article([f"{text} {n}" for n in range(3)], marked=True, lang=code))
+        for code, text in sentences.items()
+    ]
+    results = run_pages(store, pages, "goose3", "newspaper4k")
+    assert [page.language for page in results.pages] == ["bs", "nn"]
+    assert (results.by_page("recall") >= 0.75).all()

@@ -106,8 +106,10 @@ class Contender:
 
     @property
     def worker_source(self) -> str:
+        """The source that a run's workers get: the call, and a shortcut made for this version."""
         extractor = self.extractor
-        if extractor.shortcut is None or self.version != own_version(extractor):
+        checked = extractor.shortcut_for.get(extractor.package)
+        if extractor.shortcut is None or self.version != checked:
             return extractor.source
         if isinstance(extractor.shortcut, Path):
             return f"{extractor.source}\n{extractor.shortcut.read_text(encoding='utf-8')}"

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.languages import closest_known
 from sixway.extractors.spec import (
     AddOn,
     Call,
@@ -13,7 +14,7 @@ from sixway.extractors.spec import (
     language_param,
 )
 
-# The languages for which it has stop words. It finds no text in any other, so those get English.
+# The languages for which it has stop words. It finds no text in any other.
 LANGUAGES = frozenset(
     """ar be bg da de el en es et fa fi fr he hi hr hu hy id it ja ko ku lt mk nb nl no pl pt ro ru
     sl sr sv sw ta te th tr uk ur vi zh""".split()  # noqa: SIM905
@@ -126,7 +127,8 @@ EXTRACTOR = Extractor(
     converter=MARKDOWNIFY,
     fields=True,
     shortcut=shortcut,
-    language=lambda code: code if code in LANGUAGES else "en",
+    shortcut_for={"goose3": "3.1.22"},
+    language=lambda code: closest_known(code, LANGUAGES),
     extras=("arabic", "chinese"),
     add_ons=(AddOn("Japanese", ("ja",), ("fugashi==1.5.2", "unidic-lite==1.0.8")),),
     depends_on=("lxml", "jieba", "nltk", "pyahocorasick", "fugashi", "unidic-lite"),

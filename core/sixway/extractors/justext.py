@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sixway.extractors.languages import usual_code
 from sixway.extractors.spec import Extractor, Param, language_param
 
 NO_STOPLIST = "no stoplist"
@@ -51,7 +52,8 @@ EXTRACTOR = Extractor(
     module="justext",
     colour="#DB4C77",
     call=extract,
-    language=lambda code: STOPLISTS.get(code, NO_STOPLIST),
+    # A close language's list would leave every paragraph below its limit on stop words.
+    language=lambda code: STOPLISTS.get(usual_code(code), NO_STOPLIST),
     depends_on=("lxml",),
     companions={"<3.0.2": ("lxml_html_clean",)},
     accepted=accepted,

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.languages import closest_known
 from sixway.extractors.spec import (
     AddOn,
     Call,
@@ -13,7 +14,7 @@ from sixway.extractors.spec import (
     language_param,
 )
 
-# The languages for which it has stop words. It refuses any other, so those pages get English.
+# The languages for which it has stop words. It refuses any other.
 LANGUAGES = frozenset(
     """af ar as be bg bn br ca cs cy da de el en eo es et eu fa fi fr ga gl gu ha he hi hr hu hy id
     is it ja ka kn ko ku lb lt lv mk mn mr ms my nb ne nl no pa pl ps pt rn ro ru rw si sk sl so sr
@@ -122,7 +123,8 @@ EXTRACTOR = Extractor(
     converter=MARKDOWNIFY,
     fields=True,
     shortcut=shortcut,
-    language=lambda code: code if code in LANGUAGES else "en",
+    shortcut_for={"newspaper4k": "0.9.6.1"},
+    language=lambda code: closest_known(code, LANGUAGES),
     extras=("ja", "nlp", "zh"),
     depends_on=("lxml", "jieba", "tinysegmenter", "nltk", "pythainlp", "indic-nlp-library"),
     add_ons=_ADD_ONS,

@@ -18,6 +18,7 @@ EXTRACTOR = Extractor(
     colour="#E8743B",
     call=Path(__file__).parent / "node" / "readability" / "call.js",
     shortcut=Path(__file__).parent / "node" / "readability" / "shortcut.js",
+    shortcut_for={"@mozilla/readability": "0.6.0", "jsdom": "29.1.1"},
     needs=needs,
     two_routes=lambda params: "jsdom" in needs(params),
     fields=True,

@@ -131,11 +131,14 @@ class Extractor:
     helpers: tuple[Callable[..., object], ...] = ()
     """Functions that `call` needs, and that go with its source."""
     shortcut: Callable[[Call], Call] | Path | None = None
-    """A faster way to the same results in the pinned version, which a run's workers take.
+    """A faster way to the same results, which a run's workers take.
 
     It is given the call, may hand the library quicker twins of its helpers, and returns the call to
     use. A JavaScript file is run after the call's.
     """
+    shortcut_for: Mapping[str, str] = field(default_factory=dict)
+    """The exact version of each package whose insides the shortcut was checked against. Any other
+    version of the extractor runs without it."""
     pin: str | None = None
     """The version of a Python package that is not installed with Sixway, but on first use."""
     format: str = TEXT
