@@ -7,12 +7,14 @@ import streamlit as st
 from pages.widgets.address import require
 from pages.widgets.compare_choice import choose_sides, version_form
 from pages.widgets.comparison import show_comparison
+from pages.widgets.document import show_blocks
 from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import follow_job, wait_for
-from sixway.analysis.compare import compare
+from sixway.analysis.compare import compare, unit_changes
 from sixway.analysis.compare.footing import compare_runs, on_one_footing
 from sixway.store import open_store
 from sixway.store.runs import FINISHED, list_runs
+from sixway.views.compare import gate_blocks
 
 store = open_store()
 st.title("Compare", anchor=False)
@@ -35,4 +37,5 @@ else:
         found = wait_for(key, "Comparing", partial(compare_runs, store, *sides))
         kept = st.session_state["compared"] = key, found
     comparison = kept[1]
+show_blocks(gate_blocks(store, unit_changes(store, comparison)), "gate")
 show_comparison(store, comparison, "changes")

@@ -14,12 +14,13 @@ from sixway.views.compare import (
     units_table,
 )
 from sixway.views.exports.as_csv import inert
+from sixway.views.reveal import TEAM
 
 _SCREENFUL, _TEXT_LENGTH = 25, 280
 
 
 def show_comparison(store: Store, comparison: Comparison, key: str) -> None:
-    show_blocks(comparison_blocks(store, comparison), key)
+    show_blocks(comparison_blocks(store, comparison, TEAM), key)
     if comparison.left_out:
         with st.expander("All pages that were left out"):
             rows = [(name, why) for why, names in comparison.left_out.items() for name in names]
@@ -30,7 +31,7 @@ def show_comparison(store: Store, comparison: Comparison, key: str) -> None:
 def show_changes(store: Store, comparison: Comparison, key: str) -> None:
     changes = unit_changes(store, comparison)
     say(changes_sentence(changes))
-    if changes.by_page or changes.newly_failing:
+    if changes.pages():
         _show_changes(store, changes, key)
 
 

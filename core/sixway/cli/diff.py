@@ -8,6 +8,7 @@ from sixway.analysis.compare import Side, UnitChanges, unit_changes
 from sixway.analysis.compare.footing import compare_runs
 from sixway.analysis.compare.regressions import (
     DEFAULT_DROP,
+    ONLY_SHARED,
     Thresholds,
     as_json,
     doubts,
@@ -30,9 +31,16 @@ from sixway.runtimes.own import is_own_spec
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.faults import NoStore
-from sixway.views.compare import changes_sentence, comparison_blocks, units_table, worst_pages_table
+from sixway.views.compare import (
+    changes_sentence,
+    comparison_blocks,
+    gate_reasons,
+    units_table,
+    worst_pages_table,
+)
 from sixway.views.document import Block, Bullets, Grid, Text
 from sixway.views.markdown import as_markdown
+from sixway.views.reveal import TEAM, TEXT, Reveal
 
 _TEXT_LENGTH, _WORST_PAGES = 70, 10
 
@@ -87,8 +95,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     gate.add_argument(
         "--max-changed", type=int, metavar="N", help="over N pages whose output differs at all"
     )
-    gate.add_argument(
+    left_out = gate.add_mutually_exclusive_group()
+    left_out.add_argument(
         "--same-pages", action="store_true", help="a page that is unmatched or relabelled"
+    )
+    left_out.add_argument(
+        "--only-shared",
+        action="store_true",
+        help="judge only the pages and contenders that both sides have results for",
     )
 
 
@@ -102,41 +116,53 @@ def run(args: argparse.Namespace) -> int:
         args.same_pages,
         args.max_damaged,
         args.max_changed,
+        args.only_shared,
     )
     store = _store(args)
-    pairs, alone = _pairs(store, args)
+    pairs, alone, unread = _pairs(store, args)
     with progress_line() as progress:
         changes = [unit_changes(store, compare_runs(store, *pair, progress)) for pair in pairs]
     failed = [regressions(store, each, thresholds) for each in changes]
-    unsure = [doubts(each, thresholds) for each in changes]
-    status = 1 if any(failed) else 2 if any(unsure) else 0
+    unsure = [doubts(store, each, thresholds) for each in changes]
     unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
+    missed = [f"{name} has no counterpart." for name in unpaired]
+    if unread:
+        missed.append(f"{counted(unread, 'file')} could not be read or fetched.")
+    doubted = [] if args.only_shared else [f"{each} {ONLY_SHARED}" for each in missed]
+    status = 1 if any(failed) else 2 if any(unsure) or doubted else 0
     if args.json:
         runs = dict.fromkeys(side.results.run.id for pair in pairs for side in pair)
         for reused in filter(None, (reused_failures(store, run_id) for run_id in runs)):
             say(reused)
         comparisons = [as_json(store, each, thresholds) for each in changes]
         verdict = {"regression": None if status == 2 else bool(status), "passed": not status}
-        print(
-            json.dumps({"format": 1, **verdict, "unpaired": unpaired, "comparisons": comparisons})
-        )
+        left_out = {"unpaired": unpaired, "cannot_judge": doubted}
+        print(json.dumps({"format": 1, **verdict, **left_out, "comparisons": comparisons}))
         return status
+    # A comment is public, and an error's message can hold a path or a secret.
+    reveal = Reveal.chosen(TEXT) if args.markdown else TEAM
     blocks: list[Block] = []
-    for each, reasons, doubted in zip(changes, failed, unsure, strict=True):
-        told = [*(f"Regression: {r}" for r in reasons), *(f"Cannot judge: {r}" for r in doubted)]
-        details = _blocks(store, each, thresholds, args.units)
+    for each, *reasons in zip(changes, failed, unsure, strict=True):
+        told = gate_reasons(*reasons)
+        details = _blocks(store, each, thresholds, args.units, reveal)
         blocks += [Bullets(told), *details] if args.markdown else [*details, *map(Text, told)]
-    blocks += [Text(f"Not compared, as it has no counterpart: {name}.") for name in unpaired]
-    number = sum(map(bool, failed if status == 1 else unsure))
-    of_all = f"{number} of {counted(len(changes), 'comparison')}"
-    outcome = Text(
-        ("No regression.", f"Regression in {of_all}.", f"Cannot judge {of_all}.")[status], "lead"
-    )
+    blocks += map(Text, gate_reasons([], doubted) or [f"Left out: {each}" for each in missed])
+    outcome = Text(_outcome(failed, unsure, doubted), "lead")
     if args.markdown:
         print(as_markdown([outcome, *blocks]), end="")
     else:
         print_blocks([*blocks, outcome])
     return status
+
+
+def _outcome(failed: list[list[str]], unsure: list[list[str]], doubted: list[str]) -> str:
+    """Return the one-line answer, from each comparison's reasons and the doubts about them all."""
+    of_all = f"of {counted(len(failed), 'comparison')}"
+    if any(failed):
+        return f"Regression in {sum(map(bool, failed))} {of_all}."
+    if any(unsure):
+        return f"Cannot judge {sum(map(bool, unsure))} {of_all}."
+    return "Cannot judge all that was named." if doubted else "No regression."
 
 
 def _store(args: argparse.Namespace) -> Store:
@@ -151,12 +177,15 @@ def _store(args: argparse.Namespace) -> Store:
     return open_store(args.db)
 
 
-def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Side]], list[Side]]:
+def _pairs(
+    store: Store, args: argparse.Namespace
+) -> tuple[list[tuple[Side, Side]], list[Side], int]:
+    """Return the sides to compare, those that are left over, and the number of refused files."""
     before, after = (sides_named(store, name) for name in (args.before, args.after))
     if before and after:
         if options.names_pages(args) or args.sample:
             raise UserError("Runs bring their own pages. Name pages only with two SPECs.")
-        return pair_up(before, after)
+        return *pair_up(before, after), 0
     names = [
         _check(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
     ]
@@ -172,7 +201,8 @@ def _pairs(store: Store, args: argparse.Namespace) -> tuple[list[tuple[Side, Sid
             )
         )
     is_swapped = isinstance(specs[0], Predictions) and isinstance(specs[1], Contender)
-    return [(sides[-1], sides[0]) if is_swapped else (sides[0], sides[-1])], []
+    pair = (sides[-1], sides[0]) if is_swapped else (sides[0], sides[-1])
+    return [pair], [], added.notice_counts["refused"]
 
 
 def _is_file(name: str) -> bool:
@@ -188,10 +218,12 @@ def _check(name: str) -> str:
         raise UserError(f"{name!r} is neither a stored run nor a contender. {error}") from None
 
 
-def _blocks(store: Store, changes: UnitChanges, limits: Thresholds, units: int) -> list[Block]:
+def _blocks(
+    store: Store, changes: UnitChanges, limits: Thresholds, units: int, reveal: Reveal
+) -> list[Block]:
     comparison = changes.comparison
     figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, limits))}
-    blocks = comparison_blocks(store, comparison, list(figures.values()))
+    blocks = comparison_blocks(store, comparison, reveal, list(figures.values()))
     blocks.append(Text(changes_sentence(changes)))
     if units > 0 and len(pages := changes.pages()) > 1:
         first = (

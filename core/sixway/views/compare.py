@@ -17,12 +17,14 @@ from sixway.analysis.compare.changes import (
 from sixway.analysis.compare.comparison import Comparison
 from sixway.analysis.compare.differences import Difference
 from sixway.analysis.compare.footing import told_other_languages
+from sixway.analysis.compare.regressions import Thresholds, doubts, regressions
 from sixway.phrases import DASH, counted, shortened, some_of
 from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.scoring.figures import ROUNDING
 from sixway.store import Store
 from sixway.views.cells import out_of, written
-from sixway.views.document import Block, Grid, Text
+from sixway.views.document import Block, Bullets, Grid, Text
+from sixway.views.reveal import Reveal
 from sixway.views.table import Cell, Column, Table
 from sixway.views.units import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
@@ -37,11 +39,20 @@ _TONES = (
 
 
 def comparison_blocks(
-    store: Store, comparison: Comparison, differences: Sequence[Difference] = ()
+    store: Store, comparison: Comparison, reveal: Reveal, differences: Sequence[Difference] = ()
 ) -> list[Block]:
+    """Build the figures and their cautions. Only the team is shown an error's message."""
     runs = dict.fromkeys(side.results.run.id for side in (comparison.before, comparison.after))
     told = [*comparison.cautions, *filter(None, (reused_failures(store, run) for run in runs))]
-    told += [said for run in runs for said in own_mistakes(store, run)]
+    if reveal.team:
+        told += [said for run in runs for said in own_mistakes(store, run)]
+    else:
+        totals = comparison.paired.totals
+        for name, failed in zip(
+            comparison.names, totals["errors"] + totals["timeouts"], strict=True
+        ):
+            if failed:
+                told.append(f"{name} failed on {counted(failed, 'page')}.")
     if names := told_other_languages(store, comparison):
         told.append(
             f"Sixway told the library another language on {counted(len(names), 'page')}, so a "
@@ -54,12 +65,31 @@ def comparison_blocks(
     ]
 
 
+def gate_blocks(store: Store, changes: UnitChanges) -> list[Block]:
+    """Build what `sixway diff` says of this comparison under its default thresholds."""
+    failed, unsure = (judge(store, changes, Thresholds()) for judge in (regressions, doubts))
+    outcome = "Regression." if failed else "Cannot judge." if unsure else "No regression."
+    return [
+        Text(outcome, "lead"),
+        Bullets(gate_reasons(failed, unsure)),
+        Text("This is what sixway diff says with its default thresholds.", "caption"),
+    ]
+
+
+def gate_reasons(failed: Sequence[str], unsure: Sequence[str]) -> list[str]:
+    return [f"Regression: {each}" for each in failed] + [f"Cannot judge: {each}" for each in unsure]
+
+
 def changes_sentence(changes: UnitChanges) -> str:
-    pages = len(changes.comparison.paired.pages)
+    pairs = changes.comparison.scored_pairs
+    same_html = sum(not pair.html_changed for pair in pairs)
+    if not same_html:
+        return "No blocks are compared, since every page's HTML has changed."
+    pages = counted(same_html, "page") + (" with the same HTML" if same_html < len(pairs) else "")
     if not changes.by_page:
-        return f"No block changed on any of the {pages:,} pages."
+        return f"No block changed on any of the {pages}."
     each = ", ".join(f"{n:,} {change}" for change, n in changes.totals.items() if n)
-    return f"Blocks changed on {len(changes.by_page):,} of {pages:,} pages: {each}."
+    return f"Blocks changed on {len(changes.by_page):,} of {pages}: {each}."
 
 
 def differences_table(comparison: Comparison, differences: Sequence[Difference]) -> Table:
@@ -82,7 +112,8 @@ def differences_table(comparison: Comparison, differences: Sequence[Difference])
         ]
         ends = found.interval if abs(found.change) > ROUNDING else None
         change, *spread = (_signed(found.metric.name, n) for n in (found.change, *(ends or ())))
-        tone = ("good" if found.gain > 0 else "bad") if found.beyond_noise else None
+        is_sure = found.beyond_noise or found.is_real_drop
+        tone = ("good" if found.gain > 0 else "bad") if is_sure else None
         verdict = Cell(found.verdict, tone=tone)
         rows.append(
             [
@@ -114,7 +145,7 @@ def pages_table(rows: Sequence[Mapping[str, object]], changes: Sequence[str]) ->
     """From the rows of `UnitChanges.pages`, with a column for each of these changes."""
     cells = [
         [
-            Cell(str(row["page"])),
+            Cell(str(row["page"]), note="its HTML has changed" if row["html_changed"] else ""),
             Cell(" then ".join(dict.fromkeys([str(row["before"]), str(row["after"])]))),
             *(
                 Cell(f"{row[c]:,}", tone=_TONES[c] if row[c] else None, strength=0.6)
@@ -132,6 +163,8 @@ def worst_pages_table(rows: Sequence[Mapping[str, Any]]) -> Table:
     for row in rows:
         said = [f"{row['before']}, then {row['after']}"] * (row["before"] != row["after"])
         said += [f"{row[change]:,} {change}" for change in ALL_CHANGES if row[change]]
+        if row["html_changed"]:
+            said.append("its HTML has changed")
         score = _signed("score", -row["drop"]) if row["drop"] else DASH
         cells.append([Cell(_short_name(row["page"])), Cell(score), Cell("; ".join(said))])
     return Table([Column("Page"), Column("Score"), Column("Blocks")], cells)

@@ -1,14 +1,14 @@
 """The units that one side kept and the other did not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, islice, zip_longest
 
 import numpy as np
 
-from sixway.analysis.compare.comparison import Comparison
+from sixway.analysis.compare.comparison import Comparison, Pair
 from sixway.scoring.metrics import Floats
 from sixway.scoring.unit_counts import codes
 from sixway.store import Store
@@ -44,7 +44,8 @@ class ChangedUnit:
 class UnitChanges:
     comparison: Comparison
     by_page: dict[int, dict[str, list[int]]]
-    """For each changed page's place among the paired pages, its units by change."""
+    """For each changed page's place among the paired pages, its units by change. A page whose
+    HTML has changed is never here, since its units on one side are not those on the other."""
 
     @property
     def totals(self) -> dict[str, int]:
@@ -77,17 +78,17 @@ class UnitChanges:
         return UnitChanges(self.comparison, {place: self.by_page[place]})
 
     def pages(self) -> list[dict[str, object]]:
-        """One row for each page whose units or status changed, the most harmed first."""
+        """One row for each page whose units, status or HTML changed, the most harmed first."""
         paired, rows = self.comparison.paired, []
         statuses = paired.statuses
-        places = {*self.by_page, *np.flatnonzero(statuses[:, 0] != statuses[:, 1]).tolist()}
-        for place in sorted(places, key=self._harm):
+        edited = {n for n, pair in enumerate(self.comparison.scored_pairs) if pair.html_changed}
+        other_status = np.flatnonzero(statuses[:, 0] != statuses[:, 1]).tolist()
+        for place in sorted({*self.by_page, *edited, *other_status}, key=self._harm):
             changes = self.by_page.get(place, {})
             counts = {change: len(changes.get(change, ())) for change in ALL_CHANGES}
             status = dict(zip(("before", "after"), statuses[place].tolist(), strict=True))
-            rows.append(
-                {"page": paired.pages[place].name, **status, **counts, "drop": self.drops[place]}
-            )
+            page = {"page": paired.pages[place].name, "html_changed": place in edited}
+            rows.append({**page, **status, **counts, "drop": self.drops[place]})
         return rows
 
     def units(
@@ -127,7 +128,8 @@ class UnitChanges:
 @lru_cache(maxsize=32)
 def unit_changes(store: Store, comparison: Comparison) -> UnitChanges:
     ids = comparison.paired.counts["extraction_id"].astype(int)
-    places = np.flatnonzero(ids[:, 0] != ids[:, 1]).tolist()
+    same_html = [not pair.html_changed for pair in comparison.scored_pairs]
+    places = np.flatnonzero((ids[:, 0] != ids[:, 1]) & same_html).tolist()
     with store.read() as db:
         amounts, found = kept_amounts(db, ids[places].ravel()), inspections(db, ids[places].ravel())
     by_page = {}
@@ -145,12 +147,21 @@ def unit_changes(store: Store, comparison: Comparison) -> UnitChanges:
     return UnitChanges(comparison, by_page)
 
 
-@lru_cache(maxsize=32)
-def changed_pages(store: Store, comparison: Comparison) -> list[str]:
-    """The names of those whose output differs in any way, if only by a space."""
-    paired, names = comparison.paired, []
-    for page, ids in zip(paired.pages, paired.counts["extraction_id"].astype(int), strict=True):
-        with store.read() as db:
-            rows = outputs(db, ids if ids[0] != ids[1] else ()).values()
-        names += [page.name] * (len({(row.status, row.returned) for row in rows}) > 1)
-    return names
+def with_other_output(store: Store, comparison: Comparison, pairs: Iterable[Pair]) -> list[Pair]:
+    """Return those of these pages whose output differs in any way, if only by a space.
+
+    Fields count where both sides read them.
+    """
+    found = []
+    with store.read() as db:
+        for pair in pairs:
+            old = int(comparison.before.count("extraction_id", pair.old))
+            new = int(comparison.after.count("extraction_id", pair.new))
+            if old == new:
+                continue
+            rows = outputs(db, [old, new])
+            was, now = rows[old], rows[new]
+            other_fields = was.fields and now.fields and was.fields != now.fields
+            if (was.status, was.returned) != (now.status, now.returned) or other_fields:
+                found.append(pair)
+    return found

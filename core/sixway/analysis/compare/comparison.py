@@ -1,4 +1,4 @@
-"""Match two sides' pages by content. Only a page with the same labels on both sides is scored."""
+"""Pair two sides' pages, and take each figure on those that are labelled alike on both."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
@@ -9,12 +9,20 @@ import numpy as np
 
 from sixway.analysis.compare.differences import Difference, difference
 from sixway.errors import UserError
-from sixway.phrases import some_of
+from sixway.phrases import counted, some_of
 from sixway.runs.results import Results, RunContender, RunPage
-from sixway.scoring.metrics import MAIN, METRICS
+from sixway.scoring.metrics import MAIN, METRICS, Floats
 from sixway.vocabulary import FIELDS
 
 _ALWAYS_SHOWN = ("recall", "leak_rate", *FIELDS, "answered")
+_SAME_PAGE: tuple[Callable[[RunPage], Hashable], ...] = (
+    lambda page: (page.hash, page.entry_id),
+    lambda page: (page.hash, page.url or page.name),
+    lambda page: page.url,
+    lambda page: (page.page_id, page.labels, page.reference_id),
+    lambda page: page.hash,
+)
+"""The signs that two pages are one, the surest first. Names alone come after all of them."""
 
 
 @dataclass(frozen=True)
@@ -28,21 +36,51 @@ class Side:
     def contender(self) -> RunContender:
         return self.results.contenders[self.slot]
 
+    def count(self, name: str, place: int) -> float:
+        """Return one of its counts on the page at this place in its run."""
+        return float(self.results.counts[name][place, self.slot])
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One page that both sides have, with its place in each side's run."""
+
+    name: str
+    old: int
+    new: int
+    html_changed: bool
+    labelled_alike: bool
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     before: Side
     after: Side
     paired: Results
-    """The matched pages, with `before` and `after` as its two contenders."""
+    """The pages that are in the figures, with `before` and `after` as its two contenders."""
+    pairs: list[Pair]
+    """Every page on which both sides were measured, also where its labels differ."""
     only_before: list[str]
     only_after: list[str]
-    relabelled: list[str]
-    """Pages that both sides have, under different labels."""
     not_measured: list[str]
     """Pages on which Sixway could not run one side or both."""
     rescored: str | None = None
     """The run whose stored texts were scored again, on the other's units and labels."""
+
+    @property
+    def relabelled(self) -> list[str]:
+        """The names of the pages that both sides have, under different labels."""
+        return [pair.name for pair in self.pairs if not pair.labelled_alike]
+
+    @property
+    def html_changed(self) -> list[str]:
+        """The names of the pages whose HTML differs between the sides."""
+        return [pair.name for pair in self.pairs if pair.html_changed]
+
+    @cached_property
+    def scored_pairs(self) -> list[Pair]:
+        """The pair behind each page of `paired`."""
+        return [pair for pair in self.pairs if pair.labelled_alike]
 
     @cached_property
     def names(self) -> tuple[str, str]:
@@ -86,6 +124,11 @@ class Comparison:
             )
         for reason, names in self.left_out.items():
             told.append(f"Left out, as {reason}: {some_of(names)}.")
+        if names := self.html_changed:
+            told.append(
+                f"The HTML of {counted(len(names), 'page')} has changed, so a difference there "
+                f"need not be the extractor's, and no blocks are compared: {some_of(names)}."
+            )
         if self.paired.lead_metric is None:
             told.append("These pages have no labels, so a change cannot be called better or worse.")
         first, second = self.before.contender, self.after.contender
@@ -107,59 +150,94 @@ def compare(before: Side, after: Side) -> Comparison:
     if before.results.run.scorer_version != after.results.run.scorer_version:
         raise UserError("These runs were scored by different rules. Run the older one again.")
     old, new = before.results.pages, after.results.pages
-    pairs, old_left, new_left = match_pages(
-        old, range(len(old)), new, range(len(new)), lambda p: (p.page_id, p.labels, p.reference_id)
-    )
-    relabelled, old_left, new_left = match_pages(old, old_left, new, new_left, lambda p: p.hash)
+    places = pair_pages(old, new)
+    if not places:
+        raise UserError("These runs cannot be compared. They share no page.")
+    pairs, not_measured = [], []
+    for a, b in places:
+        if before.count("pages", a) and after.count("pages", b):
+            alike = _labelled_alike(before, a, after, b)
+            pairs.append(Pair(new[b].name, a, b, old[a].hash != new[b].hash, alike))
+        else:
+            not_measured.append(new[b].name)
     if not pairs:
-        cause = "Their labels differ on every page" if relabelled else "They share no page"
-        raise UserError(f"These runs cannot be compared. {cause}.")
-    rows, other_rows = np.array(pairs).T
-    both = (
-        before.results.counts["pages"][rows, before.slot]
-        * after.results.counts["pages"][other_rows, after.slot]
-    ) > 0
-    if not both.any():
         raise UserError(
             "These cannot be compared, as there is no page on which both were measured."
         )
-    lacking, rows, other_rows = other_rows[~both], rows[both], other_rows[both]
+    scored = [pair for pair in pairs if pair.labelled_alike]
+    if not scored:
+        raise UserError("These runs cannot be compared. Their labels differ on every page.")
+    paired = Results(
+        after.results.run,
+        [before.contender, after.contender],
+        [new[pair.new] for pair in scored],
+        _side_by_side(before, after, scored),
+    )
+    old_paired, new_paired = map(set, zip(*places, strict=True))
+    only_before = [page.name for place, page in enumerate(old) if place not in old_paired]
+    only_after = [page.name for place, page in enumerate(new) if place not in new_paired]
+    return Comparison(before, after, paired, pairs, only_before, only_after, not_measured)
+
+
+def pair_pages(old: Sequence[RunPage], new: Sequence[RunPage]) -> list[tuple[int, int]]:
+    """Return the places in `old` and `new` of each page that both have, in the order of `new`.
+
+    A page is known by its URL, or else by its name. One that was only renamed is known by its HTML.
+    """
+    partners: dict[int, int] = {}
+
+    def pair_the_rest(
+        old_key: Callable[[RunPage], Hashable], new_key: Callable[[RunPage], Hashable]
+    ) -> None:
+        waiting, taken = defaultdict[Hashable, deque[int]](deque), set(partners.values())
+        for place, page in enumerate(old):
+            if place not in taken and (key := old_key(page)):
+                waiting[key].append(place)
+        for place, page in enumerate(new):
+            if place not in partners and (same := waiting[new_key(page)]):
+                partners[place] = same.popleft()
+
+    def name_without_url(page: RunPage) -> str | None:
+        return None if page.url else page.name
+
+    for key in _SAME_PAGE:
+        pair_the_rest(key, key)
+    # Two pages with different URLs are not one, even if both are called index.html.
+    pair_the_rest(name_without_url, lambda page: page.name)
+    pair_the_rest(lambda page: page.name, name_without_url)
+    return [(partners[place], place) for place in sorted(partners)]
+
+
+def _labelled_alike(before: Side, a: int, after: Side, b: int) -> bool:
+    """Whether a page has the same labels on both sides, or the same kinds if its HTML changed."""
+    old, new = before.results.pages[a], after.results.pages[b]
+    old_fields, new_fields = old.fields or {}, new.fields or {}
+    if old.hash != new.hash:
+        kinds = ("scored", "referenced", "with_snippets")
+        same_kinds = all(before.count(kind, a) == after.count(kind, b) for kind in kinds)
+        return same_kinds and old_fields.keys() <= new_fields.keys()
+    return (old.page_id, old.labels, old.reference_id) == (
+        new.page_id,
+        new.labels,
+        new.reference_id,
+    ) and old_fields.items() <= new_fields.items()
+
+
+def _side_by_side(before: Side, after: Side, pairs: Sequence[Pair]) -> dict[str, Floats]:
+    """Return both sides' counts on these pages, each in the shape (pages, 2)."""
+    old, new = [pair.old for pair in pairs], [pair.new for pair in pairs]
     counts = {
         name: np.column_stack(
-            [values[rows, before.slot], after.results.counts[name][other_rows, after.slot]]
+            [values[old, before.slot], after.results.counts[name][new, after.slot]]
         )
         for name, values in before.results.counts.items()
     }
-    contenders = [before.contender, after.contender]
-    return Comparison(
-        before,
-        after,
-        Results(after.results.run, contenders, [new[i] for i in other_rows], counts),
-        [old[i].name for i in old_left],
-        [new[i].name for i in new_left],
-        [new[i].name for _, i in relabelled],
-        [new[i].name for i in lacking],
-    )
-
-
-def match_pages(
-    old: Sequence[RunPage],
-    old_places: Sequence[int],
-    new: Sequence[RunPage],
-    new_places: Sequence[int],
-    key: Callable[[RunPage], Hashable],
-) -> tuple[list[tuple[int, int]], list[int], list[int]]:
-    """The pairs of places with equal keys, and the places left over on each side."""
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for place in old_places:
-        waiting[key(old[place])].append(place)
-    pairs, new_left = [], []
-    for place in new_places:
-        if same := waiting[key(new[place])]:
-            pairs.append((same.popleft(), place))
-        else:
-            new_left.append(place)
-    return pairs, sorted(place for left in waiting.values() for place in left), new_left
+    for field in FIELDS:  # Where only the later run knows a field, the sides do not compare.
+        known_before = counts[f"{field}_labelled"][:, 0] > 0
+        if known_before.any():
+            for name in (f"{field}_labelled", f"{field}_right"):
+                counts[name][~known_before] = 0
+    return counts
 
 
 def _name(contender: RunContender) -> str:

@@ -6,7 +6,7 @@ older side's texts are stored.
 
 from dataclasses import replace
 
-from sixway.analysis.compare.comparison import Comparison, Side, compare, match_pages
+from sixway.analysis.compare.comparison import Comparison, Side, compare, pair_pages
 from sixway.progress import Progress, unwatched
 from sixway.runs.results import RunPage
 from sixway.runs.results.realigned import on_pages
@@ -20,7 +20,7 @@ def on_one_footing(before: Side, after: Side) -> bool:
     old, new = before.results, after.results
     same_rules = old.run.scorer_version == new.run.scorer_version
     return same_rules and all(
-        old.pages[a].page_id == new.pages[b].page_id for a, b in _pairs(before, after)
+        old.pages[a].page_id == new.pages[b].page_id for a, b in _same_html(before, after)
     )
 
 
@@ -36,8 +36,13 @@ def compare_runs(
         runs[1].created,
     )
     older, later = (after, before) if backwards else (before, after)
-    pairs, theirs = _pairs(older, later), later.results.pages
-    pages = {a: theirs[b] for a, b in pairs if _labelled_alike(older.results.pages[a], theirs[b])}
+    ours, theirs = older.results.pages, later.results.pages
+    pages = {}
+    for a, b in pair_pages(ours, theirs):
+        if ours[a].hash == theirs[b].hash and _labelled_alike(ours[a], theirs[b]):
+            pages[a] = theirs[b]
+        elif ours[a].hash != theirs[b].hash:  # It keeps its own labels, under today's rules.
+            pages[a] = ours[a]
     older = Side(on_pages(store, older.results, older.slot, pages, progress), older.slot)
     if later.results.run.scorer_version != SCORER_VERSION:
         own = dict(enumerate(theirs))
@@ -61,23 +66,15 @@ def told_other_languages(store: Store, comparison: Comparison) -> list[str]:
     ]
 
 
-def _pairs(one: Side, other: Side) -> list[tuple[int, int]]:
-    """The places of pages with the same HTML. One that a run has twice goes by its entry."""
-    old, new, pairs = one.results.pages, other.results.pages, []
-    left, right = list(range(len(old))), list(range(len(new)))
-    for key in (
-        lambda page: (page.hash, page.entry_id),
-        lambda page: (page.page_id, page.labels, page.reference_id),
-        lambda page: (page.hash, page.reference_id),
-    ):
-        found, left, right = match_pages(old, left, new, right, key)
-        pairs += found
-    return pairs
+def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:
+    """Return the places of the paired pages whose HTML is the same on both sides."""
+    old, new = before.results.pages, after.results.pages
+    return [(a, b) for a, b in pair_pages(old, new) if old[a].hash == new[b].hash]
 
 
 def _labelled_alike(old: RunPage, new: RunPage) -> bool:
     """Labels on other units cannot be told apart, and those from a reference are Sixway's work."""
-    if old.reference_id != new.reference_id:
+    if old.reference_id != new.reference_id or (old.fields and old.fields != new.fields):
         return False
     if old.page_id != new.page_id:
         return True
