@@ -1,11 +1,14 @@
-"""A web site of the test's own, on loopback, that records what it is asked."""
+"""A web site and a proxy of the test's own, on loopback, that record what they are asked."""
 
+import select
+import socket
 import ssl
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 from xml.sax.saxutils import escape
 
 from tests.samples import PARAGRAPHS, article
@@ -45,12 +48,13 @@ def story(mark, marked=False):
 class Site:
     """`with Site() as site:`, and then `site[path] = ...`. Any other path is a 404.
 
-    A route is HTML, a Reply, a list of them to give in turn (the last one for ever), or a function
-    from the request's headers to one. `name` is for a stubbed resolver.
+    A route is HTML, a Reply, the bytes of a whole response, a list of them to give in turn (the
+    last one for ever), or a function from the request's headers to one. `name` is for a stubbed
+    resolver.
     """
 
     def __init__(self, ip="127.0.0.1", name=None, tls: ssl.SSLContext | None = None):
-        self.routes: dict[str, str | Reply | list | Callable] = {}
+        self.routes: dict[str, str | bytes | Reply | list | Callable] = {}
         self.asked: list[str] = []
         self.headers: list = []
         self.connections = 0
@@ -95,7 +99,22 @@ class Site:
         if isinstance(route, list):
             route = route.pop(0) if len(route) > 1 else route[0]
         route = route(headers) if callable(route) else route
-        return route if isinstance(route, Reply) else Reply(route)
+        return Reply(route) if isinstance(route, str) else route
+
+
+class Proxy(Site):
+    """An HTTP proxy that leads only to the sites in `behind`, by their names or IP addresses.
+
+    `asked` has the address of each plain request, and the host and port of each tunnel.
+    """
+
+    def __init__(self, *behind, login=None, **more):
+        super().__init__(**more)
+        self._server.RequestHandlerClass = _ProxyHandler
+        self.login = login
+        """The `Proxy-Authorization` that it asks for."""
+        self.behind = {f"{site.ip}:{site.port}": site for site in behind}
+        self.behind |= {urlsplit(site.root).netloc: site for site in behind}
 
 
 class _Server(ThreadingHTTPServer):
@@ -114,7 +133,13 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        reply = self.server.site.reply_to(self.path, self.headers)
+        self.send(self.server.site.reply_to(self.path, self.headers))
+
+    def send(self, reply):
+        if isinstance(reply, bytes):
+            self.wfile.write(reply)
+            self.close_connection = True
+            return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         is_whole = isinstance(body, bytes)
         ending = {"Content-Length": str(len(body))} if is_whole else {"Connection": "close"}
@@ -124,3 +149,30 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in [body] if is_whole else body:
             self.wfile.write(piece)
+
+
+class _ProxyHandler(_Handler):
+    def do_GET(self):
+        url = urlsplit(self.path)
+        if site := self.admitted(url.netloc):
+            self.send(site.reply_to(url.path, self.headers))
+
+    def do_CONNECT(self):
+        if site := self.admitted(self.path):
+            self.send(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            with socket.create_connection((site.ip, site.port)) as far:
+                other_end = {self.connection: far, far: self.connection}
+                while True:
+                    ready = select.select(list(other_end), [], [])[0][0]
+                    if not (data := ready.recv(65536)):
+                        return
+                    other_end[ready].sendall(data)
+
+    def admitted(self, host):
+        """The site of that host, or None once the request has been refused."""
+        proxy = self.server.site
+        proxy.asked.append(self.path)
+        proxy.headers.append(self.headers)
+        if self.headers["Proxy-Authorization"] != proxy.login:
+            return self.send(Reply(status=407))
+        return proxy.behind.get(host) or self.send(Reply(status=403))

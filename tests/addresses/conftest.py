@@ -1,17 +1,27 @@
 """No test here looks a name up, or connects to anything but its own servers on loopback."""
 
+import os
 import socket
+import ssl
 from contextlib import ExitStack
 from ipaddress import ip_address
 
 import pytest
+import trustme
 
 from sixway.inputs.web import network, reach
 from sixway.store.suites import suite_entries
 from sixway.suites.gathering import Sources, gather
-from tests.sites import Site
+from tests.sites import Proxy, Site
 
 STANDS_FOR_PUBLIC = "127.0.0.2"
+
+
+@pytest.fixture(autouse=True)
+def without_this_machines_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy") or name.startswith("SSL_CERT_"):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture(autouse=True)
@@ -52,6 +62,27 @@ def waits(monkeypatch):
 def new_site():
     with ExitStack() as stack:
         yield lambda *place, **more: stack.enter_context(Site(*place, **more))
+
+
+@pytest.fixture
+def new_proxy():
+    with ExitStack() as stack:
+        yield lambda *behind, **more: stack.enter_context(Proxy(*behind, **more))
+
+
+@pytest.fixture
+def certified(tmp_path, monkeypatch):
+    """Makes a server's TLS settings for a name, from an authority that Sixway trusts or not."""
+    ours = trustme.CA()
+    ours.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
+
+    def settings(name, trusted=True, **more):
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        (ours if trusted else trustme.CA()).issue_cert(name, **more).configure_cert(tls)
+        return tls
+
+    return settings
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from sixway.cli import main
-from tests.sites import sitemap, story
+from tests.sites import Reply, sitemap, story
 
 
 @pytest.fixture
@@ -50,3 +50,13 @@ def test_refresh_needs_addresses(sixway):
 def test_a_password_is_not_shown_even_without_a_scheme(sixway):
     code, _, err = sixway("run", "ann:secret@nowhere.test/a")
     assert code == 2 and "nowhere.test/a: Only addresses that" in err and "secret" not in err
+
+
+def test_a_failed_refresh_and_an_edited_list_keep_the_pages_and_their_labels(sixway, site):
+    urls, options = site.stories(3), ["-e", "resiliparse", "--json"]
+    first = json.loads(sixway("run", *urls, *options, "--article", "article")[1])
+    site.routes = dict.fromkeys(site.routes, Reply(status=500))
+    code, out, err = sixway("run", *urls[1:], *options, "--refresh")
+    assert code == 0 and err.count("so the copy from") == 2
+    kept = [page for page in first["pages"] if page["url"] != urls[0]]
+    assert len(kept) == 2 and json.loads(out)["pages"] == kept

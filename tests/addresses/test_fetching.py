@@ -1,10 +1,9 @@
 import gzip
 import itertools
 import socket
-import ssl
-import subprocess
 import threading
 from base64 import b64encode
+from datetime import datetime
 
 import brotli
 import pytest
@@ -193,18 +192,41 @@ def test_credentials_reach_their_own_host_and_nothing_else(fetch, site, new_site
     assert b"s3cr" not in stored and login[6:].encode() not in stored
 
 
-def test_a_certificate_must_be_trusted_and_for_that_name(
-    fetch, new_site, names, tmp_path, monkeypatch
+def test_a_certificate_must_be_trusted_and_for_that_name(fetch, new_site, names, certified):
+    names["safe.test"] = ["127.0.0.1"]
+    good, untrusted, misnamed, expired = (
+        new_site(name="safe.test", tls=tls)
+        for tls in (
+            certified("safe.test"),
+            certified("safe.test", trusted=False),
+            certified("other.test"),
+            certified("safe.test", not_after=datetime(2020, 1, 1)),
+        )
+    )
+    causes = {untrusted: "issuer", misnamed: "hostname", expired: "expired"}
+    plain = new_site().add("/a").replace("http:", "https:")
+    got = fetch(good.add("/a"), plain, *(site.add("/a") for site in causes))
+    assert got.names == [good.url("/a")] and "may speak only plain HTTP" in got.refused[plain]
+    for site, cause in causes.items():
+        why = got.refused[site.url("/a")]
+        assert f"The certificate of safe.test:{site.port} is not trusted" in why
+        assert cause in why.lower() and not site.asked
+
+
+def test_an_authority_of_ones_own_counts_only_where_it_is_named(
+    fetch, new_site, certified, monkeypatch
 ):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=safe.test -addext"
-    words = [*make.split(), "subjectAltName=DNS:safe.test", "-keyout", key, "-out", certificate]
-    subprocess.run(words, check=True, capture_output=True)
-    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
-    names |= {"safe.test": ["127.0.0.1"], "other.test": ["127.0.0.1"]}
-    url = new_site(name="safe.test", tls=tls).add("/a")
-    with pytest.raises(UserError, match=r"certificate of safe\.test.* is not trusted"):
+    url = new_site(tls=certified("127.0.0.1")).add("/a")
+    monkeypatch.delenv("SSL_CERT_FILE")
+    with pytest.raises(UserError, match="is not trusted"):
         fetch(url)
-    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-    got = fetch(url, wrong := url.replace("safe", "other"))
-    assert got.names == [url] and "mismatch" in got.refused[wrong]
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    with pytest.raises(UserError, match="SSL_CERT_FILE"):
+        fetch(url)
+
+
+def test_a_login_is_not_sent_on_from_https_to_http(fetch, site, new_site, certified):
+    safe = new_site(tls=certified("127.0.0.1"))
+    url = safe.add("/a", redirect(site.add("/a")))
+    assert fetch(url.replace("://", "://ann:secret@")).names == [url]
+    assert safe.headers[-1]["Authorization"] and not site.headers[-1]["Authorization"]

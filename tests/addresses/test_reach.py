@@ -1,7 +1,9 @@
-import httpcore
+import socket
+
 import pytest
 
 from sixway.errors import UserError
+from sixway.inputs.web import network
 from sixway.inputs.web.reach import Scope, scope_of
 from tests.sites import redirect, robots, sitemap
 
@@ -69,18 +71,19 @@ def test_a_name_cannot_change_its_answer_or_slip_in_a_private_one(fetch, public,
     assert len(fetch(*public.stories(3), hosted=True).names) == 3
 
 
-def test_the_connected_address_is_checked_before_a_byte_is_sent(fetch, site, public, monkeypatch):
-    connect = httpcore.AnyIOBackend.connect_tcp
+def test_the_address_is_checked_again_as_it_is_connected_to(fetch, site, monkeypatch):
+    async def mistaken(self, name):
+        return network.Place(Scope.PUBLIC, (site.ip,))
 
-    async def diverted(self, host, port, timeout=None):
-        return await connect(self, site.ip, site.port, timeout)
-
-    monkeypatch.setattr(httpcore.AnyIOBackend, "connect_tcp", diverted)
+    monkeypatch.setattr(network.Network, "place_of", mistaken)
     with pytest.raises(UserError, match="led to another network"):
-        fetch(public.add("/a"), hosted=True)
-    assert site.asked == []
+        fetch(site.add("/a"), hosted=True)
+    assert site.connections == 0
 
 
-def test_a_proxy_in_the_environment_is_not_used(fetch, site, public, monkeypatch):
-    monkeypatch.setenv("http_proxy", site.root)
-    assert fetch(public.add("/a"), hosted=True).names and site.connections == 0
+def test_each_ip_address_of_a_name_is_tried(fetch, new_site, names):
+    names["two.test"] = ["127.0.0.3", "127.0.0.1"]
+    with socket.socket() as closed:
+        site = new_site(name="two.test")
+        closed.bind(("127.0.0.3", site.port))
+        assert fetch(site.add("/a")).names == [site.url("/a")]

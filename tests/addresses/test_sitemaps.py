@@ -129,3 +129,18 @@ def test_an_empty_sitemap_says_so(fetch, site):
     site["/sitemap.xml"] = sitemap([])
     with pytest.raises(UserError, match="lists no pages"):
         fetch(sitemaps=[site.root])
+
+
+def test_files_that_are_no_pages_are_named_and_take_no_place_in_the_sample(fetch, site):
+    files = [site.url("/report.pdf?token=s3cret"), site.url("/crane.JPG")]
+    maps = [site.add("/map.xml", sitemap([*files, *site.stories(2)]))]
+    for _ in range(2):  # The second time, the sitemap comes from the store.
+        got = fetch(sitemaps=maps, sample=2)
+        (warning,) = got.warnings
+        assert len(got.names) == 2 and "2 files" in warning and files[1] in warning
+        assert "/report.pdf?token=hidden" in warning and len(site.asked) == 4
+
+
+def test_a_sitemap_of_files_alone_says_what_it_has(fetch, site):
+    with pytest.raises(UserError, match=r"1 file.*report\.pdf"):
+        fetch(sitemaps=[site.add("/map.xml", sitemap([site.url("/report.pdf")]))])

@@ -15,7 +15,7 @@ from tests.browser.driving import (
     visit,
 )
 from tests.browser.hosts import PASSPHRASE, sign_in
-from tests.sites import Site, sitemap, story
+from tests.sites import Reply, Site, sitemap, story
 
 
 @pytest.fixture
@@ -74,6 +74,27 @@ def test_pasted_addresses_are_fetched_and_failures_are_named(tab, server, site):
     expect_told(tab, "Added 1 page")
     assert sorted(site.asked[1:4]) == ["/gone", "/news/story-0", "/news/story-1"]
     assert site.asked[4:] == ["/robots.txt", "/news/story-2"]
+
+
+def test_an_edited_list_keeps_its_suite_though_its_site_fails(tab, server, site):
+    def start(urls, again=False):
+        open_screen(tab, "New run")
+        choose(tab, "Addresses")
+        tab.get_by_label("Addresses, one a line").fill("\n".join(urls))
+        if again:
+            tab.get_by_text("Fetch all again").click()
+            settle(tab)
+        double_click(tab, "Start the run")
+        expect(tab.locator(".sw-table.figures, .sw-table.grid").first).to_be_visible()
+
+    visit(tab, server)
+    start(urls := site.stories(3))
+    site.routes = dict.fromkeys(site.routes, Reply(status=500))
+    start(urls[1:], again=True)
+    tab.get_by_text("3 warnings").click()
+    expect(tab.get_by_text("so the copy from")).to_have_count(2)
+    expect(tab.get_by_text("The suite keeps 1 other page")).to_be_visible()
+    tab.screenshot(path="/tmp/fetch-scratch/shot.png")
 
 
 def test_with_a_sign_in_only_public_addresses_are_fetched(tab, site, tmp_path):

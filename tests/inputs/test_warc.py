@@ -1,6 +1,7 @@
 import gzip
 import io
 import random
+import re
 import zlib
 
 import pytest
@@ -204,3 +205,28 @@ def test_a_bomb_is_refused_from_its_start(start, filler):
 def test_a_wacz_is_read_as_its_warc(upload, cases, name):
     page = upload({name: (cases / "crawl.wacz").read_bytes()}).page
     assert (page.url, "ok café" in page.html) == ("http://e.test/ok", True)
+
+
+def test_field_names_may_be_in_lower_case(read, cases):
+    result = read(cases / "lower-case.warc")
+    assert [page.url for page in result.pages.values()] == [
+        "http://a.test/low",
+        "http://a.test/low2",
+    ]
+    assert not result.notices
+
+
+@settings(max_examples=30)
+@given(st.randoms(), st.sampled_from([bytes, gzip.compress]))
+def test_the_case_of_field_names_makes_no_difference(upload, chance, pack):
+    html = f"{HTML}\r\n\r\nWARC/1.0\r\ncontent-length: 1\r\n\r\n<p>A record, quoted</p>"
+    records = [record(BODY * 9999, kind="request"), record(html.encode()), record(kind="resource")]
+
+    def respelt(whole):
+        head, blank, rest = whole.partition(b"\r\n\r\n")
+        case = chance.choice([bytes.lower, bytes.upper, bytes.title])
+        return re.sub(rb"\n[\w-]+:", lambda name: case(name[0]), head) + blank + rest
+
+    usual = list(upload({"c.warc": b"".join(records)}))
+    assert len(usual) == 2 and "content-length: 1" in usual[0].html
+    assert list(upload({"c.warc": b"".join(pack(respelt(each)) for each in records)})) == usual

@@ -7,12 +7,17 @@ from sqlalchemy import select, update
 
 from sixway.errors import UserError
 from sixway.progress import Stopped
+from sixway.store import digest
+from sixway.store.entries import delete_entries
+from sixway.store.schema import suites
 from sixway.store.schema_fetches import fetches
 from sixway.store.suites import create_suite, delete_suite, list_suites, remove_pages, suite_entries
 from sixway.suites.addresses import add_addresses
 from sixway.suites.gathering import Sources, gather
+from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
+from sixway.vocabulary import ARTICLE
 from tests.samples import numbered
-from tests.sites import Reply, Site, sitemap, story
+from tests.sites import Reply, Site, robots, sitemap, story
 
 
 @pytest.fixture
@@ -127,3 +132,142 @@ def test_with_no_page_nothing_is_kept(store, site):
     with pytest.raises(UserError, match=r"No page could be read.*404"):
         gather(store, Sources(urls=[site.url("/gone")]))
     assert not list_suites(store) and not kept(store)
+
+
+def taken(store, **sources):
+    """The suite, the entries to run by their names, and the notices' messages."""
+    suite, added = gather(store, Sources(**sources))
+    entries = {e.name: e for e in suite_entries(store, suite.id) if e.id in added.entry_ids}
+    return suite, entries, [notice.message for notice in added.notices]
+
+
+def label(store, entries):
+    for entry in entries.values():
+        set_labels(store, entry.id, {0: ARTICLE})
+
+
+@pytest.mark.parametrize(
+    ("failing", "reply", "cause"),
+    [
+        ("/news", Reply(status=500), "answered 500"),
+        ("/news", Reply(status=404), "answered 404"),
+        ("/news", Reply(""), "empty"),
+        ("/news", b"", "broke off"),
+        ("/pages.xml", Reply(status=500), "answered 500"),
+        ("/pages.xml", Reply(story("Back soon")), "not a sitemap"),
+        ("/pages.xml", sitemap([]), "lists nothing"),
+        ("/pages.xml", Reply("<urlset><url><loc>/x</loc></url><url>"), "cut short"),
+        ("/robots.txt", Reply(status=500), "robots.txt could not be read"),
+        ("/", Reply(status=403), "answered 403"),
+    ],
+)
+def test_what_cannot_be_refreshed_keeps_its_copy(store, site, failing, reply, cause):
+    site["/robots.txt"] = robots(f"Sitemap: {site.add('/pages.xml', sitemap(site.stories(2)))}")
+    suite, before, _ = taken(store, sitemaps=[site.root])
+    working = dict(site.routes)
+    site.routes |= {path: reply for path in working if path.startswith(failing)}
+    for refresh in (True, False):
+        site.asked.clear()
+        _, entries, told = taken(store, sitemaps=[site.root], refresh=refresh)
+        assert entries == before and suite_entries(store, suite.id) == [*before.values()]
+        assert any("so the copy from" in each and cause in each for each in told)
+        assert bool(site.asked) == refresh
+    site.routes = working
+    assert taken(store, sitemaps=[site.root], retry_failed=True)[1:] == (before, [])
+
+
+def test_a_site_that_is_down_keeps_its_pages_and_labels(store):
+    with Site() as site:
+        urls = site.stories(2, marked=True)
+        suite, entries, _ = taken(store, urls=urls)
+    label(store, entries)
+    before = suite_entries(store, suite.id)
+    _, entries, told = taken(store, urls=urls, refresh=True)
+    assert [*entries.values()] == before
+    assert len(told) == 2 and all("Could not connect" in each for each in told)
+
+
+def test_no_page_leaves_while_a_new_part_of_a_sitemap_fails(store, site):
+    urls = site.stories(2)
+    maps = [site.add("/map.xml", sitemap(urls))]
+    suite, before, _ = taken(store, sitemaps=maps)
+    site["/map.xml"] = sitemap([site.url("/part.xml")], index=True)
+    with pytest.raises(UserError, match=r"part\.xml.*404"):
+        taken(store, sitemaps=maps, refresh=True)
+    assert suite_entries(store, suite.id) == [*before.values()]
+    site["/part.xml"] = sitemap(urls[:1])
+    assert [*taken(store, sitemaps=maps)[1]] == urls[:1]
+    assert [entry.name for entry in suite_entries(store, suite.id)] == urls[:1]
+
+
+def test_a_cancelled_refresh_loses_no_copy(store, site):
+    urls = site.stories(2)
+    _, before, _ = taken(store, urls=urls)
+    site.routes = dict.fromkeys(site.routes, Reply(status=500))
+
+    def cancel(doing, share):
+        raise Stopped
+
+    with pytest.raises(Stopped):
+        gather(store, Sources(urls=urls, refresh=True), cancel)
+    assert taken(store, urls=urls)[1] == before
+
+
+def test_a_suite_that_stored_failures_left_empty_asks_again(store, site):
+    suite, before, _ = taken(store, urls=(urls := site.stories(1)))
+    with store.write() as db:
+        db.execute(update(fetches).values(failure="It failed.", page_hash=None))
+        delete_entries(db, [entry.id for entry in before.values()])
+    again, entries, _ = taken(store, urls=urls)
+    assert again.id == suite.id and [*entries] == urls
+
+
+@pytest.mark.parametrize("edited", ["ab", "c", "cba", "abcde", "abd"])
+def test_an_edited_list_keeps_its_suite_and_labels(store, site, edited):
+    urls = {letter: site.add(f"/{letter}") for letter in "abcde"}
+    first, second = ([urls[letter] for letter in each] for each in ("abc", edited))
+    suite, entries, _ = taken(store, urls=first)
+    label(store, entries)
+    set_selectors(store, suite.id, {"article": "article"})
+    set_kind_rules(store, suite.id, {"title": "unscored"})
+    before = {entry.name: entry for entry in suite_entries(store, suite.id)}
+
+    same, entries, _ = taken(store, urls=second)
+    assert same.id == suite.id and entries.keys() == set(second)
+    assert all(entries[url] == before[url] for url in second if url in before)
+    assert all(entry.selected for entry in entries.values())
+    assert {entry.name for entry in suite_entries(store, suite.id)} == {*first, *second}
+    assert taken(store, urls=first)[1] == before
+    assert all(site.asked.count(f"/{letter}") == 1 for letter in "abc" + edited)
+
+
+def test_a_page_that_is_left_off_a_list_stays_in_the_suite_and_is_pointed_out(store, site):
+    suite, _, _ = taken(store, urls=(urls := site.stories(3)))
+    site["/news/story-0"] = story("changed")
+    _, entries, told = taken(store, urls=urls[:2], refresh=True)
+    assert len(entries) == 2 and len(suite_entries(store, suite.id)) == 3
+    assert "1 other page" in told[0] and urls[2] in told[0]
+
+
+def test_another_list_leaves_a_suite_alone(store, site, tmp_path):
+    urls, file = site.stories(5), tmp_path / "urls.txt"
+    file.write_text("\n".join(urls[:3]))
+    followed, _, _ = taken(store, url_files=[file])
+    typed, entries, _ = taken(store, urls=urls[:3])
+    label(store, entries)
+    before = [suite_entries(store, suite.id) for suite in (followed, typed)]
+    site["/news/story-2"] = story("changed")
+    other, _, told = taken(store, urls=urls[2:], refresh=True)
+    assert len({followed.id, typed.id, other.id}) == 3
+    assert [suite_entries(store, suite.id) for suite in (followed, typed)] == before
+    assert len(told) == 1 and typed.name in told[0] and "1 of these" in told[0]
+
+
+def test_a_list_that_an_earlier_sixway_stored_can_be_edited(store, site):
+    urls = site.stories(4)
+    suite, _, _ = taken(store, urls=urls[:3])
+    origin = "addresses:" + digest([sorted(urls[:3]), []], [[], []], None, False, [])
+    with store.write() as db:
+        db.execute(update(suites).values(origin=origin))
+    for edited in (urls[1:], urls[:3], urls[:2]):
+        assert taken(store, urls=edited)[0].id == suite.id

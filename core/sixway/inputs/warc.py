@@ -51,27 +51,41 @@ def _records(stream: io.BufferedReader, budget: Budget) -> Iterator["WarcRecord"
             raise EOFError
         budget.spend(_RECORD_COST)
         budget.require(record.content_length - source.GAP)  # Some of it is read and paid for.
-        source.left = record.content_length + source.GAP
+        source.expect(record.content_length)
         yield record
 
 
 class _Source:
-    """The file as FastWARC reads it, which would pass over any number of blank lines."""
+    """The file as FastWARC reads it: a record's head a line at a time, and then its content.
+
+    FastWARC finds a record's length and type only where those fields' names have the usual case,
+    and would pass over any number of blank lines.
+    """
 
     GAP = 4 * limits.MB
 
     def __init__(self, stream: io.BufferedReader) -> None:
         self._stream, self.tell, self.seek = stream, stream.tell, stream.seek
-        self.left = self.GAP
-        """How much more may be read before the next record begins."""
+        self.expect(0)
 
-    def read(self, size: int = -1) -> bytes:
-        if self.left < 0:
+    def expect(self, length: int) -> None:
+        """Pass this many bytes on unchanged, as the content of the record whose head was read."""
+        self._content_left, self._gap_left = length, self.GAP
+
+    def read(self, size: int) -> bytes:
+        if self._content_left:
+            # With `read1`, the records just before a break in the file still arrive.
+            data = self._stream.read1(min(size, self._content_left))
+            self._content_left -= len(data)
+            return data
+        if self._gap_left < 0:
             raise UserError(f"The file is damaged: {limits.in_words(self.GAP)} hold no record.")
-        # With `read1`, the records just before a break in the file still arrive.
-        data = self._stream.read1(size)
-        self.left -= len(data)
-        return data
+        line = self._stream.readline(size)
+        self._gap_left -= len(line)
+        if line[:8].lower() != b"content-":
+            return line
+        name, colon, value = line.partition(b":")
+        return name.title() + colon + value
 
 
 def _capture(labels: Document, record: "WarcRecord", budget: Budget) -> Iterator[Document | Notice]:

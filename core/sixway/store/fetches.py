@@ -1,6 +1,7 @@
 """The answers that are kept for a suite's addresses. They are deleted with it."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from sqlalchemy import delete, select, update
 
 from sixway.inputs.web.answers import Answer
 from sixway.store import Store, insert_new
-from sixway.store.schema import pages
+from sixway.store.schema import entries, pages, suites
 from sixway.store.schema_fetches import fetches
 from sixway.store.suites import chunks, suite_in
 
@@ -58,3 +59,30 @@ class SuiteShelf:
         copies = update(fetches).where(_F.suite_id == self.suite_id, _F.html.is_not(None))
         with self.store.write() as db:
             db.execute(copies.where(_IN_PAGES).values(html=None))
+
+
+def asked_addresses(store: Store, suite_id: int) -> set[str]:
+    """Return the addresses that were asked for as pages of the suite, as they are shown."""
+    query = select(_F.name).where(_F.suite_id == suite_id, _F.listing.is_(None))
+    with store.read() as db:
+        return set(db.scalars(query))
+
+
+def labelled_elsewhere(store: Store, suite_id: int) -> dict[str, set[str]]:
+    """Return, by suite, the fetched pages that have clicks there and none in this suite."""
+    e = entries.c
+    clicked = select(suites.c.name, e.name, e.suite_id).join_from(entries, suites)
+    was_fetched = select(_F.key).where(_F.suite_id == e.suite_id).exists()
+    with store.read() as db:
+        rows = db.execute(clicked.where(e.clicked.is_not(None), ~e.gone, was_fetched)).all()
+    here = {name for _, name, owner in rows if owner == suite_id}
+    found = defaultdict(set)
+    for suite_name, name, _ in rows:
+        if name not in here:
+            found[suite_name].add(name)
+    return found
+
+
+def save_origin(store: Store, suite_id: int, origin: str) -> None:
+    with store.write() as db:
+        db.execute(update(suites).where(suites.c.id == suite_id).values(origin=origin))

@@ -4,6 +4,11 @@ from sqlalchemy import JSON, Column, Double, Table, Text
 
 from sixway.store.schema import CompressedText, metadata, owned_by, required
 
+FETCHED = "addresses:"
+"""Starts the origin of a suite that follows sitemaps, or lists in files."""
+TYPED_LIST = "address-list:"
+"""Starts the origin of a suite whose addresses were typed, pasted or piped in."""
+
 fetches = Table(
     "fetches",
     metadata,

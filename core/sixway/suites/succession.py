@@ -6,11 +6,13 @@ from dataclasses import replace
 from functools import cache
 
 from sixway.inputs import Notice, names
-from sixway.phrases import counted
+from sixway.inputs.web.lists import is_address
+from sixway.phrases import counted, some_of
 from sixway.store import Store
 from sixway.store.entries import Entry, delete_entries, entries_in, save_entries
 from sixway.store.notes import noted_entries, pass_notes_on
-from sixway.store.suites import suite_in
+from sixway.store.schema_fetches import TYPED_LIST
+from sixway.store.suites import Suite, get_suite, suite_in
 from sixway.suites.added import Added
 from sixway.suites.composition import composed
 from sixway.suites.from_files import has_own_work, own_clicks
@@ -32,6 +34,8 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
     fileless = {e.id for e in leftovers if follow and not (e.from_file or {}).get("uploaded")}
     if not leftovers:
         return
+    if fileless:
+        fileless -= _staying(get_suite(store, suite_id), found, fileless, added)
     forebears = _Search(store, added, found, noted).forebears(leftovers, fileless)
     if not forebears and all(e.gone or e.id not in fileless for e in leftovers):
         return
@@ -63,6 +67,26 @@ def retire_leftovers(store: Store, suite_id: int, added: Added, follow: bool) ->
                 added.tell(Notice(entry.name, message, "warning"))
         save_entries(db, [replace(entry, gone=True) for entry in kept if not entry.gone])
         delete_entries(db, {entry.id for entry in leaving} - {entry.id for entry in kept})
+
+
+def _staying(suite: Suite, found: list[Entry], unclaimed: set[int], added: Added) -> set[int]:
+    """Return the ids of the fetched pages that stay although they did not come, and say so.
+
+    A typed list's suite keeps all that was ever named. Any other keeps its pages after a refusal,
+    since what was refused may be the page, or the sitemap that lists it.
+    """
+    if not ((suite.origin or "").startswith(TYPED_LIST) or added.notice_counts["refused"]):
+        return set()
+    came = {entry.name for entry in found if entry.id in added.entry_ids}
+    fetched = [e for e in found if e.id in unclaimed and not e.gone and is_address(e.name)]
+    staying = {entry.id: entry.name for entry in fetched if entry.name not in came}
+    if staying:
+        message = (
+            f"The suite keeps {counted(len(staying), 'other page')} from earlier fetches, which "
+            f"this run leaves out: {some_of([*staying.values()], 3)}."
+        )
+        added.tell(Notice(suite.name, message, "warning"))
+    return set(staying)
 
 
 class _Search:

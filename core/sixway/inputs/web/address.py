@@ -37,12 +37,16 @@ class Address:
 
     @property
     def shown(self) -> str:
-        return _SECRET.sub(r"\1hidden", str(self.url))
+        return without_secrets(str(self.url))
 
     @property
     def host(self) -> str:
         """With its port, if that is not the usual one."""
         return self.url.netloc.decode()
+
+    @property
+    def port(self) -> int:
+        return self.url.port or (443 if self.url.scheme == "https" else 80)
 
     def leading_to(self, text: str, from_public: bool) -> "Address":
         """Where a redirect or a sitemap here points. A login never leaves its host, nor HTTPS."""
@@ -54,14 +58,18 @@ class Address:
         return Address(self.url.copy_with(raw_path=b"/robots.txt"))
 
 
+def without_secrets(url: str) -> str:
+    """Return the address with `hidden` for the value of each parameter such as `token`."""
+    return _SECRET.sub(r"\1hidden", url)
+
+
 def without_login(text: str) -> str:
     """For text that may be no well-formed address, so it errs towards cutting too much."""
-    return _SECRET.sub(r"\1hidden", re.sub(r"(?s)^([a-zA-Z][\w+.-]*://)?.*@", r"\1", text))
+    return without_secrets(re.sub(r"(?s)^([a-zA-Z][\w+.-]*://)?.*@", r"\1", text))
 
 
 def _checked(base: URL | None, text: str) -> URL:
-    if len(text) > limits.ADDRESS_LENGTH:
-        raise UserError(f"The address is longer than {limits.ADDRESS_LENGTH:,} characters.")
+    _check_length(text)
     try:
         url = base.join(text.strip()) if base else URL(text.strip())
         if url.scheme not in ("http", "https"):
@@ -69,9 +77,15 @@ def _checked(base: URL | None, text: str) -> URL:
         has_port = url.port is None or 0 < url.port < 65_536
         if not (url.host and has_port) or b"%" in url.raw_host:
             raise UserError(_MALFORMED)
+        _check_length(str(_bare(url)))  # Escapes make it longer.
     except (InvalidURL, ValueError):
         raise UserError(_MALFORMED) from None
     return url
+
+
+def _check_length(text: str) -> None:
+    if len(text) > limits.ADDRESS_LENGTH:
+        raise UserError(f"The address is longer than {limits.ADDRESS_LENGTH:,} characters.")
 
 
 def _bare(url: URL) -> URL:

@@ -4,7 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Protocol
 
@@ -14,11 +14,13 @@ from sixway.errors import UserError
 from sixway.inputs import limits
 from sixway.inputs.document import Document, Notice
 from sixway.inputs.pages import looks_like_html, page_from_bytes, page_from_text
+from sixway.inputs.problems import guarded
 from sixway.inputs.text import clean
-from sixway.inputs.web.address import Address
+from sixway.inputs.web.address import Address, without_secrets
 from sixway.inputs.web.exchange import Reply, Wanted
-from sixway.inputs.web.sitemaps import read_sitemap
+from sixway.inputs.web.sitemaps import DAMAGED, read_sitemap
 from sixway.inputs.web.spread import spread
+from sixway.phrases import counted, shortened, some_of
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "text/plain", "application/octet-stream")
@@ -27,7 +29,7 @@ _AS_SITEMAP = " If it is a sitemap, give it as one (--sitemap)."
 
 @dataclass(frozen=True)
 class Answer:
-    """A page, what a sitemap lists, or a failure."""
+    """A page, what a sitemap lists, or a failure. After a failed refresh, it is both."""
 
     key: str
     name: str
@@ -36,26 +38,57 @@ class Answer:
     """Likewise, where its redirects ended."""
     failure: str | None = None
     listing: dict[str, Any] | None = None
+    """One with a `flaw` is used, but never in place of a copy that lists more."""
     html: str | None = None
     fetched: float = field(default_factory=time.time)
 
+    @property
+    def has_content(self) -> bool:
+        return self.html is not None or self.listing is not None
+
+    def or_copy(self, copy: "Answer | None") -> "Answer":
+        """Return the answer to keep: this one or, where it failed, the copy with that failure."""
+        if copy is None or not copy.has_content:
+            return self
+        if self.failure:
+            return replace(copy, failure=self.failure)
+        new, old = self.listing or {}, copy.listing or {}
+        if "flaw" in new and _would_lose(new, old):
+            return replace(copy, failure=new["flaw"])
+        return self
+
+    def notices(self) -> Iterator[Notice]:
+        """Yield what there is to say about its failure, if it has one."""
+        if self.failure and self.has_content:
+            kept = (
+                f"It could not be fetched again, so the copy from {day_of(self.fetched)} is used."
+            )
+            yield Notice(self.name, f"{kept} {self.failure}", "warning")
+        elif self.failure:
+            yield Notice(self.name, self.failure)
+
     def items(self) -> Iterator[Document | Notice]:
-        if self.html is None:
-            return iter([Notice(self.name, self.failure or "")])
-        return page_from_text(Document(self.name, "", url=self.url), self.html)
+        yield from self.notices()
+        if self.html is not None:
+            page = page_from_text(Document(self.name, "", url=self.url), self.html)
+            yield from guarded(self.name, page)
 
 
 class Shelf(Protocol):
     """Where answers are kept. Any thread may call it."""
 
     def holding(self, keys: Collection[str]) -> dict[str, bool]:
-        """Those that it has, the oldest first, each with whether it is a failure."""
+        """Those that it has, the oldest first, each with whether its last asking failed."""
 
     def get(self, key: str) -> Answer | None: ...
 
     def put(self, answer: Answer) -> None: ...
 
     def forget(self, keys: Collection[str]) -> None: ...
+
+
+def day_of(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(seconds))
 
 
 def key_of(address: Address, *more: object) -> str:
@@ -94,11 +127,29 @@ def page_answer(key: str, address: Address, reply: Reply) -> Answer:
 def sitemap_answer(key: str, address: Address, reply: Reply, size: int, seed: int) -> Answer:
     """Of its pages, only the `size` that could be taken are kept."""
     found = read_sitemap(reply.body(SITEMAP.limit))
-    listing = {
+    listing: dict[str, Any] = {
         "pages": [*islice(spread(found.pages, seed), size)],
         "total": len(found.pages),
         "sitemaps": found.sitemaps,
-        "warnings": found.warnings,
+        "warnings": found.warnings + _about_files(found.files),
         "public": reply.is_public,
     }
+    if found.is_damaged:
+        listing["flaw"] = DAMAGED
+    elif not (found.pages or found.sitemaps):
+        listing["flaw"] = "It lists nothing to fetch."
     return Answer(key, address.shown, reply.address.shown, listing=listing)
+
+
+def _about_files(urls: list[str]) -> list[str]:
+    """Return the warning for a sitemap's entries that are no pages, if it has any."""
+    if not urls:
+        return []
+    names = some_of([shortened(without_secrets(url), 200) for url in urls])
+    return [f"It lists {counted(len(urls), 'file')} that Sixway leaves out as not HTML: {names}."]
+
+
+def _would_lose(new: dict[str, Any], old: dict[str, Any]) -> bool:
+    """Whether a sitemap's new listing has fewer pages than its old one, or lacks a sitemap."""
+    lacks_sitemap = not set(old["sitemaps"]) <= set(new["sitemaps"])
+    return lacks_sitemap or new.get("total", 0) < old.get("total", 0)

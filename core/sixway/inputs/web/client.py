@@ -3,8 +3,8 @@
 import asyncio
 from itertools import count
 
-import httpcore
 import httpx
+import pycurl
 from protego import Protego
 
 from sixway.errors import UserError
@@ -14,12 +14,13 @@ from sixway.inputs.web.exchange import (
     FINE,
     ROBOT_NAME,
     Dropped,
+    Exchange,
     Reply,
     Unanswered,
     Wanted,
-    exchange,
+    cookie_jar,
 )
-from sixway.inputs.web.network import Network
+from sixway.inputs.web.network import Network, Route
 from sixway.inputs.web.pace import Pace, retry_after
 from sixway.inputs.web.reach import Scope
 
@@ -35,8 +36,9 @@ class Client:
     """It lives in one event loop. With `hosted`, it asks only public addresses."""
 
     def __init__(self, hosted: bool) -> None:
-        self._hosted, self._network = hosted, Network()
-        self._pools: dict[str, httpcore.AsyncConnectionPool] = {}
+        self._network = Network(hosted)
+        self._pool = pycurl.AsyncCurlMulti()
+        self._pool.setopt(pycurl.M_MAXCONNECTS, limits.HOSTS_AT_ONCE)
         self._robots: dict[httpx.URL, asyncio.Task[Protego | str]] = {}
         self._paces: dict[str, Pace] = {}
         self.waiting: dict[str, Pace] = {}
@@ -44,15 +46,15 @@ class Client:
 
     async def get(self, address: Address, wanted: Wanted) -> Reply:
         """The last reply, whatever its status. Raises UserError where there is none."""
-        cookies, first = httpx.Cookies(), address  # Some sites redirect until they see their own.
+        cookies, first = cookie_jar(), address  # Some sites redirect until they see their own.
         for _ in range(limits.REDIRECTS + 1):
             try:
-                is_public = await self._admitted(address)
+                route = await self._admitted(address)
                 if wanted is not _ROBOTS:
                     await self._obey_robots(address)
                 self.waiting[address.host] = self._paces[address.host]
                 try:
-                    reply = await self._ask(address, is_public, wanted, cookies)
+                    reply = await self._ask(address, route, wanted, cookies)
                 finally:
                     self.waiting.pop(address.host, None)
                 if reply.status not in _REDIRECTS or "location" not in reply.headers:
@@ -62,36 +64,30 @@ class Client:
                     raise
                 raise UserError(f"It redirects to {address.shown}. {error}") from None
             try:
-                address = address.leading_to(reply.headers["location"], is_public)
+                address = address.leading_to(reply.location, reply.is_public)
             except UserError as error:
                 raise UserError(f"Its redirect cannot be followed. {error}") from None
         raise _Circling(f"It redirects more than {limits.REDIRECTS} times, perhaps in a circle.")
 
     async def sitemaps_of(self, address: Address) -> tuple[list[str], bool]:
         """Those that its site's robots.txt names, and whether the site is public."""
-        is_public = await self._admitted(address)
-        return list((await self._rules(address)).sitemaps), is_public
+        route = await self._admitted(address)
+        return list((await self._rules(address)).sitemaps), route.is_public
 
     async def close(self) -> None:
         for task in self._robots.values():
             task.cancel()
         await asyncio.gather(*self._robots.values(), return_exceptions=True)
-        for pool in self._pools.values():
-            await pool.aclose()
+        await self._pool.aclose()
         self._network.close()
 
-    async def _admitted(self, address: Address) -> bool:
-        """Whether it is public. Raises UserError where it may not be asked."""
-        scope = (await self._network.place_of(address.url.raw_host.decode())).scope
-        if scope != Scope.PUBLIC and self._hosted:
-            raise UserError("It is not a public address, and a hosted Sixway fetches no others.")
-        if scope != Scope.PUBLIC and address.public_only:
-            raise UserError("It is not a public address, and a public site may not lead to it.")
-        if scope == Scope.BARRED:
-            raise UserError("Link-local, multicast and cloud metadata addresses are never fetched.")
+    async def _admitted(self, address: Address) -> Route:
+        """Return the way to it, and give its host a pace. Raises UserError where it is barred."""
+        route = await self._network.route_to(address)
         if address.host not in self._paces:
-            self._paces[address.host] = Pace(limits.HOST_GAP_SECONDS * (scope != Scope.LOOPBACK))
-        return scope == Scope.PUBLIC
+            gap = 0 if route.place.scope == Scope.LOOPBACK else limits.HOST_GAP_SECONDS
+            self._paces[address.host] = Pace(gap)
+        return route
 
     async def _obey_robots(self, address: Address) -> None:
         rules = await self._rules(address)
@@ -130,14 +126,14 @@ class Client:
         return Protego.parse(body.decode("utf-8-sig", "replace"))
 
     async def _ask(
-        self, address: Address, is_public: bool, wanted: Wanted, cookies: httpx.Cookies
+        self, address: Address, route: Route, wanted: Wanted, cookies: pycurl.CurlShare
     ) -> Reply:
         pace, tries = self._paces[address.host], count(1)
         while True:
             tried = next(tries)
             async with pace.turn():
                 try:
-                    reply = await exchange(self._pool(address), address, is_public, wanted, cookies)
+                    reply = await Exchange(address, route, wanted).reply(self._pool, cookies)
                 except Unanswered as error:
                     if isinstance(error, Dropped) and tried == 1:
                         continue
@@ -160,18 +156,6 @@ class Client:
                     pace.hold(asked or 0)
                     if tried > 1:
                         return reply
-
-    def _pool(self, address: Address) -> httpcore.AsyncConnectionPool:
-        """One for each scheme, since loading the certificates takes a while."""
-        if (scheme := address.url.scheme) not in self._pools:
-            self._pools[scheme] = httpcore.AsyncConnectionPool(
-                httpx.create_ssl_context() if scheme == "https" else None,
-                max_connections=None,
-                max_keepalive_connections=limits.HOSTS_AT_ONCE,
-                keepalive_expiry=4,
-                network_backend=self._network,
-            )
-        return self._pools[scheme]
 
 
 def _too_long(seconds: float) -> str:

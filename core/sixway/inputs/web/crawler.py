@@ -24,7 +24,7 @@ Ask = Callable[[str, Address], Awaitable[Answer]]
 class Crawler:
     def __init__(self, shelf: Shelf, hosted: bool) -> None:
         self._shelf, self._client = shelf, Client(hosted)
-        self._loop = asyncio.new_event_loop()
+        self._loop = asyncio.SelectorEventLoop()  # pycurl needs this kind, on Windows too.
         self._work = ThreadPoolExecutor(2, "sixway-decoding")
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -41,11 +41,8 @@ class Crawler:
         async def work() -> None:
             for lane in waiting:
                 for key, address in lane:
-                    try:
-                        answer = await ask(key, address)
-                    except UserError as error:
-                        answer = Answer(key, address.shown, failure=cause(error))
-                    await self._aside(partial(self._shelf.put, answer))
+                    answer = await _answer_or_failure(ask, key, address)
+                    await self._aside(partial(self._keep, answer))
                     kept(key)
 
         workers = (work() for _ in range(min(len(lanes), limits.HOSTS_AT_ONCE)))
@@ -60,7 +57,12 @@ class Crawler:
             reader = partial(sitemap_answer, key, address, size=size, seed=seed)
             return await self._read(address, SITEMAP, reader)
         named, is_public = await self._client.sitemaps_of(address)
-        listing = {"sitemaps": tidied(named) or ["/sitemap.xml"], "public": is_public}
+        listing: dict[str, Any] = {
+            "sitemaps": tidied(named) or ["/sitemap.xml"],
+            "public": is_public,
+        }
+        if not named:
+            listing["flaw"] = "The site's robots.txt is missing, or names no sitemap."
         return Answer(key, address.shown, address.shown, listing=listing)
 
     def waiting_for(self) -> tuple[str, float] | None:
@@ -75,6 +77,9 @@ class Crawler:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    def _keep(self, answer: Answer) -> None:
+        self._shelf.put(answer.or_copy(self._shelf.get(answer.key)))
 
     async def _stop(self) -> None:
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
@@ -97,6 +102,17 @@ class Crawler:
 
     async def _aside(self, work: Callable[[], T]) -> T:
         return await self._loop.run_in_executor(self._work, work)
+
+
+async def _answer_or_failure(ask: Ask, key: str, address: Address) -> Answer:
+    """Return what came of asking. Whatever goes wrong, it costs only this address."""
+    try:
+        return await ask(key, address)
+    except UserError as error:
+        failure = cause(error)
+    except Exception as error:  # Its message is left out, since that could quote a password.
+        failure = f"A fault in Sixway ({type(error).__name__}) kept it from being read."
+    return Answer(key, address.shown, failure=failure)
 
 
 async def _all(works: Iterable[Coroutine[Any, Any, None]]) -> None:

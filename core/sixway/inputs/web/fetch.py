@@ -13,7 +13,7 @@ from sixway.inputs import limits
 from sixway.inputs.document import Document, Notice
 from sixway.inputs.text import clean
 from sixway.inputs.web.address import Address, without_login
-from sixway.inputs.web.answers import Answer, Shelf, key_of
+from sixway.inputs.web.answers import Answer, Shelf, day_of, key_of
 from sixway.inputs.web.spread import spread
 from sixway.inputs.web.words import REFRESH_LABEL, RETRY_LABEL
 from sixway.phrases import counted, fraction, shortened
@@ -57,6 +57,8 @@ class Fetch:
         self._size = order.sample or limits.SITEMAP_SAMPLE
         self._crawler: Crawler | None = None
         self._settled: set[str] = set()
+        self._refused: set[str] = set()
+        """The keys of the failures that have no copy to fall back on."""
         self._reused_failures, self._oldest = 0, time.time()
         self._notices: list[Notice] = []
         self.names: list[str] = []
@@ -77,9 +79,13 @@ class Fetch:
         pages = self._plan()
         self.names = [address.shown for address in pages.values()]
         yield from self._notices
+        has_page = False
         for answer in self._answers(pages, lambda crawler: crawler.page, "addresses done"):
+            has_page = has_page or answer.has_content
             yield from answer.items()
         self.__exit__()
+        if not has_page:  # Otherwise the next try would fail too, without asking.
+            self._shelf.forget(self._refused)
         self.under_way = False
         yield from self._about_reuse()
 
@@ -140,9 +146,9 @@ class Fetch:
         return partial(crawler.sitemap, size=self._size, seed=self._order.seed)
 
     def _take(self, tree: _Tree, address: Address, answer: Answer) -> None:
+        self._notices += answer.notices()
         if (listing := answer.listing) is None:
             tree.has_failures = True
-            self._notices.append(Notice(answer.name, answer.failure or ""))
             return
         self._notices += [Notice(answer.name, w, "warning") for w in listing.get("warnings", ())]
         ended_at = address.leading_to(answer.url or "", listing["public"])
@@ -177,7 +183,6 @@ class Fetch:
         order, kept = self._order, self._shelf.holding(addresses)
         failures = {key for key in kept if kept[key] and order.retry_failed}
         stale = (set(kept) if order.refresh else failures) - self._settled
-        self._shelf.forget(stale)  # At once, so that an interrupted refresh is taken up again.
         missing = {k: address for k, address in addresses.items() if k in stale or k not in kept}
         reused = kept.keys() - stale - self._settled
         self._settled.update(addresses)
@@ -201,6 +206,8 @@ class Fetch:
             if (answer := self._shelf.get(key)) is None:
                 raise UserError("These addresses were refreshed or deleted from elsewhere.")
             done, failed = done + 1, failed + bool(answer.failure)
+            if not answer.has_content:
+                self._refused.add(key)
             if key in reused:
                 self._reused_failures += bool(answer.failure)
                 self._oldest = min(self._oldest, answer.fetched)
@@ -224,7 +231,7 @@ class Fetch:
             )
             yield Notice(_ABOUT_ALL, message, "warning")
         if time.time() - self._oldest > _DAY:
-            day = time.strftime("%Y-%m-%d", time.localtime(self._oldest))
+            day = day_of(self._oldest)
             message = (
                 f"Stored copies are used, from as early as {day}. For new ones, add --refresh or "
                 f"tick “{REFRESH_LABEL}”."

@@ -23,6 +23,7 @@ _OTHER_FILE = re.compile(
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.DOTALL
 )
+DAMAGED = "It is damaged or cut short."
 _NOT_ONE = "It is not a sitemap: it has neither <urlset>, <sitemapindex> nor one address a line."
 
 
@@ -30,7 +31,10 @@ _NOT_ONE = "It is not a sitemap: it has neither <urlset>, <sitemapindex> nor one
 class Listing:
     pages: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    """Entries that are no pages, by their endings: PDFs, images and the like."""
     warnings: list[str] = field(default_factory=list)
+    is_damaged: bool = False
 
 
 def read_sitemap(body: bytes) -> Listing:
@@ -56,10 +60,13 @@ def read_sitemap(body: bytes) -> Listing:
         if not listing.pages:
             raise UserError(_NOT_ONE)
     if not (whole and is_sound):
-        listing.warnings.append("It is damaged or cut short. What came before that point was read.")
+        listing.is_damaged = True
+        listing.warnings.append(f"{DAMAGED} What came before that point was read.")
     if len(listing.pages) + len(listing.sitemaps) > limits.SITEMAP_ENTRIES:
         listing.warnings.append(f"Only its first {limits.SITEMAP_ENTRIES:,} addresses were read.")
-    listing.pages = [url for url in tidied(listing.pages) if not _OTHER_FILE.match(url)]
+    entries = tidied(listing.pages)
+    listing.pages = [url for url in entries if not _OTHER_FILE.match(url)]
+    listing.files = [url for url in entries if _OTHER_FILE.match(url)]
     listing.sitemaps = tidied(listing.sitemaps)
     return listing
 
