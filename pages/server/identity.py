@@ -11,7 +11,7 @@ from pages.server.settings import root_path, team
 from pages.server.standing import Standing
 from pages.widgets.display import component
 from sixway.errors import UserError
-from sixway.store import open_store
+from sixway.store import digest, open_store
 from sixway.team.sign_ins import Member, sign_in_by_oidc, sign_out, signed_in
 
 CONNECTION_HEADER = "x-sixway-connection"
@@ -80,6 +80,11 @@ def _cookie_tokens() -> list[str]:
 
 def session_standing() -> Standing:
     return Standing(st.context.headers.get(STANDING_HEADER, Standing.REMOTE))
+
+
+def connection_mark() -> str:
+    """Return a short name for the WebSocket, which is another after each reconnection."""
+    return digest(st.context.headers.get(CONNECTION_HEADER, ""))[:8]
 
 
 def is_admitted() -> bool:

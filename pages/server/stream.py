@@ -1,6 +1,8 @@
-"""The WebSocket: says who is behind it, and drops the clicks of one who is no longer a member."""
+"""The WebSocket: says who is behind it, and shuts out one who is no longer a member."""
 
+import asyncio
 import secrets
+from contextlib import suppress
 
 from google.protobuf.message import DecodeError
 from starlette.concurrency import run_in_threadpool
@@ -11,6 +13,9 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from pages.server.identity import CONNECTION_HEADER, STANDING_HEADER, admissions
 from pages.server.standing import Standing, standing_of
 from sixway.errors import CannotWork
+
+_CHECK_SECONDS = 1
+_HANG_UP: Message = {"type": "websocket.disconnect", "code": 1000}
 
 
 async def watched(scope: Scope, receive: Receive) -> Receive:
@@ -23,20 +28,45 @@ async def watched(scope: Scope, receive: Receive) -> Receive:
     keys = [connection, *map(str.strip, headers.get("sec-websocket-protocol", "").split(","))]
 
     async def receiving() -> Message:
-        while (message := await receive()).get("bytes"):
-            if standing == Standing.OWNER or await run_in_threadpool(_may_act, keys, standing):
+        while (message := await _receive_while_admitted(receive, keys, standing)).get("bytes"):
+            if await run_in_threadpool(_may_act, keys, standing):
                 break
             if rerun := _bare_rerun(message["bytes"]):
                 return {**message, "bytes": rerun}
         return message
 
-    return receiving
+    return receive if standing == Standing.OWNER else receiving
+
+
+async def _receive_while_admitted(receive: Receive, keys: list[str], standing: Standing) -> Message:
+    """Wait for the browser's next message, but hang up if its sign-in ends meanwhile.
+
+    The browser then reconnects and asks for its screen again, which is now the sign-in.
+    """
+    arriving, has_ended = asyncio.ensure_future(receive()), False
+    try:
+        while True:
+            await asyncio.wait([arriving], timeout=_CHECK_SECONDS)
+            if arriving.done():
+                return arriving.result()
+            had_ended, has_ended = has_ended, False
+            with suppress(CannotWork):
+                has_ended = await run_in_threadpool(_has_ended, keys, standing)
+            # Twice in a row, so that the tab which is signing out has time to finish.
+            if had_ended and has_ended:
+                return _HANG_UP
+    finally:
+        arriving.cancel()
+
+
+def _has_ended(keys: list[str], standing: Standing) -> bool:
+    """A session that was never admitted holds nothing but a visitor's screen."""
+    return not all(found.still_holds(standing) for found in filter(None, map(admissions.get, keys)))
 
 
 def _may_act(keys: list[str], standing: Standing) -> bool:
-    """A session that was never admitted holds nothing but a visitor's buttons."""
     try:
-        return all(found.still_holds(standing) for found in filter(None, map(admissions.get, keys)))
+        return not _has_ended(keys, standing)
     except CannotWork:  # `main` meets the same fault, and says so.
         return False
 

@@ -2,6 +2,7 @@
 
 A button's identity holds the id of its subject and the number of times that it has acted. So a
 click can reach nothing but what was on screen, and a second click on the same button is spent.
+It also holds the connection that drew it, so that manners.js can tell of a click that is not heard.
 """
 
 import time
@@ -11,6 +12,7 @@ from typing import Any
 
 import streamlit as st
 
+from pages.server.identity import connection_mark
 from pages.widgets.display import problem
 from pages.widgets.ledger import Done as Done
 from pages.widgets.ledger import session_ledger
@@ -66,7 +68,8 @@ def action(
                 ledger.outcomes.append(_gone(about))
 
     # manners.js knows these buttons, and those that open a question, by the start of their keys.
-    button(markdown_text(label), key=f"act-{name}-{times}", on_click=clicked, **look)
+    identity = f"act-{name}-{times}-{connection_mark()}"
+    button(markdown_text(label), key=identity, on_click=clicked, **look)
     try:
         if name in ledger.clicks:
             with st.spinner("Working"), ledger.lock:
@@ -108,14 +111,40 @@ def ask_for_text(
     label: str,
     about: Subject,
     do: Callable[[str], Outcome],
-    value: str = "",
+    stored: str | None = None,
     **look: Any,
 ) -> None:
-    """An action that needs one line of text, such as a new name."""
+    """An action that needs one line of text. `stored` is the text that it replaces, if any."""
     key = f"{_name(label, about)}-{times_done(label, about)}"
     with st.popover(opener, key=f"ask-{key}", **look), st.form(f"form {key}", border=False):
-        text = st.text_input(prompt, value, key=f"text {key}")
-        action(label, about, lambda: do(text), button=st.form_submit_button, type="primary")
+        text = edit_stored(st.text_input, prompt, stored or "", f"text {key}")
+
+        def save() -> Outcome:
+            return nothing_edited(about) if text == stored else do(text)
+
+        action(label, about, save, button=st.form_submit_button, type="primary")
+
+
+def edit_stored(widget: Callable[..., Any], label: str, stored: Any, key: str, **look: Any) -> Any:
+    """Show an input for a stored value, and return that value unless the reader has changed it.
+
+    An untouched input follows the store, so an older tab cannot write an old value back. Its key
+    holds the value that it opened with, so this is true after a restart too.
+    """
+    state = st.session_state
+    box, was_stored = state.get(f"editing {key}", ("", None))
+    fresh_box = f"{key} {digest(str(stored))[:16]}"
+    if box not in state:
+        box = fresh_box
+    elif _trimmed(state[box]) == was_stored != stored:
+        # A browser goes on sending a box's old value for a while, so a new value gets a new box.
+        box = fresh_box if fresh_box != box else f"{fresh_box} again"
+    state[f"editing {key}"] = box, stored
+    return _trimmed(widget(label, stored, key=box, **look))
+
+
+def nothing_edited(about: Subject) -> str:
+    return f"Nothing was changed in {about.name}, since you edited nothing."
 
 
 def times_done(label: str, about: Subject, key: str = "") -> int:
@@ -131,6 +160,10 @@ def conclude(outcome: Outcome) -> None:
 
 def as_done(outcome: Outcome) -> Done:
     return outcome if isinstance(outcome, Done) else Done(outcome or "")
+
+
+def _trimmed(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
 
 
 def _name(label: str, about: Subject, key: str = "") -> str:

@@ -1,12 +1,15 @@
 """A page's title, author and date: what each extractor gives, and the form for the right ones."""
 
+from collections.abc import Callable
 from datetime import date
+from typing import Any
 
 import streamlit as st
 
-from pages.widgets.actions import Subject, action, times_done
+from pages.widgets.actions import Subject, action, edit_stored, nothing_edited
 from pages.widgets.display import caption, show_table
 from pages.widgets.progress import wait_for
+from sixway.errors import UserError
 from sixway.progress import Progress
 from sixway.runs.fields import read_fields, unread
 from sixway.runs.results import Results
@@ -18,7 +21,7 @@ from sixway.store.suites import find_entry
 from sixway.suites.labels import set_fields
 from sixway.views.fields import fields_table
 
-_SAVE = "Save the fields"
+_MAX_CHARS = 1000
 
 
 def show_fields(store: Store, results: Results, place: int, wanted: Fields | None) -> None:
@@ -40,26 +43,32 @@ def show_field_form(store: Store, results: Results, place: int) -> None:
         st.info("This page has left the suite, so it takes no labels.")
         return
     about = Subject(f"entry {entry.id}", f"“{entry.name}”", lambda: find_entry(store, entry.id))
-    was, key = entry.fields or {}, f"{entry.id} {times_done(_SAVE, about)}"
-    if f"title {key}" not in st.session_state:
-        # Only what is typed over these is saved, so a stale tab leaves another's changes alone.
-        said = [written(was.get(name)) for name in ("title", "author", "date")]
-        st.session_state[f"shown {key}"] = said[0], said[1], day_of(said[2], page.language)
-    shown = st.session_state[f"shown {key}"]
-    with st.form(f"fields {key}", border=False):
-        title = st.text_input("Title", shown[0], 1000, f"title {key}")
+    fields = entry.fields or {}
+    stored = {
+        "title": written(fields.get("title")),
+        "author": written(fields.get("author")),
+        "date": day_of(written(fields.get("date")), page.language),
+    }
+
+    def edit(widget: Callable[..., Any], label: str, name: str, **look: Any) -> Any:
+        return edit_stored(widget, label, stored[name], f"{name} of {entry.id}", **look)
+
+    with st.form(f"fields {entry.id}", border=False):
+        typed = {"title": edit(st.text_input, "Title", "title")}
         left, right = st.columns([2, 1])
-        author = left.text_input("Authors, with commas between them", shown[1], 1000, f"by {key}")
-        day = right.date_input(
-            "Date", shown[2], date.min, date.max, f"date {key}", format="YYYY-MM-DD"
-        )
+        typed["author"] = edit(left.text_input, "Authors, with commas between them", "author")
+        look = {"min_value": date.min, "max_value": date.max, "format": "YYYY-MM-DD"}
+        typed["date"] = edit(right.date_input, "Date", "date", **look)
 
         def save() -> str:
-            typed = zip(("title", "author", "date"), (title, author, day), shown, strict=True)
-            changes = {name: str(now or "") for name, now, before in typed if now != before}
+            changes = {name: str(now or "") for name, now in typed.items() if now != stored[name]}
+            if not changes:
+                return nothing_edited(about)
+            if any(len(text) > _MAX_CHARS for text in changes.values()):
+                raise UserError(f"A field can have at most {_MAX_CHARS:,} characters.")
             set_fields(store, entry.id, changes)
             return f"Saved the title, author and date of {about.name}."
 
-        action(_SAVE, about, save, button=st.form_submit_button, type="primary")
+        action("Save the fields", about, save, button=st.form_submit_button, type="primary")
     caption("A field that you leave empty is not scored.")
     show_fields(store, results, place, entry.fields)

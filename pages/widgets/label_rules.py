@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets.actions import action
+from pages.widgets.actions import action, edit_stored
 from pages.widgets.display import show_table
 from pages.widgets.progress import follow_job, job_button
 from pages.widgets.subjects import about_suite
@@ -31,9 +31,15 @@ def show_selectors(store: Store, suite: Suite, results: Results) -> None:
     applied: dict[int, Matches] = st.session_state.setdefault("selectors applied", {})
 
     def apply(progress: Progress) -> str:
+        changes = {
+            label: css for label, css in selectors.items() if css != suite.selectors.get(label, "")
+        }
         applied.pop(suite.id, None)
-        applied[suite.id] = set_selectors(store, suite.id, selectors, progress)
+        # Even with no change, the selectors reach pages that came in an export.
+        applied[suite.id] = set_selectors(store, suite.id, changes, progress)
         with_current_labels(store, results)  # So that the screen finds the scores worked out.
+        if not changes:
+            return f"You changed no selector, so those of {about.name} were applied as they are."
         return f"Saved the selectors of {about.name}."
 
     st.caption(
@@ -42,11 +48,10 @@ def show_selectors(store: Store, suite: Suite, results: Results) -> None:
     )
     with st.form(f"selectors {suite.id}", border=False):
         for column, (label, example) in zip(st.columns(2), _EXAMPLES.items(), strict=True):
-            # Without a key that lasts, a box is a new one once it is applied, and drops its text.
-            key = f"{label} selector of {suite.id}"
-            st.session_state.setdefault(key, suite.selectors.get(label, ""))
-            css = column.text_input(label.capitalize(), key=key, placeholder=example)
-            selectors[label] = css.strip()
+            stored, key = suite.selectors.get(label, ""), f"{label} selector of {suite.id}"
+            selectors[label] = edit_stored(
+                column.text_input, label.capitalize(), stored, key, placeholder=example
+            )
         with st.container(horizontal=True):
             preview = st.form_submit_button("Preview")
             look: dict[str, Any] = {"button": st.form_submit_button, "type": "primary"}

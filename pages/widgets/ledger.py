@@ -4,6 +4,7 @@ Streamlit may abandon a script run at any of its calls, even while the next run 
 are kept here, and whichever run gets to them takes them.
 """
 
+import math
 import threading
 import time
 from collections import Counter
@@ -48,15 +49,18 @@ class Ledger:
     script_runs: int = 0
     idle_since: float = 0
 
-    def give_up(self, why: str) -> None:
-        self.outcomes += [Done(why.format(label)) for label, _ in self.clicks.values()]
-        self.clicks.clear()
+    def give_up(self, why: str, before: float = math.inf) -> None:
+        """Drop the waiting clicks, or those made `before` a time, and say why for each."""
+        for name, (label, made) in list(self.clicks.items()):
+            if made <= before:
+                self.outcomes.append(Done(why.format(label)))
+                del self.clicks[name]
 
     def begin(self, screen: str) -> None:
         with self.lock:
             stale = time.monotonic() - _FRESH_SECONDS
             if not self.script_runs and self.idle_since < stale:
-                self.clicks = {key: click for key, click in self.clicks.items() if click[1] > stale}
+                self.give_up("“{}” was interrupted, so nothing was changed. Try again.", stale)
             if screen != self.screen:
                 self.give_up("You left before “{}” was carried out, so nothing was changed.")
             self.screen = screen

@@ -51,4 +51,92 @@
   }
   for (const type of ["mousedown", "click"]) addEventListener(type, onPointer, true);
   for (const type of ["pointerup", "keydown"]) addEventListener(type, earn, true);
+
+  // A click is carried out, or the reader is told that it was not. The server cannot speak of a
+  // click that it never hears, so those are told of here.
+  const ACTION = "[class*='st-key-act-'], .st-key-sign-out";
+  const PATIENCE_MS = 10_000;
+  const lostConnections = new Set();
+  let unanswered = null; // The last click, until the script run that it starts has ended.
+
+  // Returns the mark of the connection that drew the screen.
+  function connectionMark() {
+    const marked = document.querySelector("[class*='st-key-sw-connection-']");
+    return marked?.className.match(/st-key-sw-connection-(\w+)/)[1];
+  }
+
+  // Returns the button that a click or a key presses. Enter in a form presses its first one.
+  function pressedBy({ type, key, target }) {
+    if (type === "click" || key === "Enter" || key === " ") {
+      const form = key === "Enter" && target.closest?.("input")?.closest("[data-testid=stForm]");
+      if (form) return form.querySelector("[data-testid=stFormSubmitButton] button");
+      return target.closest?.("button");
+    }
+  }
+
+  function onPress(event) {
+    const button = pressedBy(event);
+    const action = button?.closest(ACTION);
+    if (!action || button.disabled || button.ariaChecked === "true") return;
+    const words = button.querySelector("[data-testid=stMarkdownContainer]") ?? button;
+    const label = `“${words.textContent}”`;
+    if ([...lostConnections].some((mark) => action.className.includes(`-${mark}`))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      tell(`${label} was not carried out, because this tab was reconnecting. Try again.`);
+      return;
+    }
+    tell(null);
+    const click = { label, signsOut: action.matches(".st-key-sign-out"), heard: isRunning() };
+    unanswered = click;
+    setTimeout(() => {
+      if (unanswered !== click || click.heard) return;
+      click.overdue = true;
+      tell(`Sixway has not answered, so ${label} may not have been carried out.`);
+    }, PATIENCE_MS);
+  }
+
+  function appState() {
+    return document.querySelector("[data-testid=stApp]").dataset;
+  }
+
+  function isRunning() {
+    return appState().testScriptState === "running";
+  }
+
+  function onAppState() {
+    const click = unanswered;
+    if (appState().testConnectionState !== "CONNECTED") {
+      if (connectionMark()) lostConnections.add(connectionMark());
+      unanswered = null;
+      if (click) {
+        tell(`The connection broke, so ${click.label} may not have been carried out. Check, and try again.`);
+      }
+    } else if (click && isRunning()) {
+      click.heard = true;
+      if (click.overdue) tell(null);
+    } else if (click?.heard && appState().testScriptState === "notRunning") {
+      unanswered = null;
+      if (document.querySelector(".st-key-sw-sign-in") && !click.signsOut) {
+        tell(`${click.label} was not carried out, because you are signed out.`);
+      }
+    }
+  }
+
+  // Shows one notice until it is closed or the next action. Null takes it away.
+  function tell(text) {
+    document.getElementById("sw-notice")?.remove();
+    if (!text) return;
+    const notice = Object.assign(document.createElement("div"), { id: "sw-notice", role: "alert" });
+    const close = Object.assign(document.createElement("button"), { textContent: "Close" });
+    close.onclick = () => notice.remove();
+    notice.append(text, close);
+    document.body.append(notice);
+  }
+
+  for (const type of ["click", "keydown"]) addEventListener(type, onPress, true);
+  new MutationObserver(onAppState).observe(document, {
+    subtree: true,
+    attributeFilter: ["data-test-connection-state", "data-test-script-state"],
+  });
 })();

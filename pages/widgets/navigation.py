@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from pages.server.identity import leave
+from pages.server.identity import connection_mark, leave
 from pages.server.settings import team
 from pages.widgets import outside
 from pages.widgets.address import NotHere, forget, screen_path
@@ -48,6 +48,7 @@ _FORWARDED: dict[str, tuple[str, dict[str, str]]] = {
     "tune": ("sweeps", {"tool": "Tune"}),
 }
 _ROOT = "root"
+_UNSEEN = "<style>:has(> [class*='st-key-sw-connection-']) { display: none; }</style>"
 
 
 def show_member_screen(member: Member) -> None:
@@ -66,10 +67,11 @@ def show_member_screen(member: Member) -> None:
     }
     sections["Results"] += [*map(_forwarding, _FORWARDED), _shared()]
     screen = _navigate(sections, expanded=True)
+    _mark_connection()
     if member.token:
         with st.sidebar:
             caption(f"Signed in as {member.name}" if member.name else "Signed in")
-            if st.button("Sign out", icon=":material/logout:"):
+            if st.button("Sign out", key="sign-out", icon=":material/logout:"):
                 leave(member)
     with acting(screen.url_path or "headline"):
         _show(screen, deliver_clicks)
@@ -83,6 +85,21 @@ def show_visitor_screen() -> None:
     names = sorted({_ROOT, *_FORWARDED, *(name for group in SCREENS.values() for name in group)})
     stand_ins = [st.Page(show, title=title, url_path=n, default=n == _ROOT) for n in names]
     _show(_navigate([*stand_ins, _shared()], position="hidden"))
+
+
+def _mark_connection() -> None:
+    """Tell manners.js which connection drew this screen, and have it redrawn after a break."""
+    with st.container(key=f"sw-connection-{connection_mark()}"):
+        st.markdown(_UNSEEN, unsafe_allow_html=True)
+        _redraw_on_reconnecting()
+
+
+@st.fragment(run_every=7 * 24 * 3600)
+def _redraw_on_reconnecting() -> None:
+    """Streamlit redraws a screen when it reconnects only if a fragment on it has a timer.
+
+    Otherwise the screen would keep buttons that a restarted server has never heard of.
+    """
 
 
 def _forwarding(address: str) -> StreamlitPage:

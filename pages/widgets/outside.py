@@ -66,7 +66,7 @@ def shared() -> None:
 @_discreet
 def sign_in() -> None:
     configured = team()
-    with st.container(horizontal_alignment="center"), st.container(width=420):
+    with st.container(horizontal_alignment="center"), st.container(width=420, key="sw-sign-in"):
         st.title("Sign in", anchor=False)
         st.markdown("Sixway compares article extractors on this team's pages.")
         for text in configured.problems:

@@ -1,23 +1,30 @@
 """Choose what to share, and look after the links that have been made."""
 
+from urllib.parse import urlsplit
+
 import streamlit as st
 
 from pages.server.identity import current_name
+from pages.server.settings import root_url
 from pages.widgets.actions import Subject, ask_first
 from pages.widgets.display import caption, one_screenful, say
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.timings import latest_timing
 from sixway.analysis.priorities import Priorities
 from sixway.analysis.sweeps import list_sweeps
+from sixway.phrases import counted
 from sixway.runs.results import Results
 from sixway.store import Store
 from sixway.store.notes import MAX_NOTE
 from sixway.store.shares import Share, find_share, list_shares, revoke_share
 from sixway.store.suites import MAX_NAME
+from sixway.team.local import is_loopback
+from sixway.team.tokens import token_hash
 from sixway.views.history import when
 from sixway.views.report import PAGES_IN_A_FILE, Contents, default_title
 from sixway.views.reveal import FIGURES, NAMES, REVEALS, TEXT
 
+_DAYS = {"No expiry": None, **{f"Expires in {counted(n, 'day')}": n for n in (1, 7, 30, 90)}}
 _EXPLAINED = {
     FIGURES: "Pages are only numbered. Their types and shape tags appear as groups.",
     NAMES: "A name is a file's name, and often gives away an address or a headline.",
@@ -27,7 +34,10 @@ _EXPLAINED = {
 
 
 def choose_contents(store: Store, results: Results, priorities: Priorities) -> Contents:
-    """Each run starts from the defaults, so that one run's page text is not carried to the next."""
+    """Show the form, and return what it says.
+
+    Each run keeps its own choices, so one run's page text is not carried to the next.
+    """
     run_id = results.run.id
     left, right = st.columns(2, gap="large")
     with left:
@@ -52,6 +62,7 @@ def choose_contents(store: Store, results: Results, priorities: Priorities) -> C
             list(REVEALS),
             format_func=REVEALS.__getitem__,
             key=f"reveals {run_id}",
+            persist_state="session",
         )
         public = results.run.built_in and reveals != TEXT
         st.caption("Built-in pages are always named." if public else _EXPLAINED[reveals])
@@ -62,11 +73,56 @@ def choose_contents(store: Store, results: Results, priorities: Priorities) -> C
             format_func=sweeps.__getitem__,
             placeholder="None" if sweeps else "None has been run yet",
             key=f"sweeps {run_id}",
+            persist_state="session",
         )
         measured = bool(latest_timing(store) or latest_footprints(store))
         label = "Speed, memory and size" + " (not measured yet)" * (not measured)
-        cost = st.checkbox(label, measured, disabled=not measured)
+        key = f"cost {run_id} {measured}"
+        cost = st.checkbox(label, measured, key, disabled=not measured, persist_state="session")
     return Contents(title, note, current_name(), reveals, cost, tuple(chosen), priorities)
+
+
+def choose_expiry(run_id: str) -> int | None:
+    """Return the days for which a link is to work. None is for ever."""
+    chosen = st.selectbox(
+        "Expiry",
+        list(_DAYS),
+        label_visibility="collapsed",
+        width=200,
+        key=f"expiry {run_id}",
+        persist_state="session",
+    )
+    return _DAYS[chosen]
+
+
+def show_new_link(store: Store, token: str, matches_form: bool) -> None:
+    """Show the link that was just made, but never under a form that says something else."""
+    share = find_share(store, token_hash(token))
+    if share is None or share.state != "active":
+        return
+    shows = f"It shows {REVEALS[share.reveals].lower()}, and works {_lifetime(share)}."
+    if not matches_form:
+        st.info(
+            f"Your last link was made with other choices. {shows} "
+            "Create a link for these choices, and revoke the last one below if it is wrong."
+        )
+        return
+    url = f"{root_url()}shared?link={token}"
+    with st.container(border=True, key="new-link"):
+        st.markdown(
+            f"**Copy this link now.** {shows} Sixway cannot show it again, but can make another."
+        )
+        st.code(url, language=None, wrap_lines=True)
+        if is_loopback(urlsplit(url).hostname):
+            st.caption(
+                "This address works only on this machine. For anyone else, download the file, or "
+                "host Sixway as docs/hosting.md describes."
+            )
+        st.link_button("Open the link", url, icon=":material/open_in_new:")
+
+
+def _lifetime(share: Share) -> str:
+    return f"until {when(share.expires)}" if share.expires else "until it is revoked"
 
 
 def show_links(store: Store, run_id: str) -> None:

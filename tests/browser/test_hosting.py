@@ -158,7 +158,6 @@ def test_a_member_shares_a_run_and_a_visitor_gets_only_that(new_tab, tmp_path):
             settle(second)
             member.get_by_role("button", name="Sign out").click()
             expect(heading(member, "Sign in")).to_be_visible()
-            second.get_by_role("button", name="Delete this run").click()
             expect(heading(second, "Sign in")).to_be_visible()
             settle(second)
             sign_in(second)

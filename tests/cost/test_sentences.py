@@ -8,7 +8,7 @@ from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
 from sixway.store.cost_records import Contents, Footprint, Package, Subject
 from sixway.store.costs import save_footprint
-from sixway.store.suites import get_suite
+from sixway.store.suites import entry_ids, get_suite
 from sixway.views.cells import written
 from sixway.views.cost import cost_blocks
 from sixway.views.document import Option, Report, pack, unpack
@@ -16,7 +16,7 @@ from sixway.views.reveal import FIGURES, NAMES, TEAM, Reveal
 from sixway.views.terminal import as_terminal
 from tests.cost.conftest import MACHINE
 from tests.cost.reading import said
-from tests.samples import numbered, run_pages
+from tests.samples import numbered, run_pages, run_suite
 
 
 @pytest.fixture
@@ -113,7 +113,28 @@ def test_only_what_may_be_revealed_is(store, suite_of, save, subject_with):
     assert revealed(Reveal.chosen(FIGURES)) == []
     assert revealed(Reveal.chosen(FIGURES), suite_id=other.id) == []
     assert revealed(Reveal.chosen(NAMES)) == ["Takeover"]
-    assert revealed(Reveal.chosen(NAMES), suite_id=other.id) == ["Merger", "2.html", "Takeover"]
+    assert revealed(Reveal.chosen(NAMES), suite_id=other.id) == ["Takeover"]
+
+
+def test_a_report_names_no_timed_page_or_private_contender_from_outside_its_run(
+    store, suite_of, save, subject_with
+):
+    suite = suite_of("abc")
+    results = run_suite(store, suite, "justext", entry_ids=entry_ids(store, suite.id)[:1])
+    own = Contender("acme-parser", "abc123")
+    specs = ("justext", "goose3", "resiliparse:skip_elements=.merger")
+    subjects = [subject_with(spec, [1, 2, 3]) for spec in specs]
+    save(suite, *subjects, Subject(own, problem="Gone."))
+    save_footprint(store, Footprint(own, 1, MACHINE, None, "Gone."))
+
+    def revealed(reveal):
+        section = Option("", cost_blocks(store, reveal, results))
+        stored = json.dumps(unpack(pack(Report("", "", "", [section]))), default=vars)
+        return [w for w in ("0.html", "2.html", "goose3", "merger", "acme") if w in stored]
+
+    assert revealed(TEAM) == ["0.html", "2.html", "goose3", "merger", "acme"]
+    assert revealed(Reveal.chosen(NAMES)) == ["0.html", "goose3"]
+    assert revealed(Reveal.chosen(FIGURES)) == ["goose3"]
 
 
 def test_the_terminal_fits_100_columns(store, study, ranked, time_them):

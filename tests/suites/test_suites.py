@@ -153,7 +153,7 @@ def test_an_exported_suite_imports_back_whole(store):
     assert report.notices == []
 
     def whole(suite):
-        ignored = ("id", "suite_id", "given_hash")
+        ignored = ("id", "suite_id", "given_hash", "from_file")
         found = catalog.get_suite(store, suite.id)
         entries = catalog.suite_entries(store, suite.id)
         kept = [{k: v for k, v in vars(e).items() if k not in ignored} for e in entries]

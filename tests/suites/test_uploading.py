@@ -8,10 +8,12 @@ import pytest
 from sixway.inputs import from_text, read_uploads
 from sixway.progress import Stopped
 from sixway.store import suites as catalog
+from sixway.suites.documents import documents
 from sixway.suites.export import export_suite
 from sixway.suites.importer import add_pages
-from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
+from sixway.suites.labels import set_fields, set_kind_rules, set_labels, set_selectors
 from sixway.suites.mirrors import mirror
+from sixway.vocabulary import NOT_CLICKED
 from tests.samples import PARAGRAPHS, article, numbered, suite_of
 
 EDITED = article([*PARAGRAPHS[:2], "The museum has said no."])
@@ -135,3 +137,71 @@ def test_a_changed_page_in_an_export_has_the_labels_of_the_suite_that_it_joins(s
 def test_two_exports_at_once_each_keep_their_labels(store, two_suites):
     both, _ = suite_of(store, read_uploads(exported(store, suite) for suite in two_suites))
     assert labels(store, both) == [page for suite in two_suites for page in labels(store, suite)]
+
+
+DETAILS = {"title": "Old title", "author": "Old author", "date": "2020-01-01"}
+
+
+def described(html, **changes):
+    return replace(from_text("a.html", html), **{"fields": DETAILS, "shape": "old", **changes})
+
+
+def only_entry(store, suite):
+    [entry] = catalog.suite_entries(store, suite.id)
+    return entry
+
+
+@pytest.mark.parametrize("way", ["export", "same files", "other labels", "changed page"])
+def test_adding_a_page_again_keeps_what_was_corrected_and_says_so(store, way):
+    suite, added = suite_of(store, [described(article())])
+    again = {
+        "export": read_uploads([exported(store, suite)]),
+        "same files": [described(article())],
+        "other labels": [described(article(), reference=PARAGRAPHS[0])],
+        "changed page": [described(EDITED)],
+    }[way]
+    set_fields(store, *added.entry_ids, {"title": "Right title", "author": ""})
+    catalog.tag_pages(store, suite.id, added.entry_ids, "right")
+    added = add_pages(store, suite.id, again)
+    entry = only_entry(store, suite)
+    assert (entry.fields, entry.shape) == ({"title": "Right title", "date": "2020-01-01"}, "right")
+    assert "Not taken: the title “Old title”, the author “Old author” and the shape" in told(added)
+
+
+@pytest.mark.parametrize("html", [article(), EDITED], ids=["same page", "changed page"])
+def test_corrected_files_are_taken_and_an_old_export_does_not_undo_them(store, html):
+    suite, _ = suite_of(store, [described(article(), reference=PARAGRAPHS[0], note="Old")])
+    old = exported(store, suite)
+    for title in ("Better title", "Right title"):
+        fields = {**DETAILS, "title": title}
+        page = described(html, fields=fields, shape="right", reference=PARAGRAPHS[1], note="Right")
+        assert f"Taken: the title “{title}”" in told(add_pages(store, suite.id, [page]))
+    add_pages(store, suite.id, read_uploads([old]))
+    entry = only_entry(store, suite)
+    assert (entry.fields, entry.shape, entry.note) == (fields, "right", "Right")
+    assert entry.labels == "bbbbabb"
+
+
+@pytest.mark.parametrize("as_zip", [True, False])
+@pytest.mark.parametrize("now", ["b", NOT_CLICKED])
+def test_old_clicks_do_not_undo_later_ones(store, as_zip, now):
+    suite, added = suite_of(store, [from_text("a.html", article())])
+    set_labels(store, *added.entry_ids, {3: "a"})
+    old = read_uploads([exported(store, suite)]) if as_zip else list(documents(store, suite.id))
+    set_labels(store, *added.entry_ids, {3: now})
+    clicks = only_entry(store, suite).clicked
+    add_pages(store, suite.id, old)
+    assert only_entry(store, suite).clicked == clicks
+
+
+def test_selectors_that_are_saved_while_others_are_being_applied_stay(store):
+    suite, _ = suite_of(store, numbered(1, marked=False))
+
+    def meanwhile(doing, share):
+        if not catalog.get_suite(store, suite.id).selectors:
+            set_selectors(store, suite.id, {"boilerplate": "body"})
+
+    set_selectors(store, suite.id, {"article": "main"}, meanwhile)
+    expected = {"article": "main", "boilerplate": "body"}
+    assert catalog.get_suite(store, suite.id).selectors == expected
+    assert labels(store, suite) == [("0.html", "bbaaaab")]

@@ -7,6 +7,7 @@ from sqlalchemy import update
 
 from sixway.analysis.priorities import Priorities
 from sixway.analysis.sweeps import Plan, run_sweep
+from sixway.analysis.sweeps.experiments.experiment import study_pages
 from sixway.analysis.verdict import decide
 from sixway.cli import main
 from sixway.errors import UserError
@@ -17,12 +18,14 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store.schema import extractions
-from sixway.views.document import pack, unpack
+from sixway.store.suites import entry_ids
+from sixway.views.document import Report, pack, unpack
 from sixway.views.headline import signature
 from sixway.views.html import blocks_html
 from sixway.views.markdown import as_markdown
 from sixway.views.report import Contents, build_report, report_file
 from sixway.views.reveal import Reveal
+from sixway.views.sweep import sweep_blocks
 from sixway.views.verdict import ranking
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
@@ -54,10 +57,20 @@ def test_a_sweep_of_another_suite_names_none_of_its_pages(store):
     swept, _ = suite_of(store, pages, "merger")
     sweep = run_sweep(store, swept.id, Plan.parse(Contender.of("justext"), ["length_high"]))
     results = run_pages(store, numbered(1), "resiliparse")
-    assert "merger-" in report_file(store, results, Contents(reveals="names", sweeps=(sweep,)))
-    html = report_file(store, results, Contents(sweeps=(sweep,)))
-    assert "merger" not in html
-    assert "Another page" in html and "length_high=" in html
+    for reveals in ("figures", "names", "text"):
+        html = report_file(store, results, Contents(reveals=reveals, sweeps=(sweep,)))
+        assert "merger" not in html
+        assert "Another page" in html and "length_high=" in html
+
+
+def test_a_sweep_names_only_the_pages_that_are_in_the_run(store):
+    names = ("list-only", "near-empty")
+    suite, _ = suite_of(store, [page.document() for page in study_pages(*names)])
+    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high=100,200"]))
+    results = run_suite(store, suite, "resiliparse", entry_ids=entry_ids(store, suite.id)[:1])
+    blocks = sweep_blocks(store, sweep, Reveal.chosen("names"), results)
+    shown = repr(unpack(pack(Report("", "", "", blocks))))
+    assert [name for name in names if name in shown] == ["list-only"]
 
 
 def summary(store, results, **contents):

@@ -20,6 +20,10 @@ class FromFile(TypedDict, total=False):
     fields: Fields
     uploaded: bool
     """It came through the browser, so it follows no file."""
+    exported: bool
+    """It came in another suite's export."""
+    last_upload: Fields
+    """The title, author, date and shape that it last took from an upload."""
 
 
 class Carried(TypedDict, total=False):

@@ -8,11 +8,11 @@ from sixway.content.alignment import UnitIndex
 from sixway.content.selectors import labels_from_selectors
 from sixway.inputs import Document
 from sixway.scoring.text_counts import Reference
-from sixway.store.entries import Carried, Connection, Entry, FromFile, NewEntry
+from sixway.store.entries import Carried, Connection, Entry, FromFile, NewEntry, click_times
 from sixway.store.pages import StoredPage, save_reference, unit_texts
 from sixway.store.suites import Suite
 from sixway.suites.composition import compose
-from sixway.suites.from_files import followed, followed_clicks, followed_fields
+from sixway.suites.from_files import details_of, followed, followed_clicks, followed_fields
 from sixway.suites.given_labels import (
     Given,
     as_clicks,
@@ -68,7 +68,7 @@ class Arrival:
         reference_id = None
         if d.reference is not None or d.wanted or d.unwanted:
             reference_id = save_reference(db, Reference(d.reference, d.wanted, d.unwanted))
-        from_file = self._from_file(given.clicked)
+        from_file = self._from_upload() if self.uploaded else self._from_file(given.clicked)
         entry = NewEntry(
             page_id=page_id,
             name=d.name,
@@ -81,7 +81,7 @@ class Arrival:
             clicked=given.clicked,
             labels=given.labels,
             fields=d.fields or None,
-            from_file=FromFile(uploaded=True) if self.uploaded else from_file,
+            from_file=from_file,
             **self._tags,
         )
         return _as_exported(entry, suite) if self.uploaded and d.own_settings else entry
@@ -103,19 +103,31 @@ class Arrival:
         return replace(entry, **new)
 
     def added_to(self, db: Connection, suite: Suite, entry: Entry) -> Entry:
-        """The entry with these labels. It keeps its clicks, and the tags that are not given now."""
+        """Return the entry with these labels. Its clicks, shape and fields stay as they are."""
         new = self._anew(db, suite, entry)
-        new |= {tag: new[tag] or getattr(entry, tag) for tag in TAGS}
-        new["fields"] = {**(entry.fields or {}), **self.document.fields} or None
-        if entry.clicked:
-            new["clicked"] = overlay(entry.clicked, new["clicked"], NOT_CLICKED)
-        return replace(entry, **{**new, "name": entry.name, "from_file": entry.from_file})
+        new |= merged_tags(entry, self.document, self.exported)
+        touched = click_times(db, entry.id)  # It also has the clicks that were taken back.
+        brought = "".join(
+            NOT_CLICKED if position in touched else code
+            for position, code in enumerate(new["clicked"] or NOT_CLICKED * len(new["kinds"]))
+        )
+        new["clicked"] = as_clicks(overlay(brought, entry.clicked, NOT_CLICKED))
+        kept = {name: getattr(entry, name) for name in ("name", "shape", "fields", "from_file")}
+        return replace(entry, **{**new, **kept})
 
     def _anew(self, db: Connection, suite: Suite, entry: Entry) -> dict[str, Any]:
         """Reading the files again makes up for all that a move lost, but for clicks."""
         lost = (entry.carried or {}).get("lost_clicks")
         carried = Carried(lost_clicks=lost) if lost else None
         return vars(self.as_entry(db, suite, entry.page_id)) | {"carried": carried}
+
+    def _from_upload(self) -> FromFile:
+        said = FromFile(uploaded=True)
+        if self.exported:
+            said["exported"] = True
+        if details := details_of(self.document):
+            said["last_upload"] = details
+        return said
 
     def _from_file(self, clicked: str | None) -> FromFile:
         said = FromFile(shape=self.document.shape, clicked=clicked)
@@ -126,6 +138,12 @@ class Arrival:
     @property
     def _tags(self) -> dict[str, Any]:
         return {tag: getattr(self.document, tag) for tag in TAGS}
+
+
+def merged_tags(stored: Entry, uploaded: Entry | Document, exported: bool) -> dict[str, Any]:
+    """Return the upload's tags, and the stored ones that it lacks. An export only fills gaps."""
+    first, second = (stored, uploaded) if exported else (uploaded, stored)
+    return {tag: getattr(first, tag) or getattr(second, tag) for tag in TAGS}
 
 
 def _as_exported(entry: NewEntry, suite: Suite) -> NewEntry:

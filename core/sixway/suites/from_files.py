@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from sixway.inputs import Notice, SuiteSettings
+from sixway.inputs import Document, Notice, SuiteSettings
 from sixway.inputs.names import SUITE_FILE
-from sixway.scoring.fields import Fields
+from sixway.phrases import listed
+from sixway.scoring.fields import Fields, Value, written
 from sixway.store import Store
-from sixway.store.entries import NewEntry
+from sixway.store.entries import Entry, FromFile, NewEntry
 from sixway.store.suites import Suite, save_settings, suite_in
 from sixway.suites.given_labels import as_clicks
 from sixway.suites.labels import relabel
@@ -52,6 +53,54 @@ def own_fields(entry: NewEntry) -> Fields:
 
 def has_own_work(entry: NewEntry) -> bool:
     return bool(own_clicks(entry) or own_shape(entry) or own_fields(entry))
+
+
+def details_of(page: NewEntry | Document) -> dict[str, Value]:
+    """Return the title, author, date and shape that a page has."""
+    details = {**(page.fields or {}), "shape": page.shape}
+    return {name: details[name] for name in (*FIELDS, "shape") if details.get(name)}
+
+
+def details_from_files(entry: NewEntry) -> dict[str, Value]:
+    """Return the title, author, date and shape that an entry last took from files or an upload."""
+    said = entry.from_file or FromFile()
+    return {**said.get("fields", {}), "shape": said.get("shape"), **said.get("last_upload", {})}
+
+
+def with_uploaded_details(
+    entry: Entry, uploaded: Fields, exported: bool
+) -> tuple[Entry, list[Notice]]:
+    """Return the entry with an upload's title, author, date and shape, and notices that say so.
+
+    What a person has changed or cleared in Sixway stays. An export may be older than anything in
+    the suite, so it only fills gaps.
+    """
+    details, from_files = details_of(entry), details_from_files(entry)
+    taken, refused = {}, {}
+    for name, value in uploaded.items():
+        stored = written(details.get(name))
+        if written(value) == stored:
+            continue
+        is_corrected = stored != written(from_files.get(name))
+        if is_corrected or (exported and stored):
+            refused[name] = value
+        else:
+            taken[name] = value
+    notices = []
+    if refused:
+        message = f"Not taken: {_quoted(refused)}. The page keeps what it has in this suite."
+        notices.append(Notice(entry.name, message, "warning"))
+    if taken:
+        notices.append(Notice(entry.name, f"Taken: {_quoted(taken)}.", "changed"))
+        details |= taken
+        shape = written(details.pop("shape", None)) or None
+        from_file: FromFile = {**(entry.from_file or {}), "last_upload": from_files | taken}
+        entry = replace(entry, fields=details or None, shape=shape, from_file=from_file)
+    return entry, notices
+
+
+def _quoted(details: Fields) -> str:
+    return listed([f"the {name} “{written(value)}”" for name, value in details.items()])
 
 
 def follow_settings(store: Store, suite: Suite, file: SuiteSettings) -> list[Notice]:

@@ -5,13 +5,20 @@ from dataclasses import replace
 
 from sixway.content.alignment import UnitIndex
 from sixway.content.selectors import labels_from_selectors
-from sixway.store.entries import Connection, Entry
+from sixway.store.entries import Connection, Entry, FromFile
 from sixway.store.pages import cutting_of, html_of, unit_texts
 from sixway.store.suites import Suite
 from sixway.suites.added import Added
-from sixway.suites.arrival import TAGS
+from sixway.suites.arrival import merged_tags
 from sixway.suites.documents import document_of
-from sixway.suites.from_files import own_clicks, own_fields, own_shape
+from sixway.suites.from_files import (
+    details_from_files,
+    details_of,
+    own_clicks,
+    own_fields,
+    own_shape,
+    with_uploaded_details,
+)
 from sixway.suites.given_labels import as_clicks, given_labels, is_labelled, overlay
 from sixway.suites.places import Places
 from sixway.vocabulary import NOT_CLICKED
@@ -25,8 +32,8 @@ def inherit(
     The latest version comes first. It decides each unit that it has, whether clicked or not.
     """
     texts, latest = unit_texts(db, heir.page_id), earlier[0]
-    if (heir.from_file or {}).get("uploaded"):
-        heir = replace(heir, **{tag: getattr(heir, tag) or getattr(latest, tag) for tag in TAGS})
+    if is_uploaded := (heir.from_file or {}).get("uploaded"):
+        heir = _with_details_of(heir, latest, added)
         if heir.id in added.inheriting:
             heir = _with_labels_of(db, suite, heir, latest, texts)
     carried, lost = dict[int, str](), {}
@@ -39,8 +46,24 @@ def inherit(
     if heir.id not in added.arrived:  # It stood beside the other, so its own are the later.
         clicked, shape = overlay(clicked, own_clicks(heir), NOT_CLICKED), own_shape(heir) or shape
     clicked = overlay(heir.clicked, clicked, NOT_CLICKED) if heir.clicked else clicked
-    fields = {**(heir.fields or {}), **own_fields(latest), **own_fields(heir)} or None
-    return replace(heir, clicked=as_clicks(clicked), shape=shape, fields=fields), lost
+    if not is_uploaded:
+        fields = {**(heir.fields or {}), **own_fields(latest), **own_fields(heir)} or None
+        heir = replace(heir, shape=shape, fields=fields)
+    return replace(heir, clicked=as_clicks(clicked)), lost
+
+
+def _with_details_of(heir: Entry, old: Entry, added: Added) -> Entry:
+    """Return an uploaded page with the tags and fields that uploading it over `old` gives."""
+    was = heir.from_file or FromFile()
+    exported = was.get("exported", False)
+    merged, notices = with_uploaded_details(
+        replace(old, name=heir.name), details_of(heir), exported
+    )
+    for notice in notices:
+        added.tell(notice)
+    tags = {**merged_tags(old, heir, exported), "shape": merged.shape}
+    from_file: FromFile = {**was, "last_upload": details_from_files(merged)}
+    return replace(heir, **tags, fields=merged.fields, from_file=from_file)
 
 
 def _with_labels_of(

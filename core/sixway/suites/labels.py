@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from sixway.content.cutting import Cutting
@@ -38,6 +39,10 @@ from sixway.vocabulary import CHOICES, FIELDS, KIND_CODES, LABELS, NOT_CLICKED
 
 REMOVED = "That page has been removed from its suite."
 RECUT = "That page has been cut into other blocks meanwhile. Check its labels."
+
+
+class _ChangedMeanwhile(Exception):
+    """Someone else saved selectors while the pages were being labelled, so it is done again."""
 
 
 @dataclass
@@ -171,10 +176,18 @@ def _cut_for(store: Store, entry: Entry, selectors: Mapping[str, str]) -> Entry:
 def set_selectors(
     store: Store, suite_id: int, selectors: Mapping[str, str], progress: Progress = unwatched
 ) -> Matches:
-    """A selector that is not named stays, and an empty one takes its labels back."""
-    with store.read() as db:
-        now = _changed(own_suite_in(db, suite_id, to_change=False).selectors, selectors)
-    return relabel(store, suite_id, now, lambda suite: suite, progress)
+    """Change these selectors. One that is not named stays, and an empty one is taken away."""
+
+    def if_unchanged(suite: Suite) -> Suite:
+        if suite.selectors != before:
+            raise _ChangedMeanwhile
+        return suite
+
+    while True:
+        with store.read() as db:
+            before = own_suite_in(db, suite_id, to_change=False).selectors
+        with suppress(_ChangedMeanwhile):
+            return relabel(store, suite_id, _changed(before, selectors), if_unchanged, progress)
 
 
 def relabel(

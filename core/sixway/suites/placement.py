@@ -10,6 +10,7 @@ from sixway.store.suites import Suite
 from sixway.suites.added import Added
 from sixway.suites.arrival import TAGS, Arrival
 from sixway.suites.composition import composed
+from sixway.suites.from_files import details_of, with_uploaded_details
 from sixway.suites.given_labels import is_labelled
 from sixway.suites.move import Move
 
@@ -50,7 +51,7 @@ class Placement:
         if unclaimed and arrival.uploaded:
             entry = found or min(unclaimed, key=lambda entry: entry.gone)
             if found or arrival.exported or not arrival.has_labels:
-                return self._update(entry, self._uploaded_again(entry, page_id))
+                return self._update(entry, self._with_details(self._uploaded_again(entry, page_id)))
         # Where files are followed, an entry that none has claimed may be on its way out.
         for entry in others:
             if not entry.gone and (arrival.uploaded or entry not in unclaimed):
@@ -86,16 +87,27 @@ class Placement:
             return arrival.added_to(self.db, self.suite, self._on(page_id, entry))
         if entry.given_hash == arrival.given_hash or not arrival.has_labels:
             how = "so it counts once"
-        elif arrival.exported and (is_labelled(entry.labels) or entry.clicked):
+        elif arrival.exported and (
+            is_labelled(entry.labels) or entry.clicked or entry.reference_id
+        ):
             how = "which keeps the labels that it has in this suite"
         else:
-            message = "The suite had this page already, and has taken the labels that came now."
+            message = (
+                "The suite had this page already, and has taken the labels that came now, in place "
+                "of any earlier marks, labels file or reference text. Its clicks stay."
+            )
             self.added.tell(Notice(arrival.document.name, message, "changed"))
             return arrival.added_to(self.db, self.suite, self._on(page_id, entry))
         if not entry.gone:
             self._duplicate(entry, how)
-        fields = {**(entry.fields or {}), **arrival.document.fields} or None
-        return replace(entry, gone=False, fields=fields)
+        return replace(entry, gone=False)
+
+    def _with_details(self, entry: Entry) -> Entry:
+        uploaded = details_of(self.arrival.document)
+        entry, notices = with_uploaded_details(entry, uploaded, self.arrival.exported)
+        for notice in notices:
+            self.added.tell(notice)
+        return entry
 
     def _update(self, entry: Entry, now: Entry) -> int:
         if now != entry:

@@ -51,7 +51,10 @@ def build_report(store: Store, results: Results, contents: Contents) -> Report:
     ]
     if contents.cost:
         if not (costs := cost_blocks(store, reveal, results)):
-            raise UserError("No cost has been measured yet. Use the Cost screen or `sixway cost`.")
+            raise UserError(
+                "No cost has been measured yet for this run's contenders. Use the Cost screen or "
+                "`sixway cost`."
+            )
         parts.append(Option("Cost", costs))
     if contents.sweeps:
         swept = (sweep_blocks(store, sweep, reveal, results) for sweep in contents.sweeps)

@@ -46,8 +46,11 @@ def sweep_blocks(
     *,
     worst: int | None = None,
 ) -> list[Block]:
-    """It holds no page's text. Pages that may not be named are numbered as in `run`, the run that
-    is being reported. `worst` shortens the list of pages with mistakes."""
+    """Return a sweep's document, which holds no page's text.
+
+    `run` is the run that is being reported: only its pages are named or numbered, as they are in
+    it. `worst` shortens the list of pages with mistakes.
+    """
     parts = sweep_parts(store, sweep_id, reveal, run, worst)
     return [*parts.findings, *(Row([*row]) for row in parts.rows_of_charts), *parts.tables]
 
@@ -101,14 +104,18 @@ def failure_cautions(store: Store, sweep: Sweep, reveal: Reveal) -> list[str]:
 
 
 def _as_revealed(store: Store, sweep: Sweep, reveal: Reveal, run: Results | None) -> Findings:
-    """Stored sentences may name pages, so a reader who may not see names gets none of them."""
+    """Return the findings with only the names that this reader may see.
+
+    Stored sentences may name any page, so they are written anew unless every name may be shown.
+    """
     found = load_findings(store, sweep.id)
-    if not (reveal.names or sweep.built_in):
-        found = replace(found, sentences=[], tables=_nameless(store, sweep, found, reveal, run))
+    all_names = reveal.names and run is None
+    if not (all_names or sweep.built_in):
+        found = replace(found, sentences=[], tables=_renamed(store, sweep, found, reveal, run))
     return replace(found, sentences=found.sentences or sweep_sentences(sweep, found))
 
 
-def _nameless(
+def _renamed(
     store: Store, sweep: Sweep, found: Findings, reveal: Reveal, run: Results | None
 ) -> dict[str, Rows]:
     with store.read() as db:
