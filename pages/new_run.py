@@ -44,7 +44,7 @@ with st.container(key="sw-new-run"):
     until_settled = st.toggle(
         "End the run once the pick is settled",
         help="Pages are taken at random, and a few hundred are often enough. The run is then a "
-        "sample, and the rest of a large upload is not read.",
+        "sample, and its suite keeps all the pages.",
     )
 
     with st.expander("More options"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.speed.comparisons import plain_seconds_a_page
 from benchmarks.speed.measuring import Bench, report, sixway
-from sixway.inputs.sites import fair_order
+from sixway.inputs.sampling import fair_order
 from sixway.runs.results import load_results
 from sixway.scoring.metrics import Floats, f_scores
 from sixway.scoring.settling import MARGIN, Settling

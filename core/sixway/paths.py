@@ -1,7 +1,8 @@
 """Where Sixway finds its own files and keeps the user's."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -33,6 +34,25 @@ def unusable_cache(folder: Path, error: OSError) -> CannotWork:
         f"Could not use the cache at {folder}: {reason}. "
         "Set SIXWAY_CACHE to a folder that you can write to, on a disk with room."
     )
+
+
+@contextmanager
+def file_lock(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
+    """Hold a lock against other threads and processes, and call `waiting` until it is free."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            waiting()
+        except OSError as error:
+            raise unusable_cache(cache_dir(), error) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def own_store() -> Path:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
 from sixway.inputs import Document, Predictions, read_uploads
-from sixway.inputs.sites import fair_order
+from sixway.inputs.sampling import fair_order
 from sixway.progress import Stopped, unwatched
 from sixway.runs.background import stop_and_keep
 from sixway.runs.execution import execute
@@ -23,9 +23,8 @@ from sixway.runs.rescore import rescore
 from sixway.runs.results import load_results
 from sixway.runs.results.details import page_detail
 from sixway.scoring.settling import MARGIN, Settling
-from sixway.store.runs import Settings, cancel_run, get_run, list_runs, notices_of
+from sixway.store.runs import Settings, cancel_run, get_run, list_runs
 from sixway.store.suites import suite_entries
-from sixway.suites.importer import add_pages
 from sixway.suites.sources import Sources
 from sixway.views.exports.as_json import json_chunks
 from sixway.views.exports.recommendation import summary_of
@@ -87,11 +86,11 @@ def test_a_failure_in_the_head_start_is_not_called_a_stored_one(store, crawl):
     assert results.totals["errors"][0] and reused_failures(store, results.run.id) is None
 
 
-def test_until_settled_ends_the_reading_too_and_gives_the_same_sample_again(store, crawl):
+def test_until_settled_reads_every_page_and_gives_the_same_sample_again(store, crawl):
     request = Request([SILENT, GOOD], Settings(until_settled=True))
     results = request.run(store, crawl)
-    assert results.run.sample == {"of": len(NAMES) + 8, "settled": True}
-    assert 10 <= len(results.pages) < len(suite_entries(store, results.run.suite_id)) < len(NAMES)
+    assert results.run.sample == {"of": len(NAMES), "settled": True}
+    assert 10 <= len(results.pages) < len(suite_entries(store, results.run.suite_id)) == len(NAMES)
     assert {page.folder for page in results.pages} >= {"a", "b", "c"}
     verdict = decide(store, results)
     assert (verdict.pick.slot, "is a sample" in summary_of(verdict)) == (1, True)
@@ -102,26 +101,18 @@ def test_until_settled_ends_the_reading_too_and_gives_the_same_sample_again(stor
 @pytest.mark.parametrize(
     "ready_made", [[], [Predictions("old", None, dict.fromkeys(NAMES, "Home"))]]
 )
-def test_an_upload_settles_on_the_pages_that_were_read_first(store, crawl, monkeypatch, ready_made):
+def test_an_upload_is_kept_whole_and_settles_on_the_pages_read_first(
+    store, crawl, monkeypatch, ready_made
+):
     with crawl.paths[0].open("rb") as file:
         items = list(read_uploads([("crawl.zip", file)], None, 7))
     request = Request([SILENT, GOOD], Settings(until_settled=True), ready_made)
-    monkeypatch.setattr(
-        "sixway.runs.requests.run_in_background",
-        lambda store, run_id, begun: execute(store, run_id, begun=begun),
-    )
+    monkeypatch.setattr("sixway.runs.requests.run_in_background", execute)
     results = load_results(store, request.start_on_new_pages(store, "crawl", items, unwatched))
     first = dict.fromkeys(item.hash for item in items if isinstance(item, Document))
     assert {page.hash for page in results.pages} == set(list(first)[: len(results.pages)])
-    suite_id = results.run.suite_id
-    read = len(suite_entries(store, suite_id))
-    assert len(results.pages) < read and results.run.sample["settled"]
-    # Ready-made output is matched with all pages at once, so then the reading cannot end early.
-    assert (read == len(NAMES)) == bool(ready_made)
-    told = [n["message"] for n in notices_of(store, results.run.id) if n["name"] == "crawl"]
-    assert [f"has {read} of its 308 pages" in said for said in told] == [True] * (not ready_made)
-    add_pages(store, suite_id, items)  # As the notice advises.
-    assert len(suite_entries(store, suite_id)) == len(NAMES)
+    assert results.run.sample == {"of": len(NAMES), "settled": True}
+    assert len(results.pages) < len(suite_entries(store, results.run.suite_id)) == len(NAMES)
 
 
 @pytest.mark.parametrize("marked", [True, False])

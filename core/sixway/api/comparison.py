@@ -17,7 +17,7 @@ from sixway.inputs.predictions import predictions_in
 from sixway.phrases import some_of
 from sixway.progress import Progress, unwatched
 from sixway.runs.failures import own_mistakes, reused_failures
-from sixway.runs.new_run import usual_repeats
+from sixway.runs.new_run import RESUMED, usual_repeats
 from sixway.runs.requests import Labelling, Request
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits
@@ -49,6 +49,7 @@ def compare(
     until_settled: bool = False,
     refresh: bool = False,
     retry_failed: bool = False,
+    reuse: bool = False,
     repeats: int | None = None,
     timeout: float = DEFAULT_SECONDS,
     memory: int = DEFAULT_MEMORY_MB,
@@ -83,7 +84,7 @@ def compare(
     files = [predictions_in(Path(path)) for path in _several(predictions)]
     limits = Limits(timeout, memory)
     settings = Settings(
-        repeats or usual_repeats(sources), limits, retry_failed, until_settled, seed
+        repeats or usual_repeats(sources), limits, retry_failed, until_settled, seed, reuse
     )
     allowed = Permissions(os.fspath(python) if python else None, allow_network)
     with progress_line() if progress is True else nullcontext(progress or unwatched) as report:
@@ -96,11 +97,13 @@ def compare(
         )
         results = request.run(store, sources, report, labelling)
     run_id = results.run.id
-    refused = [n for n in notices_of(store, run_id) if n["kind"] == "refused"]
+    of_run = notices_of(store, run_id)
+    refused = [n for n in of_run if n["kind"] == "refused"]
     told = [
         *copies_not_run(contenders),
         *own_mistakes(store, run_id),
         reused_failures(store, run_id),
+        *(notice["message"] for notice in of_run if notice["name"] == RESUMED),
     ]
     if refused:
         causes = some_of([f"{notice['name']} ({notice['message']})" for notice in refused])

@@ -86,6 +86,20 @@ def add_timeout(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_reuse(parser: argparse._ActionsContainer) -> None:
+    """Add the options that say which stored answers stand in for new calls."""
+    parser.add_argument(
+        "--reuse",
+        action="store_true",
+        help="take the stored output of your functions and commands; otherwise they run again",
+    )
+    parser.add_argument(
+        "--retry-failed",
+        action="store_true",
+        help="try stored errors, timeouts and failed addresses again",
+    )
+
+
 def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", metavar="RUN", help="a run's id (default: the latest)")
 

@@ -76,11 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MB",
         help="for one worker (default: %(default)s)",
     )
-    work.add_argument(
-        "--retry-failed",
-        action="store_true",
-        help="try stored errors, timeouts and failed addresses again",
-    )
+    options.add_reuse(work)
     work.add_argument("--cluster", metavar="ADDRESS", help="extract on this Dask scheduler")
 
 
@@ -98,6 +94,7 @@ def run(args: argparse.Namespace) -> int:
         args.retry_failed,
         args.until_settled,
         args.seed,
+        args.reuse,
     )
     request, store = Request(contenders, settings, predictions, args.name), open_store(args.db)
     if args.cluster:

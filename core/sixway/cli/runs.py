@@ -6,8 +6,8 @@ from sixway.cli import options
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line
 from sixway.errors import UserError
-from sixway.store import open_store
-from sixway.store.runs import ask_to_stop, get_run, list_runs
+from sixway.store import Store, open_store
+from sixway.store.runs import FINISHED, Run, ask_to_stop, get_run, list_runs
 from sixway.views.document import Grid, Text
 from sixway.views.history import history_table
 
@@ -24,12 +24,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     store = open_store(args.db, create=False)
     if args.stop_and_keep:
-        from sixway.runs.execution import execute
-
-        if not ask_to_stop(store, get_run(store, args.stop_and_keep).id):
-            raise UserError(f"Run {args.stop_and_keep} has finished already.")
-        with progress_line() as progress:
-            execute(store, args.stop_and_keep, progress=progress)
+        _stop_and_keep(store, get_run(store, args.stop_and_keep))
     runs = list_runs(store)
     print_blocks([Grid(history_table(runs)) if runs else Text("No runs yet. Try `sixway run`.")])
     return 0
+
+
+def _stop_and_keep(store: Store, run: Run) -> None:
+    from sixway.runs.execution import execute, pages_to_keep
+    from sixway.runs.lease import is_abandoned
+
+    if run.status != FINISHED and is_abandoned(run) and not pages_to_keep(store, run):
+        raise UserError(f"Run {run.id} has no pages to keep yet. Repeat its command to go on.")
+    if not ask_to_stop(store, run.id):
+        raise UserError(f"Run {run.id} has finished already.")
+    with progress_line() as progress:
+        execute(store, run.id, progress=progress)

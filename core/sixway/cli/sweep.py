@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_pages(parser)
     options.add_timeout(parser)
-    add_retry(parser)
+    options.add_reuse(parser)
     add_permissions(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the findings as JSON")
@@ -60,8 +60,6 @@ def run(args: argparse.Namespace) -> int:
         _list(store, args.json)
         return 0
     if plan:
-        is_brought = options.named_sources(args).brings_pages
-        sample, args.sample = (None, args.sample) if is_brought else (args.sample, None)
         suite, added = options.chosen_pages(store, args)
         with progress_line() as report:
             ids = [
@@ -70,10 +68,9 @@ def run(args: argparse.Namespace) -> int:
                     suite.id,
                     plan,
                     entry_ids=added.entry_ids,
-                    sample=sample,
-                    seed=args.seed,
                     limits=Limits(args.timeout),
                     retry_failed=args.retry_failed,
+                    reuse=args.reuse,
                     report=report,
                 )
             ]
@@ -86,14 +83,6 @@ def run(args: argparse.Namespace) -> int:
     else:
         print_blocks([b for i in ids for b in sweep_blocks(store, i, TEAM, worst=_ROWS_OF_PAGES)])
     return 0
-
-
-def add_retry(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--retry-failed",
-        action="store_true",
-        help="try stored errors, timeouts and failed addresses again",
-    )
 
 
 def warn_of_failures(store: Store, sweep_id: str) -> None:

@@ -9,7 +9,7 @@ from sixway.cli import options
 from sixway.cli.contenders import add_permissions, named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.progress import progress_line
-from sixway.cli.sweep import add_retry, warn_of_failures
+from sixway.cli.sweep import warn_of_failures
 from sixway.runtimes import Limits
 from sixway.store import open_store
 from sixway.views.reveal import TEAM
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_pages(parser)
     options.add_timeout(parser)
-    add_retry(parser)
+    options.add_reuse(parser)
     add_permissions(parser)
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
@@ -73,6 +73,7 @@ def run(args: argparse.Namespace) -> int:
             entry_ids=added.entry_ids,
             limits=Limits(args.timeout),
             retry_failed=args.retry_failed,
+            reuse=args.reuse,
             report=report,
         )
     if args.json:

@@ -5,7 +5,8 @@ from sixway.inputs.export import write_suite
 from sixway.inputs.names import may_hold_records
 from sixway.inputs.pages import from_text
 from sixway.inputs.predictions import Predictions, read_predictions
-from sixway.inputs.sites import sample, site_of
+from sixway.inputs.sampling import sample
+from sixway.inputs.sites import site_of
 from sixway.inputs.sources import read_paths, read_uploads
 from sixway.inputs.text import clean
 

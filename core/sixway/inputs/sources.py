@@ -14,8 +14,8 @@ from sixway.inputs.jsonl import looks_like_records, read_jsonl
 from sixway.inputs.mhtml import read_mhtml
 from sixway.inputs.pages import looks_like_html, page_from_bytes, refuse_other_formats
 from sixway.inputs.problems import READ_ERRORS, cause, guarded
+from sixway.inputs.sampling import fair_order
 from sixway.inputs.sidecars import read_settings, read_sidecars
-from sixway.inputs.sites import fair_order
 from sixway.inputs.streams import ExpansionError, File
 from sixway.inputs.tars import from_tar
 from sixway.inputs.text import composed

@@ -8,17 +8,18 @@ analysis that was waiting for it has gone too. A process that is only paused kee
 """
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
 from sixway.inputs.names import folder_of
-from sixway.inputs.sites import fair_order, site_of
+from sixway.inputs.sampling import fair_order
+from sixway.inputs.sites import site_of
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
 from sixway.runs.extracting import Extracting
-from sixway.runs.failures import Failed, note_reuse
+from sixway.runs.failures import note_reuse
 from sixway.runs.fields import read_wanted_fields
 from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
 from sixway.runs.renewal import renew
@@ -27,7 +28,7 @@ from sixway.runs.watch import Watch
 from sixway.runtimes import Executor, Unavailable, WithAddOns, environment, shared_pool
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
-from sixway.store.results import RunPage, addresses_in, finished_positions, pages_at, slots_of
+from sixway.store.results import RunPage, finished_positions, pages_at, slots_of, turns_in
 from sixway.store.run_drafts import cut_to_sample
 from sixway.store.runs import (
     CANCELLED,
@@ -44,22 +45,11 @@ from sixway.store.suites import chunks
 _PAGES_AT_ONCE = 100
 
 
-@dataclass(frozen=True)
-class Begun:
-    """What a run's head start hands on to it."""
-
-    failed: Collection[Failed] = ()
-    """The stored failures that it has just made."""
-    drawn: Sequence[int] = ()
-    """The entries that it took, in turn, if they came at random. The run goes on from them."""
-
-
 def execute(
     store: Store,
     run_id: str,
     executor: Executor | None = None,
     progress: Progress = unwatched,
-    begun: Begun | None = None,
 ) -> None:
     """Returns once the run is finished. While someone else has it, this waits for them.
 
@@ -69,7 +59,7 @@ def execute(
     while run.status != FINISHED:
         try:
             with Lease(store, run, progress) as lease:
-                _work_on(store, run, executor or shared_pool(), lease, begun or Begun())
+                _work_on(store, run, executor or shared_pool(), lease)
             return
         except Stopped:
             progress(*progress_of(_still_wanted(store, run_id)))
@@ -78,21 +68,45 @@ def execute(
         run = _still_wanted(store, run_id)
 
 
-def _work_on(store: Store, run: Run, executor: Executor, lease: Lease, begun: Begun) -> None:
-    if run.scorer_version != SCORER_VERSION:
+def pages_to_keep(store: Store, run: Run) -> list[int]:
+    """Return the positions that Stop and keep would keep now, going by what is stored."""
+    return _done_in_turn(store, run, _order_of(store, run))
+
+
+def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+    is_older = run.scorer_version != SCORER_VERSION
+    if is_older:
         renew(store, run, lease.tell)
-    settings, watch = run.options, None
-    if run.compares and not run.sample:
-        watch = Watch(store, run.id, run.pages if settings.until_settled else None)
-    pages, failed = _in_turn(store, run, begun.drawn), set(begun.failed)
-    extract(store, run, executor, lease, pages, watch, failed)
-    if watch:
-        _end_early(store, run, watch, lease)
-    if not settings.retry_failed:
-        note_reuse(store, run.id, failed)
+    if is_older or not (run.sample or run.rescored_from):
+        _go_through_pages(store, run, executor, lease)
+    else:  # Its texts were all scored before it was stopped.
+        lease.tally.done = lease.tally.total
+    if not run.options.retry_failed:
+        note_reuse(store, run)
     if run.compares:
         read_wanted_fields(store, run, executor, lease.check)
         annotate(store, run.id, lease.check)
+
+
+def _go_through_pages(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+    """Extract and score them all; or end on the first ones, once settled or asked to stop."""
+    order = _order_of(store, run)
+    pages = (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))
+    if not run.compares or run.sample:
+        extract(store, run, executor, lease, pages)
+        return
+    watch = Watch(store, run.id, run.pages if run.options.until_settled else None)
+
+    def is_enough() -> bool:
+        return bool(watch.settled_on or (lease.stop_asked and watch.counted))
+
+    # Keeping what is done needs no extractor, so it works where an own contender's code is unknown.
+    if not (lease.stop_asked and _done_in_turn(store, run, order)):
+        extract(store, run, executor, lease, pages, watch, is_enough)
+    kept = watch.settled_on or _done_in_turn(store, run, order, watch.counted)
+    if len(kept) < run.pages:
+        cut_to_sample(store, run, kept, Sample(of=run.pages, settled=bool(watch.settled_on)))
+    lease.tally.done = lease.tally.total = run.total // run.pages * len(kept)
 
 
 def extract(
@@ -101,36 +115,32 @@ def extract(
     executor: Executor,
     lease: Lease,
     pages: Iterable[list[RunPage]],
-    watch: Watch | None,
-    failed: set[Failed],
+    watch: Watch | None = None,
+    is_enough: Callable[[], bool] = lambda: False,
 ) -> None:
-    """The calls that fail are added to `failed`."""
+    """Set the run's contenders up, and extract and score these pages until it `is_enough`."""
     roster, executor = _Roster(store, run, lease), WithAddOns(executor, lease.tell)
-    Extracting(store, run, roster.slots, executor, lease, roster.excuse, failed).finish(
-        pages, watch
-    )
+    work = Extracting(store, run, roster.slots, executor, lease, roster.excuse, watch, is_enough)
+    work.finish(pages)
 
 
-def _in_turn(store: Store, run: Run, drawn: Sequence[int]) -> Iterator[list[RunPage]]:
-    """In a seeded order that is spread over sites, or else over folders."""
-    found, turns = addresses_in(store, run.id), {entry: turn for turn, entry in enumerate(drawn)}
+def _order_of(store: Store, run: Run) -> list[int]:
+    """Return the positions in the random order in which they are extracted, by any process.
+
+    It is the order in which they were read, if that was random. Otherwise it is spread over sites,
+    or else over folders.
+    """
+    found = turns_in(store, run.id)
     groups = [site_of(url) if url else folder_of(name) for _, name, url in found]
-    order = fair_order(groups, run.options.seed)
-    order.sort(key=lambda position: turns.get(found[position][0] or 0, len(drawn)))
-    if run.stop_asked:
-        order = finished_positions(store, run.id) or order
-    return (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))
+    return sorted(fair_order(groups, run.options.seed), key=lambda at: found[at][0] or 0)
 
 
-def _end_early(store: Store, run: Run, watch: Watch, lease: Lease) -> None:
-    done = watch.settled_on or {
-        *watch.done,
-        *(finished_positions(store, run.id) if lease.stop_asked else ()),
-    }
-    whole, by_hand = run.options.sample_of or run.pages, lease.stop_asked and not watch.settled_on
-    if len(done) < whole:
-        cut_to_sample(store, run, done, Sample(of=whole, settled=not by_hand))
-        lease.tally.done = lease.tally.total = run.total // run.pages * len(done)
+def _done_in_turn(
+    store: Store, run: Run, order: Sequence[int], also_done: Iterable[int] = ()
+) -> list[int]:
+    """Return the order up to its first page that is not done. Only that part is a fair sample."""
+    done = {*finished_positions(store, run.id), *also_done}
+    return list(takewhile(done.__contains__, order))
 
 
 def _still_wanted(store: Store, run_id: str) -> Run:

@@ -3,14 +3,13 @@
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from sixway.errors import TOO_BIG
 from sixway.extractors import Contender
-from sixway.runs.failures import Failed, note_not_measured, will_do
-from sixway.runs.feed import Feed, Order
+from sixway.runs.failures import note_not_measured, will_do
+from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.lease import Lease
 from sixway.runs.realignment import realigned
 from sixway.runs.recorder import record_results
@@ -28,8 +27,8 @@ from sixway.store.extractions import (
 )
 from sixway.store.pages import html_bytes
 from sixway.store.results import RunPage
-from sixway.store.runs import Run
-from sixway.vocabulary import ERROR, TIMEOUT
+from sixway.store.runs import HEAD_START, Run
+from sixway.vocabulary import TIMEOUT
 
 
 class _Enough(Exception):
@@ -55,23 +54,29 @@ class Extracting:
         executor: Executor,
         lease: Lease,
         on_unavailable: Callable[[int, Unavailable], None],
-        failed: set[Failed],
+        watch: Watch | None,
+        is_enough: Callable[[], bool],
     ) -> None:
-        """`slots` has the contender and its id in the store for each slot that can run."""
+        """`slots` has the contender and its id in the store for each slot that can run.
+
+        `is_enough` is asked whenever pages have been stored, and says to leave the others.
+        """
         self._store, self._run, self._slots, self._executor = store, run, dict(slots), executor
         self._lease, self._on_unavailable, self._settings = lease, on_unavailable, run.options
         self._complete: list[_Work] = []
-        self._watch: Watch | None = None
-        self._failed = failed
+        self._watch, self._is_enough = watch, is_enough
         self._not_measured: list[str] = []
         self._urls: dict[tuple[int, int, int], str] = {}
 
-    def finish(self, chunks: Iterable[list[RunPage]], watch: Watch | None = None) -> None:
-        """An empty chunk says that no page is ready yet. With a `watch`, it may end early."""
-        settings, self._watch = self._settings, watch
-        feed = Feed(self._executor, settings.limits, self._record, settings.repeats)
-        with suppress(_Enough):
+    def finish(self, chunks: Iterable[list[RunPage]]) -> None:
+        """Work through the pages. An empty chunk says that no page is ready yet."""
+        feed = Feed(self._executor, self._settings.limits, self._record, self._settings.repeats)
+        try:
             feed.fill(self._orders(chunks))
+        except _Enough:
+            if self._run.purpose == HEAD_START:  # The real run will want these answers.
+                self._watch, self._is_enough = None, lambda: False
+                feed.finish_begun()
         note_not_measured(self._store, self._run.id, self._not_measured)
 
     def _orders(self, chunks: Iterable[list[RunPage]]) -> Iterator[Order | None]:
@@ -105,33 +110,54 @@ class Extracting:
                 if (page.position, slot) in scored:
                     continue
                 earlier = stored.get((page.page_id, contender_id), ())
-                latest = _latest(earlier, contender, page)
-                if latest and will_do(latest, self._settings, page.size):
-                    reused[slot] = latest
+                if usable := self._usable(earlier, contender, page):
+                    reused[slot] = usable
                 else:
-                    url = contender.url_told(page.url)
-                    work.attempts[slot] = self._new_attempt(earlier, contender_id, page, url)
+                    number = self._new_number(earlier, contender, contender_id, page)
+                    work.attempts[slot] = contender_id, number
                     work.awaited[slot] = contender
             for slot, each in realigned(store, page, reused).items():
                 work.attempts[slot] = each.attempt
             yield work
 
-    def _new_attempt(
-        self, earlier: Sequence[StoredAttempt], contender_id: int, page: RunPage, url: str | None
-    ) -> Attempt:
-        """Calls under one number share a row, so the same HTML at another URL needs another."""
+    def _usable(
+        self, earlier: Sequence[StoredAttempt], contender: Contender, page: RunPage
+    ) -> StoredAttempt | None:
+        """Return the stored call that stands in for a new one, if there is one."""
+        ours = [each for each in earlier if self._run.made(each.made_in)]
+        if made := _latest(ours, contender, page):
+            return made
+        if is_function_or_command(contender) and not self._settings.reuse:
+            return None
+        latest = _latest(earlier, contender, page)
+        return latest if latest and will_do(latest, self._settings, page.size) else None
+
+    def _new_number(
+        self,
+        earlier: Sequence[StoredAttempt],
+        contender: Contender,
+        contender_id: int,
+        page: RunPage,
+    ) -> int:
+        """Return the number for a new call. Calls under one number share a row.
+
+        So each URL of the same HTML counts from a place of its own, and so does each run of a
+        function or a command. That also keeps two processes apart.
+        """
+        url = contender.url_told(page.url)
         here = [each for each in earlier if each.page_id == page.page_id]
-        # Each URL counts from a place of its own, which also keeps two processes apart.
-        first = (zlib.crc32(url.encode()) % 2**26 + 1) * 16 if url else 0
-        number = max([first - 1, *(each.number for each in here if each.url == url)]) + 1
+        series, counted = url or "", [each for each in here if each.url == url]
+        if is_function_or_command(contender):
+            series, counted = series + self._run.id, []
+        first = (zlib.crc32(series.encode()) % 2**26 + 1) * 16 if series else 0
+        number = max([first - 1, *(each.number for each in counted)]) + 1
         while any(each.number == number for each in here) or (
             url and self._urls.setdefault((page.page_id, contender_id, number), url) != url
         ):
             number += 1
-        return contender_id, number
+        return number
 
     def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
-        page, attempt = work.page, work.attempts[slot]
         if isinstance(answer, Unavailable):
             del work.attempts[slot]
             self._lease.tally.done += 1
@@ -143,16 +169,14 @@ class Extracting:
             if answer.error and answer.error not in self._not_measured:
                 self._not_measured.append(answer.error)
         else:
-            work.answers.append((attempt, answer))
-            if answer.status in (ERROR, TIMEOUT):
-                self._failed.add((page.page_id, attempt[0]))
+            work.answers.append((work.attempts[slot], answer))
         del work.awaited[slot]
         if not work.awaited:
             self._complete.append(work)
 
     def _examined(self, work: _Work) -> list[NewExtraction]:
         """A page's outputs together, while the page is in the CPU's cache."""
-        page, settings, made = work.page, self._settings, []
+        page, run, settings, made = work.page, self._run, self._settings, []
         try:
             found = [work.scorer.examine(answer.text, answer.format) for _, answer in work.answers]
         except MemoryError:
@@ -162,9 +186,9 @@ class Extracting:
             return []
         for (attempt, answer), examination in zip(work.answers, found, strict=True):
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
-            row = as_columns(examination, with_tokens=self._run.compares)
+            row = as_columns(examination, with_tokens=run.compares)
             made.append(
-                NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed)
+                NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed, run.id)
             )
         return made
 
@@ -180,8 +204,8 @@ class Extracting:
             watch.add([work.page for work in complete])
             if self._lease.tally.extracted or self._settings.until_settled:
                 self._lease.tally.provisional = watch.look() or self._lease.tally.provisional
-            if watch.settled_on or (self._lease.stop_asked and watch.done):
-                raise _Enough
+        if self._is_enough():
+            raise _Enough
 
 
 def _latest(

@@ -1,14 +1,14 @@
 """When a stored failure stands in for a new call, and how the user is told that it did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from sixway.extractors import Contender
 from sixway.phrases import counted, listed
 from sixway.store import Store
 from sixway.store.attempts import StoredAttempt
 from sixway.store.extractions import Failure, failures_in, put_notice
-from sixway.store.runs import Settings, notices_of
+from sixway.store.runs import Run, Settings, notices_of
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
 
 RETRY_LABEL = "Try stored errors and timeouts again"
@@ -16,8 +16,6 @@ RETRY_LABEL = "Try stored errors and timeouts again"
 HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
 
 STORED_FAILURES, LACKING = "Stored failures", "Not measured"
-Failed = tuple[int, int]
-"""The ids of a page and a contender."""
 _OVER_MEMORY = "It used more than "
 
 
@@ -52,11 +50,11 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
     )
 
 
-def note_reuse(store: Store, run_id: str, fresh: Collection[Failed]) -> None:
-    reused = (f for f in failures_in(store, run_id) if (f.page_id, f.contender_id) not in fresh)
+def note_reuse(store: Store, run: Run) -> None:
+    reused = (failure for failure in failures_in(store, run.id) if not run.made(failure.made_in))
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
-        put_notice(store, run_id, {"name": STORED_FAILURES, "message": message, "kind": "warning"})
+        put_notice(store, run.id, {"name": STORED_FAILURES, "message": message, "kind": "warning"})
 
 
 def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None:

@@ -12,11 +12,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from sixway.extractors import Contender
-from sixway.runtimes import Executor, Extracted, Limits, Task, Unavailable
+from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Limits, Task, Unavailable
 
 _PAGES_PER_CORE, _BYTES_PER_CORE = 12, 6_000_000
 # Answers are gathered for this long and stored together: a transaction costs more than a row.
 _GATHER_SECONDS = 0.5
+
+
+def is_function_or_command(contender: Contender) -> bool:
+    """Whether its output may rest on anything, such as a data file, that its version leaves out.
+
+    So each run calls it anew, and one call gives its title, author and date with its text.
+    """
+    return contender.is_own and contender.extractor.call is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +72,16 @@ class Feed:
                 for future in futures.values():
                     future.cancel()
 
+    def finish_begun(self) -> None:
+        """After `fill` was stopped, wait for the calls that had begun. Others are not measured."""
+        for futures in self._in_hand.values():
+            for slot, future in futures.items():
+                if future.cancelled():
+                    futures[slot] = Future()
+                    futures[slot].set_result(Extracted(NOT_MEASURED))
+        while self._in_hand:
+            self._gather()
+
     def _submit(self, order: Order) -> None:
         futures = self._in_hand[order] = {}
         for slot, contender in order.contenders.items():
@@ -73,7 +91,7 @@ class Feed:
                 order.language,
                 self._repeats,
                 self._limits,
-                order.fields,
+                order.fields or is_function_or_command(contender),
                 order.url,
             )
             futures[slot] = self._executor.submit(task)

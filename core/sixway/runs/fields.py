@@ -1,9 +1,12 @@
-"""Ask for the title, author and date of pages whose texts were extracted without them."""
+"""Ask for the title, author and date of pages whose texts were extracted without them.
+
+A function or a command is never asked: it may have changed since it gave the text.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sixway.extractors import Contender
-from sixway.runs.feed import Feed, Order
+from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.recorder import pages_of
 from sixway.runs.results.contenders import contenders_of
 from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable, WithAddOns
@@ -19,7 +22,11 @@ def unread(store: Store, run: Run, pages: Sequence[RunPage]) -> dict[int, dict[i
     """By each page's position and an extraction's id, who has yet to be asked."""
     with store.read() as db:
         able = {c.slot: c.contender for c in contenders_of(db, run.id) if not c.problem}
-    asked = {slot: who for slot, who in able.items() if who and who.extractor.fields}
+    asked = {
+        slot: who
+        for slot, who in able.items()
+        if who and who.extractor.fields and not is_function_or_command(who)
+    }
     found: dict[int, dict[int, Contender]] = {}
     for position, slot, number in without_fields(store, run.id, [p.position for p in pages]):
         if slot in asked:

@@ -1,7 +1,8 @@
 """Extract while pages are still being read.
 
 The pages that have arrived are a run of their own, which nobody sees and which is deleted when the
-reading ends. Its extractions stay in the store, where the real run finds them.
+reading ends. Its extractions stay in the store, where the real run finds them. It only saves time:
+the real run's pages, and the order that it takes them in, are the same without it.
 """
 
 import threading
@@ -13,8 +14,7 @@ from itertools import islice
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, Provisional, Stopped, unwatched, with_ranking
-from sixway.runs.execution import Begun, extract
-from sixway.runs.failures import Failed
+from sixway.runs.execution import extract
 from sixway.runs.lease import Lease
 from sixway.runs.new_run import create_run
 from sixway.runs.watch import Watch
@@ -27,15 +27,13 @@ from sixway.suites.added import Added
 
 _WORTH_IT = 64
 """New pages. Fewer are read while the workers start."""
-_FIRST_PAGES, _PAGES_AT_ONCE, _READ_AHEAD = 2, 8, 32
+_FIRST_PAGES, _PAGES_AT_ONCE = 2, 8
 _TICK_SECONDS, _FIRST_TICKS = 0.05, 60
 
 
-class Settled(Stopped):
-    """The pick is settled, so the other pages need not be read."""
-
-
 class HeadStart:
+    """Read inside this context, and give the reader its `progress` and `on_page`."""
+
     def __init__(
         self,
         store: Store,
@@ -43,32 +41,16 @@ class HeadStart:
         settings: Settings,
         executor: Executor | None,
         progress: Progress,
-        may_settle: bool,
     ) -> None:
         self._store, self._contenders, self._settings = store, contenders, settings
-        self._executor, self._progress, self._may_settle = executor, progress, may_settle
+        self._executor, self._progress = executor, progress
         self._cold = [] if executor else list(contenders)
-        self._waiting, self._entries, self._offered = deque[int](), list[int](), 0
-        self._run: Run | None = None
+        self._waiting, self._offered = deque[int](), 0
         self._lease: Lease | None = None
-        self._watch: Watch | None = None
-        self._ended = threading.Event()
+        self._reading_over, self._ended = threading.Event(), threading.Event()
         self._told: tuple[str, float | None] = ("", None)
-        self.added, self._failed = Added(), set[Failed]()
-
-    @property
-    def begun(self) -> Begun:
-        return Begun(self._failed, self._entries if self.added.expected else ())
-
-    @property
-    def settles(self) -> bool:
-        """Whether it has been looking for a settled pick, which needs a random order."""
-        return self._may_settle and self._run is not None and self.added.expected is not None
-
-    @property
-    def settled_entries(self) -> list[int]:
-        positions = (self._watch and self._watch.settled_on) or ()
-        return sorted((self._entries[at] for at in positions), key=self.added.places.__getitem__)
+        self.run_id: str | None = None
+        """That of the hidden run, if one was worth starting."""
 
     def progress(self, doing: str, share: float | None) -> None:
         """The reader's Progress."""
@@ -76,29 +58,36 @@ class HeadStart:
         self._progress(with_ranking(doing, self._ranking), share)
 
     def on_page(self, added: Added) -> None:
-        """Raises Settled. Workers start on the spare cores as soon as one page is new."""
-        self.added = added
+        """Take the pages that have arrived. Workers start as soon as one page is new."""
         while self._cold and added.new_pages:
             shared_pool().warm(self._cold.pop(0))
         if (new := len(added.entry_ids) - self._offered) > 0:
             self._waiting += list(islice(reversed(added.entry_ids), new))[::-1]
             self._offered += new
-            many = added.new_pages >= (1 if added.expected else _WORTH_IT)
-            if self._run is None and self._contenders and many:
-                self._start()
-        if self.settles:
-            self._wait(lambda: len(self._waiting) > _READ_AHEAD)
-            if self._watch and self._watch.settled_on:
-                raise Settled
+            if self.run_id is None and self._contenders and self._is_worth_it(added):
+                self._start(added)
 
     def __enter__(self) -> "HeadStart":
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        if self._run and self._lease:
+    def __exit__(self, failure: object, *details: object) -> None:
+        """Wait for the calls that have begun, so that the real run need not make them again."""
+        if not (self.run_id and self._lease):
+            return
+        self._reading_over.set()
+        try:
+            if failure is None and self._lease.tally.since:
+                self._wait(lambda: True)
+        finally:
             self._lease.end()
             self._ended.wait()
-            delete_run(self._store, self._run.id)
+            delete_run(self._store, self.run_id)
+
+    def _is_worth_it(self, added: Added) -> bool:
+        if added.at_random:
+            return added.new_pages > 0
+        # A run that ends once it is settled has little use for the first pages of a file.
+        return added.new_pages >= _WORTH_IT and not self._settings.until_settled
 
     @property
     def _ranking(self) -> Provisional | None:
@@ -108,42 +97,46 @@ class HeadStart:
         while still() and not self._ended.wait(_TICK_SECONDS):
             self.progress(*self._told)
 
-    def _start(self) -> None:
-        store, first = self._store, self._take(_FIRST_PAGES)
-        made = create_run(
+    def _start(self, added: Added) -> None:
+        store, settings = self._store, self._settings
+        self.run_id = create_run(
             store,
-            self.added.suite_id,
+            added.suite_id,
             self._contenders,
-            self._settings,
-            entry_ids=first,
+            settings,
+            entry_ids=self._take(_FIRST_PAGES),
             purpose=HEAD_START,
         )
-        self._run = run = get_run(store, made)
+        run, watch = get_run(store, self.run_id), None
         self._lease = lease = Lease(store, run, unwatched)
-        self._watch = Watch(store, made, self.added.expected if self._may_settle else None)
-        threading.Thread(target=self._work, args=(run, lease), daemon=True).start()
-        ticks = iter(range(_FIRST_TICKS, -1, -1))  # The cores are better spent on a first ranking.
-        self._wait(lambda: self._ranking is None and next(ticks) > 0)
+        if added.at_random:  # Otherwise the first pages do not stand for all, and are not ranked.
+            watch = Watch(store, run.id, added.expected if settings.until_settled else None)
+        threading.Thread(target=self._work, args=(run, lease, watch), daemon=True).start()
+        if watch:  # The cores are better spent on a first ranking.
+            ticks = iter(range(_FIRST_TICKS, -1, -1))
+            self._wait(lambda: self._ranking is None and next(ticks) > 0)
 
-    def _work(self, run: Run, lease: Lease) -> None:
+    def _work(self, run: Run, lease: Lease, watch: Watch | None) -> None:
         """Whatever stops it will stop the real run too, which tells the user."""
+
+        def is_enough() -> bool:
+            return self._reading_over.is_set() or bool(watch and watch.settled_on)
+
         try:
             with suppress(Stopped, UserError), lease:
                 executor = self._executor or shared_pool()
-                extract(
-                    self._store, run, executor, lease, self._pages(run), self._watch, self._failed
-                )
+                extract(self._store, run, executor, lease, self._pages(run), watch, is_enough)
+                self._reading_over.wait()  # After a kill, only a run under way is cleared away.
         finally:
             self._ended.set()
 
     def _pages(self, run: Run) -> Iterator[list[RunPage]]:
-        yield pages_at(self._store, run.id, range(run.pages))
+        positions = range(run.pages)
         while True:
-            first, ids = len(self._entries), self._take(_PAGES_AT_ONCE)
-            positions = add_to_run(self._store, run, ids, first) if ids else ()
-            yield pages_at(self._store, run.id, positions) if ids else []
+            yield pages_at(self._store, run.id, positions)
+            while not (ids := self._take(_PAGES_AT_ONCE)):
+                yield []
+            positions = add_to_run(self._store, run, ids, positions.stop)
 
     def _take(self, most: int) -> list[int]:
-        taken = [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
-        self._entries += taken
-        return taken
+        return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]

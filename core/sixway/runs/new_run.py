@@ -6,7 +6,9 @@ from dataclasses import asdict
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Notice, Predictions
+from sixway.phrases import listed
 from sixway.progress import Progress, unwatched
+from sixway.runs.feed import is_function_or_command
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.runs.predictions import record_predictions
 from sixway.store import Store
@@ -18,6 +20,8 @@ from sixway.suites.mirrors import BUILT_IN_SUITES, up_to_date
 from sixway.suites.sources import Sources
 
 BUILT_IN_REPEATS = 3
+RESUMED = "Resumed"
+"""The name of the notice that a run has a function's or a command's output from before."""
 
 
 def create_run(
@@ -32,18 +36,23 @@ def create_run(
     purpose: str = COMPARISON,
     notices: Iterable[Notice] = (),
     joining: Collection[str] = (),
+    head_start: str | None = None,
+    drawn: Sequence[int] = (),
     progress: Progress = unwatched,
 ) -> str:
     """Queue a run on the suite, or on some of its entries in that order, and return the run's id.
 
     Where the same run was started before and never finished, that one is returned, to be resumed.
     So is the same run in any of the statuses `joining`, whoever has it.
+
+    `head_start` is the id of the run that has extracted for this one. `drawn` has the entries in
+    the order in which they were read, if that was a random one.
     """
     if absent := next((each for each in contenders if each.is_absent), None):
         raise UserError(absent.absence)
     told = list(notices)
     told += [notice for notice in up_to_date(store, suite_id, progress) if notice not in told]
-    suite = catalog.get_suite(store, suite_id)
+    suite = (catalog.whole_suite if entry_ids is None else catalog.get_suite)(store, suite_id)
     contenders = list(dict.fromkeys(contenders))
     ids = catalog.entry_ids(store, suite_id) if entry_ids is None else entry_ids
     slots = [Entrant(c.name, c.version, c.params, False) for c in contenders]
@@ -51,7 +60,8 @@ def create_run(
     if not slots:
         raise UserError("A run needs at least one extractor.")
     me = this_process()
-    draft = Draft(suite_id, name or suite.name, purpose, settings or default_settings(suite), me)
+    name, settings = name or suite.name, settings or default_settings(suite)
+    draft = Draft(suite_id, name, purpose, settings, me, head_start=head_start, drawn=drawn)
 
     def resumable(run: Run) -> bool:
         return run.status not in (PREPARING, FINISHED) and is_abandoned(run)
@@ -66,7 +76,9 @@ def create_run(
             add_slots(db, made, slots)
     if isinstance(made, Run):
         if resumable(made):
-            queue_run(store, made.id, len(slots), made.owner, me, notices=[*map(asdict, told)])
+            said = [*map(asdict, told + _about_resuming(made, contenders))]
+            # It is asked for whole, whatever someone asked of it before.
+            queue_run(store, made.id, len(slots), made.owner, me, notices=said, stop_asked=False)
         return made.id
     try:
         for slot, ready_made in enumerate(predictions, len(contenders)):
@@ -76,6 +88,18 @@ def create_run(
         delete_run(store, made)
         raise
     return made
+
+
+def _about_resuming(run: Run, contenders: Sequence[Contender]) -> list[Notice]:
+    """Return a warning where the run has output of code that may have been edited since."""
+    titles = dict.fromkeys(c.extractor.title for c in contenders if is_function_or_command(c))
+    if not (titles and (run.done or run.head_start)) or run.options.reuse:
+        return []
+    message = (
+        f"This run was resumed, and keeps what {listed(list(titles))} gave before it stopped. If "
+        "you have changed anything since, run it once more."
+    )
+    return [Notice(RESUMED, message, "warning")]
 
 
 def usual_repeats(sources: Sources) -> int:

@@ -1,6 +1,7 @@
 """From what a user asks for, on a screen, on the command line or in Python, to a run."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -10,18 +11,19 @@ from sixway.extractors import Contender
 from sixway.inputs import Item, Notice, Predictions, SuiteSettings
 from sixway.progress import Progress, unwatched
 from sixway.runs.background import run_in_background
-from sixway.runs.execution import Begun, execute
-from sixway.runs.head_start import HeadStart, Settled
-from sixway.runs.new_run import create_run
+from sixway.runs.execution import execute
+from sixway.runs.head_start import HeadStart
+from sixway.runs.new_run import RESUMED, create_run
 from sixway.runs.results import Results, load_results
 from sixway.runtimes import Executor
 from sixway.store import Store
 from sixway.store.runs import UNDER_WAY, Settings, notices_of
-from sixway.store.suites import create_suite, delete_suite, entry_ids
+from sixway.store.suites import create_suite, delete_suite
 from sixway.suites.added import Added
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import Sources, gather, gathered, stored_pages
 from sixway.suites.importer import add_pages
 from sixway.suites.labels import check_kind_rules, set_kind_rules, set_selectors
+from sixway.suites.sources import sample_name
 
 
 @dataclass(frozen=True)
@@ -72,33 +74,34 @@ class Request:
         tell: Callable[[Added], object] = lambda added: None,
     ) -> Results:
         """To its end. `tell` is given what came of reading, before the rest is extracted."""
-        labelling = labelling or Labelling()
-        relabels = bool(labelling.selectors or labelling.kind_rules)
-        head = self._head_start(store, progress, executor, may_settle=not relabels)
-        left, added = self._read(
-            head, lambda: gather(store, sources, head.progress, head.on_page)[1]
-        )
-        labelling.apply(store, added, progress)
-        tell(added)
-        run_id, of_files = left._create(store, added, progress), Added()
+        head = HeadStart(store, self.contenders, self.settings, executor, progress)
+        with ExitStack() as held:  # Until the run has its pages, no other request relabels them.
+            with head:
+                reading = gathered(store, sources, head.progress, head.on_page)
+                suite, added = held.enter_context(reading)
+            (labelling or Labelling()).apply(store, added, progress)
+            tell(added)
+            name = suite.name if sources.brings_pages else sample_name(suite.name, sources.draw)
+            request = replace(self, name=self.name or name)
+            run_id = request._create(store, added, head.run_id, progress)
+        of_run = Added()
         for notice in notices_of(store, run_id)[len(added.notices) :]:
-            if notice["name"] in {given.name for given in self.predictions}:
-                of_files.tell(Notice(notice["name"], notice["message"], "warning"))
-        tell(of_files)
-        execute(store, run_id, executor, progress, head.begun)
+            if notice["name"] in {RESUMED, *(given.name for given in self.predictions)}:
+                of_run.tell(Notice(notice["name"], notice["message"], "warning"))
+        tell(of_run)
+        execute(store, run_id, executor, progress)
         return load_results(store, run_id)
 
     def start(self, store: Store, suite_id: int, progress: Progress = unwatched) -> str:
         """This and the next two return once the run is under way in the background."""
-        added = Added(dict.fromkeys(entry_ids(store, suite_id)), suite_id)
-        return self._start(store, added, progress)
+        return self._start(store, stored_pages(store, suite_id, progress), None, progress)
 
     def start_on_addresses(self, store: Store, sources: Sources, progress: Progress) -> str:
         """The same addresses give the same suite, so a fetch that was cancelled goes on."""
         sources = replace(sources, retry_failed=sources.retry_failed or self.settings.retry_failed)
-        with self._head_start(store, progress) as head:
+        with HeadStart(store, self.contenders, self.settings, None, progress) as head:
             added = gather(store, sources, head.progress, head.on_page)[1]
-        return self._start(store, added, begun=head.begun)
+        return self._start(store, added, head.run_id)
 
     def start_on_new_pages(
         self, store: Store, name: str, items: Iterable[Item], progress: Progress
@@ -109,61 +112,35 @@ class Request:
         if first and isinstance(first[0], SuiteSettings):
             name = first[0].name
         suite = create_suite(store, self.name or name)
-        head = self._head_start(store, progress, may_settle=True)
+        head = HeadStart(store, self.contenders, self.settings, None, progress)
 
         def on_page(added: Added) -> None:
             head.progress(added.progress, added.share)
             head.on_page(added)
 
         try:
-            left, added = self._read(
-                head, lambda: add_pages(store, suite.id, chain(first, rest), on_page)
-            )
+            with head:
+                added = add_pages(store, suite.id, chain(first, rest), on_page)
             added.require_pages()
-            if whole := left.settings.sample_of:
-                added.tell(_partly_read(name, len(entry_ids(store, suite.id)), whole))
-            return left._start(store, added, begun=head.begun)
+            return self._start(store, added, head.run_id)
         except Exception:  # The form still has the pages, and trying again must not make a twin.
             delete_suite(store, suite.id)
             raise
 
-    def _head_start(
-        self,
-        store: Store,
-        progress: Progress,
-        executor: Executor | None = None,
-        may_settle: bool = False,
-    ) -> HeadStart:
-        """Ready-made output is matched with all pages at once, so it is in no head start."""
-        settles = may_settle and self.settings.until_settled and not self.predictions
-        return HeadStart(store, self.contenders, self.settings, executor, progress, settles)
-
-    def _read(self, head: HeadStart, read: Callable[[], Added]) -> tuple["Request", Added]:
-        """Until the end, or a settled pick. Gives the request that is then left, and its pages."""
-        settings = self.settings
-        with head:
-            try:
-                added = read()
-            except Settled:
-                added = replace(head.added, entry_ids=dict.fromkeys(head.settled_entries))
-                settings = replace(settings, sample_of=added.expected)
-        if head.settles:
-            settings = replace(settings, until_settled=False)
-        return replace(self, settings=settings), added
-
     def _start(
-        self,
-        store: Store,
-        added: Added,
-        progress: Progress = unwatched,
-        begun: Begun | None = None,
+        self, store: Store, added: Added, head_start: str | None, progress: Progress = unwatched
     ) -> str:
-        run_id = self._create(store, added, progress, UNDER_WAY)
-        run_in_background(store, run_id, begun)
+        run_id = self._create(store, added, head_start, progress, UNDER_WAY)
+        run_in_background(store, run_id)
         return run_id
 
     def _create(
-        self, store: Store, added: Added, progress: Progress, joining: Collection[str] = ()
+        self,
+        store: Store,
+        added: Added,
+        head_start: str | None,
+        progress: Progress,
+        joining: Collection[str] = (),
     ) -> str:
         return create_run(
             store,
@@ -175,13 +152,7 @@ class Request:
             name=self.name,
             notices=added.notices,
             joining=joining,
+            head_start=head_start,
+            drawn=list(added.places),
             progress=progress,
         )
-
-
-def _partly_read(name: str, read: int, whole: int) -> Notice:
-    message = (
-        f"The reading ended once the pick was settled, so the suite has {read:,} of its {whole:,} "
-        "pages. For the rest, add the same files to the suite on Suites."
-    )
-    return Notice(name, message, "warning")

@@ -34,7 +34,7 @@ def rescore(store: Store, run: Run, progress: Progress = unwatched) -> str:
     if not attempts:
         raise UserError("None of this run's pages is in its suite any more.")
     name = run.name.removesuffix(", rescored") + ", rescored"
-    settings = replace(run.options, until_settled=False, sample_of=None)
+    settings = replace(run.options, until_settled=False)
     draft = Draft(run.suite_id, name, run.purpose, settings, me, run.id)
     with store.write() as db:
         made = begin_run(db, draft, attempts, attempts, _finished_or_going)

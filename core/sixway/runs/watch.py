@@ -1,4 +1,8 @@
-"""A run's ranking while it goes on, and the moment at which its pick is settled."""
+"""A run's ranking while it goes on, and the moment at which its pick is settled.
+
+Pages are handed out in a random order, but end in another: quick ones and stored ones come first,
+and they are not typical. So a page counts only once all that were handed out before it are done.
+"""
 
 from collections import deque
 from collections.abc import Sequence
@@ -19,22 +23,25 @@ class Watch:
     def __init__(self, store: Store, run_id: str, settle_within: int | None) -> None:
         """`settle_within` is the number of all pages, where the run is to end once settled."""
         self._store, self._run_id, self._within = store, run_id, settle_within
-        self.done: list[int] = []
-        """The positions of the pages that every contender has done."""
+        self.counted: list[int] = []
+        """The positions of the pages that count, in their turns."""
         self.settled_on: list[int] | None = None
-        self._turns, self._counted = deque[int](), list[int]()
+        self._turns = deque[int]()
+        self._early: dict[int, RunPage] = {}
         self._unseen: list[RunPage] = []
-        self._scores: dict[int, Floats] = {}
         self._settling: Settling | None = None
         self._sums, self._estimated = np.zeros((2, 1)), False
 
     def expect(self, page: RunPage) -> None:
-        """In the order in which they are handed out. Quick pages end first, and are not typical."""
+        """Note a page as it is handed out."""
         self._turns.append(page.position)
 
     def add(self, pages: Sequence[RunPage]) -> None:
-        self.done += [page.position for page in pages]
-        self._unseen += pages
+        """Note the pages that every contender has done."""
+        self._early |= {page.position: page for page in pages}
+        while self._turns and self._turns[0] in self._early:
+            self.counted.append(self._turns.popleft())
+            self._unseen.append(self._early.pop(self.counted[-1]))
 
     def look(self) -> Provisional | None:
         """None if there is nothing new to rank by."""
@@ -48,8 +55,7 @@ class Watch:
         scores = self._scores_of(pages, ids, able)
         self._sums = self._sums + np.array([np.nansum(scores, 0), (~np.isnan(scores)).sum(axis=0)])
         if self._within and self.settled_on is None:
-            self._scores |= {page.position: row for page, row in zip(pages, scores, strict=True)}
-            self._settle(able)
+            self._settle(scores[:, able])
         means = ratio(*self._sums)
         ranked = sorted((n for n in able if not np.isnan(means[n])), key=lambda n: -means[n])
         rows = [(who[n].label, who[n].colour, float(means[n])) for n in ranked]
@@ -70,13 +76,14 @@ class Watch:
                     scores[row, able] = guesses[page.position]
         return np.where(ids > 0, scores, np.nan)
 
-    def _settle(self, able: list[int]) -> None:
+    def _settle(self, scores: Floats) -> None:
+        """Take the scores of the pages that were counted last, until the pick is settled."""
         assert self._within
-        if self._settling is None or self._settling.contenders != len(able):
-            self._settling = Settling(len(able), self._within)
-        while self._turns and self._turns[0] in self._scores:
-            self._counted.append(position := self._turns.popleft())
-            self._settling.add(self._scores.pop(position)[able])
+        pages, contenders = scores.shape
+        if self._settling is None or self._settling.contenders != contenders:
+            self._settling = Settling(contenders, self._within)
+        for taken, of_page in enumerate(scores, len(self.counted) - pages + 1):
+            self._settling.add(of_page)
             if self._settling.pick is not None:
-                self.settled_on = self._counted
+                self.settled_on = self.counted[:taken]
                 return

@@ -23,6 +23,7 @@ _CALL = func.coalesce(_E.copy_of, _E.id)
 _ATTEMPTS = (
     select(_E.id, _E.page_id, _E.contender_id, _E.attempt, _CALL, _E.rules, _E.language)
     .add_columns(_E.status, _E.repeats, _E.error, _E.seconds_allowed, _E.memory_mb, _E.url)
+    .add_columns(_E.made_in)
     .order_by(_CALL)
 )
 
@@ -46,6 +47,7 @@ class StoredAttempt:
     seconds_allowed: float | None
     memory_mb: int | None
     url: str | None
+    made_in: str | None
 
     @property
     def attempt(self) -> Attempt:

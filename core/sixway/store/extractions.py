@@ -36,6 +36,8 @@ class NewExtraction:
     repeats: int = 1
     seconds_allowed: float | None = None
     """The limit that it went over, where that is why it failed."""
+    made_in: str | None = None
+    """The id of the run that made the call."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Failure:
-    page_id: int
-    contender_id: int
+    made_in: str | None
     extractor: str
     status: str
     version: str
@@ -81,6 +82,7 @@ def save_extractions(store: Store, made: Sequence[NewExtraction]) -> None:
     rows = [
         {"page_id": new.page_id, "contender_id": new.attempt[0], "attempt": new.attempt[1]}
         | {"repeats": new.repeats, "seconds_allowed": new.seconds_allowed, "rules": OUTPUT_RULES}
+        | {"made_in": new.made_in}
         | {name: value for name, value in vars(new.extracted).items() if name != "format"}
         | dict(new.examined)
         for new in sorted(made, key=lambda new: (new.page_id, new.attempt))
@@ -189,7 +191,7 @@ def failures_in(store: Store, run_id: str) -> list[Failure]:
     """The errors and timeouts of a run's extractors. Ready-made output has none of these."""
     slots = run_contenders.c
     query = (
-        select(_E.page_id, _E.contender_id, slots.extractor, _E.status, slots.version, _E.error)
+        select(_E.made_in, slots.extractor, _E.status, slots.version, _E.error)
         .join_from(results, extractions)
         .join(run_contenders, (slots.run_id == _R.run_id) & (slots.slot == _R.slot))
         .where(_R.run_id == run_id, _E.status.in_((ERROR, TIMEOUT)), ~slots.predictions)

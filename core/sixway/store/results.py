@@ -191,9 +191,9 @@ def pages_at(store: Store, run_id: str, positions: Sequence[int]) -> list[RunPag
     return [found[position] for position in positions if position in found]
 
 
-def addresses_in(store: Store, run_id: str) -> list[tuple[int | None, str, str | None]]:
-    """Each page's entry, name and URL, in order."""
-    query = select(_P.entry_id, _P.name, _P.url).where(_P.run_id == run_id).order_by(_P.position)
+def turns_in(store: Store, run_id: str) -> list[tuple[int | None, str, str | None]]:
+    """Return each page's turn, name and URL, in order. Only pages read at random have a turn."""
+    query = select(_P.turn, _P.name, _P.url).where(_P.run_id == run_id).order_by(_P.position)
     with store.read() as db:
         return [(row[0], row[1], row[2]) for row in db.execute(query)]
 

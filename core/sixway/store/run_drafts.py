@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -38,6 +38,9 @@ class Draft:
     settings: Settings
     owner: str
     rescored_from: str | None = None
+    head_start: str | None = None
+    drawn: Sequence[int] = ()
+    """The entries in the order in which they were read, if that was a random one."""
 
 
 def begin_run(
@@ -66,11 +69,12 @@ def begin_run(
             notices=[],
             kind_rules=suite.kind_rules,
             rescored_from=draft.rescored_from,
+            head_start=draft.head_start,
             **dict.fromkeys(("pages", "done", "total"), 0),
             **dict.fromkeys(("suite_hash", "request_hash"), ""),
         )
     )
-    count, suite_hash, pages_hash = _fix_pages(db, run_id, draft.suite_id, ids)
+    count, suite_hash, pages_hash = _fix_pages(db, run_id, draft.suite_id, ids, draft.drawn)
     if not count:
         raise UserError("A run needs at least one page.")
     parts = draft.suite_id, draft.name, asdict(draft.settings), SCORER_VERSION
@@ -114,7 +118,7 @@ def fix_pages_again(store: Store, run: Run) -> None:
 def add_to_run(store: Store, run: Run, ids: Iterable[int], first: int) -> range:
     """Returns the positions, from `first`, that these entries of its suite now have in the run."""
     with store.write() as db:
-        return range(first, _fix_pages(db, run.id, run.suite_id, ids, first)[0])
+        return range(first, _fix_pages(db, run.id, run.suite_id, ids, first=first)[0])
 
 
 def cut_to_sample(store: Store, run: Run, positions: Collection[int], sample: Sample) -> None:
@@ -152,7 +156,12 @@ def _content(html_hash: str, labels: str, reference_hash: str | None) -> int:
 
 
 def _fix_pages(
-    db: Connection, run_id: str, suite_id: int, ids: Iterable[int], first: int = 0
+    db: Connection,
+    run_id: str,
+    suite_id: int,
+    ids: Iterable[int],
+    drawn: Sequence[int] = (),
+    first: int = 0,
 ) -> tuple[int, str, str]:
     """Copy entries into the run. Returns their number, the suite's hash, and a stricter hash.
 
@@ -160,11 +169,14 @@ def _fix_pages(
     with the same suite get the same one.
     """
     count, content, everything = first, 0, hashlib.sha256()
+    turns = {entry_id: turn for turn, entry_id in enumerate(drawn)}
     for chunk in _entries(db, suite_id, ids):
         rows = []
         for entry in chunk:
             row = {"entry_id": entry["id"], **{name: entry[name] for name in PAGE_AS_LABELLED}}
-            rows.append({**row, "run_id": run_id, "position": count})
+            rows.append(
+                {**row, "run_id": run_id, "position": count, "turn": turns.get(entry["id"])}
+            )
             content += _content(entry["page_hash"], entry["labels"], entry["reference_hash"])
             everything.update(repr(row).encode())
             count += 1

@@ -40,8 +40,8 @@ class Settings:
     until_settled: bool = False
     seed: int = 0
     """Of the order in which pages are extracted."""
-    sample_of: int | None = None
-    """Where the pick was settled while pages were being read: how many there were to read."""
+    reuse: bool = False
+    """Take what functions and commands gave in earlier runs, in place of calling them again."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Run:
     provisional: Provisional | None
     stop_asked: bool | None
     sample: Sample | None
+    head_start: str | None
     suite_name: str
     suite_origin: str | None
 
@@ -87,7 +88,13 @@ class Run:
 
     @property
     def options(self) -> Settings:
-        return Settings(**{**self.settings, "limits": Limits(**self.settings["limits"])})
+        """Its settings, without any that only an earlier Sixway had."""
+        known = {k: v for k, v in self.settings.items() if k in Settings.__dataclass_fields__}
+        return Settings(**{**known, "limits": Limits(**known["limits"])})
+
+    def made(self, made_in: str | None) -> bool:
+        """Whether an extraction with this `made_in` is its own, and no other run's."""
+        return made_in is not None and made_in in (self.id, self.head_start)
 
 
 _RUNS: Select = select(

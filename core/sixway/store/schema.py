@@ -128,6 +128,8 @@ suites = Table(
     required("kind_rules", JSON),
     # The selectors and rules that came from its sixway-suite.json, and not from a person.
     Column("file_settings", JSON),
+    # A reading has added pages to it and has not ended, so it may lack some that its user named.
+    required("partly_read", Boolean, server_default=false()),
     sqlite_autoincrement=True,
 )
 
@@ -209,6 +211,7 @@ extractions = Table(
     # The versions that its outcome was worked out by, and the row whose text it places again.
     Column("rules", Text),
     Column("copy_of", Integer),
+    Column("made_in", Text),  # The id of the run that made the call, which may have been deleted.
     Column("url", Text),  # Only where the extractor was told it.
     Column("fields", JSON(none_as_null=True)),
     # Rows of the first release get these when a run of theirs is next opened.
@@ -272,6 +275,8 @@ runs = Table(
     Column("stop_asked", Boolean),
     # Where it ended before its last page: why, and how many pages there were.
     Column("sample", JSON(none_as_null=True)),
+    # The id of the run that extracted for it while its pages were being read.
+    Column("head_start", Text),
 )
 
 run_contenders = Table(
@@ -295,6 +300,8 @@ run_pages = Table(
     required("entry_id", Integer),
     *_page_as_labelled(),
     Column("suggested", Text),
+    # Where the pages were read in a random order, its place in that. They are extracted in it too.
+    Column("turn", Integer),
 )
 
 results = Table(

@@ -3,14 +3,18 @@
 import itertools
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, true, update
 
 from sixway.errors import UserError
 from sixway.inputs import clean
-from sixway.store import Store
+from sixway.paths import cache_dir, file_lock
+from sixway.progress import Progress
+from sixway.store import Store, digest
 from sixway.store.entries import Entry, delete_entries, entries_in, entry_in
 from sixway.store.pages import cuts_of
 from sixway.store.schema import (
@@ -31,6 +35,8 @@ BUILT_IN_ORIGIN = "built-in:"
 READY_MADE = "file:"
 """Starts the hash of a contender whose texts were uploaded."""
 MAX_NAME = 200
+_SUITE_LOCKS = 0x51C6
+"""With a suite's id, the key of its advisory lock on PostgreSQL."""
 
 _T = TypeVar("_T")
 _COUNTS = ~entries.c.gone
@@ -47,6 +53,8 @@ class Suite:
     kind_rules: dict[str, str]
     file_settings: dict[str, dict[str, str]] | None
     """The `selectors` and `kind_rules` that its sixway-suite.json had when it was last read."""
+    partly_read: bool
+    """Whether a reading has added pages to it, and has not ended."""
 
     @property
     def built_in(self) -> bool:
@@ -68,6 +76,50 @@ def page_counts(store: Store) -> dict[int, int]:
 def get_suite(store: Store, suite_id: int) -> Suite:
     with store.read() as db:
         return suite_in(db, suite_id)
+
+
+def whole_suite(store: Store, suite_id: int) -> Suite:
+    """Return the suite, for work that takes it for all of its user's pages; or refuse it."""
+    suite = get_suite(store, suite_id)
+    if suite.partly_read:
+        raise UserError(
+            f"The suite “{suite.name}” is only partly read: its reading was stopped, or is still "
+            "going on. Name the same files or addresses again. On Suites, you can also add the "
+            "rest, or use it as it is."
+        )
+    return suite
+
+
+def mark_partly_read(db: Connection, suite_id: int) -> None:
+    db.execute(update(suites).where(suites.c.id == suite_id).values(partly_read=True))
+
+
+def mark_whole(store: Store, suite_id: int) -> None:
+    with store.write() as db:
+        db.execute(update(suites).where(suites.c.id == suite_id).values(partly_read=False))
+
+
+@contextmanager
+def suite_held(store: Store, suite_id: int, progress: Progress) -> Iterator[None]:
+    """Wait until no other thread or process holds the suite, and hold it meanwhile.
+
+    Only other holders are kept out, so people can go on labelling. A kill lets go of it.
+    """
+    waiting = partial(progress, "Waiting for another run to read the same pages", None)
+    if store.file:
+        name = digest(str(store.file.resolve()), suite_id)[:16]
+        with file_lock(cache_dir("locks") / name, waiting):
+            yield
+        return
+    with store.read() as db:
+        db.execution_options(isolation_level="AUTOCOMMIT")
+        while not db.scalar(select(func.pg_try_advisory_lock(_SUITE_LOCKS, suite_id))):
+            waiting()
+            time.sleep(0.2)
+        try:
+            yield
+        finally:
+            db.invalidate()  # The lock ends with its connection.
 
 
 def suite_in(db: Connection, suite_id: int, to_change: bool = False) -> Suite:

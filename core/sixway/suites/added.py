@@ -19,7 +19,8 @@ class Added:
     arrived: set[int] = field(default_factory=set)
     """Those of them that did not count in the suite before."""
     places: dict[int, int] = field(default_factory=dict)
-    """Where the documents come in a random order: each entry's place in their own order."""
+    """Where the documents come in a random order: each entry's place in their own order.
+    The entries are in the order in which they came."""
     expected: int | None = None
     """Then, how many there are in all."""
     replaced: int = 0
@@ -42,6 +43,11 @@ class Added:
 
     def put_in_order(self, place: Callable[[int], int]) -> None:
         self.entry_ids = dict.fromkeys(sorted(self.entry_ids, key=place))
+
+    @property
+    def at_random(self) -> bool:
+        """Whether the documents come in a random order, so that the first ones stand for all."""
+        return self.expected is not None
 
     @property
     def progress(self) -> str:

@@ -6,7 +6,14 @@ from typing import BinaryIO
 from sixway.inputs import SuiteSettings, write_suite
 from sixway.progress import Progress, unwatched
 from sixway.store import Store
-from sixway.store.suites import Suite, create_suite, delete_suite, entry_ids, get_suite, list_suites
+from sixway.store.suites import (
+    Suite,
+    create_suite,
+    delete_suite,
+    entry_ids,
+    list_suites,
+    whole_suite,
+)
 from sixway.suites.added import Added
 from sixway.suites.documents import documents
 from sixway.suites.importer import add_pages
@@ -15,13 +22,13 @@ from sixway.suites.mirrors import up_to_date
 
 def export_suite(store: Store, suite_id: int, file: BinaryIO) -> None:
     up_to_date(store, suite_id)
-    write_suite(file, _settings(get_suite(store, suite_id)), documents(store, suite_id))
+    write_suite(file, _settings(whole_suite(store, suite_id)), documents(store, suite_id))
 
 
 def copy_suite(store: Store, suite_id: int, progress: Progress = unwatched) -> Suite:
     """A copy that is stopped halfway is deleted."""
     up_to_date(store, suite_id, progress)
-    original, total = get_suite(store, suite_id), max(len(entry_ids(store, suite_id)), 1)
+    original, total = whole_suite(store, suite_id), max(len(entry_ids(store, suite_id)), 1)
     copy = create_suite(store, _name_of_copy(original))
 
     def report(added: Added) -> None:

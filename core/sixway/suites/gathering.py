@@ -1,14 +1,25 @@
 """From the pages that a user names, on the command line or in Python, to a suite that has them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 
 from sixway.errors import UserError
 from sixway.inputs import Document, Item, Notice, read_paths, sample
+from sixway.inputs.sampling import sample_of
 from sixway.progress import Progress, unwatched
 from sixway.store import Store, digest
 from sixway.store.runs import list_runs
-from sixway.store.suites import Suite, create_suite, delete_suite, entry_ids, list_suites
+from sixway.store.suites import (
+    Suite,
+    create_suite,
+    delete_suite,
+    entry_ids,
+    list_suites,
+    suite_held,
+    whole_suite,
+)
+from sixway.store.sweeps import pages_of_suite
 from sixway.suites.added import Added
 from sixway.suites.mirrors import (
     BUILT_IN_SUITES,
@@ -17,6 +28,7 @@ from sixway.suites.mirrors import (
     suite_for_paths,
     up_to_date,
 )
+from sixway.suites.sources import Draw, sample_name
 from sixway.suites.sources import Sources as Sources
 
 
@@ -26,14 +38,28 @@ def gather(
     progress: Progress = unwatched,
     on_page: Callable[[Added], object] = lambda added: None,
 ) -> tuple[Suite, Added]:
-    """The same sources give the same suite. Run its entries in `Added.entry_ids`.
+    """Read the sources into their suite, which is the same each time. Run `Added.entry_ids`.
 
     What the user must be told is in `Added.notices`. Raises UserError if there is no page.
+    """
+    with gathered(store, sources, progress, on_page) as found:
+        return found
+
+
+@contextmanager
+def gathered(
+    store: Store, sources: Sources, progress: Progress, on_page: Callable[[Added], object]
+) -> Iterator[tuple[Suite, Added]]:
+    """As `gather`, and hold the suite: others who name its pages wait until the context ends.
+
+    They may bring other labels for the same pages, so fix a run's pages inside the context.
     """
     _check(sources)
     if not sources.brings_pages:
         suite = suite_named(store, sources.suite or "study")
-        return suite, stored_pages(store, suite, progress)
+        with suite_held(store, suite.id, progress):
+            yield suite, stored_pages(store, suite.id, progress, sources.draw)
+        return
     documents = list(sources.documents or ())
     seed = None if documents or sources.has_addresses or sources.sample else sources.seed
 
@@ -43,7 +69,9 @@ def gather(
 
     items = read()  # A missing path is refused here, before a suite is made for it.
     if sources.has_addresses:
-        return _with_addresses(store, sources, documents, read, progress, on_page)
+        with _with_addresses(store, sources, documents, read, progress, on_page) as found:
+            yield found
+        return
     if sources.sample is not None:
         items = sample(read, sources.sample, sources.seed)
     suite = _suite_for(store, sources, documents)
@@ -52,9 +80,11 @@ def gather(
         progress(f"Reading: {added.progress}", added.share)
         on_page(added)
 
-    return suite, _filled(store, suite, items, report)
+    with suite_held(store, suite.id, progress):
+        yield suite, _filled(store, suite, items, report)
 
 
+@contextmanager
 def _with_addresses(
     store: Store,
     sources: Sources,
@@ -62,27 +92,29 @@ def _with_addresses(
     read_others: Callable[[], Iterator[Item]],
     progress: Progress,
     on_page: Callable[[Added], object],
-) -> tuple[Suite, Added]:
+) -> Iterator[tuple[Suite, Added]]:
     from sixway.suites import addresses  # Its HTTP client would slow every other start.
 
     order = addresses.order_of(sources)
     suite = addresses.suite_for_addresses(store, sources, order, _identities(documents))
-    with addresses.fetching(store, suite.id, order, progress) as fetch:
 
-        def read() -> Iterator[Item]:
-            return chain(read_others(), fetch.items())
+    def read() -> Iterator[Item]:
+        return chain(read_others(), fetch.items())
 
-        def report(added: Added) -> None:
-            if not fetch.under_way:
-                progress(f"Reading: {added.progress}", None)
-            on_page(added)
+    def report(added: Added) -> None:
+        if not fetch.under_way:
+            progress(f"Reading: {added.progress}", None)
+        on_page(added)
 
-        items = read()
-        if sources.sample and (sources.paths or documents):  # Addresses alone are sampled unasked.
-            items = sample(read, sources.sample, sources.seed)
-        added = _filled(store, suite, items, report)
-    addresses.put_in_order(store, suite.id, added, fetch)
-    return suite, added
+    with suite_held(store, suite.id, progress):
+        with addresses.fetching(store, suite.id, order, progress) as fetch:
+            items = read()
+            # Addresses alone are sampled before they are asked.
+            if sources.sample and (sources.paths or documents):
+                items = sample(read, sources.sample, sources.seed)
+            added = _filled(store, suite, items, report)
+        addresses.put_in_order(store, suite.id, added, fetch)
+        yield suite, added
 
 
 def _filled(
@@ -107,18 +139,22 @@ def suite_named(store: Store, name: str) -> Suite:
     return suites[name]
 
 
-def stored_pages(store: Store, suite: Suite, progress: Progress = unwatched) -> Added:
-    """Its pages as they are cut today. The notices say what came of moving them there."""
-    notices = up_to_date(store, suite.id, progress)
-    added = Added(dict.fromkeys(entry_ids(store, suite.id)), suite.id)
+def stored_pages(
+    store: Store, suite_id: int, progress: Progress = unwatched, draw: Draw | None = None
+) -> Added:
+    """Return all of its pages, or a sample. The notices say what came of cutting them anew."""
+    whole_suite(store, suite_id)
+    notices, ids = up_to_date(store, suite_id, progress), entry_ids(store, suite_id)
+    if draw:
+        taken = {page.entry_id for page in sample_of(pages_of_suite(store, suite_id), *draw)}
+        ids = [entry_id for entry_id in ids if entry_id in taken]
+    added = Added(dict.fromkeys(ids), suite_id)
     for notice in notices:
         added.tell(notice)
     return added
 
 
 def _check(sources: Sources) -> None:
-    if sources.sample is not None and not sources.brings_pages:
-        raise UserError("--sample takes its pages from files or addresses: name some.")
     if sources.sample is not None and sources.sample < 1:
         raise UserError("A sample needs at least one page.")
     if sources.refresh and not sources.has_addresses:
@@ -130,12 +166,11 @@ def _check(sources: Sources) -> None:
 
 
 def _suite_for(store: Store, sources: Sources, documents: list[Document | Notice]) -> Suite:
-    variant = sources.sample and (sources.sample, sources.seed)
     if sources.documents is None:
-        return suite_for_paths(store, sources.paths, variant)
+        return suite_for_paths(store, sources.paths, sources.draw)
     paths = sorted(str(path.resolve()) for path in sources.paths)
-    pages = _identities(documents)
-    return create_suite(store, "Pages from Python", "documents:" + digest(paths, pages, variant))
+    origin = "documents:" + digest(paths, _identities(documents), sources.draw)
+    return create_suite(store, sample_name("Pages from Python", sources.draw), origin)
 
 
 def _identities(documents: list[Document | Notice]) -> list[tuple[str, str]]:

@@ -11,7 +11,14 @@ from sixway.progress import Stopped
 from sixway.store import Store
 from sixway.store.entries import Connection, entries_of_page
 from sixway.store.pages import StoredPage, find_page
-from sixway.store.suites import entry_ids, get_suite, save_order, suite_in
+from sixway.store.suites import (
+    entry_ids,
+    get_suite,
+    mark_partly_read,
+    mark_whole,
+    save_order,
+    suite_in,
+)
 from sixway.suites.added import Added
 from sixway.suites.arrival import Arrival
 from sixway.suites.from_files import follow_settings
@@ -34,9 +41,12 @@ def add_pages(
     """A file that cannot be used becomes a notice, and the rest go on.
 
     With `follow`, the items are all the files that the suite follows, and it is made to agree with
-    them. Otherwise they are an upload, by which it only gains.
+    them. Otherwise they are an upload, by which it only gains. From the first page that it gains
+    until the last item, the suite is marked as partly read.
     """
     importer = _Importer(store, suite_id, follow)
+    # An upload does not make up for followed files that were never read.
+    completes = follow or not (importer.suite.origin and importer.suite.partly_read)
     importer.upgrade(on_page)
     try:
         for item in items:
@@ -52,6 +62,8 @@ def add_pages(
             importer.finish()
         raise
     importer.finish()
+    if completes:
+        mark_whole(store, suite_id)
     return importer.added
 
 
@@ -119,8 +131,11 @@ class _Importer:
         if self.batch:
             with self.store.write() as db:
                 self.suite = suite_in(db, self.suite.id, to_change=True)
+                arrived = len(self.added.arrived)
                 for arrival in self.batch:
                     Placement(db, self.suite, self.added, arrival).save()
+                if len(self.added.arrived) > arrived:
+                    mark_partly_read(db, self.suite.id)
             self.batch = []
 
     def _take_settings(self) -> None:

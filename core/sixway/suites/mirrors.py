@@ -12,6 +12,7 @@ from sixway.store.entries import carried_entries
 from sixway.store.suites import BUILT_IN_ORIGIN, Suite, create_suite, get_suite, list_suites
 from sixway.suites.added import Added
 from sixway.suites.importer import add_pages
+from sixway.suites.sources import Draw, sample_name
 from sixway.suites.upgrade import is_behind, left_behind, upgrade_suite
 
 BUILT_IN_SUITES = ("study", "shapes")
@@ -37,23 +38,22 @@ def up_to_date(store: Store, suite_id: int, progress: Progress = unwatched) -> l
 
 
 def ensure_built_in(store: Store) -> None:
-    """Make whichever built-in suite the store lacks, or has as an earlier Sixway left it."""
-    present = {suite.origin: suite.id for suite in list_suites(store)}
+    """Make whichever built-in suite the store lacks, has in part, or has as of an older Sixway."""
+    present = {suite.origin: suite for suite in list_suites(store)}
     for name in BUILT_IN_SUITES:
-        if BUILT_IN_ORIGIN + name not in present or is_behind(
-            store, present[BUILT_IN_ORIGIN + name]
-        ):
+        suite = present.get(BUILT_IN_ORIGIN + name)
+        if suite is None or suite.partly_read or is_behind(store, suite.id):
             built_in_suite(store, name)
 
 
-def suite_for_paths(store: Store, paths: Sequence[Path], variant: object = None) -> Suite:
+def suite_for_paths(store: Store, paths: Sequence[Path], draw: Draw | None = None) -> Suite:
     """The same paths give the same suite, so labels made in the browser count on a later run."""
     resolved = [path.resolve() for path in paths]
     name = resolved[0].name or "pages"
-    if len(paths) > 1:
-        name += f" and {len(paths) - 1} more"
-    name = name.encode(errors="replace").decode()
-    return create_suite(store, name, "paths:" + digest(sorted(map(str, resolved)), variant))
+    if len(resolved) > 1:
+        name += f" and {len(resolved) - 1} more"
+    name = sample_name(name.encode(errors="replace").decode(), draw)
+    return create_suite(store, name, "paths:" + digest(sorted(map(str, resolved)), draw))
 
 
 def mirror(

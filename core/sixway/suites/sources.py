@@ -12,6 +12,9 @@ from sixway.inputs.web.lists import is_address
 # One with a password is refused as an address, since the refusal of a path would quote it.
 _NO_SCHEME = re.compile(r"www\.|[^:\\]{2,}:.*@")
 
+Draw = tuple[int, int]
+"""The size and the seed of a sample."""
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -27,6 +30,7 @@ class Sources:
     suite: str | None = None
     """A stored or built-in suite's name, in place of all the above."""
     sample: int | None = None
+    """Take so many pages. Of files and addresses only those are stored, as a suite of their own."""
     seed: int = 0
     refresh: bool = False
     """Ask every address again."""
@@ -48,12 +52,24 @@ class Sources:
         return cls(paths, urls, **more)
 
     @property
+    def draw(self) -> Draw | None:
+        return None if self.sample is None else (self.sample, self.seed)
+
+    @property
     def has_addresses(self) -> bool:
         return bool(self.urls or self.url_files or self.sitemaps)
 
     @property
     def brings_pages(self) -> bool:
         return bool(self.paths or self.has_addresses or self.documents is not None)
+
+
+def sample_name(whole: str, draw: Draw | None) -> str:
+    """Return a name by which a sample cannot pass for the whole."""
+    if draw is None:
+        return whole
+    size, seed = draw
+    return f"{whole} (sample of {size:,}, seed {seed})" if seed else f"{whole} (sample of {size:,})"
 
 
 def _is_url(text: str) -> bool:

@@ -11,13 +11,14 @@ from sixway.analysis.cost.plan import Plan, Selection, label_of, select_pages, s
 from sixway.analysis.cost.protocol import step, time_subjects
 from sixway.analysis.cost.timings import latest_timing
 from sixway.extractors import Contender, default_contenders, own_version
-from sixway.paths import cache_dir
+from sixway.paths import cache_dir, file_lock
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import environment
 from sixway.runtimes.machine import describe_machine
 from sixway.store import Store, digest
 from sixway.store.cost_records import Occasion
 from sixway.store.costs import save_timing, timed_suites
+from sixway.store.suites import whole_suite
 from sixway.suites.mirrors import built_in_suite, up_to_date
 
 FIRST_PLAN = Plan(repeats=3, patience=10)
@@ -72,6 +73,7 @@ def _measure(
             # A version that does not exist is a mistake, and no result.
             environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
     if suite_id is not None:
+        whole_suite(store, suite_id)
         up_to_date(store, suite_id, progress)
     choosing = step(progress, "Installing any add-ons that the pages need", 0)
     selection = None if suite_id is None else select_pages(store, suite_id, plan, to_time, choosing)
@@ -101,15 +103,6 @@ def _occasion(selection: Selection, plan: Plan) -> Occasion:
 @contextlib.contextmanager
 def the_turn_to_measure(store: Store, progress: Progress = unwatched) -> Iterator[None]:
     """Two measurements at once would each spoil the other."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(cache_dir() / f"cost-{digest(str(store.url))[:12]}.lock")
-    while not lock.is_locked:
-        try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            progress("Waiting for another measurement to finish", None)
-    try:
+    lock = cache_dir() / f"cost-{digest(str(store.url))[:12]}.lock"
+    with file_lock(lock, lambda: progress("Waiting for another measurement to finish", None)):
         yield
-    finally:
-        lock.release()

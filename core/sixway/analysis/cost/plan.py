@@ -1,12 +1,12 @@
 """What a timing is asked to do: which calls, on which pages, and how often."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
 from sixway.errors import UserError
 from sixway.extractors import Contender, own_version
+from sixway.inputs.sampling import at_random
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits, WithAddOns, shared_pool
 from sixway.store import Store
@@ -98,7 +98,7 @@ def select_pages(
     pages = pages_to_time(store, suite_id)
     if not pages:
         raise UserError("That suite has no pages to time.")
-    drawn = random.Random(plan.seed).sample(pages, min(len(pages), plan.pages + _SPARE_PAGES))
+    drawn = at_random(pages, plan.pages + _SPARE_PAGES, plan.seed)
     languages_drawn = [page.language for page in drawn[: plan.pages]]
     lacking = WithAddOns(shared_pool(), progress).lacking(contenders, languages_drawn)
     count = sum(language not in lacking for language in languages_drawn)

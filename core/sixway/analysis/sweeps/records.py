@@ -7,9 +7,11 @@ from typing import Any
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
+from sixway.inputs.sampling import sample_of
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
 from sixway.runs.failures import tally, why_not_measured
+from sixway.runs.feed import is_function_or_command
 from sixway.runs.new_run import create_run
 from sixway.runtimes import WithAddOns, environment, shared_pool
 from sixway.runtimes.machine import describe_machine
@@ -18,6 +20,7 @@ from sixway.store import Store, digest
 from sixway.store.extractions import failures_in
 from sixway.store.results import RunPage
 from sixway.store.runs import Settings
+from sixway.store.suites import whole_suite
 from sixway.store.sweeps import (
     Sweep,
     delete_sweeps,
@@ -41,16 +44,15 @@ def chosen_pages(
     seed: int = 0,
     report: Progress = unwatched,
 ) -> list[RunPage]:
-    """A sample is drawn by lot, the same each time, and a larger one includes a smaller."""
+    """Return these entries of the suite, or all; or the sample of them that `--sample` takes."""
+    if entry_ids is None:
+        whole_suite(store, suite_id)
     up_to_date(store, suite_id, report)
     wanted = None if entry_ids is None else set(entry_ids)
     pages = [p for p in pages_of_suite(store, suite_id) if wanted is None or p.entry_id in wanted]
-    if sample is not None and sample < 1:
-        raise UserError("A sample needs at least one page.")
     if not pages:
         raise UserError("There are no pages in this suite yet.")
-    drawn = sorted(pages, key=lambda page: digest(seed, page.name))[:sample]
-    return sorted(drawn, key=lambda page: page.entry_id)
+    return pages if sample is None else sample_of(pages, sample, seed)
 
 
 def measurable(
@@ -89,8 +91,12 @@ def key_of(
     return digest(request, labelled, who, versions)
 
 
-def done_before(store: Store, key: str, settings: Settings) -> str | None:
-    """The id of the same work, unless it has failures that are to be tried again."""
+def done_before(
+    store: Store, key: str, contenders: Sequence[Contender], settings: Settings
+) -> str | None:
+    """Return the id of the same work, unless any of its calls are to be made again."""
+    if any(map(is_function_or_command, contenders)) and not settings.reuse:
+        return None
     earlier = newest_with_key(store, key)
     if earlier is None or (settings.retry_failed and failures_behind(store, earlier)):
         return None

@@ -33,14 +33,19 @@ def run_sweep(
     seed: int = 0,
     limits: Limits | None = None,
     retry_failed: bool = False,
+    reuse: bool = False,
     report: Progress = unwatched,
 ) -> str:
-    """The sweep's id. The same sweep of the same pages and labels is not run again."""
+    """Run the sweep, and return its id.
+
+    The same sweep of the same pages and labels is not run again, but that of a function or a
+    command is, unless it is to `reuse`.
+    """
     if plan.in_turn:  # Nobody named these, so those that this version lacks are passed over.
         unknown = unknown_params(plan.base, report)
         plan = replace(plan, axes=tuple(axis for axis in plan.axes if axis.name not in unknown))
     limits, contenders = limits or Limits(), list(plan.slots)
-    settings = Settings(limits=limits, retry_failed=retry_failed)
+    settings = Settings(limits=limits, retry_failed=retry_failed, reuse=reuse)
     pages = records.chosen_pages(store, suite_id, entry_ids, sample, seed, report)
     if len(pages) * len(contenders) > MAX_EXTRACTIONS:
         raise UserError(
@@ -56,7 +61,7 @@ def run_sweep(
         **lacking,
     }
     key = records.key_of(request, pages, contenders, report)
-    if earlier := records.done_before(store, key, settings):
+    if earlier := records.done_before(store, key, contenders, settings):
         return earlier
     run_id = records.run_points(
         store, suite_id, SWEEP, plan.title, pages, contenders, settings, report

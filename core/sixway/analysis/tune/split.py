@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from sixway.errors import UserError
+from sixway.inputs.sampling import in_turns, shuffled_by_name
 from sixway.inputs.sites import site_of
 from sixway.phrases import counted
 from sixway.scoring.figures import MIN_PAGES
-from sixway.store import digest
 from sixway.store.results import RunPage
 
 
@@ -28,7 +27,7 @@ def group_of(page: RunPage) -> str:
 
 def split(pages: Sequence[RunPage], seed: int = 0) -> Split:
     """Into halves, with each site on one side wherever that leaves both sides enough pages."""
-    drawn = sorted(pages, key=lambda page: digest(seed, page.name))
+    drawn = shuffled_by_name(pages, seed)
     for by_site in (True, False) if any(site_of(page.url) for page in pages) else (False,):
         groups: dict[object, list[RunPage]] = defaultdict(list)
         # The same content can be in a suite twice, even under two sites. It stays on one side.
@@ -53,6 +52,5 @@ def _halves(groups: list[list[RunPage]]) -> tuple[list[RunPage], list[RunPage]]:
         side = int(sizes[1] < sizes[0])
         sides[side].append(number)
         sizes[side] += len(groups[number])
-    turns = (zip_longest(*(groups[number] for number in sorted(side))) for side in sides)
-    search, held_out = ([p for turn in side for p in turn if p is not None] for side in turns)
+    search, held_out = (list(in_turns(groups[number] for number in sorted(side))) for side in sides)
     return search, held_out

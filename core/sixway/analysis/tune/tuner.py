@@ -55,6 +55,7 @@ def tune(
     entry_ids: Collection[int] | None = None,
     limits: Limits | None = None,
     retry_failed: bool = False,
+    reuse: bool = False,
     report: Progress = unwatched,
 ) -> str:
     """The tuning's id, which is that of its run on the held-out pages."""
@@ -63,7 +64,7 @@ def tune(
     )
 
     base, limits = request.base, limits or Limits()
-    settings = Settings(limits=limits, retry_failed=retry_failed)
+    settings = Settings(limits=limits, retry_failed=retry_failed, reuse=reuse)
     offered = records.chosen_pages(store, suite_id, entry_ids, report=report)
     offered, lacking = records.measurable(offered, [base], report)
     # Unless they were named, and are so refused, those that this version lacks are passed over.
@@ -82,7 +83,7 @@ def tune(
         **lacking,
     }
     key = records.key_of(asked, offered, [base], report)
-    if earlier := records.done_before(store, key, settings):
+    if earlier := records.done_before(store, key, [base], settings):
         return earlier
     stage = ("Starting the search", 0.0)
 

@@ -132,7 +132,7 @@ def run_experiment(store: Store, experiment: Experiment, report: Progress = unwa
     pages, request = records.chosen_pages(store, suite.id), {"preset": experiment.name}
     # On these small pages a failure is the machine's, and would spoil the finding for good.
     key, settings = records.key_of(request, pages, contenders, report), Settings(retry_failed=True)
-    if earlier := records.done_before(store, key, settings):
+    if earlier := records.done_before(store, key, contenders, settings):
         return earlier
     run_id = records.run_points(
         store, suite.id, EXPERIMENT, experiment.title, pages, contenders, settings, report
