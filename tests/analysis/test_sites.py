@@ -21,10 +21,9 @@ from tests.samples import PARAGRAPHS, article, run_pages
 
 ITEMS = [f"Rye loaf number {n}, baked on day {n}" for n in range(12)]
 RUN_IT = """import json, sys
+exec(sys.argv[1])
 for html, url in json.load(sys.stdin):
-    names = {"html": html, "url": url}
-    exec(sys.argv[1], names)
-    print(json.dumps(names["text"]))
+    print(json.dumps(extract(html, url)))
 """
 
 

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -92,6 +93,25 @@ def test_open_files_of_other_kinds(db, tmp_path):
     assert run.pages()["estimated"].tolist() == [False, False, True]
     with pytest.raises(sixway.UserError, match="closed"):
         sixway.compare(file, "resiliparse", db=db)
+
+
+def test_numpy_numbers_count_as_numbers(db):
+    pages = [article(PARAGRAPHS[:n], marked=True) for n in (1, 2, 3)]
+    numbers = {"sample": 2, "seed": 3, "repeats": 1, "timeout": 20, "memory": 2000}
+    plain = sixway.compare(pages, "resiliparse", db=db, **numbers)
+    run = sixway.compare(
+        pages, "resiliparse", db=db, **{k: np.int64(v) for k, v in numbers.items()}
+    )
+    assert run.pages()["page"].tolist() == plain.pages()["page"].tolist()
+    limits = {"max_ms": np.int64(500), "max_mb": np.float32(900)}
+    assert run.recommend(**limits).text == run.recommend(max_ms=500, max_mb=900).text
+
+
+def test_predictions_may_be_an_open_file(db, tmp_path):
+    (path := tmp_path / "theirs.json").write_text(json.dumps({"crane": STORY}))
+    with path.open() as file:
+        run = sixway.compare({"crane": article(marked=True)}, predictions=file, db=db)
+    assert run.table()["answered"].tolist() == [1]
 
 
 def test_a_function_that_is_in_no_file_and_selectors(db):

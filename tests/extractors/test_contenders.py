@@ -80,7 +80,7 @@ def test_a_shortcut_gives_the_documented_call_s_text(call, options, monkeypatch,
     # newspaper4k breaks ties by the order of a set of elements, which follows their addresses.
     monkeypatch.setattr(HtmlElement, "__hash__", lambda e: hash(e.getroottree().getpath(e)))
     pages = [page.html for page in read_paths([FIXTURES / "shapes"])]
-    documented = [call.extract(html, **options) for html in pages]
+    documented = [call.call_library(html, **options) for html in pages]
     quicker = shortcut(call)
     assert [quicker(html, **options) for html in pages] == documented
     assert sum(map(bool, documented)) > 40
@@ -89,7 +89,7 @@ def test_a_shortcut_gives_the_documented_call_s_text(call, options, monkeypatch,
 def test_a_shortcut_fails_where_the_documented_call_fails(shortcut):
     linked_data = '<script type="application/ld+json">{"author": {"name": [{}, {"a": 1}]}}</script>'
     with pytest.raises(TypeError):
-        newspaper_call.extract(article(head=linked_data))
+        newspaper_call.call_library(article(head=linked_data))
     with pytest.raises(TypeError):
         shortcut(newspaper_call)(article(head=linked_data))
 
@@ -109,7 +109,7 @@ def shortcut(monkeypatch):
     ):
         for name in names:
             monkeypatch.setattr(owner, name, getattr(owner, name))
-    return lambda module: module.shortcut(module.extract)
+    return lambda module: module.shortcut(module.call_library)
 
 
 def test_readabilitys_shortcut_gives_the_documented_call_s_text(tmp_path):

@@ -23,7 +23,7 @@ def test_all_six_answer_under_a_wrong_declaration(store):
 
 
 def test_goose3_finds_korean_stop_words_inside_words():
-    assert SENTENCES["ko"] in goose3.extract(page_in("ko").html, "ko")
+    assert SENTENCES["ko"] in goose3.call_library(page_in("ko").html, "ko")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_goose3_finds_korean_stop_words_inside_words():
 @pytest.mark.parametrize("start", ["", '<?xml version="1.0" encoding="ISO-8859-1"?>'])
 def test_goose3_leaves_a_charset_in_the_article_alone(head, start):
     said = f'{PARAGRAPHS[0]} It is sent with charset="latin-1" to the café in 日本.'
-    assert said in goose3.extract(start + article([said], head=head).replace("\n", ""))
+    assert said in goose3.call_library(start + article([said], head=head).replace("\n", ""))
 
 
 @pytest.mark.registry
@@ -51,7 +51,7 @@ def test_the_key_covers_the_shortcut_and_the_add_ons(monkeypatch):
     contender = Contender.of("goose3")
     before = environment(contender).setup
     assert "fugashi==" in before["add-ons"]
-    monkeypatch.setitem(vars(contender.extractor), "shortcut", goose3.extract)
+    monkeypatch.setitem(vars(contender.extractor), "shortcut", goose3.call_library)
     assert environment(contender).setup["call"] != before["call"]
 
 

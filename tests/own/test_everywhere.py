@@ -51,9 +51,9 @@ def test_it_can_be_the_pick_with_a_call_that_gives_its_text(sixway, here, monkey
     assert run["contenders"][1]["score"] == 1
     monkeypatch.syspath_prepend(here)
     monkeypatch.delitem(sys.modules, "mine", raising=False)
-    scope = {"html": numbered(1)[0].html, "command": command(here)}
-    exec(sixway("recommend", "--json")["code"], scope)
-    assert scope["text"] == run["pages"][0]["results"][1]["text"]
+    exec(sixway("recommend", "--json")["code"], module := {})
+    module["COMMAND"] = command(here)
+    assert module["extract"](numbered(1)[0].html) == run["pages"][0]["results"][1]["text"]
 
 
 def test_its_mistake_is_told_once_and_the_rest_go_on(sixway, write, here):

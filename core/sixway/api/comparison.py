@@ -4,11 +4,12 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
+from io import IOBase
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from sixway.api.pages import Pages, sorted_out
-from sixway.api.run import Run
+from sixway.api.run import Run, plain_number
 from sixway.cli.options import chosen_run
 from sixway.cli.progress import progress_line
 from sixway.errors import UserError
@@ -63,6 +64,8 @@ def compare(
     suite. `extractors` are specs or functions; by default the six. The other arguments are the
     command's options. A mistake raises `UserError`, and a page that is refused gives a warning.
     """
+    sample, seed, repeats = map(plain_number, (sample, seed, repeats))
+    timeout, memory = plain_number(timeout), plain_number(memory)
     if min(timeout, memory, 1 if repeats is None else repeats) <= 0:
         raise UserError("timeout, memory and repeats must be positive.")
     named, documents, notices = sorted_out(() if pages is None else pages, reference_key)
@@ -81,7 +84,7 @@ def compare(
         reference_key=reference_key if named else None,
     )
     labelling = Labelling.of(article, boilerplate, kinds or {})
-    files = [predictions_in(Path(path)) for path in _several(predictions)]
+    files = [predictions_in(_path_of(file)) for file in _several(predictions)]
     limits = Limits(timeout, memory)
     settings = Settings(
         repeats or usual_repeats(sources), limits, retry_failed, until_settled, seed, reuse
@@ -122,4 +125,13 @@ def open_run(run_id: str | None = None, db: File | None = None) -> Run:
 def _several(given: Any) -> list[Any]:
     if given is None:
         return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    is_one = isinstance(given, str | IOBase) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
+
+
+def _path_of(file: Any) -> Path:
+    """Return the path that was given, or that of an open file."""
+    path = getattr(file, "name", None) if isinstance(file, IOBase) else file
+    if not isinstance(path, str | os.PathLike):
+        raise UserError("Give predictions as the path of a file or a folder.")
+    return Path(path)

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from sixway.analysis.priorities import priorities_for
 from sixway.analysis.verdict import decide
 from sixway.errors import UserError
@@ -64,6 +66,7 @@ class Run:
     ) -> Verdict:
         """The verdict for other priorities. `use` is balanced, model, archive or latency."""
         fields = (fields,) if isinstance(fields, str) else tuple(fields)
+        max_ms, max_mb = plain_number(max_ms), plain_number(max_mb)
         wanted = priorities_for(
             use, max_ms=max_ms, max_mb=max_mb, python_only=python_only, fields=fields
         )
@@ -138,3 +141,8 @@ def _frame(rows: Iterable[Sequence[Any]]) -> "pandas.DataFrame":
 
     head, *body = rows
     return pandas.DataFrame(body, columns=list(head))
+
+
+def plain_number(number: Any) -> Any:
+    """Return a NumPy number as Python's own kind, and anything else as it is."""
+    return number.item() if isinstance(number, np.generic) else number

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     suite = suite_named(store, args.suite) if args.suite else None
     if suite:
         with progress_line() as progress:
-            added = stored_pages(store, suite, progress)
+            added = stored_pages(store, suite.id, progress)
         tell_notices(added)
     results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
     with output_file(args.output or STDOUT, store.file) as file:

@@ -68,8 +68,9 @@ def language_of(tree: LexborHTMLParser, texts: Sequence[str]) -> tuple[str, bool
     return code, code == written
 
 
-def declared_language(tree: LexborHTMLParser) -> str:
-    """It stands alone, since it is part of the call to paste."""
+# It stands alone, since it is part of the call to paste.
+def declared_language(tree: Any) -> str:
+    """Return the language code in the page's `lang` attribute, or an empty string."""
     import re
 
     attributes = tree.root.attributes if tree.root else {}

@@ -8,7 +8,6 @@ from sixway.extractors.spec import (
     AddOn,
     Call,
     Extractor,
-    Output,
     Param,
     format_param,
     language_param,
@@ -45,13 +44,13 @@ def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dic
     return html, {"use_meta_language": False, "target_language": language, **options}
 
 
-def extract(
+def call_library(
     html: str,
     language: str = "en",
     format: str = "text",
     fields: bool = False,
     **options: Any,
-) -> Output:
+) -> str | dict[str, Any]:
     from goose3 import Goose
 
     html, config = prepare(html, language, options)
@@ -122,7 +121,7 @@ EXTRACTOR = Extractor(
     package="goose3",
     module="goose3",
     colour="#C9A100",
-    call=extract,
+    call=call_library,
     helpers=(prepare, to_markdown),
     converter=MARKDOWNIFY,
     fields=True,

@@ -25,7 +25,7 @@ STOPLISTS = dict(
 )
 
 
-def extract(html: str, language: str = "English", **options: Any) -> str:
+def call_library(html: str, language: str = "English", **options: Any) -> str:
     import justext
 
     if language == "no stoplist":  # Its language-independent mode.
@@ -51,7 +51,7 @@ EXTRACTOR = Extractor(
     package="justext",
     module="justext",
     colour="#DB4C77",
-    call=extract,
+    call=call_library,
     # A close language's list would leave every paragraph below its limit on stop words.
     language=lambda code: STOPLISTS.get(usual_code(code), NO_STOPLIST),
     depends_on=("lxml",),

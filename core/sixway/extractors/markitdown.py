@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Output
+from sixway.extractors.spec import Extractor
 from sixway.vocabulary import MARKDOWN
 
 
@@ -14,7 +14,9 @@ def converter() -> Any:
     return MarkItDown()
 
 
-def extract(html: str, language: str | None = None, fields: bool = False) -> Output:
+def call_library(
+    html: str, language: str | None = None, fields: bool = False
+) -> str | dict[str, Any]:
     from io import BytesIO
 
     from markitdown import StreamInfo
@@ -33,7 +35,7 @@ EXTRACTOR = Extractor(
     module="markitdown",
     colour="#5B5FC7",
     pin="0.1.10",
-    call=extract,
+    call=call_library,
     helpers=(converter,),
     depends_on=("markdownify", "beautifulsoup4", "magika"),
     companions={"==0.1.10": ("markdownify==1.2.4", "beautifulsoup4==4.15.0", "magika==1.0.3")},

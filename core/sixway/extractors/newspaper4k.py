@@ -8,7 +8,6 @@ from sixway.extractors.spec import (
     AddOn,
     Call,
     Extractor,
-    Output,
     Param,
     format_param,
     language_param,
@@ -38,13 +37,13 @@ def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
     return article
 
 
-def extract(
+def call_library(
     html: str,
     language: str = "en",
     format: str = "text",
     fields: bool = False,
     **options: Any,
-) -> Output:
+) -> str | dict[str, Any]:
     article = prepare(html, language, **options)
     article.parse()
     text = article.text
@@ -118,10 +117,11 @@ EXTRACTOR = Extractor(
     package="newspaper4k",
     module="newspaper",
     colour="#A065D6",
-    call=extract,
+    call=call_library,
     helpers=(prepare, to_markdown),
     converter=MARKDOWNIFY,
     fields=True,
+    varies=True,
     shortcut=shortcut,
     shortcut_for={"newspaper4k": "0.9.6.1"},
     language=lambda code: closest_known(code, LANGUAGES),

@@ -3,16 +3,16 @@
 from typing import Any
 
 from sixway.extractors.converters import MARKDOWNIFY, to_markdown, to_text
-from sixway.extractors.spec import Extractor, Output, Param, format_param
+from sixway.extractors.spec import Extractor, Param, format_param
 
 
-def extract(
+def call_library(
     html: str,
     language: str | None = None,
     format: str = "text",
     fields: bool = False,
     **options: Any,
-) -> Output:
+) -> str | dict[str, Any]:
     from readability import Document
 
     summary = Document(html, **options).summary()
@@ -42,7 +42,7 @@ EXTRACTOR = Extractor(
     module="readability",
     colour="#9C6644",
     pin="0.9",
-    call=extract,
+    call=call_library,
     helpers=(to_markdown, to_text),
     converter=MARKDOWNIFY,
     depends_on=("lxml", "lxml_html_clean"),

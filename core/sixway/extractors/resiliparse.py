@@ -6,7 +6,9 @@ from sixway.extractors.converters import MARKDOWNIFY, to_markdown
 from sixway.extractors.spec import Extractor, Param, format_param
 
 
-def extract(html: str, language: str | None = None, format: str = "text", **options: Any) -> str:
+def call_library(
+    html: str, language: str | None = None, format: str = "text", **options: Any
+) -> str:
     from resiliparse.extract.html2text import extract_plain_text
 
     if options.get("skip_elements"):
@@ -32,7 +34,7 @@ EXTRACTOR = Extractor(
     package="resiliparse",
     module="resiliparse.extract.html2text",
     colour="#19A979",
-    call=extract,
+    call=call_library,
     helpers=(to_markdown,),
     converter=MARKDOWNIFY,
     accepted=accepted,

@@ -20,7 +20,8 @@ Output = str | dict[str, Any]
 Text that is not called `markdown` is in the contender's format.
 """
 
-_PRELUDE = "from __future__ import annotations\n\nfrom functools import cache\n"
+_IMPORTS = {"@cache": "from functools import cache", "Any": "from typing import Any"}
+"""All that a call may use without importing it itself, with the import for each."""
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
 
 
@@ -120,7 +121,7 @@ class Extractor:
     """What a program imports."""
     colour: str
     call: Callable[..., Output] | Path | None
-    """A self-contained `extract(html, language, **options)`, or a JavaScript file that has one.
+    """A self-contained `call_library(html, language, **options)`, or a JavaScript file with one.
 
     Workers run this very source, and it is what users are given to paste. The options also have
     `fields=True` where those are wanted, and `url` if it takes one. A JavaScript file stands beside
@@ -165,6 +166,8 @@ class Extractor:
     """A self-contained function that names the options which the installed version has."""
     fields: bool = False
     """Whether it can give a title, an author and a date."""
+    varies: bool = False
+    """Whether the same page can get another text on the next call."""
     note: str = ""
 
     @property
@@ -177,13 +180,28 @@ class Extractor:
         return self.call.parent
 
     @cached_property
+    def functions(self) -> str:
+        """The source of the call and its helpers, as users are given it."""
+        if self.call is None:
+            return ""
+        if isinstance(self.call, Path):
+            return self.source.partition("module.exports")[0].strip()
+        code = "\n\n".join(map(inspect.getsource, (*self.helpers, self.call)))
+        imports = "\n".join(line for name, line in _IMPORTS.items() if name in code)
+        return f"{imports}\n\n\n{code}".strip()
+
+    @cached_property
     def source(self) -> str:
+        """The source that a worker runs, which has the call under the name `extract`."""
         if self.call is None:
             return ""
         if isinstance(self.call, Path):
             return self.call.read_text(encoding="utf-8")
-        functions = map(inspect.getsource, (*self.helpers, self.call))
-        return "\n\n".join([_PRELUDE, *functions])
+        # A working copy may run in an older Python, and a shortcut names types that are not here.
+        return (
+            f"from __future__ import annotations\n\n{self.functions}\n\n\n"
+            f"extract = {self.call.__name__}\n"
+        )
 
     def param(self, name: str) -> Param:
         for param in self.params:

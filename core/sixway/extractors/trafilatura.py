@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sixway.extractors.spec import Extractor, Output, Param, format_param
+from sixway.extractors.spec import Extractor, Param, format_param
 
 
-def extract(
+def call_library(
     html: str,
     language: str | None = None,
     format: str = "text",
     fields: bool = False,
     **options: Any,
-) -> Output:
+) -> str | dict[str, Any]:
     import trafilatura
 
     if "min_extracted_size" in options:
@@ -47,7 +47,7 @@ EXTRACTOR = Extractor(
     package="trafilatura",
     module="trafilatura",
     colour="#3B82D9",
-    call=extract,
+    call=call_library,
     depends_on=("lxml", "justext"),
     companions={"<=2.2.0": ("justext==3.0.2",)},  # It brings lxml_html_clean, which some need.
     accepted=accepted,

@@ -3,40 +3,61 @@
 from sixway.extractors import Contender
 from sixway.extractors.own import COMMAND
 
-_COMMAND = """# command is the command line that you gave Sixway.
-import os, shlex, subprocess
+_COMMAND = """import os
+import shlex
+import subprocess
 
-variables = {{**os.environ, "SIXWAY_URL": {url}}}
-done = subprocess.run(
-    shlex.split(command), input=html.encode(), env=variables, capture_output=True, check=True
-)
-text = done.stdout.decode(errors="replace")
+COMMAND = "..."  # Put in the command line that you gave Sixway.
+
+
+def extract(html: str, url: str | None = None) -> str:
+    variables = {**os.environ, "SIXWAY_URL": url or ""}
+    done = subprocess.run(
+        shlex.split(COMMAND), input=html.encode(), env=variables, capture_output=True, check=True
+    )
+    return done.stdout.decode(errors="replace")
+"""
+_FUNCTION = """{start}
+
+
+def extract(html: str, url: str | None = None) -> str:
+    result = {call}
+    if isinstance(result, dict):
+        return result.get("markdown") or result.get("text") or ""
+    return result or ""
 """
 
 
-def own_call(contender: Contender, has_url: bool) -> str:
+def own_call(contender: Contender) -> str:
+    """Return a module whose `extract` calls the function or the command as a run did."""
     if contender.name.startswith(COMMAND):
-        return _COMMAND.format(url='url or ""' if has_url else '""')
+        return _COMMAND
     setup, options = contender.setup, contender.params
-    function, module = setup.get("function", "extract"), setup.get("module", "")
-    first = function.partition(".")[0]
-    if "::" not in contender.name:
-        function = function.replace("lambda", "extract")
-        lines = [f"# {function} is the function that you gave Sixway."]
-    elif module:
-        lines = [f"from {module} import {first}"]
-    else:
-        file = contender.name.partition("::")[0]
-        lines = ["import runpy", "", f"{first} = runpy.run_path({file!r})[{first!r}]"]
     if "own format" not in setup:
         options.pop("format", None)
     private = setup.get("private", "").split()
-    if private:
-        lines.append(f"# Set {', '.join(private)} as you did for the run.")
-    arguments = ["html", *[f"url={'url' if has_url else None}"] * ("url" in setup)]
-    arguments += [f"{key}={value!r}" for key, value in options.items()]
-    call = f"{function}({', '.join([*arguments, *(f'{key}={key}' for key in private)])})"
+
+    arguments = ["html", "url=url"] if "url" in setup else ["html"]
+    arguments += [f"{name}={value!r}" for name, value in options.items()]
+    arguments += [f"{name}={name.upper()}" for name in private]
+    start, function = _way_to_function(contender)
+    start += "".join(
+        f"\n{name.upper()} = ...  # Set it as you did for the run." for name in private
+    )
+    call = f"{function}({', '.join(arguments)})"
     if "async" in setup:
-        lines, call = ["import asyncio", *lines], f"asyncio.run({call})"
-    text = 'result.get("markdown") or result.get("text") if isinstance(result, dict) else result'
-    return "\n".join([*lines, "", f"result = {call}", f"text = {text}", ""])
+        start, call = f"import asyncio\n{start}", f"asyncio.run({call})"
+    return _FUNCTION.format(start=start, call=call)
+
+
+def _way_to_function(contender: Contender) -> tuple[str, str]:
+    """Return the lines that get hold of the user's function, and what to call it by after them."""
+    name, dot, attribute = contender.setup.get("function", "extract").partition(".")
+    file, is_in_file, _ = contender.name.partition("::")
+    if not is_in_file:
+        return "yours = ...  # Put in the function that you gave Sixway.", "yours"
+    if module := contender.setup.get("module"):
+        start = f"from {module} import {name} as yours"
+    else:
+        start = f"import runpy\n\nyours = runpy.run_path({file!r})[{name!r}]"
+    return start, f"yours{dot}{attribute}"

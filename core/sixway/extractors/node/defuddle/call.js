@@ -9,7 +9,7 @@ function toText({ document }) {
   return document.body.textContent.trim();
 }
 
-async function extract(html, { url, ...options } = {}) {
+async function callLibrary(html, { url, ...options } = {}) {
   const { Defuddle } = await import("defuddle/node");
   const { parseHTML } = await import("linkedom");
   // Without useAsync: false, it asks other sites about some pages.
@@ -28,4 +28,4 @@ async function extract(html, { url, ...options } = {}) {
   return text;
 }
 
-module.exports = { extract };
+module.exports = { extract: callLibrary };

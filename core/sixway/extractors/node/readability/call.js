@@ -49,12 +49,12 @@ function readDocument(document, options) {
   return text;
 }
 
-function extract(html, options = {}) {
+function callLibrary(html, options = {}) {
   return readDocument(buildDocument(html, options), options);
 }
 
 module.exports = {
-  extract,
+  extract: callLibrary,
   buildDocument,
   readDocument,
   precheck: isProbablyReaderable,
