@@ -15,6 +15,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.progress import Progress, Provisional, Stopped, unwatched, with_ranking
 from sixway.runs.execution import extract
+from sixway.runs.feed import is_function_or_command
 from sixway.runs.lease import Lease
 from sixway.runs.new_run import create_run
 from sixway.runs.watch import Watch
@@ -44,7 +45,8 @@ class HeadStart:
     ) -> None:
         self._store, self._contenders, self._settings = store, contenders, settings
         self._executor, self._progress = executor, progress
-        self._cold = [] if executor else list(contenders)
+        # A function's or a command's workers start with its run, which ends any older ones.
+        self._cold = [c for c in contenders if not (executor or is_function_or_command(c))]
         self._waiting, self._offered = deque[int](), 0
         self._lease: Lease | None = None
         self._reading_over, self._ended = threading.Event(), threading.Event()

@@ -11,6 +11,7 @@ from sixway.progress import Progress, unwatched
 from sixway.runs.feed import is_function_or_command
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
 from sixway.runs.predictions import record_predictions
+from sixway.runtimes import retire_workers
 from sixway.store import Store
 from sixway.store import suites as catalog
 from sixway.store.run_drafts import Draft, begin_run, queue_run
@@ -59,6 +60,8 @@ def create_run(
     slots += [Entrant(p.name, p.version or "", {}, True) for p in predictions]
     if not slots:
         raise UserError("A run needs at least one extractor.")
+    if head_start is None:
+        retire_workers(contenders)
     me = this_process()
     name, settings = name or suite.name, settings or default_settings(suite)
     draft = Draft(suite_id, name, purpose, settings, me, head_start=head_start, drawn=drawn)

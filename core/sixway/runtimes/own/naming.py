@@ -43,20 +43,10 @@ def as_contender(
     permissions: Permissions | None = None,
     progress: Progress = unwatched,
 ) -> Contender:
-    """Return the contender that is named. A function or a command gets new workers.
+    """Return the contender that is named.
 
     This runs the code that is named, so `named` must never come from a browser or a store.
     """
-    from sixway.runtimes.pool import retire_workers  # The pool imports this package.
-
-    contender = _named(named, permissions or Permissions(), progress)
-    retire_workers([contender])
-    return contender
-
-
-def _named(
-    named: str | Callable[..., object] | Contender, permissions: Permissions, progress: Progress
-) -> Contender:
     if isinstance(named, Contender):
         return named
     if isinstance(named, str) and not is_own_spec(named):
@@ -65,6 +55,7 @@ def _named(
         return Contender.parse(named)
     from sixway.runtimes.own import commands, copies, functions
 
+    permissions = permissions or Permissions()
     python, network = permissions.python, permissions.network
     if callable(named):
         return functions.from_callable(named, {}, python, network)
