@@ -5,6 +5,10 @@ install_from = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/
 	|| $(BIN)/python -m pip install --quiet $(1)
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
 	--no-header --no-annotate
+# Two workers for each of two cores, since a browser test mostly waits. A file's tests stay together,
+# and so share its servers and stores.
+JOBS ?= 4
+PYTEST := $(BIN)/python -m pytest -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test quick install lint benchmark requirements
 
@@ -12,12 +16,12 @@ run: install
 	$(BIN)/sixway serve
 
 test: install .venv/.dev
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 # What needs no browser, server, corpus or install, and no long run of the extractors.
 QUICK := analysis cli content inputs results scoring suites team views
 quick: install .venv/.dev
-	$(BIN)/python -m pytest -q -m "not (browser or corpus or registry)" -k "not postgres" \
+	$(PYTEST) -q -m "not (browser or corpus or registry)" -k "not postgres" \
 		--ignore tests/views/test_call.py $(addprefix tests/,$(QUICK))
 
 install: .venv/.installed

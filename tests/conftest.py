@@ -28,6 +28,12 @@ def corpora():
     return folder
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Put the slow browser tests first, so that no worker is left with them at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "browser")
+
+
 def pytest_generate_tests(metafunc):
     folder = metafunc.definition.path.parent.name
     if "store_location" in metafunc.fixturenames and folder in ON_BOTH_DATABASES:

@@ -132,8 +132,8 @@ def edit_stored(widget: Callable[..., Any], label: str, stored: Any, key: str, *
     holds the value that it opened with, so this is true after a restart too.
     """
     state = st.session_state
-    box, was_stored = state.get(f"editing {key}", ("", None))
     fresh_box = f"{key} {digest(str(stored))[:16]}"
+    box, was_stored = state.get(f"editing {key}", (fresh_box, stored))
     if box not in state:
         box = fresh_box
     elif _trimmed(state[box]) == was_stored != stored:

@@ -102,7 +102,7 @@ def test_numpy_numbers_count_as_numbers(db):
     run = sixway.compare(
         pages, "resiliparse", db=db, **{k: np.int64(v) for k, v in numbers.items()}
     )
-    assert run.pages()["page"].tolist() == plain.pages()["page"].tolist()
+    assert run.pages()["name"].tolist() == plain.pages()["name"].tolist()
     limits = {"max_ms": np.int64(500), "max_mb": np.float32(900)}
     assert run.recommend(**limits).text == run.recommend(max_ms=500, max_mb=900).text
 

@@ -52,18 +52,11 @@ def tab(new_tab):
     return new_tab()
 
 
-@pytest.fixture
-def server(tmp_path):
-    """The dashboard on an empty store, where it starts the study suite by itself."""
-    with Server(tmp_path / "results.db") as running:
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A dashboard that tests share and add to. Its first visit starts the study suite."""
+    with Server(tmp_path_factory.mktemp("shared") / "results.db") as running:
         yield running
-
-
-@pytest.fixture
-def distant(server):
-    """The same server behind 80 ms of delay."""
-    with Delayed(server) as delayed:
-        yield delayed
 
 
 @pytest.fixture(scope="session")

@@ -94,7 +94,6 @@ def test_an_edited_list_keeps_its_suite_though_its_site_fails(tab, server, site)
     tab.get_by_text("3 warnings").click()
     expect(tab.get_by_text("so the copy from")).to_have_count(2)
     expect(tab.get_by_text("The suite keeps 1 other page")).to_be_visible()
-    tab.screenshot(path="/tmp/fetch-scratch/shot.png")
 
 
 def test_with_a_sign_in_only_public_addresses_are_fetched(tab, site, tmp_path):

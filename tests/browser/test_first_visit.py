@@ -1,13 +1,20 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import open_screen, press, select, settle, upload_and_run, visit
+from tests.browser.driving import Server, open_screen, press, select, settle, upload_and_run, visit
 from tests.samples import PARAGRAPHS, article
 
 
-def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, server, tmp_path):
-    visit(tab, server)
+@pytest.fixture
+def empty_server(tmp_path):
+    with Server(tmp_path / "results.db") as running:
+        yield running
+
+
+def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, empty_server, tmp_path):
+    visit(tab, empty_server)
     rows = tab.locator(".sw-table.figures tbody tr")
     expect(rows).to_have_count(6)
     expect(tab.locator(".sw-lead")).to_contain_text("Use ")

@@ -99,9 +99,9 @@ cost = sixway("cost", FOLDER / "referenced", "-e", "justext", *quickly)
 
 if RELEASE != "2526bd8":  # From the second release on, a run's JSON has the latest costs.
     for kind, run in runs.items():
-        with redirect_stdout(io.StringIO()) as printed:
-            main(["export", run["run"], "--format", "json", "--db", LOCATION])
-        runs[kind] = json.loads(printed.getvalue())
+        exported = FOLDER / f"{kind}.json"
+        main(["export", run["run"], "--format", "json", "-o", str(exported), "--db", LOCATION])
+        runs[kind] = json.loads(exported.read_text("utf-8"))
 
 links = {}
 for reveals in ("figures", "names", "text"):
