@@ -5,9 +5,9 @@ install_from = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/
 	|| $(BIN)/python -m pip install --quiet $(1)
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
 	--no-header --no-annotate
-# Two workers for each of two cores, since a browser test mostly waits. A file's tests stay together,
+# Three workers keep two cores busy, since a browser test often waits. A file's tests stay together,
 # and so share its servers and stores.
-JOBS ?= 4
+JOBS ?= 3
 PYTEST := $(BIN)/python -m pytest -n $(JOBS) --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test quick install lint benchmark requirements

@@ -20,7 +20,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def chromium():
-    names = (os.environ.get("SIXWAY_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell has no window of its own to draw, and takes a quarter less time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    names.insert(0, os.environ.get("SIXWAY_CHROMIUM", names[0]))
     path = next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         path = path or playwright.chromium.executable_path

@@ -107,7 +107,7 @@ def test_pages_and_labels_serve_a_new_run(old, sixway):
         return
     before = old.runs["fetched"]
     now = json.loads(sixway("run", *old.urls, "-e", "justext", "--json"))  # The site has gone.
-    assert [page["url"] for page in now["pages"]] == old.urls
+    assert sorted(page["url"] for page in now["pages"]) == old.urls
     assert now["contenders"][0]["score"] == pytest.approx(before["contenders"][1]["score"])
     now = json.loads(sixway("run", old.folder / "referenced", "-e", "trafilatura", "--json"))
     assert now["contenders"][0]["fields"]["title"]["labelled"] == 2

@@ -5,7 +5,7 @@ import pytest
 
 from sixway.cli import main
 from sixway.extractors.own import TOLD
-from sixway.runtimes import Task, shared_pool
+from sixway.runtimes import Task, retire_workers, shared_pool
 from sixway.runtimes.own import as_contender
 from tests.samples import article, numbered
 
@@ -35,7 +35,8 @@ def write(here):
 @pytest.fixture
 def extract():
     def extracted(named, **more):
-        return shared_pool().submit(Task(as_contender(named), article().encode(), **more)).result()
+        retire_workers([contender := as_contender(named)])  # As each new run does.
+        return shared_pool().submit(Task(contender, article().encode(), **more)).result()
 
     return extracted
 
