@@ -15,18 +15,21 @@ from starlette.middleware import Middleware
 if (_SOURCE := Path(__file__).parent / "core").is_dir() and str(_SOURCE) not in sys.path:
     sys.path.insert(0, str(_SOURCE))
 
-from pages.server.faults import ending_on_a_fault, log_faults_briefly, show_fault
-from pages.server.gate import Gate
-from pages.server.identity import admit, keep_signed_in, turn_away
-from pages.server.routes import routes
-from pages.server.settings import listening, never_look_up_own_address, team
-from pages.server.shell import WithManners
-from pages.server.standing import print_address_with_key
+from pages.server.gate import Gate, WithManners, routes
+from pages.server.identity import (
+    admit,
+    ending_on_a_fault,
+    keep_signed_in,
+    log_faults_briefly,
+    show_fault,
+    turn_away,
+)
+from pages.server.settings import listening, never_look_up_own_address, print_address_with_key, team
 from pages.widgets.navigation import show_member_screen, show_visitor_screen
 from sixway.startup import on_start
 from sixway.store import open_store
+from sixway.team.links import prepare_public_runs
 from sixway.team.offered import offers
-from sixway.team.public import prepare_public_runs
 
 
 def main() -> None:

@@ -19,13 +19,13 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost import TimingPlan, measure
 from sixway.extractors import Contender, default_contenders
+from sixway.runtimes.installs import find_node
 from sixway.runtimes.machine import describe_machine, machine_line
-from sixway.runtimes.node import find_node
 from sixway.store import Store
-from sixway.suites.mirrors import built_in_suite
-from sixway.views.cost_json import cost_json
+from sixway.suites.importing import built_in_suite
+from sixway.views.cost import cost_json
 
 SIZE_TOLERANCE, IMPORT_TOLERANCE = 0.05, 0.25
 _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)
@@ -87,7 +87,10 @@ def node_ms(script: str, folder: Path) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=9)
-    plan, contenders = Plan(pages=1, repeats=parser.parse_args().repeats), default_contenders()
+    plan, contenders = (
+        TimingPlan(pages=1, repeats=parser.parse_args().repeats),
+        default_contenders(),
+    )
     beside: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         folder, done = Path(scratch), None

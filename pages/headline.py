@@ -2,28 +2,25 @@
 
 import streamlit as st
 
+from pages.widgets.adding_pages import show_notices
 from pages.widgets.address import link
-from pages.widgets.document import show_blocks
-from pages.widgets.downloads import download_menu
+from pages.widgets.display import show_blocks
 from pages.widgets.notes import show_notes
-from pages.widgets.notices import show_notices
-from pages.widgets.priorities import ask_priorities, current_priorities
-from pages.widgets.rescoring import offer_rescoring
+from pages.widgets.outdated import offer_rescoring
 from pages.widgets.run_choice import titled_results
-from pages.widgets.verdict import show_weak_spots
+from pages.widgets.verdict import ask_priorities, current_priorities, download_menu, show_weak_spots
 from sixway.analysis.verdict import decide
 from sixway.runs.failures import STORED_FAILURES
 from sixway.store import open_store
 from sixway.store.runs import notices_of
 from sixway.views import estimates, headline
 from sixway.views.call import call_blocks
-from sixway.views.condition import condition_blocks, condition_title
-from sixway.views.document import Aside, Text
-from sixway.views.markup import markdown_text
-from sixway.views.reveal import TEAM
-from sixway.views.sites import site_blocks
+from sixway.views.document import TEAM, Aside, Text
+from sixway.views.headline import condition_blocks, condition_title
+from sixway.views.markdown import markdown_text
 from sixway.views.summary import ranked_blocks
 from sixway.views.verdict import verdict_blocks
+from sixway.views.weak_spots import site_blocks
 from sixway.vocabulary import FIELDS
 
 store = open_store()

@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from pages.widgets.actions import NEW, Done
+from pages.widgets.actions import NEW, Done, about_run, about_suite
+from pages.widgets.adding_pages import TYPED, WAYS, ToFetch, bring_pages
 from pages.widgets.address import choose_view
-from pages.widgets.bringing import TYPED, WAYS, ToFetch, bring_pages
 from pages.widgets.contender_form import choose_contenders
 from pages.widgets.progress import follow_job, job_button
 from pages.widgets.run_choice import choose_suite
-from pages.widgets.subjects import about_run, about_suite
 from sixway.errors import UserError
 from sixway.extractors import default_contenders
 from sixway.inputs import read_predictions
@@ -19,7 +18,7 @@ from sixway.runtimes import Limits, shared_pool
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import open_store
 from sixway.store.runs import Settings, get_run
-from sixway.suites.mirrors import ensure_built_in
+from sixway.suites.importing import ensure_built_in
 
 STORED = "A stored suite"
 

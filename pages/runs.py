@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from pages.widgets.actions import Done, ask_first, ask_for_text
+from pages.widgets.actions import Done, EndOfScreen, about_run, ask_first, ask_for_text
 from pages.widgets.address import choose, link, remember, require
 from pages.widgets.display import caption, one_screenful, pick_from_table
-from pages.widgets.downloads import download_menu
-from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import show_unfinished
 from pages.widgets.run_choice import describe_run
-from pages.widgets.subjects import about_run
+from pages.widgets.verdict import download_menu
 from sixway.runtimes.machine import machine_line
 from sixway.store import open_store
 from sixway.store.runs import FINISHED, belongings_of, delete_run, get_run, list_runs, rename_run

@@ -9,7 +9,7 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store import Store
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 from tests.databases import fresh_postgres
 
 ROOT = Path(__file__).parent.parent

@@ -12,9 +12,9 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.runtimes import shared_pool
-from sixway.scoring.text_counts import Reference
+from sixway.scoring.counts import Reference
 from sixway.store.suites import create_suite
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages
 
 PARAGRAPHS = [
     "The harbour board met on the quay this morning, and it agreed that the old crane would be "

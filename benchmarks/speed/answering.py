@@ -10,9 +10,9 @@ from benchmarks.speed.comparisons import plain_seconds_a_page
 from benchmarks.speed.measuring import Bench, report, sixway
 from sixway.inputs.sampling import fair_order
 from sixway.runs.results import load_results
+from sixway.scoring.counts import WORD_COUNTS
+from sixway.scoring.figures import SETTLING_MARGIN, Settling
 from sixway.scoring.metrics import Floats, f_scores
-from sixway.scoring.settling import MARGIN, Settling
-from sixway.scoring.word_counts import WORD_COUNTS
 from sixway.store import Store
 from sixway.store.runs import list_runs
 
@@ -30,7 +30,7 @@ def settling(bench: Bench) -> None:
     scores[results.counts["scored"] == 0] = np.nan
     behind = np.nanmean(scores, axis=0).max() - np.nanmean(scores, axis=0)
     ends = [_played(scores, seed) for seed in range(_ORDERS)]
-    wrong = sum(pick is not None and behind[pick] > MARGIN for _, pick in ends)
+    wrong = sum(pick is not None and behind[pick] > SETTLING_MARGIN for _, pick in ends)
     low, median, high = np.percentile([pages for pages, _ in ends], [10, 50, 90])
     figure = f"{wrong / _ORDERS:.1%} (at most 5%)"
     report("Settled on a worse pick", f"{wrong}", f"{_ORDERS} orders", figure, wrong <= 10)

@@ -12,8 +12,7 @@ from pathlib import Path
 from benchmarks.speed.measuring import Bench, report, sixway
 from benchmarks.speed.plain_loop import plain_loop
 from sixway.inputs import Document, SuiteSettings, read_paths, write_suite
-from sixway.runs.results import Results, load_results
-from sixway.runs.results.details import page_detail
+from sixway.runs.results import Results, load_results, page_detail
 from sixway.store import Store
 from sixway.store.pages import html_of
 from sixway.store.runs import list_runs

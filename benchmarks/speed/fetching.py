@@ -7,7 +7,8 @@ from functools import partial
 from benchmarks.speed.measuring import Bench, report
 from sixway.inputs import Document, limits, read_paths
 from sixway.store import Store
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
+from sixway.suites.sources import Sources
 from tests.sites import Site, robots
 
 _PAGES_EACH, _LATENCY = 20, 0.15

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.speed.comparisons import plain_seconds_a_page
 from benchmarks.speed.measuring import Bench, report, sixway
-from sixway.store.backup import back_up
+from sixway.store.files import back_up
 
 _FEW = 20
 _SCRIPT = """

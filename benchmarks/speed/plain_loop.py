@@ -9,7 +9,7 @@ from pathlib import Path
 from sixway.extractors import Contender
 from sixway.runtimes import environment
 from sixway.runtimes.add_ons import add_on_folder, is_built_in
-from sixway.runtimes.launch import Launch
+from sixway.runtimes.environments import Launch
 
 _PYTHON = """
 import json, sys, time

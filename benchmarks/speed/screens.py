@@ -11,8 +11,8 @@ from playwright.sync_api import Locator, Page, expect, sync_playwright
 from benchmarks.speed.measuring import Bench, report, sixway
 from pages.widgets.navigation import SCREENS
 from sixway.store import Store
-from sixway.store.backup import back_up
-from sixway.store.runs import Run, list_runs
+from sixway.store.files import back_up
+from sixway.store.runs import StoredRun, list_runs
 from tests.browser.driving import Server, open_screen, visit
 
 _WATCH = """() => {
@@ -101,7 +101,7 @@ def screens(bench: Bench) -> None:
         )
 
 
-def _tour(tab: Page, run: Run) -> Iterator[tuple[str, float]]:
+def _tour(tab: Page, run: StoredRun) -> Iterator[tuple[str, float]]:
     """Each step is this run's first visit to that view, so nothing of it is cached."""
 
     def choose(label: str, option: str | int) -> float:

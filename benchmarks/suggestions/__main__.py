@@ -14,8 +14,7 @@ from benchmarks.suggestions.derived import teasers, with_strangers
 from benchmarks.suggestions.held_out import HeldOut, by_corpus, by_site
 from benchmarks.suggestions.training import fit_model
 from sixway.extractors import default_contenders
-from sixway.model.calibration import CARD, PAGE_ONLY, WITH_SIX
-from sixway.model.classifier import WEIGHTS, load_model
+from sixway.model.classifier import CARD, PAGE_ONLY, WEIGHTS, WITH_SIX, load_model
 from sixway.store import digest, open_store
 
 

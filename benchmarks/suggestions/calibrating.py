@@ -11,9 +11,9 @@ from benchmarks.suggestions.corpus import Example
 from benchmarks.suggestions.derived import TEASERS
 from benchmarks.suggestions.training import TEASER_WEIGHT
 from sixway.extractors import EXTRACTORS
-from sixway.model.calibration import Calibration
-from sixway.model.scores import RawScores, ratios
-from sixway.model.unproven import LANGUAGE, groups_of, unproven_groups
+from sixway.model.classifier import Calibration
+from sixway.model.estimates import RawScores, ratios
+from sixway.model.inference import LANGUAGE, groups_of, unproven_groups
 from sixway.scoring.metrics import BETAS, Floats
 
 Scored = Sequence[tuple[Example, RawScores]]

@@ -12,22 +12,19 @@ from sixway.extractors import Contender, default_contenders
 from sixway.inputs import Item, read_paths
 from sixway.inputs.sites import site_of
 from sixway.model.classifier import shares_kept
-from sixway.model.features import page_features, vote_features
+from sixway.model.features import Scopes, Values, page_features, vote_features
 from sixway.model.outline import Outline, outline_of
-from sixway.model.scopes import Scopes, Values
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
+from sixway.scoring.counts import Reference, Wanted, codes
 from sixway.scoring.metrics import Floats, f_scores
-from sixway.scoring.text_counts import Reference
-from sixway.scoring.unit_counts import codes
-from sixway.scoring.word_counts import Wanted
 from sixway.store import Store
 from sixway.store.pages import html_of, reference_of
 from sixway.store.results import outputs, pages_of_run, slots_of
 from sixway.store.schema import results
 from sixway.store.suites import create_suite
 from sixway.suites.given_labels import POOR_FIT
-from sixway.suites.mirrors import mirror
+from sixway.suites.importing import mirror
 from sixway.vocabulary import ARTICLE, UNSCORED
 
 FILES = {"wcxb": "wcxb.zip", "zyte": "zyte", "news": "news.jsonl.gz", "snippets": "snippets.zip"}

@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example, extracted
-from sixway.content.data_article import DATA
+from sixway.content.shells import DATA
 from sixway.content.units import cut, parse
 from sixway.extractors import Contender
 from sixway.inputs import Document

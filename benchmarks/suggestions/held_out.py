@@ -11,12 +11,9 @@ from benchmarks.suggestions.corpus import FILES, Example
 from benchmarks.suggestions.derived import TEASERS
 from benchmarks.suggestions.training import FOLDS, VARIANTS, fit_model, folds_of, scored
 from sixway.extractors import EXTRACTORS
-from sixway.model.calibration import WITH_SIX, Calibration
-from sixway.model.classifier import Model
-from sixway.model.guesses import Guess
-from sixway.model.inference import Evidence, draw_rates
-from sixway.model.scores import RawScores
-from sixway.model.unproven import Unproven, unproven_groups
+from sixway.model.classifier import WITH_SIX, Calibration, Model
+from sixway.model.estimates import Guess, RawScores
+from sixway.model.inference import Evidence, Unproven, draw_rates, unproven_groups
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 
 from benchmarks.suggestions.corpus import Example
-from sixway.model.lexicon import Lexicon, Lexicons, phrase_keys
-from sixway.model.scopes import Values, running
+from sixway.model.features import Lexicon, Lexicons, Values, phrase_keys, running
 
 # For names, words and phrases: the weight at which a site's vote is full, the number of neutral
 # votes that every key starts with, and the fewest sites on which a key must occur.

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from sixway.model.network import Network, Scale, sigmoid, squashed
-from sixway.model.scopes import Values
+from sixway.model.classifier import NeuralNetwork, Scale, sigmoid, squashed
+from sixway.model.features import Values
 
 MEMBERS, HIDDEN = 3, (96, 48)
 STEPS, BATCH, RATE, DECAY = 1500, 256, 0.003, 0.8
@@ -20,13 +20,13 @@ def fit_scale(features: Values) -> Scale:
     return Scale(plain.mean(axis=1), plain.std(axis=1) + np.float32(0.05))
 
 
-def fit_network(inputs: Values, labels: np.ndarray, weights: Values, seed: int) -> Network:
+def fit_network(inputs: Values, labels: np.ndarray, weights: Values, seed: int) -> NeuralNetwork:
     """`inputs` has a row for each unit. Units are drawn in proportion to their weights."""
     inputs = np.ascontiguousarray(inputs)
     random = np.random.default_rng(seed)
     members = [_fit(inputs, labels, weights / weights.sum(), random) for _ in range(MEMBERS)]
     stacked = [np.stack(arrays) for arrays in zip(*members, strict=True)]
-    return Network(list(zip(stacked[::2], stacked[1::2], strict=True)))
+    return NeuralNetwork(list(zip(stacked[::2], stacked[1::2], strict=True)))
 
 
 def _fit(

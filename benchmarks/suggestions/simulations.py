@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from sixway.model.inference import MARGIN, Evidence, draw_rates, infer
+from sixway.model.inference import Evidence, draw_rates, infer
+from sixway.scoring.figures import SETTLING_MARGIN
 from sixway.scoring.metrics import Floats
 
 SETS = 500
@@ -81,7 +82,7 @@ def settling(evidence: Evidence, size: int, sets: int = 200) -> dict[str, float]
             if (belief := infer(_labelled(some, count))).settled:
                 break
         truth = some.actual.mean(axis=0)
-        rows.append([count, truth.max() - truth[belief.leader] > MARGIN])
+        rows.append([count, truth.max() - truth[belief.leader] > SETTLING_MARGIN])
     return {"median pages labelled": np.median(rows, axis=0)[0], "wrong": np.mean(rows, axis=0)[1]}
 
 

@@ -10,11 +10,9 @@ from benchmarks.suggestions.derived import TEASERS
 from benchmarks.suggestions.lexicons import fit_lexicons, unit_weights
 from benchmarks.suggestions.networks import fit_network, fit_scale
 from sixway.extractors import EXTRACTORS
-from sixway.model.calibration import PAGE_ONLY, WITH_SIX
-from sixway.model.classifier import Model
-from sixway.model.lexicon import Lexicon, Lexicons
-from sixway.model.scopes import Values
-from sixway.model.scores import RawScores, raw_scores
+from sixway.model.classifier import PAGE_ONLY, WITH_SIX, Model
+from sixway.model.estimates import RawScores, raw_scores
+from sixway.model.features import Lexicon, Lexicons, Values
 
 FOLDS = 5
 DESIGN_FOLDS = 3

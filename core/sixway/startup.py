@@ -5,13 +5,12 @@ import os
 from sixway.analysis.cost import COST_JOB, measure_if_missing
 from sixway.extractors import default_contenders
 from sixway.progress import Progress
-from sixway.runs.background import resume_abandoned
-from sixway.runs.execution import execute
+from sixway.runs.execution import execute, resume_abandoned
 from sixway.runs.jobs import start_job
 from sixway.runs.new_run import create_run
 from sixway.store import Store
 from sixway.store.runs import FINISHED, UNDER_WAY, list_runs
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 
 
 def on_start(store: Store) -> None:

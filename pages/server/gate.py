@@ -2,26 +2,61 @@
 
 That is its own routes, such as uploads and downloads, and the callbacks, fragments and deferred
 downloads that a session keeps after its member has signed out.
+
+The WebSocket: says who is behind it, and shuts out one who is no longer a member.
+
+Sixway's two routes. Each is opened by the token that it is given, and by nothing else.
+
+Puts manners.js in Streamlit's page. A component's script would load too late for its job.
 """
 
+import asyncio
+import secrets
+from contextlib import suppress
 from enum import Enum, auto
 
+from google.protobuf.message import DecodeError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
-from starlette.routing import BaseRoute, Match
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from pages.server.cookies import MEMBER_COOKIE, values_of
-from pages.server.faults import FOR_OUTSIDERS
-from pages.server.identity import admissions
-from pages.server.settings import host_drops_cookies, root_path, team
-from pages.server.standing import Standing, key_taken, standing_of
-from pages.server.stream import watched
-from sixway.errors import CannotWork
+from pages.server.identity import CONNECTION_HEADER, FOR_OUTSIDERS, LOCALITY_HEADER, admissions
+from pages.server.settings import (
+    MEMBER_COOKIE,
+    Locality,
+    host_drops_cookies,
+    key_taken,
+    locality_of,
+    root_path,
+    set_cookie,
+    team,
+    values_of,
+)
+from pages.widgets.display import asset
+from sixway.errors import CannotWork, UserError
 from sixway.store import open_store
-from sixway.team.sign_ins import signed_in
+from sixway.team.sign_ins import SIGN_IN_SECONDS, join_sign_ins, signed_in
+
+_HEADERS = {
+    "referrer-policy": "same-origin",  # A share link's token is in the address.
+    "x-robots-tag": "noindex",
+    "x-frame-options": "SAMEORIGIN",
+    "x-content-type-options": "nosniff",
+}
+
+_CHECK_SECONDS = 1
+_HANG_UP: Message = {"type": "websocket.disconnect", "code": 1000}
+
+_MAX_TOKEN_BYTES = 100
+
+# With these the page would come compressed, in part, or from a cache that lacks the script.
+_IN_THE_WAY = (b"accept-encoding", b"if-none-match", b"if-modified-since", b"range")
+_STREAMLIT_S_SCRIPT = b'<script type="module"'
 
 
 class Reach(Enum):
@@ -60,12 +95,6 @@ ROUTES = {
     "_stcore/agent/interact": Reach.NOBODY,
     "_stcore/agent/openapi.json": Reach.NOBODY,
     "_stcore/agent/mcp": Reach.NOBODY,
-}
-_HEADERS = {
-    "referrer-policy": "same-origin",  # A share link's token is in the address.
-    "x-robots-tag": "noindex",
-    "x-frame-options": "SAMEORIGIN",
-    "x-content-type-options": "nosniff",
 }
 
 
@@ -114,14 +143,14 @@ def _may_reach(scope: Scope, reach: Reach) -> bool:
             return True
         case Reach.UPLOADS:
             admission = admissions.get(scope["path"].split("/")[-2])
-            return admission is not None and admission.still_holds(standing_of(scope))
+            return admission is not None and admission.still_holds(locality_of(scope))
         case Reach.DOWNLOADS if host_drops_cookies() and team().configured:
             return True  # A download's address is a hash of its content, told only to its member.
         case Reach.DOWNLOADS | Reach.MEMBERS if team().configured:
             tokens = values_of(MEMBER_COOKIE, Headers(scope=scope).getlist("cookie"))
             return signed_in(open_store(), team(), *tokens) is not None
         case Reach.DOWNLOADS | Reach.MEMBERS:
-            return standing_of(scope) == Standing.OWNER
+            return locality_of(scope) == Locality.OWNER
     return False
 
 
@@ -133,3 +162,152 @@ def _with_headers(send: Send, private: bool) -> Send:
         await send(message)
 
     return sending
+
+
+async def watched(scope: Scope, receive: Receive) -> Receive:
+    """Sets two headers for the session to read, over any that the client has sent."""
+    standing = await run_in_threadpool(locality_of, scope)
+    headers = MutableHeaders(scope=scope)
+    headers[LOCALITY_HEADER] = standing
+    headers[CONNECTION_HEADER] = connection = secrets.token_hex(16)
+    # A reconnecting browser names its old session among the protocols.
+    keys = [connection, *map(str.strip, headers.get("sec-websocket-protocol", "").split(","))]
+
+    async def receiving() -> Message:
+        while (message := await _receive_while_admitted(receive, keys, standing)).get("bytes"):
+            if await run_in_threadpool(_may_act, keys, standing):
+                break
+            if rerun := _bare_rerun(message["bytes"]):
+                return {**message, "bytes": rerun}
+        return message
+
+    return receive if standing == Locality.OWNER else receiving
+
+
+async def _receive_while_admitted(receive: Receive, keys: list[str], standing: Locality) -> Message:
+    """Wait for the browser's next message, but hang up if its sign-in ends meanwhile.
+
+    The browser then reconnects and asks for its screen again, which is now the sign-in.
+    """
+    arriving, has_ended = asyncio.ensure_future(receive()), False
+    try:
+        while True:
+            await asyncio.wait([arriving], timeout=_CHECK_SECONDS)
+            if arriving.done():
+                return arriving.result()
+            had_ended, has_ended = has_ended, False
+            with suppress(CannotWork):
+                has_ended = await run_in_threadpool(_has_ended, keys, standing)
+            # Twice in a row, so that the tab which is signing out has time to finish.
+            if had_ended and has_ended:
+                return _HANG_UP
+    finally:
+        arriving.cancel()
+
+
+def _has_ended(keys: list[str], standing: Locality) -> bool:
+    """A session that was never admitted holds nothing but a visitor's screen."""
+    return not all(found.still_holds(standing) for found in filter(None, map(admissions.get, keys)))
+
+
+def _may_act(keys: list[str], standing: Locality) -> bool:
+    try:
+        return not _has_ended(keys, standing)
+    except CannotWork:  # `main` meets the same fault, and says so.
+        return False
+
+
+def _bare_rerun(sent: bytes) -> bytes | None:
+    """The same address without the click, so that only `main` runs. Other requests are dropped."""
+    try:
+        request = BackMsg.FromString(sent)
+    except DecodeError:
+        return None
+    if not request.HasField("rerun_script"):
+        return None
+    bare = BackMsg()
+    for name in ("query_string", "page_script_hash", "page_name"):
+        setattr(bare.rerun_script, name, getattr(request.rerun_script, name))
+    bare.rerun_script.context_info.CopyFrom(request.rerun_script.context_info)
+    return bare.SerializeToString()
+
+
+def routes() -> list[Route]:
+    return [
+        Route(f"{root_path()}_sixway/cookie", _set_cookie, methods=["POST"]),
+        Route(f"{root_path()}_sixway/report", _shared_file),
+    ]
+
+
+async def _set_cookie(request: Request) -> Response:
+    origin, length = request.headers.get("origin", ""), request.headers.get("content-length", "")
+    # Or another site could sign a visitor in under a name of its choosing.
+    own = request.headers.get("sec-fetch-site") == "same-origin" or (
+        origin.partition("://")[2] == request.headers.get("host")
+    )
+    if not own or not length.isdecimal() or int(length) > _MAX_TOKEN_BYTES:
+        return Response(status_code=403)
+    token = (await request.body()).decode(errors="replace")
+    try:
+        if not await run_in_threadpool(signed_in, open_store(), team(), token):
+            return Response(status_code=403)
+    except CannotWork:
+        return PlainTextResponse(FOR_OUTSIDERS, 503)
+    join_sign_ins([token, *values_of(MEMBER_COOKIE, request.headers.getlist("cookie"))])
+    response = Response(status_code=204)
+    set_cookie(response, MEMBER_COOKIE, token, SIGN_IN_SECONDS, origin.startswith("https:"))
+    return response
+
+
+def _shared_file(request: Request) -> Response:
+    """Not a download button: Streamlit would keep serving its file after the link is revoked."""
+    from sixway.team.links import shared_in_full
+    from sixway.views.html import report_html
+
+    try:
+        html = report_html(shared_in_full(open_store(), request.query_params.get("link", "")))
+    except CannotWork:
+        return PlainTextResponse(FOR_OUTSIDERS, 503)
+    except UserError as error:
+        return PlainTextResponse(str(error), 404)
+    attachment = 'attachment; filename="sixway-report.html"'
+    return HTMLResponse(html, headers={"content-disposition": attachment})
+
+
+class WithManners:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not _asks_for_a_screen(scope):
+            await self.app(scope, receive, send)
+            return
+        scope["headers"] = [pair for pair in scope["headers"] if pair[0] not in _IN_THE_WAY]
+        start: Message = {}
+        body = bytearray()
+
+        async def sending(message: Message) -> None:
+            if "text/html" in Headers(raw=message.get("headers", [])).get("content-type", ""):
+                start.update(message)
+            elif not start:
+                await send(message)
+            else:
+                body.extend(message.get("body", b""))
+                if not message.get("more_body"):
+                    script = f"<script>{asset('manners.js')}</script>".encode()
+                    page = bytes(body).replace(_STREAMLIT_S_SCRIPT, script + _STREAMLIT_S_SCRIPT, 1)
+                    MutableHeaders(scope=start)["content-length"] = str(len(page))
+                    await send(start)
+                    await send({"type": "http.response.body", "body": page})
+
+        await self.app(scope, receive, sending)
+
+
+def _asks_for_a_screen(scope: Scope) -> bool:
+    """Downloads and reports are HTML too, and must stay as they are."""
+    return (
+        scope["type"] == "http"
+        and scope["method"] == "GET"
+        and "text/html" in Headers(scope=scope).get("accept", "")
+        and not {"_sixway", "_stcore", "media"} & set(scope["path"].split("/"))
+    )

@@ -1,24 +1,32 @@
-"""Who is behind this Streamlit session."""
+"""Who is behind this Streamlit session.
 
+What is said when the store or the disk fails under the server.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from pages.server.cookies import MEMBER_COOKIE, values_of
-from pages.server.settings import root_path, team
-from pages.server.standing import Standing
-from pages.widgets.display import component
-from sixway.errors import UserError
+from pages.server.settings import MEMBER_COOKIE, Locality, root_path, team, values_of
+from pages.widgets.display import component, problem
+from sixway.errors import CannotWork, UserError, plain_message
 from sixway.store import digest, open_store
 from sixway.team.sign_ins import Member, sign_in_by_oidc, sign_out, signed_in
 
 CONNECTION_HEADER = "x-sixway-connection"
 """The gate names each WebSocket in this header."""
-STANDING_HEADER = "x-sixway-standing"
+LOCALITY_HEADER = "x-sixway-standing"
 # All else in a session's state may be a member's: a link shown once, a note half typed.
 _OWN_STATE = {"admission", "sign-in token", "identity used", "refusal"}
+
+FOR_OUTSIDERS = "This server cannot show that just now. Try again later, or tell whoever runs it."
 
 
 @dataclass
@@ -28,9 +36,9 @@ class Admission:
     member: Member
     keys: set[str] = field(default_factory=set)
 
-    def still_holds(self, standing: Standing) -> bool:
+    def still_holds(self, standing: Locality) -> bool:
         if self.member.token is None:
-            return standing == Standing.OWNER
+            return standing == Locality.OWNER
         return signed_in(open_store(), team(), self.member.token) is not None
 
 
@@ -58,7 +66,7 @@ def admit() -> Member | None:
 
 
 def _owner() -> Member | None:
-    return Member() if session_standing() == Standing.OWNER else None
+    return Member() if session_locality() == Locality.OWNER else None
 
 
 def _signed_in_member() -> Member | None:
@@ -78,8 +86,8 @@ def _cookie_tokens() -> list[str]:
     return values_of(MEMBER_COOKIE, st.context.headers.get_all("cookie"))
 
 
-def session_standing() -> Standing:
-    return Standing(st.context.headers.get(STANDING_HEADER, Standing.REMOTE))
+def session_locality() -> Locality:
+    return Locality(st.context.headers.get(LOCALITY_HEADER, Locality.REMOTE))
 
 
 def connection_mark() -> str:
@@ -127,3 +135,33 @@ def leave(member: Member) -> None:
         st.logout()
     else:
         st.rerun()
+
+
+def show_fault(error: Exception) -> bool:
+    """For whatever a screen, a callback or a fragment lets through. Only members learn of paths."""
+    if message := plain_message(error):
+        problem(message if is_admitted() else FOR_OUTSIDERS)
+    return message is not None
+
+
+def log_faults_briefly() -> None:
+    """Streamlit logs a traceback before it calls `show_fault`. A full disk needs only a line."""
+
+    def brief(record: logging.LogRecord) -> bool:
+        if record.exc_info and isinstance(fault := record.exc_info[1], CannotWork):
+            record.msg, record.args, record.exc_info = "sixway: %s", (fault,), None
+        return True
+
+    logging.getLogger("streamlit.error_util").addFilter(brief)
+
+
+@contextmanager
+def ending_on_a_fault() -> Iterator[None]:
+    """While the server starts. It would print a traceback for any exception, SystemExit too."""
+    try:
+        yield
+    except Exception as error:
+        if (message := plain_message(error)) is None:
+            raise
+        print(f"sixway: {message}", file=sys.stderr, flush=True)
+        os._exit(2)

@@ -1,13 +1,30 @@
-"""How this Streamlit server is set up."""
+"""How this Streamlit server is set up.
+
+Sixway's two cookies.
+
+Whether a request comes from the account that started the server.
+"""
 
 import os
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
 from urllib.parse import urlsplit
 
 import streamlit as st
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse, Response
+from starlette.types import Scope
 from streamlit import net_util
 
-from sixway.team.local import Listening
-from sixway.team.team import Team
+from sixway.team.local import Listening, Owner, is_local
+from sixway.team.sign_ins import Team
+
+MEMBER_COOKIE = "sixway_member"
+KEY_COOKIE = "sixway_key"
+_MOST = 8  # Each costs a look at the store, and anyone can send them.
+
+_KEY_SECONDS = 365 * 24 * 3600
 
 
 def team() -> Team:
@@ -42,3 +59,63 @@ def never_look_up_own_address() -> None:
     It has no setting for that. Origins at that address are simply not treated as its own.
     """
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+
+def values_of(name: str, cookie_headers: Iterable[str]) -> list[str]:
+    """A browser sends one for each path that it was set at. Parsers keep the last, and oldest."""
+    pairs = (pair.strip().partition("=") for line in cookie_headers for pair in line.split(";"))
+    return [value for key, _, value in pairs if key == name][:_MOST]
+
+
+def set_cookie(response: Response, name: str, value: str, seconds: int, secure: bool) -> None:
+    path = root_path().rstrip("/") or "/"
+    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True)
+
+
+class Locality(StrEnum):
+    OWNER = "owner"
+    OTHER_ACCOUNT = "other account"
+    """On this machine, and not known to be the owner."""
+    REMOTE = "remote"
+    """Through a network or a proxy. With a sign-in configured, so is everyone."""
+
+
+@cache
+def owner() -> Owner:
+    return Owner.here(os.environ.get("SIXWAY_KEY"))
+
+
+def has_owner() -> bool:
+    return listening().privately and not team().configured
+
+
+def locality_of(scope: Scope) -> Locality:
+    request = HTTPConnection(scope)
+    if not has_owner() or not is_local(listening(), request.headers, scope["type"] == "websocket"):
+        return Locality.REMOTE
+    # With no proxy header, `client` is the socket's own address, and not what a header claims.
+    client, server = scope.get("client"), scope.get("server")
+    keys = values_of(KEY_COOKIE, request.headers.getlist("cookie"))
+    known = client and server and owner().is_behind(client, server, keys)
+    return Locality.OWNER if known else Locality.OTHER_ACCOUNT
+
+
+def key_taken(scope: Scope) -> Response | None:
+    """Moves the key from the printed address into a cookie, and so out of sight."""
+    request = HTTPConnection(scope)
+    key = request.query_params.get("key")
+    if not key or not has_owner() or not owner().has_key(key):
+        return None
+    query = request.url.remove_query_params("key").query
+    response = RedirectResponse(f"/{scope['path'].lstrip('/')}{'?' * bool(query)}{query}", 303)
+    set_cookie(response, KEY_COOKIE, key, _KEY_SECONDS, secure=False)
+    return response
+
+
+def print_address_with_key() -> None:
+    """For plain `streamlit run`, whose own line has no key. `sixway serve` has printed its own."""
+    if has_owner() and owner().key and "SIXWAY_KEY" not in os.environ:
+        host = listening().address or ""
+        scheme = "https" if st.get_option("server.sslCertFile") else "http"
+        url = f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}/"
+        print(f"  Open Sixway at {owner().address(url)}", flush=True)

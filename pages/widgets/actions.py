@@ -3,22 +3,37 @@
 A button's identity holds the id of its subject and the number of times that it has acted. So a
 click can reach nothing but what was on screen, and a second click on the same button is spent.
 It also holds the connection that drew it, so that manners.js can tell of a click that is not heard.
+
+A session's clicks that are yet to be carried out, and outcomes that are yet to be told.
+
+Streamlit may abandon a script run at any of its calls, even while the next run has begun. So these
+are kept here, and whichever run gets to them takes them.
+
+Runs and suites as the subjects of actions.
 """
 
+import math
+import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from pages.server.identity import connection_mark
+from pages.widgets.address import forget, go, remember
 from pages.widgets.display import problem
-from pages.widgets.ledger import Done as Done
-from pages.widgets.ledger import session_ledger
 from sixway.errors import UserError
-from sixway.store import digest
-from sixway.views.markup import markdown_text
+from sixway.store import Store, digest
+from sixway.store.runs import StoredRun, find_run
+from sixway.store.suites import Suite, list_suites
+from sixway.views.markdown import markdown_text
+
+# A click that a script run did not get to is carried out only by one that follows this closely.
+_FRESH_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,17 @@ class Subject:
 
 NEW = Subject("new", "")
 """The subject of an action that makes something out of nothing."""
+
+
+@dataclass(frozen=True)
+class Done:
+    """What to say afterwards, and where to go on."""
+
+    said: str = ""
+    screen: str | None = None
+    """None stays on this one."""
+    choices: Mapping[str, str | None] = field(default_factory=dict)
+    """For the address. None takes a choice out."""
 
 
 Outcome = Done | str | None
@@ -54,7 +80,7 @@ def action(
     halfway; it returns what to say. Its UserError is shown beside the button.
     `key` tells apart two buttons with one label and subject, and `look` goes to the button.
     """
-    ledger, name = session_ledger(), _name(label, about, key)
+    ledger, name = session_click_log(), _name(label, about, key)
     times = ledger.times[name]
 
     def clicked() -> None:
@@ -149,12 +175,12 @@ def nothing_edited(about: Subject) -> str:
 
 def times_done(label: str, about: Subject, key: str = "") -> int:
     """Put this in an input's key to empty it once the action has succeeded, and only then."""
-    return session_ledger().times[_name(label, about, key)]
+    return session_click_log().times[_name(label, about, key)]
 
 
 def conclude(outcome: Outcome) -> None:
     """Say what was done and go on from there, for a change that no button made."""
-    session_ledger().outcomes.append(as_done(outcome))
+    session_click_log().outcomes.append(as_done(outcome))
     st.rerun()
 
 
@@ -172,3 +198,94 @@ def _name(label: str, about: Subject, key: str = "") -> str:
 
 def _gone(about: Subject) -> Done:
     return Done(f"Nothing was changed: {about.name} is no longer there.")
+
+
+class EndOfScreen(Exception):
+    """Like `st.stop()`, but the frame can still say that a click found no button."""
+
+
+@dataclass
+class ClickLog:
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    screen: str = ""
+    times: Counter[str] = field(default_factory=Counter)
+    """How often each button has acted."""
+    clicks: dict[str, tuple[str, float]] = field(default_factory=dict)
+    """The label and the time of each click that is yet to be carried out."""
+    outcomes: list[Done] = field(default_factory=list)
+
+    script_runs: int = 0
+    idle_since: float = 0
+
+    def give_up(self, why: str, before: float = math.inf) -> None:
+        """Drop the waiting clicks, or those made `before` a time, and say why for each."""
+        for name, (label, made) in list(self.clicks.items()):
+            if made <= before:
+                self.outcomes.append(Done(why.format(label)))
+                del self.clicks[name]
+
+    def begin(self, screen: str) -> None:
+        with self.lock:
+            stale = time.monotonic() - _FRESH_SECONDS
+            if not self.script_runs and self.idle_since < stale:
+                self.give_up("“{}” was interrupted, so nothing was changed. Try again.", stale)
+            if screen != self.screen:
+                self.give_up("You left before “{}” was carried out, so nothing was changed.")
+            self.screen = screen
+            self.script_runs += 1
+
+    def end(self) -> None:
+        with self.lock:
+            self.script_runs -= 1
+            self.idle_since = time.monotonic()
+
+
+def session_click_log() -> ClickLog:
+    ledger: ClickLog = st.session_state.setdefault("actions", ClickLog())
+    return ledger
+
+
+@contextmanager
+def acting(screen: str) -> Iterator[None]:
+    """Around every screen: tells the outcomes, and lets no click wait for a later visit."""
+    ledger = session_click_log()
+    ledger.begin(screen)
+    try:
+        _tell(ledger)
+        waiting = set(ledger.clicks)
+        yield
+    finally:
+        ledger.end()
+    with ledger.lock:
+        if waiting & set(ledger.clicks):
+            ledger.give_up("The screen was out of date, so “{}” changed nothing. Look again.")
+    if ledger.outcomes:
+        st.rerun()
+
+
+def _tell(ledger: ClickLog) -> None:
+    """Each step is safe to take twice, and is struck off only once it has been taken."""
+    for done in list(ledger.outcomes):
+        chosen = {key: value for key, value in done.choices.items() if value is not None}
+        for key in done.choices.keys() - chosen.keys():
+            forget(key)
+        if done.screen not in (None, ledger.screen):
+            go(str(done.screen), **chosen)
+        for key, value in chosen.items():
+            remember(key, value)
+        if done.said:
+            st.toast(markdown_text(done.said), duration="long")
+        ledger.outcomes[:] = [other for other in ledger.outcomes if other is not done]
+
+
+def about_run(store: Store, run: StoredRun) -> Subject:
+    """Runs often share a name, so the id is part of it."""
+    name = f"the run “{run.name}” ({run.id})"
+    return Subject(f"run {run.id}", name, lambda: find_run(store, run.id))
+
+
+def about_suite(store: Store, suite: Suite) -> Subject:
+    def exists() -> bool:
+        return any(each.id == suite.id for each in list_suites(store))
+
+    return Subject(f"suite {suite.id}", f"the suite “{suite.name}”", exists)

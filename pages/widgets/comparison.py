@@ -3,8 +3,7 @@
 import streamlit as st
 
 from pages.widgets.address import choose
-from pages.widgets.display import one_screenful, say, show_table
-from pages.widgets.document import show_blocks
+from pages.widgets.display import one_screenful, say, show_blocks, show_table
 from sixway.analysis.compare import Comparison, UnitChanges, unit_changes
 from sixway.store import Store
 from sixway.views.compare import (
@@ -13,8 +12,8 @@ from sixway.views.compare import (
     pages_table,
     units_table,
 )
-from sixway.views.exports.as_csv import inert
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM
+from sixway.views.exports import inert
 
 _SCREENFUL, _TEXT_LENGTH = 25, 280
 

@@ -11,15 +11,14 @@ from pages.widgets.display import caption, show_table
 from pages.widgets.progress import wait_for
 from sixway.errors import UserError
 from sixway.progress import Progress
-from sixway.runs.fields import read_fields, unread
-from sixway.runs.results import Results
-from sixway.runs.results.details import page_detail
+from sixway.runs.extracting import read_fields, unread
+from sixway.runs.results import Results, page_detail
 from sixway.runtimes import shared_pool
 from sixway.scoring.fields import Fields, day_of, written
 from sixway.store import Store
 from sixway.store.suites import find_entry
 from sixway.suites.labels import set_fields
-from sixway.views.fields import fields_table
+from sixway.views.page import fields_table
 
 _MAX_CHARS = 1000
 

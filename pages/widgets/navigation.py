@@ -9,10 +9,10 @@ from streamlit.navigation.page import StreamlitPage
 from pages.server.identity import connection_mark, leave
 from pages.server.settings import team
 from pages.widgets import outside
+from pages.widgets.actions import EndOfScreen, acting
 from pages.widgets.address import NotHere, forget, screen_path
 from pages.widgets.display import add_styles, asset, caption, caution, problem
-from pages.widgets.ledger import EndOfScreen, acting
-from pages.widgets.outbox import deliver_clicks
+from pages.widgets.labeller import deliver_clicks
 from sixway.errors import UserError
 from sixway.team.sign_ins import Member
 

@@ -6,19 +6,18 @@ from textwrap import shorten
 import streamlit as st
 
 from pages.server.identity import current_name
-from pages.widgets.actions import Subject, action, ask_first, times_done
+from pages.widgets.actions import Subject, about_run, action, ask_first, times_done
 from pages.widgets.display import caption
-from pages.widgets.subjects import about_run
 from sixway.store import Store
-from sixway.store.notes import MAX_NOTE, Note, add_note, delete_note, has_note, notes_on
 from sixway.store.results import RunPage
-from sixway.store.runs import Run
+from sixway.store.runs import StoredRun
+from sixway.store.sharing import MAX_NOTE, Note, add_note, delete_note, has_note, notes_on
 from sixway.views.history import when
 
 _ADD = "Add the note"
 
 
-def show_notes(store: Store, run: Run, page: RunPage | None = None) -> None:
+def show_notes(store: Store, run: StoredRun, page: RunPage | None = None) -> None:
     about, page_id, author = about_run(store, run), page.page_id if page else None, current_name()
     hint = "For your team; share links leave it out."
     if page:

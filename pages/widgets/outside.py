@@ -1,23 +1,31 @@
-"""All that someone outside the team can see: a shared run, the sign-in, or built-in results."""
+"""All that someone outside the team can see: a shared run, the sign-in, or built-in results.
+
+Show a report in the dashboard. `sixway.views.html` writes the same one as a file.
+"""
 
 import sys
 from collections.abc import Callable
 from functools import wraps
+from html import escape
 
 import streamlit as st
 
-from pages.server.faults import show_fault
-from pages.server.identity import hold, session_standing, tell_browser
-from pages.server.settings import root_url, team
-from pages.server.standing import Standing, owner
-from pages.widgets.display import caution, problem
+from pages.server.identity import hold, session_locality, show_fault, tell_browser
+from pages.server.settings import Locality, owner, root_url, team
+from pages.widgets import display
+from pages.widgets.display import caution, problem, show_blocks
+from pages.widgets.run_choice import choose_page
 from sixway.errors import CannotWork, UserError
-from sixway.runs.results import load_results
-from sixway.runs.tally import progress_of
+from sixway.runs.lease import progress_of
+from sixway.runs.results import Results, load_results
 from sixway.store import open_store
 from sixway.store.runs import FINISHED, UNDER_WAY, find_run
-from sixway.team.attempts import Attempts
-from sixway.team.sign_ins import MAX_NAME, sign_in_by_passphrase
+from sixway.team.sign_ins import MAX_NAME, Attempts, sign_in_by_passphrase
+from sixway.views.document import (
+    Report,
+)
+from sixway.views.markdown import markdown_text
+from sixway.views.report import hardest_first, page_text
 
 _attempts = Attempts()
 _HOW_TO_ENABLE = (
@@ -25,6 +33,8 @@ _HOW_TO_ENABLE = (
     "share, set `SIXWAY_PASSPHRASE` where it runs (or OIDC and `SIXWAY_MEMBERS`) and restart it. "
     "The steps are in docs/hosting.md."
 )
+
+_PAGES = "Pages"
 
 
 def _discreet(screen: Callable[[], None]) -> Callable[[], None]:
@@ -43,7 +53,6 @@ def _discreet(screen: Callable[[], None]) -> Callable[[], None]:
 
 @_discreet
 def shared() -> None:
-    from pages.widgets.report import show_sections, show_title
     from sixway.team.links import open_share, shared_pages
 
     store, token = open_store(), st.query_params.get("link", "")
@@ -113,7 +122,7 @@ def _by_passphrase() -> None:
 @_discreet
 def built_in_results() -> None:
     """What a server without sign-in shows to all but its owner."""
-    if session_standing() == Standing.OTHER_ACCOUNT:
+    if session_locality() == Locality.OTHER_ACCOUNT:
         _not_the_owner()
     else:
         _built_in_results()
@@ -140,8 +149,7 @@ def _not_the_owner() -> None:
 
 
 def _built_in_results() -> None:
-    from pages.widgets.report import show_sections, show_title
-    from sixway.team.public import public_report, public_runs
+    from sixway.team.links import public_report, public_runs
 
     store = open_store()
     runs = public_runs(store)
@@ -172,3 +180,34 @@ def _progress(run_id: str) -> None:
         st.rerun()
     text, share = progress_of(run)
     st.progress(share or 0.0, text)
+
+
+def show_title(report: Report) -> None:
+    st.title(markdown_text(report.title), anchor=False)
+    if report.byline:
+        display.caption(report.byline)
+    if report.note:
+        st.html(f'<p class="sw-said" dir="auto">{escape(report.note)}</p>')
+
+
+def show_sections(report: Report, with_pages: Results | None, file_url: str | None = None) -> None:
+    """`with_pages` is the run whose pages the reader may open, if any."""
+    sections = {section.title: section.blocks for section in report.sections}
+    titles = [*sections, *[_PAGES] * (with_pages is not None)]
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        chosen = st.segmented_control(
+            "Section",
+            titles,
+            default=titles[0],
+            required=True,
+            key="section",
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+        if file_url:
+            st.link_button("Save as a file", file_url, icon=":material/download:")
+    if chosen == _PAGES and with_pages:
+        place = choose_page(with_pages, hardest_first(open_store(), with_pages)[0])
+        show_blocks(page_text(open_store(), with_pages, place), f"page{place}")
+    else:
+        show_blocks(sections[chosen], chosen.lower())

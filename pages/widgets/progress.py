@@ -6,20 +6,18 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets.actions import Done, Outcome, Subject, action, as_done, conclude
+from pages.widgets.actions import Done, Outcome, Subject, about_run, action, as_done, conclude
 from pages.widgets.address import asked_for, forget
-from pages.widgets.display import problem
-from pages.widgets.document import show_blocks
-from pages.widgets.subjects import about_run
+from pages.widgets.display import problem, show_blocks
 from sixway.phrases import fraction
 from sixway.progress import Progress, with_ranking
-from sixway.runs.background import resume, resume_abandoned, stop_and_keep
+from sixway.runs.execution import resume, resume_abandoned, stop_and_keep
 from sixway.runs.jobs import Job, find_job, start_job
-from sixway.runs.tally import progress_of
+from sixway.runs.lease import progress_of
 from sixway.store import Store
-from sixway.store.runs import CANCELLED, UNDER_WAY, Run, cancel_run, find_run, get_run
-from sixway.views.markup import markdown_text
-from sixway.views.provisional import provisional_blocks
+from sixway.store.runs import CANCELLED, UNDER_WAY, StoredRun, cancel_run, find_run, get_run
+from sixway.views.cautions import provisional_blocks
+from sixway.views.markdown import markdown_text
 
 _POLL_SECONDS = 0.5
 _KEEP_HELP = "Finish the run now, as a sample: on the pages that every extractor has done."
@@ -113,7 +111,7 @@ def _show_going(job: Job) -> None:
     _show_bar(look, "Cancel", Subject(f"job {id(job)}", f"“{job.title}”"), job.cancel)
 
 
-def show_unfinished(store: Store, run: Run) -> None:
+def show_unfinished(store: Store, run: StoredRun) -> None:
     """A run's progress, or why it stopped and the way to go on."""
     about = about_run(store, run)
 

@@ -6,24 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets.actions import NEW, Done, action
+from pages.widgets.actions import NEW, Done, EndOfScreen, action
 from pages.widgets.address import asked_for, choose, link, require
-from pages.widgets.ledger import EndOfScreen
 from pages.widgets.progress import PATIENCE_SECONDS, show_unfinished, wait_for
 from sixway.phrases import counted
-from sixway.runs.background import run_in_background
-from sixway.runs.results import Results, load_results
-from sixway.runs.results.counts import is_inspected
+from sixway.runs.execution import run_in_background
+from sixway.runs.results import Results, is_inspected, load_results
 from sixway.startup import queue_built_in
 from sixway.store import Store
-from sixway.store.runs import FINISHED, UNDER_WAY, Run, find_run, get_run, list_runs
+from sixway.store.runs import FINISHED, UNDER_WAY, StoredRun, find_run, get_run, list_runs
 from sixway.store.suites import Suite, list_suites, page_counts
 from sixway.views.history import when
 
 EXPERIMENT_SUITES = "built-in:experiment"
 
 
-def describe_run(run: Run) -> str:
+def describe_run(run: StoredRun) -> str:
     status = "" if run.status == FINISHED else f" · {run.status}"
     return f"{run.name} · {counted(run.pages, 'page')} · {when(run.created)} · {run.id}{status}"
 
@@ -52,7 +50,7 @@ def titled_results(store: Store, title: str) -> Results:
     return finished_results(store, runs[chosen])
 
 
-def finished_results(store: Store, run: Run) -> Results:
+def finished_results(store: Store, run: StoredRun) -> Results:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while run.status in UNDER_WAY and run.pages <= 3 and time.monotonic() < deadline:
         time.sleep(0.02)

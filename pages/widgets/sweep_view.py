@@ -6,16 +6,15 @@ import streamlit as st
 
 from pages.widgets.address import choose, remember
 from pages.widgets.comparison import show_comparison
-from pages.widgets.document import show_blocks, show_chart_block
+from pages.widgets.display import show_blocks, show_chart_block
 from sixway.analysis.compare import Side, compare
 from sixway.analysis.sweeps.findings import Findings, load_findings
 from sixway.runs.results import load_results
 from sixway.store import Store
 from sixway.store.sweeps import get_sweep
-from sixway.views.markup import markdown_text
-from sixway.views.reveal import TEAM
-from sixway.views.sweep import SweepParts, sweep_parts
-from sixway.views.sweep_points import Point, page_blocks, points_of
+from sixway.views.document import TEAM
+from sixway.views.markdown import markdown_text
+from sixway.views.sweep import Point, SweepParts, page_blocks, points_of, sweep_parts
 
 _NO_POINT = "none"
 

@@ -9,9 +9,10 @@ from ipaddress import ip_address
 import pytest
 import trustme
 
-from sixway.inputs.web import network, reach
+from sixway.inputs.web import address
 from sixway.store.suites import suite_entries
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
+from sixway.suites.sources import Sources
 from tests.sites import Proxy, Site
 
 STANDS_FOR_PUBLIC = "127.0.0.2"
@@ -38,10 +39,10 @@ def names(monkeypatch):
         return found
 
     def scope_of(ip):
-        return reach.Scope.PUBLIC if ip == STANDS_FOR_PUBLIC else reach.scope_of(ip)
+        return address.Scope.PUBLIC if ip == STANDS_FOR_PUBLIC else address.scope_of(ip)
 
-    monkeypatch.setattr(network, "resolve", resolve)
-    monkeypatch.setattr(network, "scope_of", scope_of)
+    monkeypatch.setattr(address, "resolve", resolve)
+    monkeypatch.setattr(address, "scope_of", scope_of)
     return known
 
 
@@ -53,8 +54,8 @@ def waits(monkeypatch):
     async def sleep(seconds):
         asked.append(seconds)
 
-    monkeypatch.setattr("sixway.inputs.web.pace.sleep", sleep)
-    monkeypatch.setattr("sixway.inputs.web.pace.monotonic", lambda: sum(asked))
+    monkeypatch.setattr("sixway.inputs.web.client.sleep", sleep)
+    monkeypatch.setattr("sixway.inputs.web.client.monotonic", lambda: sum(asked))
     return asked
 
 

@@ -11,7 +11,7 @@ import zstandard
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.suites.documents import documents
+from sixway.suites.pages import documents
 from tests.samples import article
 from tests.sites import Reply, redirect, robots, sitemap, story
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sixway.inputs import limits
-from sixway.suites.documents import documents
+from sixway.suites.pages import documents
 from tests.samples import article
 from tests.sites import Reply, redirect, sitemap, story
 

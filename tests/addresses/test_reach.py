@@ -3,8 +3,8 @@ import socket
 import pytest
 
 from sixway.errors import UserError
-from sixway.inputs.web import network
-from sixway.inputs.web.reach import Scope, scope_of
+from sixway.inputs.web import address
+from sixway.inputs.web.address import Scope, scope_of
 from tests.sites import redirect, robots, sitemap
 
 SCOPES = {
@@ -73,9 +73,9 @@ def test_a_name_cannot_change_its_answer_or_slip_in_a_private_one(fetch, public,
 
 def test_the_address_is_checked_again_as_it_is_connected_to(fetch, site, monkeypatch):
     async def mistaken(self, name):
-        return network.Place(Scope.PUBLIC, (site.ip,))
+        return address.Place(Scope.PUBLIC, (site.ip,))
 
-    monkeypatch.setattr(network.Network, "place_of", mistaken)
+    monkeypatch.setattr(address.Network, "place_of", mistaken)
     with pytest.raises(UserError, match="led to another network"):
         fetch(site.add("/a"), hosted=True)
     assert site.connections == 0

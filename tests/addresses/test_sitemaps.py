@@ -6,8 +6,8 @@ import pytest
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.web.sitemaps import read_sitemap
-from sixway.inputs.web.spread import spread
+from sixway.inputs.sampling import spread
+from sixway.inputs.web.answers import read_sitemap
 from tests.sites import Reply, redirect, robots, sitemap
 
 URLS = ["https://a.test/1?x=1&y=2", "https://a.test/é"]

@@ -4,18 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from sixway.analysis.priorities import USES, Priorities
-from sixway.analysis.verdict import decide
+from sixway.analysis.verdict import USES, Priorities, decide
 from sixway.inputs import Predictions, from_text
-from sixway.runs.rescore import rescore
-from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
-from sixway.runs.results.live import with_current_labels
+from sixway.runs.rescoring import rescore, with_current_labels
+from sixway.runs.results import load_results, page_detail
 from sixway.store.suites import suite_entries
-from sixway.suites.documents import documents
 from sixway.suites.labels import set_fields
+from sixway.suites.pages import documents
+from sixway.views.as_json import contenders_json
 from sixway.views.damage import side_by_side
-from sixway.views.exports.as_json import contenders_json
 from sixway.views.verdict import what_else
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 

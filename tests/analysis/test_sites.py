@@ -6,17 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sixway.analysis.routing import _by_site, _fallback, routes
-from sixway.analysis.sites import by_site
+from sixway.analysis.sites import _by_site, _fallback, by_site, routes
 from sixway.analysis.verdict import decide
 from sixway.inputs import from_text
-from sixway.runs.results.details import page_detail
-from sixway.runs.results.groups import groups
+from sixway.runs.results import groups, page_detail
 from sixway.runtimes import environment
+from sixway.views.call import route_call
+from sixway.views.document import FIGURES, TEAM, Reveal
 from sixway.views.markdown import as_markdown
-from sixway.views.reveal import FIGURES, TEAM, Reveal
-from sixway.views.route_call import route_call
-from sixway.views.sites import site_blocks
+from sixway.views.weak_spots import site_blocks
 from tests.samples import PARAGRAPHS, article, run_pages
 
 ITEMS = [f"Rye loaf number {n}, baked on day {n}" for n in range(12)]

@@ -3,18 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from sixway.analysis.evidence import labelling_order
-from sixway.analysis.standing import standing_of
+from sixway.analysis.standing import labelling_order, standing_of
 from sixway.analysis.verdict import decide
 from sixway.inputs import from_text, read_uploads
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore, with_current_labels
 from sixway.runs.results import load_results
-from sixway.runs.results.live import with_current_labels
 from sixway.store import Store
-from sixway.suites.export import export_suite
+from sixway.suites.importing import export_suite
 from sixway.suites.labels import set_labels
 from sixway.views import estimates
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM
 from sixway.views.verdict import answer
 from tests.samples import PARAGRAPHS, article, numbered, run_pages
 

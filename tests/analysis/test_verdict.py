@@ -5,15 +5,14 @@ import pytest
 
 from sixway.analysis import verdict as deciding
 from sixway.analysis.cost import Cost
-from sixway.analysis.priorities import USES, Priorities
-from sixway.analysis.verdict import decide
-from sixway.analysis.weak_spots import shapes_run
+from sixway.analysis.mistakes import shapes_run
+from sixway.analysis.verdict import USES, Priorities, decide
 from sixway.cli import main
 from sixway.extractors import EXTRACTORS, default_contenders
 from sixway.inputs import Predictions, from_text
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 from sixway.views.cautions import cautions
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM
 from sixway.views.verdict import answer, how_sure
 from sixway.views.weak_spots import WeakSpots
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sixway.analysis.cost.measurement import the_turn_to_measure
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.speed import latest_timing
 from sixway.extractors import EXTRACTORS
 from sixway.inputs import from_text
 from sixway.store import Store

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from sixway.extractors import Contender
 from sixway.runs.new_run import create_run
-from sixway.runtimes.node import packages_folder
+from sixway.runtimes.installs import packages_folder
 from sixway.store import Store
 from sixway.store.runs import FINISHED, list_runs
 from sixway.team.links import create_share

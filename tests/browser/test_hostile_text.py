@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pages.widgets.navigation import SCREENS
-from sixway.views.exports.formats import FORMATS
+from sixway.views.exports import FORMATS
 from tests.browser.driving import open_screen, press, settle, upload_and_run, visit
 from tests.samples import PARAGRAPHS, article
 

@@ -7,9 +7,8 @@ from sixway.inputs import from_text
 from sixway.store import Store
 from sixway.store import suites as catalog
 from sixway.store.runs import list_runs
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, built_in_suite
 from sixway.suites.labels import set_labels
-from sixway.suites.mirrors import built_in_suite
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
     Server,

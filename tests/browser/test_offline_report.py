@@ -3,7 +3,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from sixway.inputs import from_text
-from sixway.store.backup import back_up
+from sixway.store.files import back_up
 from sixway.views.report import Contents, report_file
 from tests.browser.driving import Server, visit
 from tests.samples import PARAGRAPHS, article, run_pages

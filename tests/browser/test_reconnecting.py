@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from sixway.store import Store
 from sixway.store.runs import find_run
-from sixway.store.shares import list_shares
+from sixway.store.sharing import list_shares
 from sixway.team.links import create_share
 from sixway.team.sign_ins import sign_out
 from sixway.views.report import Contents

@@ -11,8 +11,8 @@ from sixway.cli import main
 from sixway.errors import UserError
 from sixway.runs.execution import execute
 from sixway.runs.results import load_results
-from sixway.store.notes import notes_on
 from sixway.store.runs import FINISHED, get_run
+from sixway.store.sharing import notes_on
 from sixway.store.suites import suite_entries
 from sixway.team.links import open_share
 from sixway.views.html import report_html

@@ -11,12 +11,11 @@ from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.store import Store
-from sixway.store.notes import add_note, notes_on
 from sixway.store.runs import delete_run, find_run, list_runs
 from sixway.store.schema import runs
-from sixway.store.shares import list_shares
+from sixway.store.sharing import add_note, list_shares, notes_on
 from sixway.store.suites import delete_suite, entry_ids, list_suites
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages
 from sixway.suites.labels import set_labels
 from tests.browser.delay import Delayed
 from tests.browser.driving import (

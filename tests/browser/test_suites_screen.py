@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 from sixway.store import Store
 from sixway.store import suites as catalog
-from sixway.store.notes import add_note
 from sixway.store.runs import list_runs
+from sixway.store.sharing import add_note
+from sixway.suites.importing import mirror
 from sixway.suites.labels import set_labels
-from sixway.suites.mirrors import mirror
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
     Server,

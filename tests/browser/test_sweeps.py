@@ -3,15 +3,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from sixway.analysis.sweeps import Plan, run_sweep
-from sixway.analysis.tune.goals import Goal
-from sixway.analysis.tune.tuner import Request, tune
+from sixway.analysis.sweeps import SweepPlan, run_sweep
+from sixway.analysis.sweeps.search import Goal
+from sixway.analysis.sweeps.tuning import TuningRequest, tune
 from sixway.extractors import Contender
 from sixway.runs.failures import RETRY_LABEL
 from sixway.store import Store
 from sixway.store.runs import list_runs
 from sixway.store.sweeps import SWEEP, TUNING, list_sweeps
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 from tests.browser.delay import Delayed
 from tests.browser.driving import (
     Server,
@@ -144,9 +144,9 @@ def test_a_search_runs_once_with_the_limit_that_was_just_typed(store, server, ta
 def test_deleting_asks_first_and_takes_only_what_it_named(store, server, tab, purpose):
     suite_id = built_in_suite(store, "study").id
     _, doomed = (
-        run_sweep(store, suite_id, Plan.parse(RESILIPARSE, [name]))
+        run_sweep(store, suite_id, SweepPlan.parse(RESILIPARSE, [name]))
         if purpose == SWEEP
-        else tune(store, suite_id, Request(RESILIPARSE, Goal(), (name,)))
+        else tune(store, suite_id, TuningRequest(RESILIPARSE, Goal(), (name,)))
         for name in ("main_content", "list_bullets")
     )
     before = started(store, purpose)
@@ -167,7 +167,7 @@ def test_deleting_asks_first_and_takes_only_what_it_named(store, server, tab, pu
 
 
 def test_stored_failures_are_told_and_can_be_tried_again(store, server, tab):
-    plan = Plan.parse(Contender.of("readability"), ["maxElemsToParse=0,1"])
+    plan = SweepPlan.parse(Contender.of("readability"), ["maxElemsToParse=0,1"])
     failed = run_sweep(store, built_in_suite(store, "study").id, plan, sample=1)
     visit(tab, server, "sweeps?extractor=readability")
     expect(tab.get_by_text(re.compile(f"1 error of Readability.*{RETRY_LABEL}"))).to_be_visible()

@@ -7,7 +7,7 @@ import pytest
 
 from sixway.cli import main
 from sixway.content.alignment import UnitIndex, align
-from sixway.content.shell import is_shell
+from sixway.content.shells import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
 from sixway.vocabulary import KEPT

@@ -15,7 +15,7 @@ from sixway.runtimes import Limits, Task
 from sixway.runtimes.cluster import connect
 from sixway.store.runs import FAILED, get_run, notices_of
 from sixway.store.schema import extractions
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 from tests.extractors.languages import page_in, without_a_registry
 from tests.samples import numbered, suite_of
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sixway.analysis.compare import Side, compare, difference, unit_changes
-from sixway.analysis.compare.regressions import Thresholds, regressions
+from sixway.analysis.compare.gate import Thresholds, regressions
 from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
 from sixway.cli import main
 from sixway.errors import UserError
@@ -16,7 +16,7 @@ from sixway.runs.results import load_results
 from sixway.scoring.metrics import METRICS
 from sixway.store.suites import create_suite
 from sixway.suites.fixtures import clean_article, one_paragraph
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages
 
 
 def run_of(store, documents, *specs):

@@ -10,8 +10,8 @@ from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.runtimes import Task, shared_pool
-from sixway.suites.fixtures.study import study_suite
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
+from tools.fixtures.study import study_suite
 
 pytestmark = pytest.mark.registry
 

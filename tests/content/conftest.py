@@ -6,7 +6,7 @@ import pytest
 from sixway.extractors import default_contenders
 from sixway.inputs import read_paths
 from sixway.store import Store
-from sixway.views.exports.as_json import json_chunks
+from sixway.views.as_json import json_chunks
 from tests.samples import run_pages
 
 

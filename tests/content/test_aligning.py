@@ -11,10 +11,9 @@ from sixway.extractors import default_contenders
 from sixway.paths import FIXTURES
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
-from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
+from sixway.runs.results import load_results, page_detail
 from sixway.store.runs import Settings
-from sixway.suites.mirrors import built_in_suite
+from sixway.suites.importing import built_in_suite
 from sixway.vocabulary import KEPT, MOST, PART
 from tests.samples import PARAGRAPHS
 

@@ -9,7 +9,7 @@ from sixway.analysis.verdict import decide
 from sixway.content.units import cut, parse
 from sixway.inputs import from_text
 from sixway.views.cautions import cautions
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM
 from tests.samples import PARAGRAPHS, article, run_pages
 
 STORY = PARAGRAPHS[0]

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.content.depth import MAX_DEPTH, check_size
 from sixway.content.language import language_of
 from sixway.content.selectors import labels_from_marks, labels_from_selectors
-from sixway.content.units import cut, parse
+from sixway.content.units import MAX_DEPTH, check_size, cut, parse
 from sixway.errors import UserError
 from tests.samples import article
 

@@ -11,12 +11,11 @@ from sixway.content.inspection import Original
 from sixway.content.markdown import read_markdown
 from sixway.content.markup import links_in, markup_of
 from sixway.content.units import cut, parse
-from sixway.scoring.examination import examine
-from sixway.scoring.outcomes import PageText
-from sixway.suites.fixtures.shapes import shapes_suite
+from sixway.scoring.examination import PageText, examine
 from sixway.vocabulary import KIND_CODES, MARKDOWN, TEXT, WHOLE
 from tests.content.rendering import as_shown, shown_html
 from tests.samples import PARAGRAPHS
+from tools.fixtures.shapes import shapes_suite
 
 FIRST, SECOND, THIRD = PARAGRAPHS
 CODE = "def weigh(hives):\n    for hive in hives:\n        show(hive)\n    return total"

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixway.content.alignment import UnitIndex, align
-from sixway.content.alignment.letters import keys_of
+from sixway.content.text import keys_of
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
 from sixway.vocabulary import KEPT, NONE, WHOLE

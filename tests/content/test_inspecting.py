@@ -1,8 +1,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from sixway.content.containers import containers
 from sixway.content.safe_view import safe_view
+from sixway.content.selectors import containers
 from tests.samples import article
 
 HOSTILE = """<base href="http://a.example/"><meta http-equiv="refresh" content="0;url=/x">

@@ -2,10 +2,9 @@ import pytest
 
 from sixway.extractors import Contender
 from sixway.inputs import Document
-from sixway.store.cost_records import Occasion, Repeat, Sample, Subject
-from sixway.store.costs import save_timing
+from sixway.store.costs import Occasion, Repeat, TimedCall, TimedContender, save_timing
 from sixway.store.suites import create_suite
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages
 from tests.extractors.languages import without_a_registry
 from tests.runtimes.conftest import seventh  # noqa: F401
 
@@ -44,10 +43,10 @@ def subject_with():
     """From each repeat's times in ms. A pair is a status and a time."""
 
     def make(spec, *repeats, other_cores=0.0):
-        subject = Subject(Contender.parse(spec), runtime="Python 3")
+        subject = TimedContender(Contender.parse(spec), runtime="Python 3")
         for times in repeats:
             pairs = [time if isinstance(time, tuple) else ("ok", time) for time in times]
-            samples = [Sample(status, ms / 1000, ms / 1000) for status, ms in pairs]
+            samples = [TimedCall(status, ms / 1000, ms / 1000) for status, ms in pairs]
             fields = (0.01, 0.1, 0.002, [], 30.0, other_cores, False, samples)
             subject.repeats.append(Repeat(*fields))
         return subject

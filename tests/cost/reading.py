@@ -2,10 +2,9 @@ import contextlib
 
 import psutil
 
-from sixway.store.cost_records import DOCUMENTED
+from sixway.store.costs import DOCUMENTED
 from sixway.views.cost import cost_blocks
-from sixway.views.document import Grid, Text
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM, Grid, Text
 
 
 def words_of(blocks):

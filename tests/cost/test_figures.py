@@ -6,13 +6,12 @@ from hypothesis import strategies as st
 
 from sixway.analysis.cost import latest_costs
 from sixway.analysis.cost.footprints import python_licence
-from sixway.analysis.cost.front import Front
-from sixway.analysis.cost.speed import Speed
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.speed import Speed, latest_timing
+from sixway.analysis.cost.summary import Front
 from sixway.extractors import Contender
-from sixway.store.cost_records import Repeat, Sample, Subject
-from sixway.suites.mirrors import built_in_suite
-from sixway.views.cost_words import number
+from sixway.store.costs import Repeat, TimedCall, TimedContender
+from sixway.suites.importing import built_in_suite
+from sixway.views.cost_tables import number
 from tests.cost.reading import said
 
 
@@ -36,11 +35,11 @@ def test_figures_come_from_each_pages_median(subject_with):
 def test_failing_quickly_never_looks_faster(times, data):
     def speed(samples):
         repeat = Repeat(0, 0, 0, [], samples=samples)
-        return speed_of(Subject(Contender.of("justext"), repeats=[repeat]))
+        return speed_of(TimedContender(Contender.of("justext"), repeats=[repeat]))
 
-    samples = [Sample("ok", time, time) for time in sorted(times)]
+    samples = [TimedCall("ok", time, time) for time in sorted(times)]
     failing, worse = data.draw(st.integers(0, len(times) - 2)), list(samples)
-    worse[failing] = Sample("error", 0, 0)
+    worse[failing] = TimedCall("error", 0, 0)
     for figure in ("median_ms", "p95_ms", "cpu_hours_per_million"):
         assert getattr(speed(worse), figure) >= getattr(speed(samples), figure) * (1 - 1e-9)
 
@@ -97,7 +96,11 @@ def test_times_of_different_pages_are_never_mixed(store, suite_of, save, subject
 def test_a_failure_keeps_the_older_time(store, suite_of, save, subject_with):
     suite = suite_of("a")
     save(suite, subject_with("goose3", [70]))
-    save(suite, subject_with("justext", [7]), Subject(Contender.of("goose3"), problem="Broken."))
+    save(
+        suite,
+        subject_with("justext", [7]),
+        TimedContender(Contender.of("goose3"), problem="Broken."),
+    )
     assert by_name(store)["goose3"].median_ms == 70
     assert [subject.problem for subject in latest_timing(store).untimed] == ["Broken."]
 

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from sixway.analysis.cost import Plan, load, measure
+from sixway.analysis.cost import TimingPlan, measure, timing
 from sixway.analysis.cost.footprints import latest_footprints
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.speed import latest_timing
 from sixway.extractors import Contender
 from sixway.progress import Stopped
 from sixway.runtimes import Limits
@@ -16,7 +16,7 @@ from tests.cost.reading import children_with, timed_processes
 from tests.runtimes.seventh import another_sixway, noted, sit_out_suspension
 from tests.samples import still_running
 
-PATIENT = Plan(repeats=1, limits=Limits(600), patience=0)
+PATIENT = TimingPlan(repeats=1, limits=Limits(600), patience=0)
 
 
 def cancel_when(condition, store, suite, contender, plan=PATIENT, footprint=False):
@@ -46,9 +46,11 @@ def test_cancelling_a_rehearsal(store, suite_of, seventh, no_registry, tmp_path)
 
 @pytest.mark.parametrize("a_run", [False, True])
 def test_cancelling_a_wait(store, suite_of, seventh, no_registry, monkeypatch, a_run):
-    monkeypatch.setattr(load, "is_busy", lambda *figures: True)
-    monkeypatch.setattr(load, "shared_pool", lambda: SimpleNamespace(busy=a_run))
-    cancel_when(lambda doing: "Waiting" in doing, store, suite_of("a"), seventh, Plan(patience=600))
+    monkeypatch.setattr(timing, "is_busy", lambda *figures: True)
+    monkeypatch.setattr(timing, "shared_pool", lambda: SimpleNamespace(busy=a_run))
+    cancel_when(
+        lambda doing: "Waiting" in doing, store, suite_of("a"), seventh, TimingPlan(patience=600)
+    )
 
 
 @pytest.mark.parametrize("footprint", [False, True])
@@ -85,7 +87,7 @@ def test_a_page_that_was_suspended_is_timed_again_in_a_new_process(
     note = tmp_path / "note"
     suite = suite_of([f"suspend {note} {stopped}", "fine", "fine"])
     script = (
-        "from sixway.analysis.cost import Plan, measure\n"
+        "from sixway.analysis.cost import TimingPlan, measure\n"
         "from sixway.runtimes import Limits\n"
         "from sixway.store import Store\n"
         "plan = Plan(repeats=1, limits=Limits(2), patience=0)\n"

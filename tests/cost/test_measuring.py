@@ -8,24 +8,24 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import func, select
 
-from sixway.analysis.cost import Plan, latest_costs, load, measure, measure_if_missing, protocol
+from sixway.analysis.cost import TimingPlan, latest_costs, measure, measure_if_missing, timing
 from sixway.analysis.cost.footprints import latest_footprints
 from sixway.analysis.cost.plan import select_pages
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.speed import latest_timing
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
 from sixway.runtimes import Limits
 from sixway.runtimes.environments import make_venv
-from sixway.store.schema_cost import timing_samples
+from sixway.store.schema import timing_samples
 from sixway.store.suites import create_suite, delete_suite
-from sixway.suites.importer import add_pages
-from sixway.views.cost_json import cost_json
+from sixway.suites.importing import add_pages
+from sixway.views.cost import cost_json
 from tests.cost.reading import said, timed_processes
 from tests.extractors.languages import page_in
 
-QUICK = Plan(repeats=2, patience=0)
+QUICK = TimingPlan(repeats=2, patience=0)
 JUSTEXT = Contender.of("justext")
 
 
@@ -92,7 +92,7 @@ def test_a_run_is_waited_for_and_a_turn_that_it_spoils_is_taken_again(
     store, suite_of, seventh, no_registry, monkeypatch
 ):
     pool, told = SimpleNamespace(busy=True), []
-    for module in (load, protocol):
+    for module in (timing, timing):
         monkeypatch.setattr(module, "shared_pool", lambda: pool)
 
     def come_and_go(doing, share):
@@ -108,18 +108,18 @@ def test_a_run_is_waited_for_and_a_turn_that_it_spoils_is_taken_again(
 
 
 def test_another_programs_work_is_seen():
-    meter = load.Meter()
+    meter = timing.Meter()
     spin = "import time\nwhile time.process_time() < 0.4: pass"
     subprocess.run([sys.executable, "-c", spin], check=True)
     assert meter.other_cores() > meter.other_cores(own_seconds=0.3) >= 0
-    assert load.is_busy(0.9, cores=2) and not load.is_busy(0.9, cores=16)
+    assert timing.is_busy(0.9, cores=2) and not timing.is_busy(0.9, cores=16)
 
 
 def test_the_sample_is_seeded_and_apart_from_the_warm_up(store, suite_of):
     suite = suite_of(range(30))
 
     def drawn(seed):
-        selection = select_pages(store, suite.id, Plan(pages=8, seed=seed))
+        selection = select_pages(store, suite.id, TimingPlan(pages=8, seed=seed))
         others = [selection.first, *selection.languages, *selection.warm_up]
         timed = [page.read() for page in selection.timed]
         assert len(set(timed)) == 8 and not set(timed) & {page.read() for page in others}

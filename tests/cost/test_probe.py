@@ -7,13 +7,13 @@ from dataclasses import replace
 import pytest
 
 from sixway.analysis.cost.plan import TimedPage
-from sixway.analysis.cost.probe import Probe
+from sixway.analysis.cost.timing import Probe
 from sixway.extractors import EXTRACTORS, Contender
 from sixway.progress import unwatched
 from sixway.runtimes import Limits, environment
-from sixway.runtimes.launch import for_timing
+from sixway.runtimes.environments import for_timing
 from sixway.runtimes.process import Died
-from sixway.store.cost_records import DOCUMENTED, WORKERS_ROUTE
+from sixway.store.costs import DOCUMENTED, WORKERS_ROUTE
 from tests.runtimes.seventh import ROOT
 
 

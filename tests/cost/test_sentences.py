@@ -6,13 +6,11 @@ import pytest
 
 from sixway.analysis.verdict import decide
 from sixway.extractors import Contender
-from sixway.store.cost_records import Contents, Footprint, Package, Subject
-from sixway.store.costs import save_footprint
+from sixway.store.costs import Footprint, Installed, Package, TimedContender, save_footprint
 from sixway.store.suites import entry_ids, get_suite
 from sixway.views.cells import written
 from sixway.views.cost import cost_blocks
-from sixway.views.document import Option, Report, pack, unpack
-from sixway.views.reveal import FIGURES, NAMES, TEAM, Reveal
+from sixway.views.document import FIGURES, NAMES, TEAM, Option, Report, Reveal, pack, unpack
 from sixway.views.terminal import as_terminal
 from tests.cost.conftest import MACHINE
 from tests.cost.reading import said
@@ -36,7 +34,7 @@ def time_them(suite_of, save, subject_with):
 
 def size(store, name, mebibytes):
     packages = [Package(f"a-package-with-a-long-name-{n}", "1.0", 2**20, "MIT") for n in range(3)]
-    contents = Contents(mebibytes * 2**20, "Apache-2.0 OR BSD-3-Clause", packages, 1, 2**20, 2**27)
+    contents = Installed(mebibytes * 2**20, "Apache-2.0 OR BSD-3-Clause", packages, 1, 2**20, 2**27)
     save_footprint(store, Footprint(Contender.of(name), 1, MACHINE, contents))
 
 
@@ -98,7 +96,7 @@ def test_contenders_of_one_install_are_the_same_size(store):
 def test_only_what_may_be_revealed_is(store, suite_of, save, subject_with):
     other = suite_of("abc", name="Merger")
     results = run_pages(store, numbered(2), "justext", "goose3", name="Takeover")
-    broken = Subject(Contender.of("trafilatura"), problem="No room in /srv/private.")
+    broken = TimedContender(Contender.of("trafilatura"), problem="No room in /srv/private.")
     save(other, subject_with("justext", [1, 2, 3]), subject_with("goose3", [2, 3, 4]), broken)
     save_footprint(store, Footprint(Contender.of("goose3"), 1, MACHINE, None, "uv said /srv/uv."))
     private = ("Merger", "2.html", "/srv/private", "/srv/uv", "Measure again", "Takeover", "Secret")
@@ -124,7 +122,7 @@ def test_a_report_names_no_timed_page_or_private_contender_from_outside_its_run(
     own = Contender("acme-parser", "abc123")
     specs = ("justext", "goose3", "resiliparse:skip_elements=.merger")
     subjects = [subject_with(spec, [1, 2, 3]) for spec in specs]
-    save(suite, *subjects, Subject(own, problem="Gone."))
+    save(suite, *subjects, TimedContender(own, problem="Gone."))
     save_footprint(store, Footprint(own, 1, MACHINE, None, "Gone."))
 
     def revealed(reveal):

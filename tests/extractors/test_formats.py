@@ -12,7 +12,7 @@ from sixway.errors import UserError
 from sixway.extractors import BUILT_IN, EXTRACTORS, FURTHER, Contender, default_contenders
 from sixway.extractors.converters import to_markdown, to_text
 from sixway.inputs import from_text
-from sixway.runs.results.details import page_detail
+from sixway.runs.results import page_detail
 from sixway.runtimes import Task, shared_pool
 from sixway.store.schema import extractions
 from tests.samples import PARAGRAPHS, run_pages

@@ -12,7 +12,7 @@ from sixway.extractors import BUILT_IN, EXTRACTORS, Contender
 from sixway.extractors.contender import node_pins
 from sixway.paths import APP_ROOT
 from sixway.runtimes import environment
-from sixway.runtimes.parameters import unknown_to
+from sixway.runtimes.environments import unknown_to
 from tests.samples import numbered, run_pages
 
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from sixway.inputs import from_text
-from sixway.inputs.marks import cut_marks
+from sixway.inputs.pages import cut_marks
 
 MARK = 'data-unit="article"'
 LOOKALIKES = [

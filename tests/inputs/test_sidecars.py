@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixway.inputs import DeclaredUnit, Document, SuiteSettings, clean, from_text, write_suite
-from sixway.inputs.text import composed
+from sixway.inputs.decoding import composed
 
 PAGE = "<p>Café</p>"
 CLICKS = st.sampled_from([None, "boilerplate", "unscored"])

@@ -13,10 +13,10 @@ from sixway.model import annotator as annotating
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results
 from sixway.store.runs import delete_run
-from sixway.store.schema_estimates import run_suggestions, suggestions
+from sixway.store.schema import run_suggestions, suggestions
 from sixway.store.suites import delete_suite
 from sixway.suites.labels import set_kind_rules, set_labels
 from sixway.views.estimates import notes

@@ -7,15 +7,12 @@ from hypothesis import strategies as st
 
 from benchmarks.suggestions.networks import fit_network
 from sixway.extractors import default_contenders
-from sixway.model.calibration import WITH_SIX, load_card
-from sixway.model.characters import ELLIPSIS, NO_ENDING, QUESTION, SENTENCE, ending_of
-from sixway.model.classifier import WEIGHTS, _gathered, choose, load_model
-from sixway.model.guesses import unpacked
+from sixway.model.classifier import WEIGHTS, WITH_SIX, _gathered, choose, load_card, load_model
+from sixway.model.estimates import raw_scores, unpacked
+from sixway.model.features import ELLIPSIS, NO_ENDING, QUESTION, SENTENCE, Scopes, ending_of
 from sixway.model.outline import outline_of
-from sixway.model.scopes import Scopes
-from sixway.model.scores import raw_scores
+from sixway.scoring.counts import Wanted
 from sixway.scoring.metrics import f_scores
-from sixway.scoring.word_counts import Wanted
 from tests.samples import PARAGRAPHS, article, word_f1
 
 TAGS = ["div", "p", "li", "h2", "a", "b", "td", "table", 'span class="x y"', "nav hidden", "select"]

@@ -4,19 +4,17 @@ import numpy as np
 import pytest
 from sqlalchemy import update
 
-from sixway.analysis.evidence import _stored
-from sixway.analysis.standing import standing_of
+from sixway.analysis.standing import _stored, standing_of
 from sixway.analysis.verdict import decide
 from sixway.extractors import EXTRACTORS
 from sixway.inputs import from_text
-from sixway.model.calibration import WITH_SIX, load_card
-from sixway.model.inference import infer
-from sixway.model.unproven import Unproven, groups_of, unproven_groups
-from sixway.runs.rescore import rescore
+from sixway.model.classifier import WITH_SIX, load_card
+from sixway.model.inference import Unproven, groups_of, infer, unproven_groups
+from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results
-from sixway.store.schema_estimates import suggestions
+from sixway.store.schema import suggestions
+from sixway.views.document import TEAM
 from sixway.views.estimates import notes, status
-from sixway.views.reveal import TEAM
 from tests.analysis.test_inference import PAGES, evidence, in_order
 from tests.samples import PARAGRAPHS, article, run_pages
 

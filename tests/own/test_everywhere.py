@@ -13,7 +13,7 @@ from sixway.extractors.own import TOLD
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
 from sixway.runs.requests import Request
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results
 from sixway.runtimes import Unavailable
 from sixway.runtimes.own import as_contender

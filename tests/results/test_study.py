@@ -3,8 +3,8 @@
 import numpy as np
 
 from sixway.extractors import EXTRACTORS
-from sixway.runs.results.kinds import kinds_in, of_kind
-from sixway.suites.mirrors import built_in_suite
+from sixway.runs.rescoring import kinds_in, of_kind
+from sixway.suites.importing import built_in_suite
 from tests.samples import run_suite
 
 

@@ -8,19 +8,18 @@ import pytest
 from sqlalchemy import func, select
 
 from sixway.analysis.compare import Side, compare
-from sixway.analysis.priorities import Priorities
-from sixway.analysis.sweeps import Plan, run_sweep
-from sixway.analysis.verdict import decide
+from sixway.analysis.sweeps import SweepPlan, run_sweep
+from sixway.analysis.verdict import Priorities, decide
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import from_text
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results
 from sixway.store.runs import notices_of
 from sixway.store.schema import extractions
 from sixway.store.sweeps import get_sweep
-from sixway.views.exports.as_json import json_chunks
-from sixway.views.reveal import TEAM
+from sixway.views.as_json import json_chunks
+from sixway.views.document import TEAM
 from sixway.views.sweep import failure_cautions
 from sixway.views.verdict import verdict_blocks
 from tests.extractors.languages import page_in, without_a_registry
@@ -73,7 +72,7 @@ def test_the_next_run_tries_again_and_extracts_only_that_page(store, offline):
 
 def test_a_sweep_leaves_the_page_out_and_says_so(store, offline):
     suite, _ = suite_of(store, [*numbered(2), page_in("ja")])
-    plan = Plan.parse(Contender.of("goose3"), ["parse_lists"])
+    plan = SweepPlan.parse(Contender.of("goose3"), ["parse_lists"])
     sweep = get_sweep(store, run_sweep(store, suite.id, plan))
     assert sweep.pages == 2 and "in no figure: 1 page" in failure_cautions(store, sweep, TEAM)[0]
 

@@ -10,10 +10,10 @@ import pytest
 from sixway import compare
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
-from sixway.runs.fields import unread
+from sixway.runs.extracting import unread
 from sixway.runs.new_run import create_run
 from sixway.runs.requests import Request
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results
 from sixway.runtimes.own import as_contender
 from sixway.store.runs import Settings, cancel_run, list_runs, notices_of

@@ -14,8 +14,7 @@ import pytest
 from sixway.extractors import Contender
 from sixway.progress import Stopped, unwatched
 from sixway.runs import execution
-from sixway.runs.background import resume_abandoned
-from sixway.runs.execution import execute
+from sixway.runs.execution import execute, resume_abandoned
 from sixway.runs.jobs import start_job
 from sixway.runs.lease import Lease, is_abandoned
 from sixway.runs.new_run import create_run

@@ -10,10 +10,8 @@ from sixway.inputs import Predictions, from_text
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
-from sixway.runs.rescore import rescore
-from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
-from sixway.runs.results.live import with_current_labels
+from sixway.runs.rescoring import rescore, with_current_labels
+from sixway.runs.results import load_results, page_detail
 from sixway.runtimes import Limits, shared_pool
 from sixway.store import Store
 from sixway.store.runs import (

@@ -11,8 +11,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import read_paths
 from sixway.progress import Stopped
-from sixway.runs.background import stop_and_keep
-from sixway.runs.execution import execute
+from sixway.runs.execution import execute, stop_and_keep
 from sixway.runs.new_run import create_run
 from sixway.runs.requests import Request
 from sixway.runs.results import load_results
@@ -21,7 +20,7 @@ from sixway.runtimes.own import as_contender
 from sixway.store.runs import Settings, ask_to_stop, cancel_run, get_run, list_runs
 from sixway.store.suites import page_counts
 from sixway.suites.gathering import gather
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages
 from sixway.suites.sources import Sources
 from tests.runs.crawls import SITES, write_crawl
 from tests.samples import Pausing, numbered, run_suite, suite_of

@@ -14,20 +14,17 @@ from sixway.extractors import Contender
 from sixway.inputs import Document, Predictions, read_uploads
 from sixway.inputs.sampling import fair_order
 from sixway.progress import Stopped, unwatched
-from sixway.runs.background import stop_and_keep
-from sixway.runs.execution import execute
+from sixway.runs.execution import execute, stop_and_keep
 from sixway.runs.failures import reused_failures
 from sixway.runs.new_run import create_run
 from sixway.runs.requests import Request
-from sixway.runs.rescore import rescore
-from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
-from sixway.scoring.settling import MARGIN, Settling
+from sixway.runs.rescoring import rescore
+from sixway.runs.results import load_results, page_detail
+from sixway.scoring.figures import SETTLING_MARGIN, Settling
 from sixway.store.runs import Settings, cancel_run, get_run, list_runs
 from sixway.store.suites import suite_entries
 from sixway.suites.sources import Sources
-from sixway.views.exports.as_json import json_chunks
-from sixway.views.exports.recommendation import summary_of
+from sixway.views.as_json import json_chunks, summary_of
 from tests.samples import PARAGRAPHS, Pausing, article, numbered, run_suite, suite_of
 
 GOOD, SILENT = map(Contender.parse, ("resiliparse", "resiliparse:skip_elements=p"))
@@ -60,7 +57,7 @@ def test_a_rule_that_is_looked_at_after_every_page_is_seldom_wrong():
     draw, wrong = np.random.default_rng(0), 0
     # The second is just too far behind, although it is ahead on nine pages in ten.
     gaps = np.where(np.arange(200) < 20, 0.5, -0.044)
-    assert gaps.mean() > MARGIN
+    assert gaps.mean() > SETTLING_MARGIN
     for _ in range(150):
         rule = Settling(2, len(gaps))
         for gap in draw.permutation(gaps):

@@ -6,8 +6,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from sixway.runtimes import Limits, Pool, Task, worker
-from sixway.runtimes.launch import for_run
+from sixway.runtimes import Limits, Pool, Task, pool
+from sixway.runtimes.environments import for_run
 from sixway.vocabulary import ERROR, TIMEOUT
 from tests.runtimes.seventh import another_sixway, noted, wait_until
 from tests.samples import still_running
@@ -29,9 +29,9 @@ def behind_a_launcher(*arguments):
 
 @pytest.fixture
 def order(seventh, monkeypatch):
-    monkeypatch.setattr(worker, "for_run", behind_a_launcher)
-    with Pool(1) as pool:
-        yield lambda title, **limits: pool.submit(
+    monkeypatch.setattr(pool, "for_run", behind_a_launcher)
+    with Pool(1) as workers:
+        yield lambda title, **limits: workers.submit(
             Task(seventh, f"<title>{title}<".encode(), limits=Limits(**limits))
         ).result()
 

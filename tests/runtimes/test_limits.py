@@ -11,7 +11,7 @@ import pytest
 from sixway.extractors import Contender
 from sixway.inputs.limits import PAGE_BYTES
 from sixway.runtimes import Limits, Pool, Task
-from sixway.runtimes.launch import for_run
+from sixway.runtimes.environments import for_run
 from sixway.runtimes.process import Died, Process
 from sixway.vocabulary import ERROR, OK, TIMEOUT
 from tests.runtimes.seventh import another_sixway, noted, sit_out_suspension, wait_until

@@ -7,8 +7,7 @@ import pytest
 import rattler
 
 from sixway.progress import Stopped
-from sixway.runtimes.installs import Unavailable
-from sixway.runtimes.node import find_node
+from sixway.runtimes.installs import Unavailable, find_node
 
 
 @pytest.fixture(autouse=True)

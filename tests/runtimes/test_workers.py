@@ -8,7 +8,7 @@ import pytest
 
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.runtimes import Limits, Task, shared_pool
-from sixway.runtimes.node import supports_jsdom
+from sixway.runtimes.installs import supports_jsdom
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
 from tests.samples import PARAGRAPHS, article
 

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sixway
+from sixway.scoring.examination import TOKENIZER, count_tokens
 from sixway.scoring.fields import AMBIGUOUS, MISSING, RIGHT, WITH_SITE, WRONG, judge
-from sixway.scoring.tokens import TOKENIZER, count_tokens
 from tests.samples import PARAGRAPHS, article
 
 

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 from sixway.content.alignment import align
 from sixway.inputs import DeclaredUnit, Document, Predictions
+from sixway.scoring.counts import UNIT_COUNTS, Reference, count_units
+from sixway.scoring.examination import PageText
 from sixway.scoring.metrics import METRICS
-from sixway.scoring.outcomes import PageText
-from sixway.scoring.text_counts import Reference
-from sixway.scoring.unit_counts import UNIT_COUNTS, count_units
 from tests.samples import run_pages, word_f1
 
 TITLE, STORY = "Crane goes", "The rusty crane will leave the harbour before winter."

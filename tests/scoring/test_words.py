@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixway.content.alignment import UnitIndex, align
-from sixway.scoring.word_counts import Wanted
-from sixway.scoring.words import spaced
+from sixway.content.text import spaced
+from sixway.scoring.counts import Wanted
 from tests.samples import PARAGRAPHS
 
 

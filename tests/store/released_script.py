@@ -27,6 +27,9 @@ if RELEASE == "2526bd8":
     from core.vocabulary import ARTICLE, BOILERPLATE, UNSCORED
     from core.workers import shared_pool
 else:
+    from sixway.store.notes import add_note
+    from sixway.store.shares import revoke_share
+
     from sixway.cli import main
     from sixway.extractors import Contender
     from sixway.runs.execution import execute
@@ -34,8 +37,6 @@ else:
     from sixway.runs.results import load_results
     from sixway.runtimes import shared_pool
     from sixway.store import open_store
-    from sixway.store.notes import add_note
-    from sixway.store.shares import revoke_share
     from sixway.store.suites import suite_entries
     from sixway.suites.labels import set_fields, set_labels
     from sixway.team.links import create_share, open_share

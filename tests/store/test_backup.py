@@ -4,7 +4,7 @@ from contextlib import closing
 
 from sixway.cli import main
 from sixway.store import Store
-from sixway.store.backup import back_up
+from sixway.store.files import back_up
 from sixway.store.runs import list_runs
 from sixway.store.suites import list_suites
 from tests.databases import fresh_postgres

@@ -14,20 +14,18 @@ from sixway.errors import UserError
 from sixway.inputs import from_text, read_paths
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
-from sixway.runs.rescore import rescore
-from sixway.runs.results import load_results
-from sixway.runs.results.details import page_detail
-from sixway.runs.results.live import with_current_labels
+from sixway.runs.rescoring import rescore, with_current_labels
+from sixway.runs.results import load_results, page_detail
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
-from sixway.store.notes import notes_on
 from sixway.store.pages import html_of, unit_texts
 from sixway.store.runs import get_run, list_runs, notices_of
+from sixway.store.sharing import notes_on
 from sixway.store.suites import get_suite, remove_pages, suite_entries
+from sixway.suites.importing import up_to_date
 from sixway.suites.labels import set_labels, set_selectors
-from sixway.suites.mirrors import up_to_date
-from sixway.suites.upgrade import left_behind
-from sixway.views.exports.as_json import json_chunks
+from sixway.suites.recutting import left_behind
+from sixway.views.as_json import json_chunks
 from tests.samples import run_suite, suite_of
 from tests.store.moving_pages import CODE, FIRST, LAST, moving
 from tests.store.released import FIRST as FIRST_RELEASE

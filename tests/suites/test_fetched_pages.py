@@ -9,12 +9,12 @@ from sixway.errors import UserError
 from sixway.progress import Stopped
 from sixway.store import digest
 from sixway.store.entries import delete_entries
-from sixway.store.schema import suites
-from sixway.store.schema_fetches import fetches
+from sixway.store.schema import fetches, suites
 from sixway.store.suites import create_suite, delete_suite, list_suites, remove_pages, suite_entries
 from sixway.suites.addresses import add_addresses
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
+from sixway.suites.sources import Sources
 from sixway.vocabulary import ARTICLE
 from tests.samples import numbered
 from tests.sites import Reply, Site, robots, sitemap, story

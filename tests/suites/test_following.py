@@ -12,10 +12,9 @@ from sqlalchemy import null, update
 from sixway.inputs import from_text, read_paths
 from sixway.store import Store, schema
 from sixway.store import suites as catalog
-from sixway.suites.documents import documents
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, mirror, suite_for_paths
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
-from sixway.suites.mirrors import mirror, suite_for_paths
+from sixway.suites.pages import documents
 from tests.samples import PARAGRAPHS, article, numbered
 
 SUITE_FILE = "sixway-suite.json"

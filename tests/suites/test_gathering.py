@@ -2,7 +2,8 @@ import pytest
 
 from sixway.errors import UserError
 from sixway.store.suites import list_suites
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
+from sixway.suites.sources import Sources
 from tests.samples import article, numbered
 
 

@@ -11,10 +11,8 @@ from sixway.inputs import Notice, from_text, read_uploads
 from sixway.store import suites as catalog
 from sixway.store.runs import list_runs
 from sixway.store.schema import extractions, pages, reference_texts, units
-from sixway.suites.export import copy_suite, export_suite
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, built_in_suite, copy_suite, export_suite
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
-from sixway.suites.mirrors import built_in_suite
 from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
 
 PLAIN = from_text("a.html", article())

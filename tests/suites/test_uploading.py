@@ -8,11 +8,9 @@ import pytest
 from sixway.inputs import from_text, read_uploads
 from sixway.progress import Stopped
 from sixway.store import suites as catalog
-from sixway.suites.documents import documents
-from sixway.suites.export import export_suite
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, export_suite, mirror
 from sixway.suites.labels import set_fields, set_kind_rules, set_labels, set_selectors
-from sixway.suites.mirrors import mirror
+from sixway.suites.pages import documents
 from sixway.vocabulary import NOT_CLICKED
 from tests.samples import PARAGRAPHS, article, numbered, suite_of
 

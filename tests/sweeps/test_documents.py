@@ -9,19 +9,17 @@ from pathlib import Path
 import pytest
 from sqlalchemy import update
 
-from sixway.analysis.sweeps import Plan, load_findings, run_sweep
-from sixway.analysis.sweeps.experiments.experiment import study_pages
+from sixway.analysis.sweeps import SweepPlan, load_findings, run_sweep
+from sixway.analysis.sweeps.lab import study_pages
 from sixway.extractors import Contender
 from sixway.runs.results import load_results
-from sixway.store.schema_sweeps import sweeps
+from sixway.store.schema import sweeps
 from sixway.store.suites import entry_ids
 from sixway.suites.fixtures import clean_article, one_paragraph
-from sixway.views.document import Bullets, Report, pack, unpack
-from sixway.views.reveal import FIGURES, NAMES, TEAM, Reveal
-from sixway.views.sweep import sweep_blocks, sweep_json, sweep_parts
-from sixway.views.sweep_points import page_blocks
+from sixway.views.document import FIGURES, NAMES, TEAM, Bullets, Report, Reveal, pack, unpack
+from sixway.views.page import OUTCOME_TONES
+from sixway.views.sweep import page_blocks, sweep_blocks, sweep_json, sweep_parts
 from sixway.views.terminal import as_terminal
-from sixway.views.units import OUTCOME_TONES
 from tests.samples import numbered, run_pages, run_suite, suite_of
 
 OUTSIDER = Reveal.chosen(FIGURES)
@@ -31,7 +29,7 @@ FIRST_RELEASE = json.loads((Path(__file__).parent / "first_release.json").read_b
 
 def sweep(store, documents, *axes, base="justext", name="pages"):
     suite, _ = suite_of(store, documents, name)
-    return suite, run_sweep(store, suite.id, Plan.parse(Contender.parse(base), axes))
+    return suite, run_sweep(store, suite.id, SweepPlan.parse(Contender.parse(base), axes))
 
 
 def swept(store):

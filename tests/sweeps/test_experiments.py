@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 from sixway.analysis.sweeps import load_findings
-from sixway.analysis.sweeps.experiments import EXPERIMENTS, latest_results, run_experiment
+from sixway.analysis.sweeps.experiments import EXPERIMENTS
+from sixway.analysis.sweeps.lab import latest_results, run_experiment
 from sixway.store import Store
 from sixway.store.runs import list_runs
 from sixway.suites.fixtures import one_paragraph
-from sixway.views.reveal import FIGURES, Reveal
-from sixway.views.sweep import sweep_parts
-from sixway.views.sweep_points import points_of
+from sixway.views.document import FIGURES, Reveal
+from sixway.views.sweep import points_of, sweep_parts
 from sixway.views.terminal import as_terminal
 
 

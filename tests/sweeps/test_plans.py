@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.analysis.sweeps import Plan
+from sixway.analysis.sweeps import SweepPlan
 from sixway.errors import UserError
 from sixway.extractors import EXTRACTORS, Contender
 
@@ -21,11 +21,11 @@ JUSTEXT = Contender.of("justext")
     ],
 )
 def test_values_are_read_in_their_own_type(text, values):
-    assert Plan.parse(JUSTEXT, [text]).axes[0].values == values
+    assert SweepPlan.parse(JUSTEXT, [text]).axes[0].values == values
 
 
 def test_free_text_keeps_its_commas():
-    plan = Plan.parse(Contender.of("resiliparse"), ["skip_elements=none;nav, footer"])
+    plan = SweepPlan.parse(Contender.of("resiliparse"), ["skip_elements=none;nav, footer"])
     assert plan.axes[0].values == (None, "nav, footer")
 
 
@@ -48,21 +48,21 @@ def test_free_text_keeps_its_commas():
 )
 def test_a_mistake_is_refused_by_name(axes, named):
     with pytest.raises(UserError, match=named):
-        Plan.parse(JUSTEXT, axes)
+        SweepPlan.parse(JUSTEXT, axes)
 
 
 @pytest.mark.parametrize("name", EXTRACTORS)
 def test_every_suggested_value_can_be_swept(name):
     for param in EXTRACTORS[name].params:
         if param.suggested:
-            plan = Plan.parse(Contender.of(name), [param.name])
+            plan = SweepPlan.parse(Contender.of(name), [param.name])
             assert len({plan.slot(point) for point in plan.points}) == len(param.suggested)
 
 
 @given(st.text("0123456789:,.-e naif", max_size=14))
 def test_any_text_gives_rising_values_or_a_clear_error(text):
     try:
-        values = Plan.parse(JUSTEXT, [f"length_high={text}"]).axes[0].values
+        values = SweepPlan.parse(JUSTEXT, [f"length_high={text}"]).axes[0].values
     except UserError:
         return
     assert list(values) == sorted(set(values))

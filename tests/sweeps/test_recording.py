@@ -1,10 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from sixway.runs.scorer import Scorer
+from sixway.runs.recording import Scorer
 from sixway.runtimes import Extracted
-from sixway.store.attempts import attempts_on_html
-from sixway.store.extractions import NewExtraction, as_columns, save_extractions
+from sixway.store.extractions import NewExtraction, as_columns, attempts_on_html, save_extractions
 from tests.samples import numbered, run_pages
 
 

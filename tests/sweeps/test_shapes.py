@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.analysis.sweeps.shapes import Step, bisect, shape_of
+from sixway.analysis.sweeps.curves import Step, bisect, shape_of
 
 
 def shape(values, figure):

@@ -5,9 +5,10 @@ import json
 import pytest
 from sqlalchemy import func, select, update
 
-from sixway.analysis.compare.versions import run_both
-from sixway.analysis.sweeps import Plan, load_findings, run_sweep
-from sixway.analysis.sweeps.experiments import EXPERIMENTS, run_experiment
+from sixway.analysis.compare.sides import run_both
+from sixway.analysis.sweeps import SweepPlan, load_findings, run_sweep
+from sixway.analysis.sweeps.experiments import EXPERIMENTS
+from sixway.analysis.sweeps.lab import run_experiment
 from sixway.cli import main
 from sixway.extractors import Contender
 from sixway.inputs import Predictions, from_text
@@ -15,7 +16,7 @@ from sixway.runs.failures import HOW_TO_RETRY, reused_failures
 from sixway.runtimes import Limits
 from sixway.store.runs import Settings
 from sixway.store.schema import extractions
-from sixway.views.reveal import TEXT, Reveal
+from sixway.views.document import TEXT, Reveal
 from sixway.views.sweep import sweep_blocks
 from sixway.views.terminal import as_terminal
 from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
@@ -82,7 +83,7 @@ def test_a_reused_failure_is_told_with_the_way_to_try_again(store):
 
 def test_a_sweep_is_made_again_only_for_its_failures(store):
     suite, _ = suite_of(store, numbered(1))
-    plan = Plan.parse(Contender.of("resiliparse"), ["main_content"])
+    plan = SweepPlan.parse(Contender.of("resiliparse"), ["main_content"])
     run_suite(store, suite, "resiliparse")
     spoil(store, seconds_allowed=30)
     failed = run_sweep(store, suite.id, plan)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from sqlalchemy import func, select, update
 
-from sixway.analysis.sweeps import Plan, list_sweeps, load_findings, records, run_sweep
-from sixway.analysis.sweeps.bench import Bench
+from sixway.analysis.sweeps import SweepPlan, list_sweeps, load_findings, records, run_sweep
+from sixway.analysis.sweeps.curves import HOPELESS, NOT_HERE
 from sixway.analysis.sweeps.findings import MISTAKES
-from sixway.analysis.sweeps.remedies import HOPELESS, NOT_HERE
+from sixway.analysis.sweeps.records import Bench
 from sixway.cli import main
 from sixway.content.alignment import UnitIndex, align
 from sixway.errors import UserError
@@ -17,19 +17,18 @@ from sixway.inputs import Document
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
+from sixway.runs.recording import Scorer
 from sixway.runs.results import load_results
-from sixway.runs.scorer import Scorer
 from sixway.runtimes import Limits, Pool
+from sixway.scoring.examination import PageText
 from sixway.scoring.metrics import METRICS
-from sixway.scoring.outcomes import PageText
 from sixway.store.runs import list_runs
 from sixway.store.schema import extractions, runs
 from sixway.store.suites import create_suite, delete_suite
 from sixway.store.sweeps import delete_sweeps, pages_of_suite
 from sixway.suites.fixtures import clean_article, one_paragraph
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, built_in_suite
 from sixway.suites.labels import set_kind_rules, set_labels
-from sixway.suites.mirrors import built_in_suite
 from sixway.views.sweep import sweep_json
 from tests import samples
 
@@ -48,7 +47,7 @@ def stored_texts(store):
 
 
 def sweep(store, suite_id, *axes, base=JUSTEXT, **options):
-    return run_sweep(store, suite_id, Plan.parse(base, axes), **options)
+    return run_sweep(store, suite_id, SweepPlan.parse(base, axes), **options)
 
 
 @pytest.mark.parametrize("length", [173, 288])

@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 from sixway.errors import UserError
-from sixway.team.attempts import OVERALL, PER_CLIENT, WINDOW_SECONDS, Attempts
+from sixway.team.sign_ins import OVERALL, PER_CLIENT, WINDOW_SECONDS, Attempts
 
 
 def guess(attempts, address, right=False):

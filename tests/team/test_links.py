@@ -3,11 +3,11 @@ from sqlalchemy import select
 
 from sixway.cli import main
 from sixway.errors import UserError
-from sixway.runs.rescore import rescore
+from sixway.runs.rescoring import rescore
 from sixway.store import Store
 from sixway.store.runs import delete_run, rename_run
-from sixway.store.schema_sharing import shares
-from sixway.store.shares import list_shares, revoke_share
+from sixway.store.schema import shares
+from sixway.store.sharing import list_shares, revoke_share
 from sixway.suites.labels import set_labels
 from sixway.team.links import (
     create_share,

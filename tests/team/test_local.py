@@ -1,7 +1,7 @@
 import pytest
 
 from sixway.team.local import Listening, is_local
-from sixway.team.team import Team
+from sixway.team.sign_ins import Team
 
 HERE = Listening("127.0.0.1")
 

@@ -1,8 +1,8 @@
 import pytest
 
 from sixway.errors import UserError
-from sixway.store.notes import MAX_NOTE, add_note, delete_note, notes_on
 from sixway.store.runs import delete_run
+from sixway.store.sharing import MAX_NOTE, add_note, delete_note, notes_on
 from sixway.store.suites import delete_suite
 from tests.samples import numbered, run_suite, suite_of
 

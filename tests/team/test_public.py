@@ -5,11 +5,11 @@ from sixway.inputs import read_predictions
 from sixway.runs.new_run import create_run
 from sixway.runtimes import Limits
 from sixway.store import Store
-from sixway.store.backup import back_up
+from sixway.store.files import back_up
 from sixway.store.runs import Settings, rename_run
 from sixway.store.suites import entry_ids
-from sixway.suites.mirrors import built_in_suite
-from sixway.team.public import public_report, public_runs
+from sixway.suites.importing import built_in_suite
+from sixway.team.links import public_report, public_runs
 from tests.samples import numbered, suite_of
 
 

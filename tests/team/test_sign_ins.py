@@ -2,10 +2,15 @@ import pytest
 from sqlalchemy import select, update
 
 from sixway.errors import UserError
-from sixway.store.schema_sharing import sign_ins
-from sixway.team.attempts import Attempts
-from sixway.team.sign_ins import sign_in_by_oidc, sign_in_by_passphrase, sign_out, signed_in
-from sixway.team.team import Team
+from sixway.store.schema import sign_ins
+from sixway.team.sign_ins import (
+    Attempts,
+    Team,
+    sign_in_by_oidc,
+    sign_in_by_passphrase,
+    sign_out,
+    signed_in,
+)
 
 TEAM = Team("café au lait, twice")
 LISTED = Team(members=("Kim@example.org", "@team.example", "sub:42"), oidc=True)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from sixway.team.sockets import is_own_connection, system_can_tell
+from sixway.team.local import is_own_connection, system_can_tell
 from tests.browser.hosts import tunnel
 
 WAYS = [("127.0.0.1", "127.0.0.1"), ("::1", "::1"), ("127.0.0.1", "::ffff:127.0.0.1")]
@@ -21,7 +21,7 @@ def system(request, monkeypatch):
         raise psutil.AccessDenied
 
     pretended = SimpleNamespace(platform=request.param, byteorder=sys.byteorder)
-    monkeypatch.setattr("sixway.team.sockets.sys", pretended)
+    monkeypatch.setattr("sixway.team.local.sys", pretended)
     if request.param == "darwin":
         monkeypatch.setattr(psutil, "net_connections", refuse)
 
@@ -60,5 +60,5 @@ def test_another_accounts_connection_is_not_ours(system, host, dialled):
 
 def test_a_system_with_no_table_of_sockets_cannot_tell(monkeypatch):
     assert system_can_tell()
-    monkeypatch.setattr("sixway.team.sockets._TABLES", (os.devnull,))
+    monkeypatch.setattr("sixway.team.local._TABLES", (os.devnull,))
     assert not system_can_tell()

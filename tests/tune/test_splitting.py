@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.analysis.tune.split import split
+from sixway.analysis.sweeps.tuning import split
 from sixway.errors import UserError
 from sixway.inputs.sites import site_of
 

@@ -5,11 +5,9 @@ import pytest
 from sqlalchemy import func, select
 
 from sixway.analysis.sweeps import list_sweeps
-from sixway.analysis.sweeps.bench import Bench
-from sixway.analysis.tune.goals import Goal
-from sixway.analysis.tune.outcome import load_tuning
-from sixway.analysis.tune.split import split
-from sixway.analysis.tune.tuner import Request, tune
+from sixway.analysis.sweeps.records import Bench
+from sixway.analysis.sweeps.search import Goal
+from sixway.analysis.sweeps.tuning import TuningRequest, load_tuning, split, tune
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
@@ -19,10 +17,9 @@ from sixway.store.schema import extractions
 from sixway.store.suites import create_suite
 from sixway.store.sweeps import pages_of_suite
 from sixway.suites.fixtures import one_paragraph
-from sixway.suites.importer import add_pages
+from sixway.suites.importing import add_pages, built_in_suite
 from sixway.suites.labels import set_labels
-from sixway.suites.mirrors import built_in_suite
-from sixway.views.reveal import FIGURES, Reveal
+from sixway.views.document import FIGURES, Reveal
 from sixway.views.terminal import as_terminal
 from sixway.views.tuning import tuning_blocks, tuning_json
 from tests.samples import numbered, suite_of
@@ -54,7 +51,7 @@ def test_the_gain_is_measured_on_sites_that_the_search_never_saw(store, monkeypa
         return counts(bench, contender, places)
 
     monkeypatch.setattr(Bench, "counts", watched)
-    request = Request(JUSTEXT, Goal(), trials=15)
+    request = TuningRequest(JUSTEXT, Goal(), trials=15)
     tuned = load_tuning(store, tune(store, suite_id, request))
     held_out = tuned.comparison.paired.pages
     assert len(seen) == 10
@@ -91,7 +88,9 @@ def test_settings_that_help_only_the_search_pages_show_no_gain(store):
         suite.id,
         [Document(name, page.html, reference=page.units[-1].text) for name, page in pages.items()],
     )
-    tuned = load_tuning(store, tune(store, suite.id, Request(JUSTEXT, Goal(), ("length_high",))))
+    tuned = load_tuning(
+        store, tune(store, suite.id, TuningRequest(JUSTEXT, Goal(), ("length_high",)))
+    )
     assert tuned.found["method"] == "grid"
     assert tuned.found["best"]["score"] > tuned.found["start"]["score"]
     assert tuned.differences[0].change == 0
@@ -102,7 +101,7 @@ def test_a_limit_binds_the_search(store):
     suite_id = built_in_suite(store, "study").id
 
     def best(goal):
-        request = Request(Contender.of("resiliparse"), goal, ("main_content",))
+        request = TuningRequest(Contender.of("resiliparse"), goal, ("main_content",))
         return load_tuning(store, tune(store, suite_id, request))
 
     assert best(Goal.least_leak(0)).found["changes"] == {}
@@ -119,14 +118,14 @@ def test_pages_without_labels_are_refused(store):
     suite = create_suite(store, "plain")
     add_pages(store, suite.id, [Document("a.html", "<p>Some text</p>")])
     with pytest.raises(UserError, match="needs labelled pages"):
-        tune(store, suite.id, Request(JUSTEXT, Goal()))
+        tune(store, suite.id, TuningRequest(JUSTEXT, Goal()))
 
 
 def test_pages_too_thinly_labelled_for_a_score_are_tuned_for_an_f1(store):
     suite, added = suite_of(store, numbered(10, marked=False), "merger talks")
     for entry_id in added.entry_ids:
         set_labels(store, entry_id, {0: "b", 3: "a"})
-    tuning_id = tune(store, suite.id, Request(JUSTEXT, Goal(), ("no_headings",)))
+    tuning_id = tune(store, suite.id, TuningRequest(JUSTEXT, Goal(), ("no_headings",)))
     assert load_tuning(store, tuning_id).goal.metric == "token_f1"
     outside = as_terminal(tuning_blocks(store, tuning_id, Reveal.chosen(FIGURES)))
     assert "Too few pages to trust" in outside
@@ -134,7 +133,7 @@ def test_pages_too_thinly_labelled_for_a_score_are_tuned_for_an_f1(store):
 
 
 def test_bad_requests_are_refused():
-    request = Request(Contender.of("trafilatura"), Goal())
+    request = TuningRequest(Contender.of("trafilatura"), Goal())
     for change, message in (
         ({"only": ("fats",)}, "no parameter 'fats'"),
         ({"only": ("prune_xpath",)}, "free text"),
@@ -153,7 +152,7 @@ def test_a_cancelled_search_leaves_nothing(store):
             raise Stopped
 
     with pytest.raises(Stopped):
-        tune(store, short_articles(store, 20), Request(JUSTEXT, Goal()), report=cancel)
+        tune(store, short_articles(store, 20), TuningRequest(JUSTEXT, Goal()), report=cancel)
     assert list_sweeps(store, ["tuning"]) == []
 
 

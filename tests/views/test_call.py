@@ -15,7 +15,7 @@ from uv import find_uv_bin
 from sixway.extractors import EXTRACTORS, FURTHER, Contender
 from sixway.inputs import from_text, read_paths
 from sixway.paths import FIXTURES
-from sixway.runs.results.details import page_detail
+from sixway.runs.results import page_detail
 from sixway.runtimes import environment
 from sixway.views.call import call_blocks, call_to_paste
 from tests.extractors.languages import page_in

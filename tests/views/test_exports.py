@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from sixway.inputs import from_text
-from sixway.views.exports.formats import FORMATS
+from sixway.views.exports import FORMATS
 from tests.samples import article, run_pages
 
 

@@ -5,10 +5,9 @@ import pytest
 import zstandard
 from sqlalchemy import update
 
-from sixway.analysis.priorities import Priorities
-from sixway.analysis.sweeps import Plan, run_sweep
-from sixway.analysis.sweeps.experiments.experiment import study_pages
-from sixway.analysis.verdict import decide
+from sixway.analysis.sweeps import SweepPlan, run_sweep
+from sixway.analysis.sweeps.lab import study_pages
+from sixway.analysis.verdict import Priorities, decide
 from sixway.cli import main
 from sixway.errors import UserError
 from sixway.extractors import Contender
@@ -19,12 +18,11 @@ from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store.schema import extractions
 from sixway.store.suites import entry_ids
-from sixway.views.document import Report, pack, unpack
+from sixway.views.document import Report, Reveal, pack, unpack
 from sixway.views.headline import signature
 from sixway.views.html import blocks_html
 from sixway.views.markdown import as_markdown
 from sixway.views.report import Contents, build_report, report_file
-from sixway.views.reveal import Reveal
 from sixway.views.sweep import sweep_blocks
 from sixway.views.verdict import ranking
 from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
@@ -35,7 +33,7 @@ def test_names_and_text_stay_out_unless_included_and_errors_always(store):
         from_text(f"merger-{n}.html", article([*PARAGRAPHS, f"Item {n}."], True)) for n in range(2)
     ]
     suite, _ = suite_of(store, pages, "merger-0.html and 1 more")
-    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high"]))
+    sweep = run_sweep(store, suite.id, SweepPlan.parse(Contender.of("justext"), ["length_high"]))
     run_id = create_run(store, suite.id, [Contender.of("resiliparse"), Contender.of("goose3")])
     execute(store, run_id)
     with store.write() as db:
@@ -55,7 +53,7 @@ def test_names_and_text_stay_out_unless_included_and_errors_always(store):
 def test_a_sweep_of_another_suite_names_none_of_its_pages(store):
     pages = [replace(d, name=f"merger-{d.name}") for d in read_paths([FIXTURES / "study"])]
     swept, _ = suite_of(store, pages, "merger")
-    sweep = run_sweep(store, swept.id, Plan.parse(Contender.of("justext"), ["length_high"]))
+    sweep = run_sweep(store, swept.id, SweepPlan.parse(Contender.of("justext"), ["length_high"]))
     results = run_pages(store, numbered(1), "resiliparse")
     for reveals in ("figures", "names", "text"):
         html = report_file(store, results, Contents(reveals=reveals, sweeps=(sweep,)))
@@ -66,7 +64,9 @@ def test_a_sweep_of_another_suite_names_none_of_its_pages(store):
 def test_a_sweep_names_only_the_pages_that_are_in_the_run(store):
     names = ("list-only", "near-empty")
     suite, _ = suite_of(store, [page.document() for page in study_pages(*names)])
-    sweep = run_sweep(store, suite.id, Plan.parse(Contender.of("justext"), ["length_high=100,200"]))
+    sweep = run_sweep(
+        store, suite.id, SweepPlan.parse(Contender.of("justext"), ["length_high=100,200"])
+    )
     results = run_suite(store, suite, "resiliparse", entry_ids=entry_ids(store, suite.id)[:1])
     blocks = sweep_blocks(store, sweep, Reveal.chosen("names"), results)
     shown = repr(unpack(pack(Report("", "", "", blocks))))

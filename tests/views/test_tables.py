@@ -11,16 +11,13 @@ from sixway.cli import main
 from sixway.extractors import EXTRACTORS
 from sixway.inputs import from_text
 from sixway.phrases import figure, percent
-from sixway.views.breakdown import group_table, page_table
-from sixway.views.charts.tradeoff import tradeoff_chart
-from sixway.views.document import Aside, Bullets, Grid, Text
+from sixway.views.breakdown import flawed_pages, group_table, mistakes_table, page_table
+from sixway.views.charts import tradeoff_chart
+from sixway.views.document import TEAM, Aside, Bullets, Cell, Column, Grid, Table, Text
 from sixway.views.failures import FAILURES, case_table, cases
 from sixway.views.headline import signature, study_blocks
 from sixway.views.html import blocks_html, table_html
 from sixway.views.markdown import as_markdown
-from sixway.views.mistakes import flawed_pages, mistakes_table
-from sixway.views.reveal import TEAM
-from sixway.views.table import Cell, Column, Table
 from sixway.views.terminal import as_terminal
 from sixway.views.verdict import ranking
 from tests.samples import article, numbered, run_pages

@@ -1,15 +1,32 @@
-"""On which sites the pick is good, and who is better on the others."""
+"""On which sites the pick is good, and who is better on the others.
 
-from dataclasses import dataclass
+Whether two extractors do better than the pick alone, by a fallback or a choice by site.
+
+Both are tried on stored results. Every page is scored under a rule that was chosen without it.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sixway.analysis.compare.comparison import Difference, difference
+from sixway.analysis.mistakes import BEHIND, POOR
 from sixway.analysis.verdict import Verdict
-from sixway.analysis.weak_spots import BEHIND, POOR
-from sixway.runs.results import Results
-from sixway.runs.results.groups import NOT_SET, group_totals, groups
-from sixway.scoring.metrics import METRICS
+from sixway.runs.results import NOT_SET, Results, group_totals, groups
+from sixway.scoring.metrics import METRICS, Floats
+from sixway.store.results import RunPage
+
+NEXT_TO_NOTHING = 200
+"""Letters and digits."""
+WORTHWHILE = 0.005
+"""A smaller gain in the Score does not pay for a second library."""
+_FOLDS = 10
+_SITE_MARGIN, _SITE_PAGES = 0.02, 2
+"""A site gets its own extractor if that is this far ahead, on at least this many pages."""
 
 
 @dataclass(frozen=True)
@@ -62,3 +79,94 @@ def by_site(verdict: Verdict) -> BySite | None:
         if sites > 1
         else None
     )
+
+
+@dataclass(frozen=True)
+class Routing:
+    first: int
+    gain: Difference
+    """Over the pick alone, on pages that were not used to choose."""
+    fallback: int | None = None
+    by_site: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def holds(self) -> bool:
+        return self.gain.gain >= WORTHWHILE and bool(self.gain.beyond_noise)
+
+
+def routes(verdict: Verdict) -> tuple[Routing, ...]:
+    """Those that could be tried, the best first. Only one that `holds` is advice."""
+    pick, lacking = verdict.pick, verdict.results.totals["not_measured"]
+    if pick is None or verdict.priorities.quickest or not (own := pick.contender.contender):
+        return ()
+    slots = tuple(
+        each.slot
+        for each in verdict.allowed
+        if (who := each.contender.contender) and who.format == own.format and not lacking[each.slot]
+    )
+    if len(slots) < 2 or slots[0] != pick.slot:
+        return ()
+    return _routes(verdict.results, verdict.priorities.metric, slots)
+
+
+@lru_cache(maxsize=16)
+def _routes(results: Results, metric: str, slots: tuple[int, ...]) -> tuple[Routing, ...]:
+    """The pick is the first of the slots."""
+    places = np.flatnonzero(results.counts["scored"][:, slots].all(axis=1))
+    scores = results.by_page(metric)[places][:, slots]
+    pages = [results.pages[place] for place in places.tolist()]
+
+    def gain(held_out: Floats) -> Difference:
+        both = np.column_stack([scores[:, 0], held_out])
+        return difference(METRICS[metric], {f"{metric}_sum": both, "scored": np.ones_like(both)})
+
+    found = []
+    silent = results.counts["letters"][places][:, slots] < NEXT_TO_NOTHING
+    first, second, held_out = _fallback(scores, silent, pages)
+    if first != second:
+        found.append(Routing(slots[first], gain(held_out), slots[second]))
+    chosen, held_out = _by_site(scores, pages)
+    if chosen:
+        found.append(
+            Routing(slots[0], gain(held_out), None, {s: slots[n] for s, n in chosen.items()})
+        )
+    return tuple(sorted(found, key=lambda route: (not route.holds, -route.gain.gain)))
+
+
+def _fallback(
+    scores: Floats, silent: NDArray[np.bool_], pages: Sequence[RunPage]
+) -> tuple[int, int, Floats]:
+    """The best pair, and each page's score under the pair that the other folds choose."""
+    count = scores.shape[1]
+    pairs = np.where(silent[:, :, None], scores[:, None, :], scores[:, :, None])
+    # Of equal pairs the first wins, and that is the pick alone. Others alone are no fallback.
+    useless = np.array((pairs <= scores[:, :, None]).all(axis=0))
+    useless[0, 0] = False
+    pairs = (pairs * ~useless).reshape(len(scores), count * count)
+    folds = np.array([zlib.crc32(page.hash.encode()) % _FOLDS for page in pages], int)
+    held_out = np.zeros(len(scores))
+    for fold in range(_FOLDS):
+        held_out[folds == fold] = pairs[folds == fold, pairs[folds != fold].sum(axis=0).argmax()]
+    first, second = divmod(int(pairs.sum(axis=0).argmax()), count)
+    return first, second, held_out
+
+
+def _by_site(scores: Floats, pages: Sequence[RunPage]) -> tuple[dict[str, int], Floats]:
+    """Each site's own choice, and each page's score under that of its site's other pages."""
+    rows: dict[str, list[int]] = {}
+    for row, page in enumerate(pages):
+        if page.site:
+            rows.setdefault(page.site, []).append(row)
+    chosen, held_out = {}, scores[:, 0].copy()
+    for site, own in rows.items():
+        if len(own) < _SITE_PAGES:
+            continue
+        gaps = scores[own] - scores[own, :1]
+        if best := int(_choice(gaps.mean(axis=0))):
+            chosen[site] = best
+        held_out[own] = scores[own, _choice((gaps.sum(axis=0) - gaps) / (len(own) - 1))]
+    return chosen, held_out
+
+
+def _choice(gaps: Floats) -> NDArray[np.intp]:
+    return np.where(gaps.max(axis=-1) >= _SITE_MARGIN, gaps.argmax(axis=-1), 0)

@@ -1,17 +1,50 @@
-"""Every contender's Score, Lost and Leaked: measured where labels allow, else estimated."""
+"""Every contender's Score, Lost and Leaked: measured where labels allow, else estimated.
 
-from dataclasses import dataclass, field
+A run's stored guesses beside what its labels measure, and the order in which to label.
+"""
+
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sixway.analysis.evidence import Gathered, best_known, gather
-from sixway.model.inference import Belief, infer
-from sixway.runs.results import Results
-from sixway.scoring.chance import DRAWS
-from sixway.scoring.figures import Figures
-from sixway.scoring.metrics import BETAS, METRICS, leaked_tokens, word_sums
+from sixway.inputs.sites import site_of
+from sixway.model.classifier import load_card
+from sixway.model.estimates import Guess, unpacked
+from sixway.model.inference import (
+    EARLIER,
+    Belief,
+    Evidence,
+    Unproven,
+    draw_rates,
+    groups_of,
+    infer,
+    unproven_groups,
+)
+from sixway.runs.results import Results, load_results
+from sixway.scoring.figures import DRAWS, Figures
+from sixway.scoring.metrics import BETAS, METRICS, Floats, leaked_tokens, ratio, word_sums
 from sixway.store import Store
+from sixway.store.results import RunPage
+from sixway.store.suggestions import suggestions_of
+from sixway.vocabulary import UNSCORED
+
+_UNHARMED = np.reshape([1, 1, 1, 0], (4, 1, 1))
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """About those of a run's pages that have suggestions, and the contenders that ran."""
+
+    places: NDArray[np.intp]
+    slots: list[int]
+    variant: str
+    evidence: dict[str, Evidence]
+    """For each of the scores in BETAS."""
+    words: Floats
+    """The expected WORD_COUNTS, in the shape (places, 4, slots)."""
+    unproven: Unproven
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,3 +109,125 @@ def standing_of(store: Store, results: Results) -> Standing:
         counts[name][cells] = values * counts["pages"][cells]
     counts["tokens_leaked"] = leaked_tokens(counts)
     return Standing(Results(results.run, results.contenders, results.pages, counts), gathered)
+
+
+@dataclass(frozen=True)
+class _Stored:
+    row_at: dict[int, int]
+    """By a page's position in the run."""
+    variant: str
+    earlier: NDArray[np.bool_]
+    guess: Guess
+    sites: NDArray[np.intp]
+    rates: Floats
+    keys: Floats
+
+
+def gather(store: Store, results: Results) -> Gathered | None:
+    """None where no page needs an estimate and has one."""
+    if (stored := _stored(store, results.run.id)) is None:
+        return None
+    places = [
+        place
+        for place, page in enumerate(results.pages)
+        if page.position in stored.row_at and (page.scored or not page.measured)
+    ]
+    pages, slots = [results.pages[place] for place in places], results.able
+    if (measured := np.array([page.measured for page in pages], bool)).all():
+        return None
+    rows = [stored.row_at[page.position] for page in pages]
+    by_hand = measured & [bool(page.clicked and not page.referenced) for page in pages]
+    accepted = np.array(
+        [bool(own) and _unchanged(p) for p, own in zip(pages, by_hand, strict=True)]
+    )
+    card = load_card()
+    calibration = card.variants[stored.variant]
+    groups = unproven_groups((groups_of(page.language, page.kinds) for page in pages), card.checked)
+    groups |= {EARLIER: stored.earlier[rows]} if stored.earlier.any() else {}
+    unproven = Unproven(groups, np.array([not card.knows(results.contenders[s]) for s in slots]))
+    words = _with_destroyed(stored.guess.counts[rows], results, np.ix_(places, slots))
+    whole, usable = (word_sums(words.swapaxes(0, 1) * by, np.ones(1)) for by in (_UNHARMED, 1))
+    evidence = {
+        name: Evidence(
+            stored.guess.scores[rows, beta]
+            * np.nan_to_num(ratio(usable[f"{name}_sum"], whole[f"{name}_sum"]), nan=1),
+            errors := stored.guess.errors[rows, beta],
+            stored.sites[rows],
+            calibration.same_site,
+            calibration.any_site,
+            measured,
+            results.counts[f"{name}_sum"][np.ix_(places, slots)],
+            measured & ~by_hand,
+            accepted,
+            stored.rates[rows],
+            stored.keys[rows],
+            unproven.errors(errors, calibration),
+        )
+        for beta, name in enumerate(BETAS)
+    }
+    if (lacking := results.counts["not_measured"][np.ix_(places, slots)] > 0).any():
+        evidence = {name: _filled_in(each, lacking) for name, each in evidence.items()}
+    return Gathered(np.array(places), slots, stored.variant, evidence, words, unproven)
+
+
+def _with_destroyed(words: Floats, results: Results, cells: tuple[np.ndarray, ...]) -> Floats:
+    """Code and tables without their layout have the share of the right words that they have of
+    the output's letters."""
+    share = ratio(results.counts["destroyed_letters"][cells], results.counts["letters"][cells])
+    return np.concatenate([words, words[:, :1] * np.nan_to_num(share).clip(0, 1)[:, None]], axis=1)
+
+
+def best_known(evidence: Evidence) -> Floats:
+    return np.where(evidence.measured[:, None], evidence.actual, evidence.guessed)
+
+
+def _filled_in(evidence: Evidence, lacking: NDArray[np.bool_]) -> Evidence:
+    """Inference needs a score in every place. Where a contender was not measured, it gets the gap
+    to the others that it has on the pages that it shares with them."""
+    scores = np.ma.array(best_known(evidence), mask=lacking)
+    by_page = scores.mean(axis=1, keepdims=True)
+    likely = (by_page + (scores - by_page).mean(axis=0)).filled(0)
+    guessed, actual = (
+        np.where(lacking, likely, own) for own in (evidence.guessed, evidence.actual)
+    )
+    return replace(evidence, guessed=guessed, actual=actual)
+
+
+def labelling_order(store: Store, results: Results) -> list[int]:
+    """Every place in `results.pages`, in the order in which to label. Labels never change it."""
+    if (stored := _stored(store, results.run.id)) is None:
+        return list(range(len(results.pages)))
+    rows = [stored.row_at.get(page.position, -1) for page in results.pages]
+    return np.argsort(np.append(stored.keys, np.inf)[rows], stable=True).tolist()
+
+
+@lru_cache(maxsize=8)
+def _stored(store: Store, run_id: str) -> _Stored | None:
+    with store.read() as db:
+        if not (found := suggestions_of(db, run_id)):
+            return None
+    whole, rows = load_results(store, run_id), list(found.values())
+    pages = [whole.pages[position] for position in found]
+    guess = unpacked([row.guess for row in rows], len(whole.able))
+    # Pages that name no site are taken to share one, which errs towards wider ranges.
+    sites = [site_of(p.url) or site_of(row.site) or "" for p, row in zip(pages, rows, strict=True)]
+    rates = draw_rates(guess.scores[:, 0], guess.errors[:, 0])
+    return _Stored(
+        {position: number for number, position in enumerate(found)},
+        rows[0].variant.split()[0],
+        np.array([row.variant.split()[1:] != [load_card().identity] for row in rows]),
+        guess,
+        np.unique(np.array(sites, object), return_inverse=True)[1],
+        rates,
+        -np.log([_lot(page) for page in pages]) / rates,
+    )
+
+
+def _lot(page: RunPage) -> float:
+    """A random number between 0 and 1 that stays with a page's content, in any store."""
+    return (int(page.hash[:12], 16) + 0.5) / 2**48
+
+
+def _unchanged(page: RunPage) -> bool:
+    pairs = zip(page.labels, page.suggested or page.labels, strict=True)
+    return page.labels == page.suggested or all(ours in (its, UNSCORED) for ours, its in pairs)

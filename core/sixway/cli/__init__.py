@@ -1,15 +1,20 @@
-"""The `sixway` command. Each subcommand is a module here, imported only when it is chosen."""
+"""The `sixway` command. Each subcommand is a module here, imported only when it is chosen.
+
+Standard output and error that outlive their reader, as in `sixway diff --json | head`.
+"""
 
 import argparse
 import atexit
+import errno
 import gc
+import io
 import os
 import sys
 import traceback
 from importlib import import_module
+from typing import Any
 
-from sixway.cli.streams import steady_streams
-from sixway.errors import plain_message
+from sixway.errors import CannotWork, plain_message
 
 # In the order in which they are likely to be needed.
 COMMANDS = {
@@ -26,6 +31,8 @@ COMMANDS = {
     "backup": "copy a SQLite store, even while it is in use",
     "setup": "install what Readability needs now, not on first use",
 }
+
+_READER_GONE = (errno.EPIPE, errno.ECONNRESET, *[errno.EINVAL] * (os.name == "nt"))
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -85,3 +92,33 @@ class _Version(argparse.Action):
 
         print(f"sixway {version('sixway')}")
         parser.exit()
+
+
+class _Outlet(io.FileIO):
+    """Drops what can no longer be written, so that the command goes on to its own exit code."""
+
+    lost = False
+
+    def write(self, data: Any) -> int:
+        if not self.lost:
+            try:
+                return super().write(data)
+            except OSError as error:
+                self.lost = True
+                if error.errno not in _READER_GONE and self.fileno() == 1:
+                    raise CannotWork(f"Could not write the output: {error.strerror}.") from None
+        return len(data)
+
+
+def steady_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # Closed before we started.
+            setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w"), errors="replace"))
+        elif stream is getattr(sys, f"__{name}__") and not stream.isatty():
+            stream.flush()
+            outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+            by_line = stream.line_buffering or stream.write_through
+            setattr(sys, name, io.TextIOWrapper(outlet, stream.encoding, "replace", None, by_line))
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from sixway.cli import options
 from sixway.paths import default_store
-from sixway.store.backup import back_up
-from sixway.store.output_files import is_stream
+from sixway.store.files import back_up, is_stream
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

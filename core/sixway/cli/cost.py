@@ -3,20 +3,17 @@
 import argparse
 import json
 
-from sixway.analysis.cost import Plan, measure
+from sixway.analysis.cost import TimingPlan, measure
 from sixway.cli import options
-from sixway.cli.contenders import add_contenders, named_contenders
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line, say
+from sixway.cli.options import add_contenders, named_contenders
+from sixway.cli.output import print_blocks, progress_line, say
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.runs import FINISHED, list_runs
-from sixway.views.cost import cost_blocks
-from sixway.views.cost_json import cost_json
-from sixway.views.document import Aside, Block
-from sixway.views.reveal import TEAM
+from sixway.views.cost import cost_blocks, cost_json
+from sixway.views.document import TEAM, Aside, Block
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pages",
         type=int,
         metavar="N",
-        help=f"time N pages, drawn at random (default: those of --sample, else {Plan.pages})",
+        help=f"time N pages, drawn at random (default: those of --sample, else {TimingPlan.pages})",
     )
     timing.add_argument(
         "--repeats",
         type=int,
-        default=Plan.repeats,
+        default=TimingPlan.repeats,
         metavar="N",
         help="fresh processes for each extractor (default: %(default)s)",
     )
@@ -46,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     timing.add_argument(
         "--wait",
         type=options.positive(float),
-        default=Plan.patience,
+        default=TimingPlan.patience,
         metavar="SECONDS",
         help="how long to wait, in all, for a busy machine (default: %(default)g)",
     )
@@ -54,8 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     contenders = named_contenders(args, args.extractor or ())
-    pages = args.pages if args.pages is not None else args.sample or Plan.pages
-    plan = Plan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
+    pages = args.pages if args.pages is not None else args.sample or TimingPlan.pages
+    plan = TimingPlan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
     store = open_store(args.db, create=not args.stored)
     to_time = not args.stored and args.only != "footprint"
     named = options.names_pages(args)

@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 from sixway.analysis.compare import Side, UnitChanges, unit_changes
-from sixway.analysis.compare.footing import compare_runs
-from sixway.analysis.compare.regressions import (
+from sixway.analysis.compare.comparison import compare_runs
+from sixway.analysis.compare.gate import (
     DEFAULT_DROP,
     ONLY_SHARED,
     Thresholds,
@@ -15,12 +15,10 @@ from sixway.analysis.compare.regressions import (
     judged,
     regressions,
 )
-from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
-from sixway.analysis.compare.versions import run_both
+from sixway.analysis.compare.sides import pair_up, run_both, sides_named, sides_of
 from sixway.cli import options
-from sixway.cli.contenders import add_permissions, named_contenders
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line, say
+from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.output import print_blocks, progress_line, say
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Predictions
@@ -30,7 +28,7 @@ from sixway.runs.failures import reused_failures
 from sixway.runtimes.own import is_own_spec
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
-from sixway.store.faults import NoStore
+from sixway.store.database import NoStore
 from sixway.views.compare import (
     changes_sentence,
     comparison_blocks,
@@ -38,9 +36,8 @@ from sixway.views.compare import (
     units_table,
     worst_pages_table,
 )
-from sixway.views.document import Block, Bullets, Grid, Text
+from sixway.views.document import TEAM, TEXT, Block, Bullets, Grid, Reveal, Text
 from sixway.views.markdown import as_markdown
-from sixway.views.reveal import TEAM, TEXT, Reveal
 
 _TEXT_LENGTH, _WORST_PAGES = 70, 10
 

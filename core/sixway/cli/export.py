@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from sixway.cli import options
-from sixway.cli.progress import progress_line, tell_notices
+from sixway.cli.output import progress_line, tell_notices
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
-from sixway.store.output_files import STDOUT, output_file
-from sixway.suites.export import export_suite
+from sixway.store.files import STDOUT, output_file
 from sixway.suites.gathering import stored_pages, suite_named
-from sixway.views.exports.formats import FORMATS
+from sixway.suites.importing import export_suite
+from sixway.views.exports import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

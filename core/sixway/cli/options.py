@@ -1,18 +1,30 @@
-"""Options that several commands share, and what they come to."""
+"""Options that several commands share, and what they come to.
+
+The options that name contenders, for the commands and for SIXWAY_CONTENDERS.
+
+The options that say what matters to the user.
+"""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from sixway.cli.progress import progress_line, tell_notices
+from sixway.analysis.verdict import LEANS, USES, Priorities, priorities_for
+from sixway.cli.output import progress_line, say, tell_notices
 from sixway.errors import UserError
+from sixway.extractors import EXTRACTORS, Contender, default_contenders
+from sixway.extractors.own import COMMAND
 from sixway.inputs.limits import SITEMAP_SAMPLE
+from sixway.runtimes.own import MARKDOWN_COMMAND, Permissions, as_contender, copies_not_run
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
-from sixway.store.runs import FINISHED, Run, get_run, list_runs
+from sixway.store.runs import FINISHED, StoredRun, get_run, list_runs
 from sixway.store.suites import Suite
-from sixway.suites.added import Added
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
+from sixway.suites.sources import Added, Sources
+from sixway.vocabulary import FIELDS
+
+_DEFAULT = f"repeatable (default: {', '.join(EXTRACTORS)})"
 
 
 def positive(kind: type) -> Callable[[str], float]:
@@ -104,7 +116,7 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", metavar="RUN", help="a run's id (default: the latest)")
 
 
-def chosen_run(store: Store, run_id: str | None) -> Run:
+def chosen_run(store: Store, run_id: str | None) -> StoredRun:
     if run_id:
         return get_run(store, run_id)
     if finished := list_runs(store, status=FINISHED):
@@ -139,3 +151,86 @@ def chosen_pages(
         suite, added = gather(store, named_sources(args), progress, on_page)
     tell_notices(added)
     return suite, added
+
+
+def add_contenders(parser: argparse.ArgumentParser, then: str = _DEFAULT) -> None:
+    parser.add_argument(
+        "-e",
+        "--extractor",
+        action="append",
+        metavar="SPEC",
+        help="NAME[==VERSION], ./mine.py::extract, package.module::function, 'NAME @ ./checkout' "
+        "or 'NAME @ git+URL@REF', and then [:PARAM=VALUE,...], as in justext:length_high=150; "
+        + then,
+    )
+    own = add_permissions(parser)
+    for option, prefix, help in (
+        ("--command", COMMAND, "a program as a contender: HTML on stdin, text on stdout"),
+        ("--markdown-command", MARKDOWN_COMMAND, "likewise, for one that writes Markdown"),
+    ):
+        own.add_argument(
+            option,
+            dest="extractor",
+            action="append",
+            type=prefix.__add__,
+            metavar="'PROGRAM ARGS'",
+            help=help,
+        )
+
+
+def add_permissions(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    own = parser.add_argument_group("your own contenders")
+    own.add_argument(
+        "--python",
+        metavar="PATH",
+        help="run functions in this interpreter or environment (default: the one that a file's "
+        "inline metadata describes, else Sixway's)",
+    )
+    own.add_argument(
+        "--allow-network", action="store_true", help="let functions and commands use the network"
+    )
+    return own
+
+
+def permissions(args: argparse.Namespace) -> Permissions:
+    return Permissions(args.python, args.allow_network)
+
+
+def named_contenders(args: argparse.Namespace, specs: Sequence[str]) -> list[Contender]:
+    """The six, if none is named."""
+    with progress_line() as progress:
+        named = [as_contender(spec, permissions(args), progress) for spec in specs]
+    named = named or default_contenders()
+    for warning in copies_not_run(named):
+        say(f"Warning: {warning}")
+    return named
+
+
+def add_priorities(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("priorities")
+    group.add_argument(
+        "--use",
+        choices=USES,
+        default="balanced",
+        help="; ".join(f"{name}: {use.meaning}" for name, use in USES.items()).replace("%", "%%"),
+    )
+    group.add_argument(
+        "--lean", choices=LEANS, help="keep weighs words as for an archive, clean as for a model"
+    )
+    group.add_argument("--max-ms", type=positive(float), metavar="MS", help="for the median call")
+    group.add_argument(
+        "--max-mb", type=positive(float), metavar="MIB", help="for the installed size"
+    )
+    group.add_argument("--python-only", action="store_true", help="rule out what needs Node")
+    group.add_argument(
+        "--field",
+        action="append",
+        choices=FIELDS,
+        help="rule out what gets this wrong clearly more often than the best; repeatable",
+    )
+
+
+def chosen_priorities(args: argparse.Namespace) -> Priorities:
+    limits = {"max_ms": args.max_ms, "max_mb": args.max_mb, "python_only": args.python_only}
+    fields = tuple(dict.fromkeys(args.field or ()))
+    return priorities_for(args.use, args.lean, fields=fields, **limits)

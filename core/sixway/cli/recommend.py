@@ -4,22 +4,20 @@ import argparse
 import json
 from dataclasses import replace
 
+from sixway.analysis.mistakes import queue_shapes
 from sixway.analysis.verdict import Verdict, decide
-from sixway.analysis.weak_spots import queue_shapes
 from sixway.cli import options
-from sixway.cli.output import print_blocks
-from sixway.cli.priorities import add_priorities, chosen_priorities
-from sixway.cli.progress import progress_line, say
+from sixway.cli.options import add_priorities, chosen_priorities
+from sixway.cli.output import print_blocks, progress_line, say
 from sixway.phrases import counted
 from sixway.runs.execution import execute
+from sixway.runs.rescoring import with_current_labels
 from sixway.runs.results import load_results
-from sixway.runs.results.live import with_current_labels
 from sixway.store import Store, open_store
 from sixway.store.runs import moved_pages
+from sixway.views.as_json import recommendation_json
 from sixway.views.call import call_blocks
-from sixway.views.document import Block, Text
-from sixway.views.exports.recommendation import recommendation_json
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM, Block, Text
 from sixway.views.summary import answer_blocks
 from sixway.views.weak_spots import WeakSpots, weak_spot_blocks
 

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from sixway.cli import options
-from sixway.cli.priorities import add_priorities, chosen_priorities
+from sixway.cli.options import add_priorities, chosen_priorities
 from sixway.runs.results import load_results
 from sixway.store import open_store
-from sixway.store.notes import checked_note
-from sixway.store.output_files import STDOUT, is_stream, output_file
+from sixway.store.files import STDOUT, is_stream, output_file
+from sixway.store.sharing import checked_note
 from sixway.store.suites import checked_name
+from sixway.views.document import FIGURES, REVEALS
 from sixway.views.report import Contents, report_file, report_markdown
-from sixway.views.reveal import FIGURES, REVEALS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

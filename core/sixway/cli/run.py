@@ -7,9 +7,8 @@ from pathlib import Path
 
 from sixway.analysis.verdict import decide
 from sixway.cli import options
-from sixway.cli.contenders import add_contenders, named_contenders
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line, say, tell_notices
+from sixway.cli.options import add_contenders, named_contenders
+from sixway.cli.output import print_blocks, progress_line, say, tell_notices
 from sixway.errors import UserError
 from sixway.inputs.predictions import predictions_in
 from sixway.runs.failures import own_mistakes, reused_failures, why_not_measured
@@ -20,10 +19,9 @@ from sixway.runtimes import Limits
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
 from sixway.store import Store, open_store
 from sixway.store.runs import Settings
-from sixway.views.document import Block
-from sixway.views.exports.as_json import json_chunks
+from sixway.views.as_json import json_chunks
+from sixway.views.document import TEAM, Block
 from sixway.views.headline import provenance
-from sixway.views.reveal import TEAM
 from sixway.views.summary import group_blocks, run_blocks
 
 

@@ -3,11 +3,10 @@
 import argparse
 
 from sixway.cli import options
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line
+from sixway.cli.output import print_blocks, progress_line
 from sixway.errors import UserError
 from sixway.store import Store, open_store
-from sixway.store.runs import FINISHED, Run, ask_to_stop, get_run, list_runs
+from sixway.store.runs import FINISHED, StoredRun, ask_to_stop, get_run, list_runs
 from sixway.views.document import Grid, Text
 from sixway.views.history import history_table
 
@@ -30,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _stop_and_keep(store: Store, run: Run) -> None:
+def _stop_and_keep(store: Store, run: StoredRun) -> None:
     from sixway.runs.execution import execute, pages_to_keep
     from sixway.runs.lease import is_abandoned
 

@@ -9,14 +9,13 @@ import subprocess
 import sys
 
 from sixway.cli import options
-from sixway.cli.contenders import add_contenders, named_contenders
+from sixway.cli.options import add_contenders, named_contenders
 from sixway.errors import UserError
 from sixway.paths import APP_ROOT, default_store
 from sixway.store import Store
-from sixway.team.local import Listening
+from sixway.team.local import Listening, Owner
 from sixway.team.offered import VARIABLE
-from sixway.team.owner import Owner
-from sixway.team.team import Team
+from sixway.team.sign_ins import Team
 
 _FIRST_PORT, _PORTS_TRIED = 8501, 20
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from sixway.cli.progress import progress_line
+from sixway.cli.output import progress_line
 from sixway.extractors import default_contenders
 from sixway.runtimes import Unavailable, environment
 

@@ -3,19 +3,17 @@
 import argparse
 import json
 
-from sixway.analysis.sweeps import Plan, run_sweep
+from sixway.analysis.sweeps import SweepPlan, run_sweep
 from sixway.cli import options
-from sixway.cli.contenders import add_permissions, named_contenders
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line, say
+from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.output import print_blocks, progress_line, say
 from sixway.errors import UserError
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.sweeps import get_sweep, list_sweeps
-from sixway.views.document import Grid
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM, Grid
 from sixway.views.sweep import failure_cautions, sweep_blocks, sweep_json
-from sixway.views.sweep_tables import findings_table
+from sixway.views.sweep_charts import findings_table
 
 _ROWS_OF_PAGES = 20
 
@@ -51,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     if args.retry_failed and (args.list or args.show is not None):
         raise UserError("--retry-failed goes with -e: give the command that made the sweep.")
     plan = (
-        Plan.parse(named_contenders(args, [args.extractor])[0], args.param)
+        SweepPlan.parse(named_contenders(args, [args.extractor])[0], args.param)
         if args.extractor
         else None
     )
@@ -92,7 +90,8 @@ def warn_of_failures(store: Store, sweep_id: str) -> None:
 
 
 def _presets(store: Store, name: str) -> list[str]:
-    from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named, run_experiment
+    from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named
+    from sixway.analysis.sweeps.lab import run_experiment
 
     chosen = list(EXPERIMENTS.values()) if name == "all" else [experiment_named(name)]
     with progress_line() as report:

@@ -3,16 +3,15 @@
 import argparse
 import json
 
-from sixway.analysis.tune.goals import BALANCED, Goal
-from sixway.analysis.tune.tuner import DEFAULT_TRIALS, Request, tune
+from sixway.analysis.sweeps.search import BALANCED, Goal
+from sixway.analysis.sweeps.tuning import DEFAULT_TRIALS, TuningRequest, tune
 from sixway.cli import options
-from sixway.cli.contenders import add_permissions, named_contenders
-from sixway.cli.output import print_blocks
-from sixway.cli.progress import progress_line
+from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.output import print_blocks, progress_line
 from sixway.cli.sweep import warn_of_failures
 from sixway.runtimes import Limits
 from sixway.store import open_store
-from sixway.views.reveal import TEAM
+from sixway.views.document import TEAM
 from sixway.views.tuning import tuning_blocks, tuning_json
 
 
@@ -62,7 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     (base,) = named_contenders(args, [args.extractor])
-    request = Request(base, _goal(args), tuple(args.param), args.trials, args.seed)
+    request = TuningRequest(base, _goal(args), tuple(args.param), args.trials, args.seed)
     store = open_store(args.db)
     suite, added = options.chosen_pages(store, args)
     with progress_line() as report:

@@ -1,17 +1,27 @@
-"""Gather the text of the block in hand, and make its units: its own, then one for each part."""
+"""Gather the text of the block in hand, and make its units: its own, then one for each part.
 
+Text that stands inside a block without being what a reader takes for its text.
+
+What a unit's text alone does not say: the other ways in which an extractor can rightly give it.
+
+Few units have any. Those that do are `Worded`, which is a `str`, so a page's units are a plain
+sequence of texts for everything that has no use for their forms.
+
+What kind of block a unit is, judged from the elements around it.
+"""
+
+import json
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from sixway.content.alignment.letters import FIRST_UNSPACED
-from sixway.content.forms import Piece, worded
 from sixway.content.formulas import Formula
-from sixway.content.parts import GATHERED, READING
+from sixway.content.text import FIRST_UNSPACED
 
 ONE_TAG, TWO_TAGS = 1, 2
 """What lies between two texts: an element's edge, or the end of one and the start of the next."""
@@ -23,6 +33,86 @@ _SCRIPTS = {
 }
 _is_number = re.compile(r"[-+−]?\d+").fullmatch
 _is_power = re.compile(r"[-+−]?(?:\d+[./]\d+|\d*[a-z](?:[-+−]\w{1,2})?)").fullmatch
+
+
+SCREEN_READER, LINE_NUMBERS, READING = "screen reader", "line numbers", "ruby reading"
+TEMPLATE, FALLBACK, DRAWING = "template", "fallback", "drawing"
+ASIDES = frozenset([SCREEN_READER, LINE_NUMBERS, READING, TEMPLATE, FALLBACK, DRAWING])
+"""The kinds that are no part of an article just because they stand inside it."""
+GATHERED = (LINE_NUMBERS, READING)
+"""All of these that a block has are one unit."""
+
+PART_TAGS = {
+    **dict.fromkeys(("rt", "rtc", "rp"), READING),
+    **dict.fromkeys(("audio", "canvas", "datalist", "object", "video"), FALLBACK),
+    **dict.fromkeys(("iframe", "noembed", "noframes"), FALLBACK),
+    "svg": DRAWING,
+    "template": TEMPLATE,
+}
+FORMULA = "formula"
+_UNSELECTABLE = "unselectable"
+
+_CLASS_HINTS = {
+    FORMULA: r"katex(?:-display)?|mathjax(?:_\w+)?|mwe-math-element|latex|ql-img-\w+",
+    SCREEN_READER: r"(?!not-)(?:[\w-]*[-_])?(?:sr-?only|visually[-_]?hidden|hidden-?visually"
+    r"|screen-?reader(?:[-_]?(?:text|only))?|a11y-(?:hidden|text)|off-?screen|assistive-text"
+    r"|element-invisible|show-for-sr)(?:__[\w-]+)?|clipped",
+    LINE_NUMBERS: r"(?:[\w-]*-)?(?:ln|lnt|ln-n|ln-numbers|line-?nos?|linenodiv|line-?num(?:ber)?s?"
+    r"|gutter|blob-num)",
+    _UNSELECTABLE: r"select-none|no-?select|unselectable",
+}
+_hint_of = re.compile("|".join(f"({names})" for names in _CLASS_HINTS.values()), re.I).fullmatch
+_may_hint = re.compile(
+    "atex|math|ql-|sr-?o|hidden|screen|a11y|assistive|invisible|-sr|clipped|ln|line-?n|gutter|blob|select"
+).search
+"""Far quicker, and few class names pass it."""
+_CLIPPED = re.compile(
+    r"clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]|clip-path\s*:\s*inset\(\s*(?:50|100)%"
+    r"|(?<![\w-])left\s*:\s*-\d{4,}px",
+    re.I,
+)
+_only_numbers = re.compile(r"\s*\d[\d\s.:|]*").fullmatch
+_MOST_WRAPPERS = 12
+
+# The innermost of these says what a block is...
+_BLOCK_KINDS = {
+    "h1": "title",
+    **dict.fromkeys(("h2", "h3", "h4", "h5", "h6"), "heading"),
+    **dict.fromkeys(("li", "dt", "dd"), "list item"),
+    **dict.fromkeys(("td", "th", "caption"), "table"),
+    **dict.fromkeys(("select", "textarea"), "form"),
+    "pre": "code",
+    "blockquote": "quote",
+}
+# ...unless it lies in one of these regions, which says more.
+_REGION_TAGS = {"nav": "nav", "footer": "footer", "aside": "sidebar", "figcaption": "caption"}
+_REGION_ROLES = {
+    "navigation": "nav",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "sidebar",
+}
+_REGION_WORDS = {
+    word: kind
+    for kind, words in {
+        "comment": "comment comments commentlist",
+        "caption": "caption",
+        "nav": "nav navbar navigation menu breadcrumb breadcrumbs pagination",
+        "footer": "footer",
+        "sidebar": "sidebar",
+        "ad": "ad ads advert advertisement",
+        "promo": "promo newsletter related share sharing",
+    }.items()
+    for word in words.split()
+}
+# "has-sidebar" and "tag-comments" describe a wrapper's state or subject, not what it is.
+_QUALIFIERS = frozenset(["has", "with", "no", "is", "and", "tag", "category", "content", "layout"])
+_CONTENT_TAGS = frozenset(["html", "body", "main"])
+_REGIONS = frozenset([*_REGION_WORDS.values(), "header", "hidden"])
+_NAME_WORDS = re.compile(r"[a-z]+|[A-Z][a-z]*")
+_HIDING_STYLE = re.compile(r"(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.I)
+
+Attributes = dict[str, str | None]
 
 
 @dataclass(slots=True)
@@ -61,6 +151,16 @@ class _Held:
     nodes: list[LexborNode] = field(default_factory=list)
     link_chars: int = 0
     stretches: list[str] = field(default_factory=list)
+
+
+class Piece(NamedTuple):
+    """A stretch of a block, in the order of the markup."""
+
+    unit: int
+    """0 for the block's own text, or how many units further on the part that holds it stands."""
+    text: str
+    copies: list[str] | None = None
+    """For a formula: its other encodings on the page."""
 
 
 class Gatherer:
@@ -229,3 +329,108 @@ def _is_symbol_cell(text: str, context: Context) -> bool:
     if not text or not (context.kind == "table" or context.block.tag in ("td", "th", "dd")):
         return False
     return any(char != "|" and unicodedata.category(char)[0] in "SP" for char in text)
+
+
+def part_kind(node: LexborNode, attributes: Attributes, in_code: bool) -> str | None:
+    """By an element's class and style. FORMULA says only that it may be one."""
+    hint = _class_hint(names) if (names := attributes.get("class")) else None
+    if hint is None and (style := attributes.get("style")):
+        if _CLIPPED.search(style):
+            return SCREEN_READER
+        hint = _UNSELECTABLE if in_code and "user-select" in style else None
+    if in_code and hint is None and attributes.get("aria-hidden") == "true":
+        hint = _UNSELECTABLE
+    if hint == LINE_NUMBERS or (hint == _UNSELECTABLE and in_code):
+        return LINE_NUMBERS if _holds_only_numbers(node) else None
+    return None if hint == _UNSELECTABLE else hint
+
+
+@lru_cache(maxsize=8192)
+def _class_hint(names: str) -> str | None:
+    for name in names.split() if _may_hint(names.lower()) else ():
+        if len(name) < 80 and (found := _hint_of(name)):
+            return list(_CLASS_HINTS)[(found.lastindex or 1) - 1]
+    return None
+
+
+def _holds_only_numbers(node: LexborNode) -> bool:
+    """The same class names are given to the code that the numbers are for."""
+    found = False
+    for passed, inner in enumerate(node.traverse(include_text=True)):
+        if inner.is_text_node and (text := (inner.text_content or "").strip()):
+            if not _only_numbers(text):
+                return False
+            found = True
+        elif not found and passed > _MOST_WRAPPERS:
+            return False
+    return found
+
+
+class Worded(str):
+    pieces: list[Piece]
+    """The whole block, if it has parts or formulas."""
+    joints: list[str]
+    """Words between which the markup has no space, as in two links side by side."""
+
+
+def worded(text: str, pieces: list[Piece], joints: list[str]) -> str:
+    if not (pieces or joints):
+        return text
+    found = Worded(text)
+    found.pieces, found.joints = pieces, joints
+    return found
+
+
+def packed_forms(text: str) -> str | None:
+    """What is stored beside a unit's text."""
+    if not isinstance(text, Worded):
+        return None
+    return json.dumps([text.pieces, text.joints], ensure_ascii=False, separators=(",", ":"))
+
+
+def with_forms(text: str, packed: str | None) -> str:
+    if packed is None:
+        return text
+    pieces, joints = json.loads(packed)
+    return worded(text, [Piece(*piece) for piece in pieces], joints)
+
+
+def is_hidden(attributes: Attributes) -> bool:
+    style = attributes.get("style")
+    return "hidden" in attributes or bool(style and _HIDING_STYLE.search(style))
+
+
+def kind_inside(tag: str, attributes: Attributes, outer: str) -> str:
+    """The kind of text in a block element, given the kind of text around it."""
+    if tag in _CONTENT_TAGS:
+        return "paragraph"
+    if outer == "comment":
+        return outer
+    region = _REGION_TAGS.get(tag)
+    if attributes:
+        region = (
+            _named_region(attributes.get("class"))
+            or _named_region(attributes.get("id"))
+            or region
+            or _REGION_ROLES.get(attributes.get("role") or "")
+        )
+    if region:
+        return region
+    if tag == "article" and outer not in ("promo", "sidebar", "footer", "hidden"):
+        return "paragraph"
+    if outer in _REGIONS and tag != "h1":
+        return outer
+    if outer == "table" and tag in ("p", "div"):
+        return outer if tag == "div" else "paragraph"  # Paragraphs in cells mean a layout table.
+    return _BLOCK_KINDS.get(tag, outer)
+
+
+@lru_cache(maxsize=8192)
+def _named_region(names: str | None) -> str | None:
+    for name in (names or "").split():
+        words = [word.lower() for word in _NAME_WORDS.findall(name)]
+        if _QUALIFIERS.isdisjoint(words):
+            for word in words:
+                if word in _REGION_WORDS:
+                    return _REGION_WORDS[word]
+    return None

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from sixway.content.alignment import Letters
-from sixway.content.parts import ASIDES
-from sixway.content.units import Unit
+from sixway.content.blocks import ASIDES, Unit
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _HOLDERS = frozenset([*_LEVELS, "pre", "li", "ul", "ol", "td", "th", "table"])

@@ -12,9 +12,8 @@ from html import escape
 
 import nh3
 
-from sixway.content.data_article import DATA
-from sixway.content.stored_units import stored_units
-from sixway.content.units import parse
+from sixway.content.shells import DATA
+from sixway.content.units import parse, stored_units
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _TAGS = nh3.ALLOWED_TAGS | {"main", "section", "address", "tfoot", "fieldset", "legend", "label"}

@@ -2,19 +2,46 @@
 
 Units hold all that a reader sees, and all that an extractor can return. So text that is hidden, in
 a template or only in a script's data is cut too, each as a kind of its own.
+
+What is kept about how one page was cut.
+
+Find a stored page's units in its markup again, even if an earlier version cut them.
+
+Pages that are too deep or too dense for some parsers, or for all.
 """
 
-from collections.abc import Collection
+import json
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
 
+from lxml import etree
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from sixway.content.blocks import ONE_TAG, TWO_TAGS, Context, Gatherer, Part, Unit
-from sixway.content.data_article import data_units
+from sixway.content.alignment import UnitIndex, align
+from sixway.content.blocks import (
+    ASIDES,
+    DRAWING,
+    FALLBACK,
+    FORMULA,
+    ONE_TAG,
+    PART_TAGS,
+    TEMPLATE,
+    TWO_TAGS,
+    Attributes,
+    Context,
+    Gatherer,
+    Part,
+    Unit,
+    is_hidden,
+    kind_inside,
+    part_kind,
+)
 from sixway.content.formulas import formula_in
-from sixway.content.kinds import Attributes, is_hidden, kind_inside
-from sixway.content.parts import ASIDES, DRAWING, FALLBACK, FORMULA, PART_TAGS, TEMPLATE, part_kind
-
-__all__ = ["CUT_VERSION", "Unit", "cut", "parse"]
+from sixway.content.shells import data_units
+from sixway.errors import UserError
 
 CUT_VERSION = 2
 """Raised whenever the same page would be cut into other units."""
@@ -33,6 +60,25 @@ _SHADOW = ("shadowrootmode", "shadowroot", "shadowmode")  # The last is how Chro
 _UNUSUAL = _NOT_TEXT | _FORMULAS | {*PART_TAGS, "slot"}
 _RAISED = ("sup", "sub")
 _INLINE, _SPACE, _BLOCK = range(3)
+
+MAX_DEPTH = 5_000
+MAX_TAGS = 2_000_000
+
+_FEW_TAGS = 20_000
+_FORMATTING = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+_STYLED = re.compile(rf"<(?:{_FORMATTING})\s", re.I)
+_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+)",
+    re.I | re.S,
+)
+_EMPTY = re.compile("area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr")
+# An element that the next of its kind closes, and the containers that start a new level of them.
+_CLOSED_BY_NEXT = {
+    **dict.fromkeys(("td", "th", "tr"), ("table",)),
+    **dict.fromkeys(("dd", "dt"), ("dl",)),
+    **dict.fromkeys(("a", "body", "html", "option", "p"), ()),
+    "li": ("ul", "ol"),
+}
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -212,3 +258,127 @@ def _is_filled(slot: LexborNode) -> bool:
         elif child.tag not in ("template", "-comment") and (child.attrs.get("slot") or "") == name:
             return True
     return False
+
+
+@dataclass(frozen=True)
+class Cutting:
+    marked: tuple[int, ...] = ()
+    selected: tuple[int, ...] = ()
+    """The inline elements that are units of their own, because a mark or a selector labels them
+    otherwise than the text around them. Each is given by its place among the page's elements."""
+    shell: bool = False
+    """The page has next to no text, and waits for a script to bring it."""
+
+    @property
+    def apart(self) -> tuple[int, ...]:
+        return tuple(sorted({*self.marked, *self.selected}))
+
+    def packed(self) -> str | None:
+        said = {name: value for name, value in asdict(self).items() if value}
+        return json.dumps(said, separators=(",", ":")) if said else None
+
+    @classmethod
+    def unpacked(cls, packed: str | None) -> "Cutting":
+        said = json.loads(packed) if packed else {}
+        return cls(tuple(said.get("marked", ())), tuple(said.get("selected", ())), "shell" in said)
+
+
+def stored_units(
+    tree: LexborHTMLParser, texts: Sequence[str] | None, apart: Collection[int] = ()
+) -> list[Unit]:
+    """One for each of the texts. One that is not found has no nodes."""
+    units = cut(tree, apart)
+    if texts is None or [unit.text for unit in units] == list(texts):
+        return units
+    found = align(UnitIndex(texts), "\n".join(unit.text for unit in units))
+    sources: dict[int | None, Unit] = {}
+    unused = set(range(len(units)))
+    for claim in found.claims:
+        for start, end in claim.spans:
+            first, last = (bisect_right(found.letters.line_starts, at) for at in (start, end - 1))
+            for place in range(first - 1, last):
+                new = units[place]
+                empty = Unit("", new.kind, new.block, [], new.link_chars)
+                sources.setdefault(claim.unit, empty).nodes += new.nodes * (place in unused)
+                unused.discard(place)
+    block, stored = tree.body or tree.root, []
+    assert block is not None
+    for place, text in enumerate(texts):
+        unit = sources.get(place) or Unit("", "paragraph", block, [], 0)
+        unit.text, block = text, unit.block
+        stored.append(unit)
+    return stored
+
+
+def check_size(html: str) -> bool:
+    """Whether libxml2, the parser of four extractors, would silently cut this page short.
+
+    Raises UserError for a page on which our own parser would take too long.
+    """
+    tags = html.count("<")
+    if tags > MAX_TAGS:
+        raise UserError(f"It has more than {MAX_TAGS:,} tags, which is the limit.")
+    parser = etree.HTMLParser(encoding="utf-8", collect_ids=False)
+    try:
+        etree.fromstring(html.encode(), parser)
+    except etree.XMLSyntaxError:  # Any text is valid HTML, so nothing else can go wrong.
+        raise MemoryError from None
+    cut_short = any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+    if cut_short or tags > _FEW_TAGS or tags * len(_STYLED.findall(html)) > MAX_TAGS:
+        _Nesting().check(html)
+    return cut_short
+
+
+class _Nesting:
+    """An estimate from the tags alone, since building the tree can cost the square of its size.
+
+    That is so when it is deep, and when formatting such as <b> is left open: a browser's parser
+    then opens each variety of it again in every later block.
+    """
+
+    def __init__(self) -> None:
+        self.stack: list[tuple[str, str]] = []
+        self.open: Counter[str] = Counter()
+        self.left_open: dict[str, list[str]] = {name: [] for name in _FORMATTING.split("|")}
+        self.varieties: set[tuple[str, str]] = set()
+
+    def check(self, html: str) -> None:
+        reopened = 0
+        for match in _TAG.finditer(html):
+            closes, name, rest = match[2], (match[3] or "").lower(), match[4]
+            foreign = self.open["svg"] or self.open["math"]
+            if not name or _EMPTY.fullmatch(name) or (foreign and rest.endswith("/")):
+                continue
+            if closes or self._closes_its_like(name):
+                self._close(name)
+            if not closes:
+                self.stack.append((name, rest))
+                self.open[name] += 1
+                reopened += len(self.varieties)
+            if len(self.stack) + len(self.varieties) > MAX_DEPTH:
+                raise UserError(
+                    f"Its elements nest more than {MAX_DEPTH:,} deep, which is the limit."
+                )
+            if reopened > MAX_TAGS:
+                raise UserError(
+                    f"Its unclosed tags make more than {MAX_TAGS:,} elements, the limit."
+                )
+
+    def _closes_its_like(self, name: str) -> bool:
+        containers = _CLOSED_BY_NEXT.get(name)
+        return containers is not None and self.open[name] >= max(
+            1, sum(self.open[c] for c in containers)
+        )
+
+    def _close(self, name: str) -> None:
+        if not self.open[name] and self.left_open.get(name):
+            self.varieties.discard((name, self.left_open[name].pop()))
+        while self.open[name]:
+            closed, rest = self.stack.pop()
+            self.open[closed] -= 1
+            if closed == name:
+                break
+            # The end of a table's cell ends its formatting for good.
+            if closed in self.left_open and name not in ("td", "th", "tr", "table"):
+                self.left_open[closed].append(rest)
+                self.varieties.add((closed, rest))

@@ -13,8 +13,7 @@ from packaging.specifiers import SpecifierSet
 
 from sixway.errors import UserError
 from sixway.extractors.own import TOLD, Own, is_private, own_extractor
-from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named
-from sixway.extractors.releases import release_version
+from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named, release_version
 from sixway.extractors.spec import AddOn, Extractor, Params, Value
 from sixway.vocabulary import MARKDOWN, TEXT
 

@@ -1,6 +1,17 @@
-"""The extractors that Sixway knows. Another needs its own file and a place in a list here."""
+"""The extractors that Sixway knows. Another needs its own file and a place in a list here.
 
+Tell the release that came with Sixway from a copy that stands in for it.
+"""
+
+import os
+import site
 from collections import ChainMap
+from functools import cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 from sixway.errors import UserError
 from sixway.extractors import (
@@ -39,3 +50,56 @@ def extractor_named(name: str) -> Extractor:
 def usual_place(name: str) -> int:
     """For sorting. The user's own come last."""
     return [*BUILT_IN, name].index(name)
+
+
+def site_folders() -> list[str]:
+    """Where a worker finds its packages. It is not given PYTHONPATH."""
+    return [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+
+
+@cache
+def _installed(package: str) -> metadata.Distribution | None:
+    return next(iter(metadata.distributions(name=package, path=site_folders())), None)
+
+
+def _is_copy(package: str) -> bool:
+    """Installed from a folder, a file or git. conda records its own build's folder like that."""
+    found = _installed(package)
+    if found is None or (found.read_text("INSTALLER") or "").strip() == "conda":
+        return False
+    return found.read_text("direct_url.json") is not None
+
+
+@cache
+def has_release(extractor: Extractor) -> bool:
+    """Whether Sixway's own environment has the release, and releases of what its text rests on."""
+    packages = extractor.package, *extractor.depends_on
+    return bool(_installed(extractor.package)) and not any(map(_is_copy, packages))
+
+
+def release_version(package: str) -> str:
+    if (found := _installed(package)) and not _is_copy(package):
+        return found.version
+    sixway = next(iter(metadata.distributions(name="sixway")), None)
+    for pin in map(Requirement, (sixway and sixway.requires) or ()):
+        if pin.name == package and pin.marker is None:
+            return str(pin.specifier).removeprefix("==")
+    return Version(metadata.version(package)).base_version
+
+
+def copy_in_the_way(extractor: Extractor) -> str | None:
+    """What to tell a user who may think that their copy is what runs."""
+    if extractor.runtime == "node" or extractor.call is None:
+        return None
+    folders = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]
+    found = PathFinder.find_spec(extractor.module.partition(".")[0], folders)
+    if found and found.origin and not {*folders} & {*site_folders()}:
+        where = "on PYTHONPATH"
+    elif _is_copy(extractor.package):
+        where = "that is installed beside Sixway"
+    else:
+        return None
+    return (
+        f"The copy of {extractor.title} {where} is not run: Sixway runs the release. "
+        f"To run the copy, name its folder, as in '{extractor.name} @ ./checkout'."
+    )

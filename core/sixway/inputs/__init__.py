@@ -1,14 +1,14 @@
 """Step one: files, folders, archives and uploads become Documents."""
 
+from sixway.inputs.decoding import clean
 from sixway.inputs.document import DeclaredUnit, Document, Item, Notice, SuiteSettings
-from sixway.inputs.export import write_suite
+from sixway.inputs.files import read_paths, read_uploads
 from sixway.inputs.names import may_hold_records
 from sixway.inputs.pages import from_text
 from sixway.inputs.predictions import Predictions, read_predictions
 from sixway.inputs.sampling import sample
+from sixway.inputs.sidecars import write_suite
 from sixway.inputs.sites import site_of
-from sixway.inputs.sources import read_paths, read_uploads
-from sixway.inputs.text import clean
 
 __all__ = [
     "DeclaredUnit",

@@ -7,15 +7,14 @@ from functools import partial
 from typing import Any
 
 from sixway.errors import UserError
-from sixway.inputs import fields, names
-from sixway.inputs.document import Document, Notice
-from sixway.inputs.problems import READ_ERRORS, cause
+from sixway.inputs import names, records
+from sixway.inputs.decoding import clean
+from sixway.inputs.document import READ_ERRORS, Document, Notice, cause
 from sixway.inputs.streams import File
-from sixway.inputs.text import clean
 
 Labeller = Callable[[str], Document]
 """Gives the labels of the page with this name."""
-_WCXB_FIELDS = {**fields.PAGE_FIELDS, "date": "publish_date"}
+_WCXB_FIELDS = {**records.PAGE_FIELDS, "date": "publish_date"}
 
 
 @dataclass
@@ -86,7 +85,7 @@ class _Finder:
         pages = {names.base(path): path for path in self._pages(root, "eval/", "cache/")}
         labellers: dict[str, Labeller] = {}
         for url, entry in self.files[truth].json_object().items():
-            if not isinstance(entry, dict) or not (file := fields.text(entry, "file")):
+            if not isinstance(entry, dict) or not (file := records.text(entry, "file")):
                 raise UserError(f'The entry for {url[:200]} needs a "file".')
             labellers[file] = partial(_snippets, url, entry)
         self._pair(truth, pages, labellers)
@@ -124,8 +123,8 @@ def _zyte(entry: Any, name: str) -> Document:
     return Document(
         name,
         "",
-        reference=fields.text(entry, "articleBody") or "",
-        url=fields.url(entry, "url"),
+        reference=records.text(entry, "articleBody") or "",
+        url=records.url_in(entry, "url"),
         page_type="article",
         corpus="zyte",
     )
@@ -135,20 +134,20 @@ def _wcxb(file: File, name: str) -> Document:
     record = file.json_object()
     if record.get("ground_truth") is None:
         raise UserError('The file needs a "ground_truth".')
-    truth, internal = fields.mapping(record, "ground_truth"), fields.mapping(record, "_internal")
+    truth, internal = records.mapping(record, "ground_truth"), records.mapping(record, "_internal")
     if isinstance(typed := internal.get("page_type"), dict):
-        page_type = fields.text(typed, "primary")
+        page_type = records.text(typed, "primary")
     else:
-        page_type = fields.text(internal, "page_type")
-    wanted_fields, mistakes = fields.page_fields(truth, _WCXB_FIELDS)
+        page_type = records.text(internal, "page_type")
+    wanted_fields, mistakes = records.page_fields(truth, _WCXB_FIELDS)
     file.warnings.update({mistake: mistake for mistake in mistakes})
     return Document(
         name,
         "",
-        reference=fields.text(truth, "main_content") or "",
-        wanted=fields.snippets(truth, "with"),
-        unwanted=fields.snippets(truth, "without"),
-        url=fields.url(record, "url"),
+        reference=records.text(truth, "main_content") or "",
+        wanted=records.snippets(truth, "with"),
+        unwanted=records.snippets(truth, "without"),
+        url=records.url_in(record, "url"),
         # The publisher's scorer has the same default and the same synonym.
         page_type="collection" if page_type == "category" else page_type or "article",
         corpus="wcxb",
@@ -160,8 +159,8 @@ def _snippets(url: str, entry: dict[str, Any], name: str) -> Document:
     return Document(
         name,
         "",
-        wanted=fields.snippets(entry, "with"),
-        unwanted=fields.snippets(entry, "without"),
+        wanted=records.snippets(entry, "with"),
+        unwanted=records.snippets(entry, "without"),
         # Some pages are keyed by a made-up name, such as "hard::NAME.html".
         url=clean(url).strip() if url.startswith(("http://", "https://")) else None,
         corpus="snippets",

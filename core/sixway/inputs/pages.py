@@ -1,15 +1,33 @@
-"""One page's bytes or text to a Document, or the reason why it is not a page."""
+"""One page's bytes or text to a Document, or the reason why it is not a page.
 
+Cutting `data-unit` marks out of a page while leaving every other character where it is.
+
+A parser would repair the page, so this follows just enough of the HTML tokenizer to tell a start
+tag from text, comments and scripts. Every pattern is possessive or ends at the end of the input,
+so nothing is scanned twice.
+
+A page that a browser saved as a single file.
+
+Undoing an HTTP body's chunking and compression, as far as the body goes.
+"""
+
+import binascii
+import io
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.decoding import decode
+from sixway.inputs.decoding import clean, composed, control_share, decode
 from sixway.inputs.document import Document, Notice
-from sixway.inputs.marks import cut_marks
-from sixway.inputs.text import clean, composed, control_share
+from sixway.inputs.streams import GZIP_SIGNATURE, File
+
+if TYPE_CHECKING:
+    from email.message import Message
+
 
 _SIGNATURES = {
     "a PDF": re.compile(rb"\s*+%PDF-"),
@@ -32,6 +50,35 @@ _DOCUMENT_START = re.compile(
     r"<(?:!doctype\s++html|html|head|body|meta|title|main|article|section|div|p|h1)[\s>]",
     re.I | re.S,
 )
+
+_LABELS = ("article", "boilerplate")
+_FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
+
+# Begins with a literal, which lets the usual page, with no marks, through at memory speed.
+_MAY_HAVE_MARKS = re.compile(r"-(?<=[dD][aA][tT][aA]-)[uU][nN][iI][tT]\s*+=")
+_VALUE = r"""(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+)"""
+_NAME = r"[^\s/>][^\s/>=]*+"
+_ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?", _FLAGS)
+_TOKEN = re.compile(
+    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))"
+    r"|(?P<slash>/?)(?P<tag>[a-z][^\s/>]*+)"
+    rf"(?P<attributes>(?:[\s/]++|{_NAME}(?:\s*+=\s*+{_VALUE})?+)*+)(?P<end>>?)"
+    r"|[!?/][^>]*+)",
+    _FLAGS,
+)
+_RAW_TEXT_END = {
+    tag: re.compile(rf"</{tag}[\s/>]", _FLAGS)
+    for tag in ("style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
+}
+_IN_SCRIPT = re.compile(r"<!(?=--)|-->|</?script[\s/>]", _FLAGS)
+
+_CODING = "Content-Transfer-Encoding"
+_SUBTYPES = ("html", "xhtml+xml")
+
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]*+(?:;|\r?\n)")
+_START_TAG = re.compile(r"<[a-zA-Z!][a-zA-Z0-9]*+[ >]")
+_GZIP, _ZLIB, _RAW_DEFLATE = 31, 15, -15  # What zlib calls its three wrappings.
+_STEP = 4096
 
 
 def from_text(name: str, html: str) -> Document:
@@ -114,3 +161,185 @@ def _with_warnings(labels: Document, text: str) -> Iterator[Document | Notice]:
         yield Notice(
             page.name, "The page has no HTML tags: it may be plain or escaped text.", "warning"
         )
+
+
+def cut_marks(html: str) -> tuple[str, list[str]]:
+    """The page without its marks, and the values that look like a misspelt mark."""
+    if not _MAY_HAVE_MARKS.search(html):
+        return html, []
+    pieces, others, position = [], {}, 0
+    for start, end in _start_tags(html):
+        if _MAY_HAVE_MARKS.search(html, start, end):
+            attributes, values = _cut_from_tag(html[start:end])
+            pieces += [html[position:start], attributes]
+            others.update(dict.fromkeys(values))
+            position = end
+    return "".join([*pieces, html[position:]]), _near_misses(list(others))
+
+
+def _cut_from_tag(attributes: str) -> tuple[str, list[str]]:
+    pieces, others, position, unquoted = [], [], 0, False
+    for attribute in _ATTRIBUTE.finditer(attributes):
+        written = attribute[2] or ""
+        quoted = written.startswith(('"', "'"))
+        value = written[1:-1] if quoted else written
+        is_unit = attribute[1].lower() == "data-unit"
+        if not (is_unit and value.strip().lower() in _LABELS):
+            others += [value] if is_unit else []
+            unquoted = bool(written) and not quoted
+            continue
+        before = attributes[position : attribute.start()]
+        position = attribute.end()
+        following = attributes[position : position + 1]
+        # The space before a mark goes with it, unless its neighbours would then run together.
+        joins = unquoted if following == "/" else bool(following.strip(" \t\n"))
+        pieces.append(before if joins else before.rstrip(" \t\n"))
+    return "".join([*pieces, attributes[position:]]), others
+
+
+def _near_misses(values: list[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    return [v for v in values[:100] if get_close_matches(v[:40].lower(), _LABELS, cutoff=0.7)]
+
+
+def _start_tags(html: str) -> Iterator[tuple[int, int]]:
+    """Where each start tag's attributes begin and end."""
+    position = foreign = 0
+    while token := _TOKEN.search(html, position):
+        position = token.end()
+        if not token["end"]:
+            continue
+        tag = token["tag"].lower()
+        if token["slash"]:
+            foreign -= foreign > 0 and tag in ("svg", "math")
+            continue
+        yield token.span("attributes")
+        closed = token["attributes"].endswith("/")
+        if tag in ("svg", "math"):
+            foreign += not closed
+        elif foreign and closed:
+            continue  # In SVG, unlike HTML, `<title/>` and `<style/>` are whole elements.
+        elif tag == "script":
+            position = _script_end(html, position)
+        elif tag in _RAW_TEXT_END:
+            end = _RAW_TEXT_END[tag].search(html, position)
+            position = end.start() if end else len(html)
+        elif tag == "plaintext":
+            return
+
+
+def _script_end(html: str, position: int) -> int:
+    """A script may write another, as in `<!-- <script></script> -->`, without ending there."""
+    commented = nested = False
+    for found in _IN_SCRIPT.finditer(html, position):
+        if found[0] == "<!":
+            commented = True
+        elif found[0] == "-->":
+            commented = nested = False
+        elif not found[0].startswith("</"):
+            nested = commented
+        elif nested:
+            nested = False
+        else:
+            return found.start()
+    return len(html)
+
+
+def read_mhtml(labels: Document, file: File, charset: str | None) -> Iterator[Document | Notice]:
+    import email
+    from email.errors import CloseBoundaryNotFoundDefect
+
+    data = file.read(limits.RECORD_BYTES)
+    refuse_other_formats(data)
+    try:
+        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        parts = [part for part in message.walk() if part.get_content_subtype() in _SUBTYPES]
+    except RecursionError:
+        parts = []
+    if not parts:
+        raise UserError("This is not an MHTML file with an HTML page in it.")
+    # The page is the part that `start` names, else the first. The others are its frames.
+    start = message.get_param("start")
+    page = next((part for part in parts if start and part["Content-ID"] == start), parts[0])
+    location = page["Content-Location"] or message["Snapshot-Content-Location"] or ""
+    url = clean("".join(str(location).split()))
+    if not labels.url and url.lower().startswith(("http://", "https://")):
+        labels = replace(labels, url=url)
+    yield from page_from_bytes(labels, _body(page), charset or page.get_content_charset())
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        yield Notice(labels.name, "The file is cut short, so the page may be too.", "warning")
+
+
+def _body(part: "Message") -> bytes:
+    """`email` leaves a part coded where spaces end its lines, which MIME says to ignore."""
+    coding = str(part[_CODING] or "").strip().lower()
+    del part[_CODING]
+    if coding != "quoted-printable":
+        part[_CODING] = coding
+    body = part.get_payload(decode=True)
+    assert isinstance(body, bytes)
+    if coding != "quoted-printable":
+        return body
+    lines = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
+    return binascii.a2b_qp(b"\r\n".join(line.rstrip(b" \t") for line in lines))
+
+
+def undo(coding: str, body: bytes, limit: int | None = None) -> tuple[bytes, bool]:
+    """The body without this coding, and whether it was whole. Stops just past the limit.
+
+    Some crawlers store the decoded body under the original headers, so the body must agree.
+    Servers also put charsets and other nonsense in these headers, which browsers ignore.
+    """
+    from fastwarc import stream_io
+
+    limit = limit or limits.PAGE_BYTES
+    if coding == "chunked" and _CHUNK_SIZE.match(body):
+        return _drain(stream_io.ChunkedReader, body, limit)
+    if coding in ("gzip", "x-gzip", "deflate") and body.startswith(GZIP_SIGNATURE):
+        return _inflate(body, _GZIP, limit)
+    if coding not in ("deflate", "zstd", "br") or _is_markup(body[:4096]):
+        return body, True
+    if coding == "deflate":
+        # The standard asks for zlib's header, but many servers leave it out.
+        has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+        return _inflate(body, _ZLIB if has_header else _RAW_DEFLATE, limit)
+    return _drain(stream_io.ZstdReader if coding == "zstd" else stream_io.BrotliReader, body, limit)
+
+
+def _is_markup(head: bytes) -> bool:
+    text = head.decode("latin-1")
+    return looks_like_html(head) or (not control_share(text) and bool(_START_TAG.search(text)))
+
+
+def _inflate(body: bytes, wrapping: int, limit: int) -> tuple[bytes, bool]:
+    """Further gzip members belong to the page; anything else after the end is passed over."""
+    data, source = bytearray(), io.BytesIO(body)
+    while True:
+        inflater = zlib.decompressobj(wrapping)
+        while not inflater.eof:
+            if len(data) > limit or not (piece := source.read(_STEP)):
+                if not data:
+                    raise EOFError
+                return bytes(data), False
+            data += inflater.decompress(piece)
+        end = source.seek(-len(inflater.unused_data), io.SEEK_CUR)
+        if wrapping != _GZIP or not body.startswith(GZIP_SIGNATURE, end):
+            return bytes(data), True
+
+
+def _drain(reader_of: Callable[[Any], Any], body: bytes, limit: int) -> tuple[bytes, bool]:
+    data = bytearray()
+    # A read that fails loses what it had, so the last step is taken again a byte at a time.
+    for step in (_STEP, 1):
+        reader = reader_of(io.BytesIO(body))
+        try:
+            if data:
+                reader.read(len(data))
+            while len(data) <= limit and (piece := reader.read(step)):
+                data += piece
+            return bytes(data), step == _STEP
+        except OSError:
+            if step == 1 and not data:
+                raise
+    return bytes(data), False

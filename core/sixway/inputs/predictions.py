@@ -8,10 +8,10 @@ from typing import Any, BinaryIO
 
 from sixway.errors import UserError
 from sixway.inputs import limits, names
-from sixway.inputs.fields import PAGE_FIELDS, page_fields, text
-from sixway.inputs.problems import READ_ERRORS, cause
+from sixway.inputs.decoding import clean, composed
+from sixway.inputs.document import READ_ERRORS, cause
+from sixway.inputs.records import PAGE_FIELDS, page_fields, text
 from sixway.inputs.streams import ExpansionError
-from sixway.inputs.text import clean, composed
 from sixway.inputs.trees import lent_file
 from sixway.phrases import counted, listed
 

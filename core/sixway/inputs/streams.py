@@ -9,8 +9,7 @@ from typing import IO, Any
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.decoding import decode_plain
-from sixway.inputs.text import clean, parse_json
+from sixway.inputs.decoding import clean, decode_plain, parse_json
 
 GZIP_SIGNATURE = b"\x1f\x8b"
 

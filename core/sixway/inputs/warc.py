@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from sixway.errors import UserError
 from sixway.inputs import limits, names
-from sixway.inputs.codings import undo
-from sixway.inputs.document import Document, Notice
-from sixway.inputs.pages import looks_like_html, page_from_bytes
-from sixway.inputs.problems import cause, guarded, summarised
+from sixway.inputs.decoding import clean
+from sixway.inputs.document import Document, Notice, cause, guarded, summarised
+from sixway.inputs.pages import looks_like_html, page_from_bytes, undo
 from sixway.inputs.streams import Budget, File
-from sixway.inputs.text import clean
 
 if TYPE_CHECKING:
     from fastwarc.warc import HeaderMap, WarcRecord

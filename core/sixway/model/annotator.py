@@ -7,11 +7,9 @@ neither labels nor the other pages of a run can make them stale.
 from collections.abc import Callable, Iterable, Sequence
 
 from sixway.model import MAX_UNITS
-from sixway.model.calibration import PAGE_ONLY, WITH_SIX, load_card
-from sixway.model.classifier import load_model, shares_kept
-from sixway.model.guesses import unpacked
+from sixway.model.classifier import PAGE_ONLY, WITH_SIX, load_card, load_model, shares_kept
+from sixway.model.estimates import RULES, raw_scores, unpacked
 from sixway.model.outline import outline_of
-from sixway.model.scores import RULES, raw_scores
 from sixway.scoring.metrics import Floats
 from sixway.store import Store, digest
 from sixway.store.pages import cutting_of, html_of, unit_texts

@@ -1,21 +1,25 @@
-"""From a page to each unit's chance of being article, and the file that holds the model."""
+"""From a page to each unit's chance of being article, and the file that holds the model.
 
-from collections.abc import Sequence
+A few small neural networks of one shape, whose answers are averaged.
+
+How the model's raw scores relate to measured ones, as found on sites that it had not seen.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from sixway.content.data_article import DATA
-from sixway.content.parts import ASIDES
-from sixway.model.calibration import PAGE_ONLY, WITH_SIX
-from sixway.model.features import page_features, vote_features
-from sixway.model.lexicon import Lexicon, Lexicons
-from sixway.model.network import Network, Scale
+from sixway.content.blocks import ASIDES
+from sixway.content.shells import DATA
+from sixway.extractors import Contender
+from sixway.model.features import Lexicon, Lexicons, Scopes, Values, page_features, vote_features
 from sixway.model.outline import Outline
-from sixway.model.scopes import Scopes, Values
-from sixway.scoring.unit_counts import codes
+from sixway.scoring.counts import codes
 from sixway.vocabulary import KIND_CODES, MOST, NONE, PART, WHOLE
 
 WEIGHTS = Path(__file__).parent / "weights.npz"
@@ -31,14 +35,51 @@ _LITTLE_SHOWN = 60
 _GATHERING, _LEAST_COPY = 0.6, 6
 _LAYERS = 3
 _SHARE_KEPT = np.zeros(128)
+
+# A page far outside the training data counts as an extreme one, and no more than that.
+_MOST_DEVIATIONS = 5
+
+CARD = Path(__file__).parent / "calibration.json"
+
+WITH_SIX, PAGE_ONLY = "with_six", "page_only"
+"""The two variants of the model: one also sees what the six kept at their defaults."""
+
 _SHARE_KEPT[codes(NONE + PART + MOST + WHOLE)] = 0, 0.25, 0.75, 1
+
+
+@dataclass(frozen=True)
+class Scale:
+    centre: Values
+    spread: Values
+
+    def inputs(self, features: Values) -> Values:
+        """From a row for each feature to a standardised row for each unit."""
+        rows = len(features)
+        standard = (squashed(features.T) - self.centre[:rows]) / self.spread[:rows]
+        return standard.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+
+
+@dataclass(frozen=True)
+class NeuralNetwork:
+    layers: list[tuple[Values, Values]]
+    """Weights in the shape (members, inputs, outputs), and biases in (members, 1, outputs)."""
+
+    def chances(self, inputs: Values) -> Values:
+        """It reads as many of the first inputs as it was trained on."""
+        signal = inputs[:, : self.layers[0][0].shape[1]]
+        for weights, biases in self.layers[:-1]:
+            signal = signal @ weights
+            signal += biases
+            np.maximum(signal, 0, out=signal)
+        weights, biases = self.layers[-1]
+        return sigmoid(signal @ weights + biases).mean(axis=0)[:, 0]
 
 
 @dataclass(frozen=True)
 class Model:
     lexicons: Lexicons
     scale: Scale
-    networks: dict[str, Network]
+    networks: dict[str, NeuralNetwork]
 
     def chances(self, outline: Outline, six: Values | None) -> Values:
         """`six` is how much of each unit the six kept; without it, the page alone is judged."""
@@ -90,7 +131,7 @@ def load_model(path: Path = WEIGHTS) -> Model:
     with np.load(path, allow_pickle=False) as file:
         lexicons = (Lexicon(file[f"{n}_keys"], file[f"{n}_scores"]) for n in Lexicons._fields)
         networks = {
-            name: Network(
+            name: NeuralNetwork(
                 [(file[f"{name}_weights_{n}"], file[f"{name}_biases_{n}"]) for n in range(_LAYERS)],
             )
             for name in (WITH_SIX, PAGE_ONLY)
@@ -108,3 +149,61 @@ def choose(chances: Values, words: np.ndarray) -> np.ndarray:
     hits = np.cumsum((chances * words)[order])
     expected = hits / (np.cumsum(words[order]) + hits[-1] + 1e-9)
     return chances >= chances[order[expected.argmax()]]
+
+
+def squashed(features: Values) -> Values:
+    """Shares stay nearly as they are, while counts go onto a logarithmic scale."""
+    return np.copysign(np.log(1 + 3 * np.abs(features)), features)
+
+
+def sigmoid(scores: Values) -> Values:
+    return (1 + np.tanh(scores / 2)) / 2
+
+
+@dataclass(frozen=True)
+class Calibration:
+    coefficients: list[list[float]]
+    """For each score, precision and recall: how the raw terms are combined into a correction."""
+    noise: list[list[float]]
+    """For each score: how a page's signs give the logarithm of the factor from its raw doubt to
+    the variance of its error."""
+    same_site: float
+    any_site: float
+    """How errors correlate between pages of one site, and between any pages of one collection."""
+    unproven_language: float
+    unproven_kind: float
+    stranger: float
+    """The standard deviations of the further errors on an unproven language, on an unproven kind
+    of page, and for a contender which the model was not trained on."""
+
+
+@dataclass(frozen=True)
+class Card:
+    identity: str
+    """Changes with the weights and the calibration, so that stored suggestions are made again."""
+    six: list[str]
+    """The contenders whose output the model was trained on, in order."""
+    checked: dict[str, int]
+    """On how many sites the estimates were checked, for each language and unusual kind of page."""
+    variants: dict[str, Calibration]
+
+    def six_slots(self, rows: Iterable[Any]) -> list[int] | None:
+        """Where exactly those six stand among a run's contenders, if all of them ran."""
+        slots = {_spec(row): row.slot for row in rows if not row.problem}
+        return [slots[spec] for spec in self.six] if slots.keys() >= set(self.six) else None
+
+    def knows(self, row: Any) -> bool:
+        return _spec(row) in self.six
+
+
+def _spec(row: Any) -> str | None:
+    if row.predictions:
+        return None
+    return Contender(row.extractor, row.version, tuple(sorted(row.params.items()))).spec
+
+
+@cache
+def load_card() -> Card:
+    found = json.loads(CARD.read_bytes())
+    variants = {name: Calibration(**fields) for name, fields in found["variants"].items()}
+    return Card(found["identity"], found["six"], found["checked"], variants)

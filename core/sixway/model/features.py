@@ -1,19 +1,51 @@
-"""What the model sees of each unit. Every function returns one row per feature."""
+"""What the model sees of each unit. Every function returns one row per feature.
+
+What each unit is written with, counted so that it means the same in every script.
+
+The stretches of a page around each unit, over which any signal can be averaged.
+
+What class names, words and whole phrases have meant on other sites.
+"""
 
 import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from sixway.model.characters import CURRENCY, ELLIPSIS, IDEOGRAPH, SENTENCE, ending_of
-from sixway.model.outline import REGIONS, Outline
-from sixway.model.scopes import Scopes, Values, running, shifted
-from sixway.scoring.unit_counts import codes
-from sixway.scoring.words import spaced
+from sixway.content.text import code_points, in_batches, spaced
+from sixway.model.outline import REGIONS, Index, Keys, Outline
+from sixway.scoring.counts import codes
 
 _KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebg")
 _IN_KIND_GROUP = np.array([[chr(c) in group for c in range(128)] for group in _KIND_GROUPS])
 _path_steps = re.compile(r"[^/]+").findall
+
+DIGIT, CAPITAL, STOP, COMMA, CURRENCY, DIVIDER, QUOTE, IDEOGRAPH, KANA, HANGUL = range(10)
+NO_ENDING, SENTENCE, QUESTION, COLON, ELLIPSIS = range(5)
+
+_STOPS = ".!?。．！？।॥۔؟։።။។"
+_CATEGORIES = {"Nd": DIGIT, "Lu": CAPITAL, "Sc": CURRENCY}
+_MEMBERS = {STOP: _STOPS, COMMA: ",;，、；،؛", DIVIDER: "|｜•·©›→", QUOTE: '"“”„«»「」『』'}
+_RANGES = {IDEOGRAPH: (0x3400, 0xA000), KANA: (0x3040, 0x3100), HANGUL: (0xAC00, 0xD7A4)}
+# About how many characters of English say as much as one of these.
+_WORTH = {IDEOGRAPH: 3.2, KANA: 1.7, HANGUL: 2.3}
+_ENDINGS = {
+    **dict.fromkeys(_STOPS + '"”“」』', SENTENCE),
+    **dict.fromkeys("?？؟", QUESTION),
+    **dict.fromkeys(":：", COLON),
+    "…": ELLIPSIS,
+}
+_CLOSERS = "'’»«)）]"
+
+Values = NDArray[Any]
+
+PHRASE_CHARS = 60
 
 
 def stack(count: int, *parts: ArrayLike) -> Values:
@@ -24,6 +56,78 @@ def stack(count: int, *parts: ArrayLike) -> Values:
         rows[at : at + len(block)] = block
         at += len(block)
     return rows
+
+
+class Scopes:
+    """An element's units are consecutive, so every sum is a difference of two running totals."""
+
+    def __init__(self, outline: Outline) -> None:
+        elements = outline.elements
+        self.count = len(outline.texts)
+        self.lengths = np.fromiter(map(len, outline.texts), np.intp, self.count)
+        self.marks = character_counts(outline.texts, self.lengths)
+        self.chars = sizes_of(self.lengths, self.marks)
+        self.running = running(self.chars)
+        self.elements, self.leaf = elements, outline.leaf
+        self.element_chars = self.running[elements.end] - self.running[elements.start]
+
+        units = elements.end - elements.start
+        # The nearest ancestor that holds more: wrappers around the same text are one level.
+        self.wider = self._nearest(units[elements.parent] > units)
+        self.wider = elements.parent[self.wider]
+        first = self._nearest(units > 1)[outline.block]
+        self.levels = [first, second := self.wider[first], self.wider[second]]
+        for size in (1200, self.running[-1] / 4):
+            self.levels.append(self._nearest(self.element_chars >= size)[first])
+
+        here = np.arange(self.count)
+        self.heading_level = elements.heading[outline.leaf]
+        self.heading, section_end = self._sections(self.heading_level > 0)
+        self.chapter, chapter_end = self._sections(np.isin(self.heading_level, (1, 2)))
+        spans = [(elements.start[level], elements.end[level]) for level in self.levels]
+        spans += [(self.heading, section_end), (self.chapter, chapter_end)]
+        spans += [(here - 4, here), (here + 1, here + 5)]
+        self.start, self.end = np.clip(np.array(spans).swapaxes(0, 1), 0, self.count)
+        self.span_chars = self.running[self.end] - self.running[self.start]
+        self.path = elements.path[outline.block]
+        self.path_chars = np.bincount(self.path, self.chars)[self.path]
+        seen: dict[str, int] = {}
+        self.first_copy = np.array([seen.setdefault(t, n) for n, t in enumerate(outline.texts)])
+
+    def mean(self, signal: Values) -> Values:
+        """By characters: a row for each span, and a last one for the units on the same path."""
+        weighted = signal * self.chars
+        totals = running(weighted)
+        alike = np.bincount(self.path, weighted)[self.path] / self.path_chars
+        return np.vstack(
+            [(totals[self.end] - totals[self.start]) / (self.span_chars + 1e-3), alike]
+        )
+
+    def in_elements(self, signal: Values) -> Values:
+        totals = running(signal * self.chars)
+        return totals[self.elements.end] - totals[self.elements.start]
+
+    def page_mean(self, signal: Values) -> Values:
+        return signal @ self.chars / self.running[-1]
+
+    def down_the_tree(self, values: Values, combine: np.ufunc) -> Values:
+        """For each element, its own and all its ancestors' values combined, by pointer doubling."""
+        above = self.elements.parent
+        while above.any():
+            values, above = combine(values, values.take(above, axis=-1)), above[above]
+        return values
+
+    def _nearest(self, wanted: NDArray[np.bool_]) -> Index:
+        """For each element, itself if wanted, or else its nearest wanted ancestor, or the page."""
+        found = np.where(wanted, np.arange(len(wanted)), self.elements.parent)
+        while ((further := found[found]) != found).any():
+            found = further
+        return found
+
+    def _sections(self, opens: NDArray[np.bool_]) -> tuple[Index, Index]:
+        edges = np.array([0, *np.flatnonzero(opens), self.count])
+        section = np.cumsum(opens)
+        return edges[section], edges[section + 1]
 
 
 def page_features(outline: Outline, scopes: Scopes) -> Values:
@@ -166,3 +270,122 @@ def _overlap(outline: Outline, text: str, words: np.ndarray) -> tuple[Values, Va
     pairs = _distinct(outline.word_owner[hits].astype(np.intp) * len(wanted) + outline.words[hits])
     shared = np.bincount(pairs // max(len(wanted), 1), minlength=len(words))
     return shared / np.maximum(words, 1), shared / max(len(theirs), 1)
+
+
+def character_counts(texts: Sequence[str], lengths: NDArray[np.intp]) -> NDArray[np.float64]:
+    """A row for each class of character, and a column for each text."""
+    points = map(code_points, (batch.replace("\n", "") for batch in in_batches(texts)))
+    found = [_classes().take(some, mode="clip") for some in points]
+    classes = np.concatenate([np.empty(0, np.uint8), *found])
+    marked = np.flatnonzero(classes)
+    owner = np.searchsorted(lengths.cumsum(), marked, side="right")
+    cells = (classes[marked].astype(np.intp) - 1) * len(texts) + owner
+    counts = np.bincount(cells, minlength=(HANGUL + 1) * len(texts))
+    return counts.reshape(HANGUL + 1, len(texts)).astype(np.float64)
+
+
+def sizes_of(lengths: NDArray[np.intp], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How long each text would be in English."""
+    return lengths + (np.array(list(_WORTH.values())) - 1) @ counts[list(_WORTH)]
+
+
+def ending_of(text: str) -> int:
+    if text.endswith(("...", "...]", "…]", "・・・")):
+        return ELLIPSIS
+    return _ENDINGS.get(text.rstrip(_CLOSERS)[-1:], NO_ENDING)
+
+
+@cache
+def _classes() -> NDArray[np.uint8]:
+    """One more than each character's class, or 0."""
+    table = np.zeros(0x10000, np.uint8)
+    for code in (*range(0x2100), *range(0xFF00, 0xFFF0)):
+        table[code] = _CATEGORIES.get(unicodedata.category(chr(code)), -1) + 1
+    for number, (first, end) in _RANGES.items():
+        table[first:end] = number + 1
+    for number, members in _MEMBERS.items():
+        table[code_points(members)] = number + 1
+    return table
+
+
+def running(values: Values) -> Values:
+    totals = np.zeros(len(values) + 1)
+    np.cumsum(values, out=totals[1:])
+    return totals
+
+
+def shifted(values: Values, by: int) -> Values:
+    """Each unit's neighbour's value; the first and last units stand in for those beyond them."""
+    return values.take(np.arange(values.shape[-1]) + by, axis=-1, mode="clip")
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    keys: Keys
+    """Sorted. Only checksums are kept, never the text."""
+    scores: Values
+    """Two rows: how much more often than usual a key marks the article, and how much more often
+    than a simple guess expects."""
+
+    def look_up(self, keys: Keys) -> Values:
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return self.scores.take(places, axis=1) * (self.keys[places] == keys)
+
+
+class Lexicons(NamedTuple):
+    names: Lexicon
+    words: Lexicon
+    phrases: Lexicon
+
+    def features(self, outline: Outline, scopes: Scopes) -> Values:
+        names = _name_features(outline, scopes, self.names)
+        return np.vstack([names, _word_features(outline, scopes, self.words, self.phrases)])
+
+
+def phrase_keys(outline: Outline) -> Keys:
+    """A short unit as a whole, and a long one by its opening."""
+    phrases = (text if len(text) < PHRASE_CHARS else text[:12] for text in outline.texts)
+    return np.array([crc32(phrase.lower().encode()) for phrase in phrases], np.uint32)
+
+
+def _name_features(outline: Outline, scopes: Scopes, names: Lexicon) -> Values:
+    elements = outline.elements
+    scores = names.look_up(elements.names)
+    starts = np.searchsorted(elements.name_owner, np.arange(len(elements.parent)))
+    low, high = (pick.reduceat(scores, starts, axis=1) for pick in (np.minimum, np.maximum))
+    # What a wrapper around most of the page is called says little about any one unit.
+    telling = scopes.element_chars < 0.8 * scopes.running[-1]
+    telling[0] = False
+    both = (low + high) * telling
+    leaf = outline.leaf
+    return stack(
+        scopes.count,
+        *((low + high)[:, level] for level in (leaf, outline.block, *scopes.levels[:2])),
+        scopes.down_the_tree(low * telling, np.minimum)[:, leaf],
+        scopes.down_the_tree(high * telling, np.maximum)[:, leaf],
+        scopes.down_the_tree(both, np.minimum)[:, leaf],
+        scopes.down_the_tree(both, np.maximum)[:, leaf],
+        total := scopes.down_the_tree(both, np.add)[:, leaf],
+        total / (elements.depth[leaf] + 1),
+        total - scopes.page_mean(total)[:, None],
+    )
+
+
+def _word_features(outline: Outline, scopes: Scopes, words: Lexicon, phrases: Lexicon) -> Values:
+    count, owner = scopes.count, outline.word_owner
+    scores = words.look_up(outline.word_keys).take(outline.words, axis=1)
+    length = np.bincount(owner, minlength=count) + 1
+    means = np.array([np.bincount(owner, row, count) for row in scores]) / length
+    warnings = np.bincount(owner, np.minimum(scores[0], 0) ** 2, count) / np.sqrt(length)
+    phrase = phrases.look_up(phrase_keys(outline))
+    return stack(
+        count,
+        means,
+        warnings,
+        phrase,
+        *(row[:, opener] for row in (means, phrase) for opener in (scopes.heading, scopes.chapter)),
+        *(scopes.mean(row)[[0, 1, 3, 5, 9]] for row in means),
+        means[:, scopes.start[1]],
+        means[:, scopes.start[3]],
+        scopes.page_mean(means)[:, None],
+    )

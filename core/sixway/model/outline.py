@@ -1,4 +1,7 @@
-"""One pass over a page's markup and text, leaving only arrays for the model to work on."""
+"""One pass over a page's markup and text, leaving only arrays for the model to work on.
+
+What a page says about itself: its title, summary, type and site.
+"""
 
 import re
 from collections import defaultdict
@@ -12,12 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from selectolax.lexbor import LexborHTMLParser
 
-from sixway.content.alignment.letters import in_batches, in_portions
-from sixway.content.stored_units import stored_units
-from sixway.content.units import Unit, parse
-from sixway.model.head import Head, read_head
-from sixway.scoring.page_words import PageWords
-from sixway.scoring.words import spaced
+from sixway.content.blocks import Unit
+from sixway.content.text import in_batches, in_portions, spaced
+from sixway.content.units import parse, stored_units
+from sixway.scoring.counts import PageWords
 from sixway.vocabulary import KIND_CODES
 
 Index = NDArray[np.intp]
@@ -29,12 +30,28 @@ REGIONS = (
     *("a", "button", "blockquote", "details", "section", "strong"),
 )
 _REGION_BITS = {tag: 1 << bit for bit, tag in enumerate(REGIONS)}
-_REGION_BITS["b"] = _REGION_BITS["strong"]
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NAMING = {"id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden"}
 _MAX_NAME_CHARS, _MOST_WRAPPERS = 200, 8
 _name_words = re.compile(r"[A-Z]?[a-z]{2,}").findall
 _FURNITURE = ("img", "input, textarea, button", "time")
+
+# Types of schema.org and Open Graph, by what they say about where the main content is.
+PAGE_TYPES = (
+    ("article", "newsarticle", "blogposting", "techarticle"),
+    ("product", "productgroup", "product.item", "offer"),
+    ("collectionpage", "itemlist", "product.group", "offercatalog"),
+    ("discussionforumposting", "qapage"),
+    ("faqpage",),
+    ("website",),
+    ("newsarticle", "reportagenewsarticle", "opinionnewsarticle", "analysisnewsarticle"),
+    ("article:published_time",),
+)
+_ARTICLE, _NEWS, _DATED = 0, 6, 7
+_declared_types = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"').findall
+_address = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)([^?#]*)", re.I).match
+
+_REGION_BITS["b"] = _REGION_BITS["strong"]
 
 
 @dataclass(frozen=True)
@@ -54,6 +71,25 @@ class Elements:
     name_owner: Index
     furniture: Index
     """A row each for the images, controls and dates that an element holds, at any depth."""
+
+
+@dataclass(frozen=True)
+class Head:
+    title: str
+    summary: str
+    types: tuple[bool, ...]
+    host: str
+    path: str
+    has_body: bool
+    """Whether its JSON-LD gives the text of an article."""
+
+    @property
+    def is_article(self) -> bool:
+        return self.types[_ARTICLE] or self.types[_DATED]
+
+    @property
+    def is_news(self) -> bool:
+        return self.types[_NEWS]
 
 
 @dataclass(frozen=True)
@@ -216,3 +252,31 @@ def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
 
 def _owners(groups: list[tuple[int, ...]]) -> Index:
     return np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp, len(groups)))
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
+    title, types, said = "", set[str](), dict[str | None, str]()
+    has_body = False
+    for node in tree.css('title, meta, link[rel="canonical"], script[type="application/ld+json"]'):
+        if node.tag == "script":
+            source = node.text()
+            types.update(name.lower() for name in _declared_types(source))
+            has_body |= '"articleBody"' in source
+        elif node.tag == "title":
+            title = title or node.text()
+        else:
+            given = node.attributes
+            name = given.get("property") or given.get("name") or given.get("rel")
+            said.setdefault(name, given.get("content") or given.get("href") or "")
+    types.discard("website")  # In schema.org, nearly every page names its site.
+    types.add(said.get("og:type", "").lower())
+    types.update(name for name in said if name == "article:published_time")
+    found = _address(said.get("canonical") or said.get("og:url") or "")
+    return Head(
+        said.get("og:title") or title,
+        said.get("description") or said.get("og:description") or "",
+        tuple(not types.isdisjoint(names) for names in PAGE_TYPES),
+        found[1].lower()[:255] if found else "",
+        found[2] if found else "",
+        has_body,
+    )

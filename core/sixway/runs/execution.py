@@ -5,6 +5,10 @@ failed or killed goes on from where it stopped when it is asked for again: the s
 same button, or Resume. The dashboard asks again by itself only for a comparison whose process has
 died. A sweep, an experiment or a tuning whose process has died is marked as cancelled, since the
 analysis that was waiting for it has gone too. A process that is only paused keeps its run.
+
+A run that an earlier Sixway left unfinished is finished by today's rules alone.
+
+Runs that go on in the dashboard's process.
 """
 
 import time
@@ -18,29 +22,40 @@ from sixway.inputs.sampling import fair_order
 from sixway.inputs.sites import site_of
 from sixway.model import annotate
 from sixway.progress import Progress, Stopped, unwatched
-from sixway.runs.extracting import Extracting
+from sixway.runs.extracting import Extracting, read_wanted_fields
 from sixway.runs.failures import note_reuse
-from sixway.runs.fields import read_wanted_fields
-from sixway.runs.lease import BEAT_SECONDS, Lease, clear_abandoned
-from sixway.runs.renewal import renew
-from sixway.runs.tally import progress_of
+from sixway.runs.jobs import Job, start_job
+from sixway.runs.lease import (
+    BEAT_SECONDS,
+    Lease,
+    clear_abandoned,
+    is_abandoned,
+    progress_of,
+    this_process,
+)
+from sixway.runs.recording import pages_of, record_results, with_attempts
 from sixway.runs.watch import Watch
 from sixway.runtimes import Executor, Unavailable, WithAddOns, environment, shared_pool
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store
+from sixway.store.extractions import put_notice
 from sixway.store.results import RunPage, finished_positions, pages_at, slots_of, turns_in
-from sixway.store.run_drafts import cut_to_sample
+from sixway.store.run_drafts import cut_to_sample, fix_pages_again, mark_renewed, queue_run
 from sixway.store.runs import (
     CANCELLED,
     FAILED,
     FINISHED,
-    Run,
     Sample,
+    StoredRun,
+    ask_to_stop,
+    excuse_slot,
+    extractions_of,
+    fill_slot,
     find_run,
     get_run,
 )
-from sixway.store.slots import excuse_slot, fill_slot
 from sixway.store.suites import chunks
+from sixway.suites.importing import up_to_date
 
 _PAGES_AT_ONCE = 100
 
@@ -68,12 +83,12 @@ def execute(
         run = _still_wanted(store, run_id)
 
 
-def pages_to_keep(store: Store, run: Run) -> list[int]:
+def pages_to_keep(store: Store, run: StoredRun) -> list[int]:
     """Return the positions that Stop and keep would keep now, going by what is stored."""
     return _done_in_turn(store, run, _order_of(store, run))
 
 
-def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+def _work_on(store: Store, run: StoredRun, executor: Executor, lease: Lease) -> None:
     is_older = run.scorer_version != SCORER_VERSION
     if is_older:
         renew(store, run, lease.tell)
@@ -88,7 +103,7 @@ def _work_on(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
         annotate(store, run.id, lease.check)
 
 
-def _go_through_pages(store: Store, run: Run, executor: Executor, lease: Lease) -> None:
+def _go_through_pages(store: Store, run: StoredRun, executor: Executor, lease: Lease) -> None:
     """Extract and score them all; or end on the first ones, once settled or asked to stop."""
     order = _order_of(store, run)
     pages = (pages_at(store, run.id, chunk) for chunk in chunks(order, _PAGES_AT_ONCE))
@@ -111,7 +126,7 @@ def _go_through_pages(store: Store, run: Run, executor: Executor, lease: Lease) 
 
 def extract(
     store: Store,
-    run: Run,
+    run: StoredRun,
     executor: Executor,
     lease: Lease,
     pages: Iterable[list[RunPage]],
@@ -124,7 +139,7 @@ def extract(
     work.finish(pages)
 
 
-def _order_of(store: Store, run: Run) -> list[int]:
+def _order_of(store: Store, run: StoredRun) -> list[int]:
     """Return the positions in the random order in which they are extracted, by any process.
 
     It is the order in which they were read, if that was random. Otherwise it is spread over sites,
@@ -136,14 +151,14 @@ def _order_of(store: Store, run: Run) -> list[int]:
 
 
 def _done_in_turn(
-    store: Store, run: Run, order: Sequence[int], also_done: Iterable[int] = ()
+    store: Store, run: StoredRun, order: Sequence[int], also_done: Iterable[int] = ()
 ) -> list[int]:
     """Return the order up to its first page that is not done. Only that part is a fair sample."""
     done = {*finished_positions(store, run.id), *also_done}
     return list(takewhile(done.__contains__, order))
 
 
-def _still_wanted(store: Store, run_id: str) -> Run:
+def _still_wanted(store: Store, run_id: str) -> StoredRun:
     run = find_run(store, run_id)
     if run is None or run.status == CANCELLED:
         raise Stopped
@@ -155,7 +170,7 @@ def _still_wanted(store: Store, run_id: str) -> Run:
 class _Roster:
     """The run's contenders: installed, identified in the store, or excused with a reason."""
 
-    def __init__(self, store: Store, run: Run, lease: Lease) -> None:
+    def __init__(self, store: Store, run: StoredRun, lease: Lease) -> None:
         self._store, self._run = store, run
         self.slots: dict[int, tuple[Contender, int]] = {}
         with store.read() as db:
@@ -185,3 +200,47 @@ class _Roster:
         ):
             raise problem
         excuse_slot(self._store, self._run.id, slot, str(problem))
+
+
+def renew(store: Store, run: StoredRun, progress: Progress) -> None:
+    """Its pages become its suite's of today. Each step is safe to take again after a kill."""
+    for notice in up_to_date(store, run.suite_id, progress):
+        put_notice(store, run.id, vars(notice))
+    fix_pages_again(store, run)
+    ready_made = extractions_of(store, run.id)
+    for chunk in pages_of(store, run.id) if ready_made else ():
+        progress("Scoring its ready-made output on today's blocks", chunk[0].position / run.pages)
+        record_results(store, with_attempts(store, chunk, ready_made), replacing=True)
+    mark_renewed(store, run.id)
+
+
+def run_in_background(store: Store, run_id: str) -> Job:
+    """Of two calls at once, only one does the work."""
+    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress))
+
+
+def resume_abandoned(store: Store) -> list[Job]:
+    """Take over the comparisons of processes that were killed."""
+    return [job for run in clear_abandoned(store) if (job := _take_over(store, run))]
+
+
+def resume(store: Store, run: StoredRun) -> Job | None:
+    """Take a cancelled, failed or abandoned run to its last page.
+
+    None if it is under way or finished.
+    """
+    return _take_over(store, run, stop_asked=False)
+
+
+def stop_and_keep(store: Store, run_id: str) -> bool:
+    """End a run on the pages that it has done. False if it has finished already."""
+    if asked := ask_to_stop(store, run_id):
+        _take_over(store, get_run(store, run_id))
+    return asked
+
+
+def _take_over(store: Store, run: StoredRun, **changes: object) -> Job | None:
+    slots = run.total // run.pages
+    if is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process(), **changes):
+        return run_in_background(store, run.id)
+    return None

@@ -1,8 +1,13 @@
-"""Extract what the store lacks for a run, and score all of its pages."""
+"""Extract what the store lacks for a run, and score all of its pages.
+
+Ask for the title, author and date of pages whose texts were extracted without them.
+
+A function or a command is never asked: it may have changed since it gave the text.
+"""
 
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,23 +16,26 @@ from sixway.extractors import Contender
 from sixway.runs.failures import note_not_measured, will_do
 from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.lease import Lease
-from sixway.runs.realignment import realigned
-from sixway.runs.recorder import record_results
-from sixway.runs.scorer import Scorer
+from sixway.runs.recording import Scorer, pages_of, realigned, record_results
+from sixway.runs.results import contenders_of
 from sixway.runs.watch import Watch
-from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable
+from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable, WithAddOns
+from sixway.scoring.fields import Fields
 from sixway.store import Store
-from sixway.store.attempts import StoredAttempt, attempts_on_html
 from sixway.store.extractions import (
     Attempt,
     NewExtraction,
+    StoredAttempt,
     as_columns,
+    attempts_on_html,
     save_extractions,
+    save_fields,
     scored_slots,
+    without_fields,
 )
 from sixway.store.pages import html_bytes
 from sixway.store.results import RunPage
-from sixway.store.runs import HEAD_START, Run
+from sixway.store.runs import HEAD_START, StoredRun
 from sixway.vocabulary import TIMEOUT
 
 
@@ -49,7 +57,7 @@ class Extracting:
     def __init__(
         self,
         store: Store,
-        run: Run,
+        run: StoredRun,
         slots: dict[int, tuple[Contender, int]],
         executor: Executor,
         lease: Lease,
@@ -215,3 +223,60 @@ def _latest(
     told = contender.arguments(page.language)[0], contender.url_told(page.url)
     alike = (each for each in earlier if (each.language, each.url) == told)
     return max(alike, key=lambda each: (each.call, each.fits(page.page_id)), default=None)
+
+
+def unread(
+    store: Store, run: StoredRun, pages: Sequence[RunPage]
+) -> dict[int, dict[int, Contender]]:
+    """By each page's position and an extraction's id, who has yet to be asked."""
+    with store.read() as db:
+        able = {c.slot: c.contender for c in contenders_of(db, run.id) if not c.problem}
+    asked = {
+        slot: who
+        for slot, who in able.items()
+        if who and who.extractor.fields and not is_function_or_command(who)
+    }
+    found: dict[int, dict[int, Contender]] = {}
+    for position, slot, number in without_fields(store, run.id, [p.position for p in pages]):
+        if slot in asked:
+            found.setdefault(position, {})[number] = asked[slot]
+    return found
+
+
+def read_fields(
+    store: Store,
+    run: StoredRun,
+    pages: Sequence[RunPage],
+    executor: Executor,
+    check: Callable[[], object],
+) -> None:
+    """A call that fails has no fields. A contender that cannot run now is left for another time."""
+    read: dict[int, Fields] = {}
+
+    def receive(number: int, answer: Extracted | Unavailable) -> None:
+        if isinstance(answer, Extracted) and answer.status != NOT_MEASURED:
+            read[number] = answer.fields or {}
+
+    def orders(waiting: Mapping[int, dict[int, Contender]]) -> Iterator[Order]:
+        for page in filter(lambda page: page.position in waiting, pages):
+            with store.read() as db:
+                html = html_bytes(db, page.page_id)
+            yield Order(html, page.language, waiting[page.position], receive, page.url, True)
+
+    def save() -> None:
+        save_fields(store, read)
+        read.clear()
+        check()
+
+    if waiting := unread(store, run, pages):
+        Feed(WithAddOns(executor, lambda *_: check()), run.options.limits, save).fill(
+            orders(waiting)
+        )
+
+
+def read_wanted_fields(
+    store: Store, run: StoredRun, executor: Executor, check: Callable[[], object]
+) -> None:
+    for chunk in pages_of(store, run.id):
+        if pages := [page for page in chunk if page.fields]:
+            read_fields(store, run, pages, executor, check)

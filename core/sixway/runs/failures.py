@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping
 from sixway.extractors import Contender
 from sixway.phrases import counted, listed
 from sixway.store import Store
-from sixway.store.attempts import StoredAttempt
-from sixway.store.extractions import Failure, failures_in, put_notice
-from sixway.store.runs import Run, Settings, notices_of
+from sixway.store.extractions import StoredAttempt, StoredFailure, failures_in, put_notice
+from sixway.store.runs import Settings, StoredRun, notices_of
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
 
 RETRY_LABEL = "Try stored errors and timeouts again"
@@ -36,7 +35,7 @@ def will_do(stored: StoredAttempt, settings: Settings, page_size: int) -> bool:
     return not (stored.error or "").startswith(_OVER_MEMORY)
 
 
-def tally(failures: Iterable[Failure]) -> Counter[tuple[str, str]]:
+def tally(failures: Iterable[StoredFailure]) -> Counter[tuple[str, str]]:
     return Counter((failure.extractor, failure.status) for failure in failures)
 
 
@@ -50,7 +49,7 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
     )
 
 
-def note_reuse(store: Store, run: Run) -> None:
+def note_reuse(store: Store, run: StoredRun) -> None:
     reused = (failure for failure in failures_in(store, run.id) if not run.made(failure.made_in))
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"

@@ -23,8 +23,8 @@ from sixway.runtimes import Executor, shared_pool
 from sixway.store import Store
 from sixway.store.results import RunPage, pages_at
 from sixway.store.run_drafts import add_to_run
-from sixway.store.runs import HEAD_START, Run, Settings, delete_run, get_run
-from sixway.suites.added import Added
+from sixway.store.runs import HEAD_START, Settings, StoredRun, delete_run, get_run
+from sixway.suites.sources import Added
 
 _WORTH_IT = 64
 """New pages. Fewer are read while the workers start."""
@@ -118,7 +118,7 @@ class HeadStart:
             ticks = iter(range(_FIRST_TICKS, -1, -1))
             self._wait(lambda: self._ranking is None and next(ticks) > 0)
 
-    def _work(self, run: Run, lease: Lease, watch: Watch | None) -> None:
+    def _work(self, run: StoredRun, lease: Lease, watch: Watch | None) -> None:
         """Whatever stops it will stop the real run too, which tells the user."""
 
         def is_enough() -> bool:
@@ -132,7 +132,7 @@ class HeadStart:
         finally:
             self._ended.set()
 
-    def _pages(self, run: Run) -> Iterator[list[RunPage]]:
+    def _pages(self, run: StoredRun) -> Iterator[list[RunPage]]:
         positions = range(run.pages)
         while True:
             yield pages_at(self._store, run.id, positions)

@@ -1,4 +1,7 @@
-"""One process at a time works on a run. This tells who has it, and whether they are still there."""
+"""One process at a time works on a run. This tells who has it, and whether they are still there.
+
+How far a run has got.
+"""
 
 import contextlib
 import os
@@ -6,15 +9,14 @@ import secrets
 import socket
 import threading
 import time
+from dataclasses import dataclass
 from functools import cache
 
 import psutil
 
 from sixway.errors import CannotWork, plain_message
-from sixway.progress import Progress, Stopped
-from sixway.runs.tally import Tally, progress_of
+from sixway.progress import Progress, Provisional, Stopped, with_ranking
 from sixway.store import Store
-from sixway.store.leases import give_up_run, take_run, tell_of_run
 from sixway.store.runs import (
     CANCELLED,
     COMPARISON,
@@ -24,9 +26,12 @@ from sixway.store.runs import (
     PREPARING,
     QUEUED,
     UNDER_WAY,
-    Run,
+    StoredRun,
     delete_run,
+    give_up_run,
     runs_under_way,
+    take_run,
+    tell_of_run,
 )
 
 BEAT_SECONDS = 0.5
@@ -46,7 +51,7 @@ def _name_of(pid: int) -> str:
     return f"{socket.gethostname()} {pid} {psutil.Process(pid).create_time():.0f}"
 
 
-def is_abandoned(run: Run) -> bool:
+def is_abandoned(run: StoredRun) -> bool:
     """Only another machine's run is judged by its silence, so a pause here loses nothing."""
     if run.status not in UNDER_WAY or run.owner is None:
         return True
@@ -65,7 +70,7 @@ def is_abandoned(run: Run) -> bool:
         return True
 
 
-def clear_abandoned(store: Store) -> list[Run]:
+def clear_abandoned(store: Store) -> list[StoredRun]:
     """Returns the abandoned comparisons. Nothing else that was abandoned stays under way."""
     comparisons = []
     for run in filter(is_abandoned, runs_under_way(store)):
@@ -82,7 +87,7 @@ def clear_abandoned(store: Store) -> list[Run]:
 class Lease:
     """Holds a run, and publishes its tally, until it ends or is taken away."""
 
-    def __init__(self, store: Store, run: Run, progress: Progress) -> None:
+    def __init__(self, store: Store, run: StoredRun, progress: Progress) -> None:
         """Raises Stopped if someone else has the run."""
         self.tally, self.stop_asked = Tally(run.total), bool(run.stop_asked)
         self._store, self._run_id, self._progress = store, run.id, progress
@@ -160,3 +165,38 @@ class Lease:
         now = {"done": tally.done, "rate": tally.rate, "provisional": tally.provisional}
         ours, self.stop_asked = tell_of_run(self._store, self._run_id, self._token, **now | values)
         return ours
+
+
+@dataclass
+class Tally:
+    total: int
+    done: int = 0
+    extracted: int = 0
+    """The part of `done` that was not already stored."""
+    since: float | None = None
+    """When the first task was handed out."""
+    provisional: Provisional | None = None
+
+    @property
+    def rate(self) -> float | None:
+        if self.since is None or not self.extracted:
+            return None
+        return self.extracted / max(time.monotonic() - self.since, 1e-3)
+
+
+def progress_of(run: StoredRun | Tally) -> tuple[str, float]:
+    """What a `Progress` is told: a sentence, and the share that is done."""
+    text = f"{run.done:,} of {run.total:,} extractions"
+    if run.done == run.total:
+        text += "; finishing, and suggesting labels for any page without them"
+    elif rate := run.rate:
+        text += f", {rate:,.1f} a second, about {_roughly((run.total - run.done) / rate)} left"
+    else:
+        text += "; starting the extractors"
+    return with_ranking(text, run.provisional), min(run.done / max(run.total, 1), 1.0)
+
+
+def _roughly(seconds: float) -> str:
+    if seconds > 5400:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"

@@ -10,14 +10,22 @@ from sixway.phrases import listed
 from sixway.progress import Progress, unwatched
 from sixway.runs.feed import is_function_or_command
 from sixway.runs.lease import clear_abandoned, is_abandoned, this_process
-from sixway.runs.predictions import record_predictions
+from sixway.runs.recording import record_predictions
 from sixway.runtimes import retire_workers
 from sixway.store import Store
 from sixway.store import suites as catalog
-from sixway.store.run_drafts import Draft, begin_run, queue_run
-from sixway.store.runs import COMPARISON, FINISHED, PREPARING, Run, Settings, delete_run
-from sixway.store.slots import Entrant, add_slots
-from sixway.suites.mirrors import BUILT_IN_SUITES, up_to_date
+from sixway.store.run_drafts import RunDraft, begin_run, queue_run
+from sixway.store.runs import (
+    COMPARISON,
+    FINISHED,
+    PREPARING,
+    Entrant,
+    Settings,
+    StoredRun,
+    add_slots,
+    delete_run,
+)
+from sixway.suites.importing import BUILT_IN_SUITES, up_to_date
 from sixway.suites.sources import Sources
 
 BUILT_IN_REPEATS = 3
@@ -64,12 +72,12 @@ def create_run(
         retire_workers(contenders)
     me = this_process()
     name, settings = name or suite.name, settings or default_settings(suite)
-    draft = Draft(suite_id, name, purpose, settings, me, head_start=head_start, drawn=drawn)
+    draft = RunDraft(suite_id, name, purpose, settings, me, head_start=head_start, drawn=drawn)
 
-    def resumable(run: Run) -> bool:
+    def resumable(run: StoredRun) -> bool:
         return run.status not in (PREPARING, FINISHED) and is_abandoned(run)
 
-    def will_do(run: Run) -> bool:
+    def will_do(run: StoredRun) -> bool:
         return not predictions and (resumable(run) or run.status in joining)
 
     clear_abandoned(store)
@@ -77,7 +85,7 @@ def create_run(
         made = begin_run(db, draft, ids, [*map(asdict, slots)], will_do)
         if isinstance(made, str):
             add_slots(db, made, slots)
-    if isinstance(made, Run):
+    if isinstance(made, StoredRun):
         if resumable(made):
             said = [*map(asdict, told + _about_resuming(made, contenders))]
             # It is asked for whole, whatever someone asked of it before.
@@ -93,7 +101,7 @@ def create_run(
     return made
 
 
-def _about_resuming(run: Run, contenders: Sequence[Contender]) -> list[Notice]:
+def _about_resuming(run: StoredRun, contenders: Sequence[Contender]) -> list[Notice]:
     """Return a warning where the run has output of code that may have been edited since."""
     titles = dict.fromkeys(c.extractor.title for c in contenders if is_function_or_command(c))
     if not (titles and (run.done or run.head_start)) or run.options.reuse:

@@ -10,8 +10,7 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Item, Notice, Predictions, SuiteSettings
 from sixway.progress import Progress, unwatched
-from sixway.runs.background import run_in_background
-from sixway.runs.execution import execute
+from sixway.runs.execution import execute, run_in_background
 from sixway.runs.head_start import HeadStart
 from sixway.runs.new_run import RESUMED, create_run
 from sixway.runs.results import Results, load_results
@@ -19,11 +18,10 @@ from sixway.runtimes import Executor
 from sixway.store import Store
 from sixway.store.runs import UNDER_WAY, Settings, notices_of
 from sixway.store.suites import create_suite, delete_suite
-from sixway.suites.added import Added
-from sixway.suites.gathering import Sources, gather, gathered, stored_pages
-from sixway.suites.importer import add_pages
+from sixway.suites.gathering import gather, gathered, stored_pages
+from sixway.suites.importing import add_pages
 from sixway.suites.labels import check_kind_rules, set_kind_rules, set_selectors
-from sixway.suites.sources import sample_name
+from sixway.suites.sources import Added, Sources, sample_name
 
 
 @dataclass(frozen=True)

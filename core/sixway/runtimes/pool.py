@@ -3,23 +3,33 @@
 A worker serves one version of one extractor. Starting one costs an import and, for Node, seconds of
 warming up, so a free core takes the oldest task that has a worker waiting. A second worker for the
 same extractor starts only when the queue for the first is long enough to pay for it.
+
+A long-lived process that extracts pages for runs.
 """
 
 import atexit
 import itertools
 import os
+import re
 import threading
 import time
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from sixway.errors import UserError
-from sixway.extractors import Contender
-from sixway.runtimes.tasks import Extracted, Task
-from sixway.runtimes.worker import Worker
+from sixway.extractors import AddOn, Contender
+from sixway.extractors.own import edited_file
+from sixway.runtimes.add_ons import add_on_folder, is_built_in
+from sixway.runtimes.environments import for_run
+from sixway.runtimes.installs import Unavailable
+from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
+from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, NOT_MEASURED, Extracted, Task
+from sixway.vocabulary import EMPTY, ERROR, MARKDOWN, OK
 
 _WORTH_A_WORKER_SECONDS = 1.5
 _IDLE_SECONDS = 1800
@@ -28,8 +38,120 @@ _CHECK_SECONDS = 0.1
 _Waiting = tuple[int, Task | None, Future[Extracted]]
 
 
+_making = threading.Lock()
+
+# How the libraries fail on an add-on that is there but will not load.
+_NOT_LOADED = re.compile(r"(Import|ModuleNotFound|Permission|Lookup)Error|.*initializing MeCab")
+_LONGEST_FIELD = 2000
+
+
+class Worker:
+    """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
+
+    def __init__(self, contender: Contender) -> None:
+        self._contender = contender
+        self.retired = False
+        """Whether its pool is to give it no further task."""
+        self._process: Process | None = None
+        self._memory_mb = DEFAULT_MEMORY_MB
+        """The most that its process was started with room for."""
+        self._used = self._abandoned = False
+        self._add_ons: dict[AddOn, Path] = {}
+        """Those that its process was started with."""
+
+    def start(self, memory_mb: int = DEFAULT_MEMORY_MB) -> Process:
+        if self._process and self._process.alive and memory_mb <= self._memory_mb:
+            return self._process
+        self._memory_mb = max(self._memory_mb, memory_mb)
+        try:
+            return with_second_chance(self._replace)
+        except Died as death:
+            name = f"{self._contender.extractor.title} {self._contender.version}"
+            raise Unavailable(f"{name} could not be loaded: {death.message}") from None
+
+    def run(self, task: Task) -> Extracted:
+        own, extracted = self._contender.own, self._run(task)
+        if own and (file := edited_file(own)):
+            self.stop()
+            raise Unavailable(f"{file} was edited while it was being run. Start again.")
+        return replace(extracted, url=task.contender.url_told(task.url))
+
+    def _run(self, task: Task) -> Extracted:
+        request = task.contender.request(task.page_language, task.url, task.fields)
+        language, request["repeats"] = request["language"], task.repeats
+        add_on = task.contender.add_on(task.page_language)
+        try:
+            if add_on:
+                self._equip(add_on)
+        except Unavailable as problem:
+            return Extracted(NOT_MEASURED, error=str(problem))
+        try:
+            call = with_second_chance(lambda: self._ask(request, task))
+        except Died as death:
+            # Perhaps it was what earlier pages left behind.
+            if (death.memory_mb or death.stray) and self._used:
+                return self._run(task)
+            seconds, limit = death.seconds / task.repeats, death.memory_mb
+            return Extracted(death.status, "", seconds, death.message, language, memory_mb=limit)
+        reply, watch, self._used = call.reply, call.watch, True
+        if add_on and _NOT_LOADED.match(reply.get("error", "")):
+            self._add_ons.pop(add_on, None)  # It is looked at again for the next page.
+            whose = f"{self._contender.extractor.title}'s add-on for {add_on.title}"
+            return Extracted(NOT_MEASURED, error=f"Could not load {whose}. {reply['error']}")
+        if "error" in reply:
+            return Extracted(ERROR, "", watch.seconds, reply["error"], language)
+        text = UNSTORABLE.sub("\ufffd", reply["text"])
+        return Extracted(
+            status=OK if text.strip() else EMPTY,
+            text=text,
+            seconds=min(reply["seconds"], watch.seconds) if watch.paused else reply["seconds"],
+            language=language,
+            stable=reply["stable"] if task.repeats > 1 else None,
+            precheck=reply.get("precheck"),
+            format=MARKDOWN if reply["markdown"] else task.contender.format,
+            fields=_fields(reply["fields"]) if request["fields"] else None,
+        )
+
+    def abandon(self) -> None:
+        """End it for good, from another thread, in the middle of a task."""
+        self._abandoned = True
+        if process := self._process:
+            process.kill()
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.stop()
+
+    def _equip(self, add_on: AddOn) -> None:
+        if not (self._process and self._process.alive):
+            self._add_ons.clear()  # The cache may have been cleaned since.
+        if add_on not in self._add_ons and not is_built_in(self._contender, add_on):
+            self._add_ons[add_on] = add_on_folder(self._contender, add_on)
+            self.stop()
+
+    def _replace(self) -> Process:
+        self.stop()
+        launch = for_run(self._contender, self._memory_mb).with_add_ons(self._add_ons)
+        self._process = process = Process(launch)
+        self._used = False
+        if self._abandoned:
+            process.kill()
+        process.load()
+        return process
+
+    def _ask(self, request: dict[str, Any], task: Task) -> Call:
+        memory_mb = task.limits.memory_mb
+        process = self.start(memory_mb)
+        allowed = task.limits.seconds_for(len(task.html)) * task.repeats
+        call = process.ask(request, task.html, allowed, memory_mb)
+        if call.watch.seconds > 1 and process.observe().resident_mb > memory_mb / 2:
+            self.stop()  # A huge page leaves much behind, which the machine needs back.
+        return call
+
+
 @dataclass
-class _Line:
+class _Queue:
     """The queue and the workers of one extractor version."""
 
     contender: Contender
@@ -64,7 +186,7 @@ def core_count() -> int:
 class Pool:
     def __init__(self, size: int | None = None) -> None:
         self.size = size or core_count()
-        self._lines: dict[tuple[str, str], _Line] = {}
+        self._lines: dict[tuple[str, str], _Queue] = {}
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._order = itertools.count()
@@ -123,12 +245,12 @@ class Pool:
         key = (contender.name, contender.version)
         with self._changed:
             if key not in self._lines:
-                self._lines[key] = _Line(contender)
+                self._lines[key] = _Queue(contender)
             self._lines[key].waiting.append((next(self._order), task, future))
             self._changed.notify()
         return future
 
-    def _next_line(self) -> _Line | None:
+    def _next_line(self) -> _Queue | None:
         lines = [line for line in self._lines.values() if line.waiting]
         ready = [line for line in lines if line.has_free_worker] or [
             line for line in lines if line.backlog_seconds > _WORTH_A_WORKER_SECONDS
@@ -183,9 +305,6 @@ class Pool:
                         line.stop_idle()
 
 
-_making = threading.Lock()
-
-
 def shared_pool() -> Pool:
     """This process's pool. Runs share it, so they share the cores and find the workers warm."""
     with _making:
@@ -206,3 +325,15 @@ def _shared_pool() -> Pool:
     pool = Pool()
     atexit.register(pool.close)
     return pool
+
+
+def _fields(given: dict[str, Any]) -> dict[str, str | list[str] | None]:
+    def plain(value: object) -> str:
+        return UNSTORABLE.sub("\ufffd", str(value or "")).strip()[:_LONGEST_FIELD]
+
+    fields: dict[str, str | list[str] | None] = {}
+    for name, value in given.items():
+        parts = [*filter(None, map(plain, value if isinstance(value, list) else [value]))]
+        is_list = name == "author" and isinstance(value, list)
+        fields[name] = (parts if is_list else " ".join(parts)) or None
+    return fields

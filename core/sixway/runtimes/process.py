@@ -1,23 +1,30 @@
-"""The one driver of an extractor's process, for runs and timings: start, ask, limit and end it."""
+"""The one driver of an extractor's process, for runs and timings: start, ask, limit and end it.
+
+The one thread that looks at every extractor process, and the clock that it goes by.
+
+What each operating system can tell of a child process, and do to it.
+"""
 
 import contextlib
 import itertools
 import json
+import os
 import re
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
 
 from sixway.progress import Progress, unwatched
-from sixway.runtimes import system, warden
-from sixway.runtimes.launch import Launch
+from sixway.runtimes import warden
+from sixway.runtimes.environments import Launch
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, TOO_MUCH_OUTPUT, output_limit
-from sixway.runtimes.watchdog import Stopwatch, watchdog
 from sixway.vocabulary import ERROR, TIMEOUT
 
 _START_SECONDS = 180
@@ -31,6 +38,9 @@ _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 _T = TypeVar("_T")
+
+TICK_SECONDS = 0.1
+_PAUSE_SECONDS = 0.5
 
 
 @dataclass
@@ -61,6 +71,27 @@ def with_second_chance(attempt: Callable[[], _T]) -> _T:
     return attempt()
 
 
+class Stopwatch:
+    """Counts only the time for which Sixway was awake to see a process run.
+
+    It is ticked ten times a second, so a long gap is Ctrl-Z, a machine's sleep or a frozen
+    container. No system clock leaves all of those out.
+    """
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self.paused = False
+        """Whether anything was suspended meanwhile."""
+        self._last, self._lock = time.monotonic(), threading.Lock()
+
+    def tick(self, running: bool = True) -> None:
+        with self._lock:
+            now = time.monotonic()
+            gap, self._last = now - self._last, now
+            self.paused |= gap > _PAUSE_SECONDS or not running
+            self.seconds += min(gap, 2 * TICK_SECONDS) * running
+
+
 @dataclass
 class Call:
     allowed: float
@@ -82,6 +113,14 @@ class Startup:
     paused: bool
 
 
+@dataclass(frozen=True)
+class Usage:
+    resident_mb: float = 0.0
+    peak_mb: float = 0.0
+    cpu_seconds: float = 0.0
+    stopped: bool = False
+
+
 class Process:
     def __init__(self, launch: Launch, progress: Progress = unwatched) -> None:
         """`progress` is called while an answer is awaited. If it raises, the process is ended."""
@@ -92,7 +131,7 @@ class Process:
         self._killed = False
         self._behind: psutil.Process | None = None
         """The interpreter, where the process that was started only launches it."""
-        self.usage, self.peak_mb = system.Usage(), 0.0
+        self.usage, self.peak_mb = Usage(), 0.0
         self._hello = Call(_START_SECONDS, DEFAULT_MEMORY_MB)
         self._launched = time.perf_counter()
         try:
@@ -116,7 +155,7 @@ class Process:
     def load(self) -> Startup:
         """Wait for it to start and import the library, and give it the call."""
         hello = self._wait(self._hello, b"")
-        self._behind = system.launched_by(self._popen.pid, hello.reply["pid"])
+        self._behind = launched_by(self._popen.pid, hello.reply["pid"])
         imported = last = self._wait(Call(_START_SECONDS, DEFAULT_MEMORY_MB), b"")
         if "error" not in imported.reply:
             last = self.ask({}, self._source.encode(), _START_SECONDS, DEFAULT_MEMORY_MB)
@@ -133,9 +172,9 @@ class Process:
         head = {**request, "id": call.id, "size": len(body), "output_limit": call.output_limit}
         return self._wait(call, json.dumps(head).encode() + b"\n" + body)
 
-    def observe(self) -> system.Usage:
+    def observe(self) -> Usage:
         """A process takes its figures with it when it ends, so the last ones seen are kept."""
-        if (usage := system.usage_of(self._pid, self._has_children)).resident_mb:
+        if (usage := usage_of(self._pid, self._has_children)).resident_mb:
             self.usage, self.peak_mb = usage, max(self.peak_mb, usage.peak_mb)
         return usage
 
@@ -171,9 +210,9 @@ class Process:
             raise
         finally:
             self._call = None
-        call.watch.paused |= system.was_stopped(self._popen.pid)
+        call.watch.paused |= was_stopped(self._popen.pid)
         if child_mb := call.reply.get("child_mb"):  # It may have ended before anyone looked.
-            self.peak_mb = max(self.peak_mb, system.usage_of(self._pid).resident_mb + child_mb)
+            self.peak_mb = max(self.peak_mb, usage_of(self._pid).resident_mb + child_mb)
         if "error" in call.reply:
             call.reply["error"] = _plain(call.reply["error"])
         return call
@@ -215,11 +254,11 @@ class Process:
     def _enforce_limits(self) -> None:
         if (call := self._call) is None:
             return
-        usage = self.observe() if call.watch.seconds >= _BLINK_SECONDS else system.Usage()
+        usage = self.observe() if call.watch.seconds >= _BLINK_SECONDS else Usage()
         call.stopped_ticks += usage.stopped
         # `fg` continues Sixway alone, so a process that was stopped with it would wait for ever.
         if forgotten := usage.stopped and call.stopped_ticks % _STOPPED_TICKS == 0:
-            system.resume(self._pid)
+            resume(self._pid)
         spent = call.watch.seconds  # Before this tick, so that an answer that waits is read first.
         call.watch.tick(running=forgotten or not usage.stopped)
         if spent > call.allowed:
@@ -250,3 +289,110 @@ def _require_answer(call: Call) -> None:
 
 def _plain(message: str) -> str:
     return " ".join(UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:700]
+
+
+class _Watchdog:
+    def __init__(self) -> None:
+        self._checks: dict[int, Callable[[], object]] = {}
+        self._lock = threading.Lock()
+        self._warden: subprocess.Popen[bytes] | None = None
+
+    def add(self, pid: int, check: Callable[[], object]) -> None:
+        """Call `check` at every tick, and end the process should Sixway be killed."""
+        with self._lock:
+            if self._warden is None:
+                self._warden = _start_warden()
+                threading.Thread(target=self._watch, daemon=True, name="sixway-watchdog").start()
+            self._checks[pid] = check
+            self._tell_warden()
+
+    def remove(self, pid: int) -> None:
+        with self._lock:
+            if self._checks.pop(pid, None):
+                self._tell_warden()
+
+    def _watch(self) -> None:
+        while True:
+            time.sleep(TICK_SECONDS)
+            with self._lock, contextlib.suppress(OSError):
+                checks = list(self._checks.values())
+                if checks and self._warden and self._warden.poll() is not None:
+                    with self._warden:  # Someone ended it. This closes its pipe.
+                        self._warden = _start_warden()
+                        self._tell_warden()
+            for check in checks:
+                check()
+
+    def _tell_warden(self) -> None:
+        assert self._warden and self._warden.stdin
+        with contextlib.suppress(OSError, ValueError):  # Its successor will be told.
+            self._warden.stdin.write(" ".join(map(str, self._checks)).encode() + b"\n")
+
+
+def _start_warden() -> subprocess.Popen[bytes]:
+    script, packages = Path(__file__).with_name("warden.py"), Path(psutil.__file__).parents[1]
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", script, packages],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+watchdog = _Watchdog()
+
+
+def usage_of(pid: int, with_children: bool = False) -> Usage:
+    """All zero if it has ended."""
+    usage = _own_usage(pid)
+    if not with_children:
+        return usage
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        others = [_own_usage(child.pid) for child in process.children(recursive=True)]
+        resident = usage.resident_mb + sum(each.resident_mb for each in others)
+        ended = sum(process.cpu_times()[2:4])
+        cpu = usage.cpu_seconds + ended + sum(each.cpu_seconds for each in others)
+        return Usage(resident, max(usage.peak_mb, resident), cpu, usage.stopped)
+    return usage
+
+
+def _own_usage(pid: int) -> Usage:
+    with contextlib.suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        with process.oneshot():
+            memory, stopped = process.memory_info(), process.status() == psutil.STATUS_STOPPED
+            peak = getattr(memory, "peak_wset", memory.rss)
+            # Not `ru_maxrss`, which starts at the size of the parent: here, all of Sixway.
+            if sys.platform == "linux":
+                found = re.search(rb"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes())
+                peak = int(found[1]) * 1024 if found else 0
+            return Usage(memory.rss / 2**20, peak / 2**20, sum(process.cpu_times()[:2]), stopped)
+    return Usage()
+
+
+def was_stopped(pid: int) -> bool:
+    """Whether it was stopped or continued since this was last asked, however briefly."""
+    with contextlib.suppress(OSError):
+        if hasattr(os, "waitid"):
+            return bool(os.waitid(os.P_PID, pid, os.WSTOPPED | os.WCONTINUED | os.WNOHANG))
+    return False
+
+
+def resume(pid: int) -> None:
+    with contextlib.suppress(psutil.Error):
+        psutil.Process(pid).resume()
+
+
+def launched_by(launcher: int, pid: int) -> psutil.Process | None:
+    """The process `pid`, if it descends from `launcher`.
+
+    On Windows an environment's python.exe only launches the real one, as a shim for Node may.
+    """
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if pid != launcher and launcher in (parent.pid for parent in process.parents()):
+            return process
+    return None

@@ -1,14 +1,35 @@
-"""All that can be said of one output without labels. It is worked out once, and stored."""
+"""All that can be said of one output without labels. It is worked out once, and stored.
 
+What an output did with each unit. This needs no labels, so it is worked out once and stored.
+
+What a text costs a language model.
+"""
+
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from itertools import chain
+from typing import Any
 
-from sixway.content.alignment import align
+import numpy as np
+from numpy.typing import NDArray
+
+from sixway.content.alignment import Alignment, UnitIndex, align
 from sixway.content.inspection import Inspection, Original, inspect
 from sixway.content.markdown import read_markdown
-from sixway.scoring.outcomes import Outcome, PageText
-from sixway.scoring.tokens import count_tokens
-from sixway.vocabulary import DAMAGES, MARKDOWN, STRUCTURES
+from sixway.content.text import (
+    FUNCTION_WORDS,
+    code_points,
+    fold,
+    in_batches,
+    in_portions,
+    is_letter,
+)
+from sixway.vocabulary import DAMAGES, MARKDOWN, STRUCTURES, WHOLE
 
 TOKEN_COUNTS = ("tokens", "text_tokens")
 """Of the output as it was returned, and without Markdown's syntax and link targets."""
@@ -18,6 +39,23 @@ INSPECTION_COUNTS = (
     *(f"{kind}_{state}" for kind in STRUCTURES for state in ("kept", "intact")),
     "destroyed_letters",
 )
+
+_words = re.compile(r"[^\W_]+").findall
+_FUNCTION_HASHES = np.array([hash(word) for word in FUNCTION_WORDS], np.int64)
+
+TOKENIZER = "o200k_base"
+"""That of OpenAI's GPT-4o. Its vocabulary ships in the package, so nothing is downloaded."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    amounts: str
+    """How much of each unit was kept."""
+    parts: list[list[int]]
+    """For each partly kept unit: its position, its kept letters and its kept content tokens."""
+    letters: int
+    stray_letters: int
+    repeated_letters: int
 
 
 @dataclass(frozen=True)
@@ -34,6 +72,61 @@ class Examination:
         plain = count_tokens(self.text)
         whole = plain if self.markdown is None else count_tokens(self.markdown)
         return dict(zip(TOKEN_COUNTS, (whole, plain), strict=True))
+
+
+class PageText:
+    """A page's units, ready to be compared with outputs."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.index = UnitIndex(texts)
+
+    @cached_property
+    def _content_tokens(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """The words that only one unit has, less the function words: sorted, and their units."""
+        found, owners, unit = [np.empty(0, np.int64)], [np.empty(0, np.int32)], 0
+        for batch in in_batches(self.index.texts):
+            for portion in in_portions(batch):
+                lines = [set(line.split()) for line in _as_words(portion).split("\n")]
+                sizes = list(map(len, lines))
+                words = map(hash, chain.from_iterable(lines))
+                found.append(np.fromiter(words, np.int64, sum(sizes)))
+                owners.append(np.arange(unit, unit + len(lines), dtype=np.int32).repeat(sizes))
+                unit += len(lines) - 1
+            unit += 1
+        hashes, units = np.concatenate(found), np.concatenate(owners)
+        del found, owners
+        units = units[hashes.argsort(stable=True)]
+        hashes.sort()
+        first = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)])
+        last = np.append(first[1:], len(hashes))[: len(first)] - 1
+        alone = first[(units[first] == units[last]) & ~np.isin(hashes[first], _FUNCTION_HASHES)]
+        return hashes[alone], units[alone]
+
+    @property
+    def sizes(self) -> list[list[int]]:
+        """Each unit's letters, and each unit's content tokens."""
+        tokens = np.bincount(self._content_tokens[1], minlength=len(self.index.keys))
+        return [[len(key) for key in self.index.keys], tokens.tolist()]
+
+    def outcome(self, alignment: Alignment) -> Outcome:
+        amounts, letters = alignment.amounts, alignment.kept_letters
+        kept: dict[int, set[str]] = {unit: set() for unit in letters if amounts[unit] != WHOLE}
+        for claim in alignment.claims:
+            if claim.unit in kept:
+                kept[claim.unit].update(_words(alignment.kept_text(claim)))
+        parts = [[unit, letters[unit], self._tokens_of(unit, kept[unit])] for unit in sorted(kept)]
+        return Outcome(
+            amounts, parts, alignment.size, alignment.stray_letters, alignment.repeated_letters
+        )
+
+    def _tokens_of(self, unit: int, words: set[str]) -> int:
+        """How many of these words are the unit's content tokens."""
+        tokens, units = self._content_tokens
+        if not len(tokens):
+            return 0
+        hashes = np.fromiter(map(hash, words), np.int64, len(words))
+        places = tokens.searchsorted(hashes).clip(max=len(tokens) - 1)
+        return int(np.count_nonzero((tokens[places] == hashes) & (units[places] == unit)))
 
 
 def examine(
@@ -53,3 +146,25 @@ def examine(
         counts[f"{kind}_kept"], counts[f"{kind}_intact"] = kept, kept - failed[kind]
     named = {name: counts[name] for name in INSPECTION_COUNTS}
     return Examination(text, output if reading else None, outcome, found, named)
+
+
+def _as_words(text: str) -> str:
+    """With a space in place of all that is no letter or line break."""
+    codes = code_points(fold(text))
+    spaced = np.where(is_letter(codes) | (codes == ord("\n")), codes, np.uint32(ord(" ")))
+    return spaced.tobytes().decode("utf-32-le")
+
+
+def count_tokens(text: str) -> int:
+    return int(_tokenizer().count(text))
+
+
+@cache
+def _tokenizer() -> Any:
+    """The pinned package's compiled part alone. Its Python wrapper can only list tokens, and takes
+    half a second and 100 MB to read three vocabularies that the compiled part already holds."""
+    package = find_spec("bpe_openai")
+    assert package
+    compiled = PathFinder.find_spec("bpe_openai._bindings", package.submodule_search_locations)
+    assert compiled
+    return module_from_spec(compiled).tokenizer_for_encoding(TOKENIZER)

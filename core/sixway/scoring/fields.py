@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.scoring.words import without_unseen
+from sixway.content.text import without_unseen
 from sixway.vocabulary import FIELDS
 
 Value = str | list[str] | None

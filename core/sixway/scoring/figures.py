@@ -1,16 +1,23 @@
 """One metric for every contender, with the one range and the one test for ties.
 
 docs/metrics.md explains both, and `python -m benchmarks.ties` measures how often they are wrong.
+
+The random draws behind ranges and ties. They are seeded, so the same pages give the same.
+
+When more pages would not change the pick. The rule holds however often it is looked at.
+
+For each pair of contenders a gambler bets, page by page, that the second is not MARGIN ahead of the
+first. If it is, no way of betting is expected to gain. So by Ville's inequality, the chance that
+the stake ever grows by 1 / RISK is at most RISK. Pages must come in a random order.
 """
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.scoring import chance
 from sixway.scoring.metrics import Counts, Floats, Metric, ratio
 
 MIN_PAGES = 5
@@ -18,6 +25,16 @@ MIN_PAGES = 5
 RISK = 0.05
 ROUNDING = 1e-9
 """Sums of the same fractions in another order differ by less than this."""
+
+SEED = 0
+DRAWS = 4000
+_MOST_ROWS = 512
+
+SETTLING_MARGIN, SETTLING_RISK = 0.01, 0.01
+"""A choice is settled when the chance that a rival is MARGIN better is below RISK."""
+_FEWEST_PAGES = 10
+_STAKES = np.array([0.4, 0.7, 0.95])[:, None, None]
+"""The shares of the most that could be bet without ruin. The gambler tries each with a third."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +142,7 @@ class Figures:
 
     @cached_property
     def _swaps(self) -> tuple[Floats, Floats]:
-        return self._inputs.sum(axis=1)[:, None], chance.random_halves(self._inputs)
+        return self._inputs.sum(axis=1)[:, None], random_halves(self._inputs)
 
     @cached_property
     def _ends(self) -> tuple[float, float]:
@@ -136,7 +153,7 @@ class Figures:
 
     @cached_property
     def _reweighted(self) -> tuple[Floats, Floats]:
-        return chance.reweighted(self._inputs)
+        return reweighted(self._inputs)
 
     @cached_property
     def _draws(self) -> Floats:
@@ -148,7 +165,7 @@ class Figures:
         """The share that one more page would have in each draw, were it as big as the biggest."""
         sizes = self.counts[self.metric.size or self.metric.over][self._rows]
         pages = np.nan_to_num(ratio(sizes.sum(axis=0), sizes.max(axis=0)))
-        weight = chance.unseen_weights()[:, None]
+        weight = unseen_weights()[:, None]
         return weight / (weight + self._reweighted[1][:, None] * pages)
 
     @cached_property
@@ -159,7 +176,7 @@ class Figures:
         gap is ranked among the gaps that random swaps give.
         """
         pairs = [pair for pair in combinations(self.ranking, 2) if self.shared_pages(*pair)]
-        as_extreme = np.empty((len(pairs), chance.DRAWS), np.int32)
+        as_extreme = np.empty((len(pairs), DRAWS), np.int32)
         for row, (one, other) in zip(as_extreme, pairs, strict=True):
             both = self.shared(one, other)
             totals, swapped = both._swaps
@@ -170,7 +187,7 @@ class Figures:
                 gaps += self.doubt[:, one] - self.doubt[:, other]
             gaps[0] = both.values[one] - both.values[other]
             sizes = np.abs(np.nan_to_num(gaps, nan=np.inf))
-            row[:] = chance.DRAWS - np.sort(sizes).searchsorted(sizes - ROUNDING)
+            row[:] = DRAWS - np.sort(sizes).searchsorted(sizes - ROUNDING)
         return {frozenset(pairs[row]) for row in _rejected(as_extreme)}
 
 
@@ -188,3 +205,86 @@ def _rejected(as_extreme: NDArray[np.int32]) -> list[int]:
     surest_of_rest = np.minimum.accumulate(as_extreme[order][::-1], axis=0)[::-1]
     risks = (surest_of_rest <= as_extreme[order, :1]).mean(axis=1)
     return order[np.maximum.accumulate(risks) <= RISK].tolist()
+
+
+def reweighted(counts: Floats) -> tuple[Floats, Floats]:
+    """Totals under random weights for the pages, and the mean weight in each draw.
+
+    From the shape (counts, pages, contenders) to (counts, DRAWS, contenders).
+    """
+    rows = _bundled(counts)
+    weights = _weights(_power_of_two(rows.shape[1]))[: rows.shape[1]]
+    return _totals(weights, rows), weights.mean(axis=0)
+
+
+def random_halves(counts: Floats) -> Floats:
+    """Totals over the pages on which a coin says heads. In the first draw it never does."""
+    rows = _bundled(counts)
+    return _totals(_coins(_power_of_two(rows.shape[1]))[: rows.shape[1]], rows)
+
+
+@lru_cache(maxsize=1)
+def unseen_weights() -> Floats:
+    """The weight of one more page in each draw, as `reweighted` would give it."""
+    return np.random.default_rng([SEED, 2]).exponential(size=DRAWS)
+
+
+def _bundled(counts: Floats) -> Floats:
+    """Many pages are drawn in bundles, which gives the same spread in a fixed time."""
+    kinds, pages, contenders = counts.shape
+    if pages <= _MOST_ROWS:
+        return counts
+    size = -(-pages // _MOST_ROWS)
+    shuffled = counts[:, np.random.default_rng(SEED).permutation(pages)]
+    padded = np.pad(shuffled, ((0, 0), (0, -pages % size), (0, 0)))
+    return padded.reshape(kinds, -1, size, contenders).sum(axis=2)
+
+
+def _totals(weights: Floats, rows: Floats) -> Floats:
+    flat = weights.T @ rows.transpose(1, 0, 2).reshape(len(weights), -1)
+    return flat.reshape(DRAWS, len(rows), -1).transpose(1, 0, 2)
+
+
+def _power_of_two(rows: int) -> int:
+    return 1 << (rows - 1).bit_length()
+
+
+@lru_cache(maxsize=4)
+def _weights(rows: int) -> Floats:
+    return np.random.default_rng([SEED, 0]).exponential(size=(rows, DRAWS))
+
+
+@lru_cache(maxsize=4)
+def _coins(rows: int) -> Floats:
+    coins = np.random.default_rng([SEED, 1]).integers(2, size=(rows, DRAWS), dtype=np.int32)
+    coins[:, 0] = 0
+    return coins.astype(np.float64)
+
+
+class Settling:
+    def __init__(self, contenders: int, pages: int) -> None:
+        """`pages` is how many there are in all, or at most."""
+        self.contenders = contenders
+        self._pages, shape = pages, (contenders, contenders)
+        self._wealth = np.zeros((len(_STAKES), *shape))
+        self._gaps, self._seen = np.zeros(shape), np.zeros(shape)
+        self._not_behind = np.eye(contenders, dtype=bool)
+
+    def add(self, scores: Floats) -> None:
+        """One page's. NaN is for a contender that was not measured on it."""
+        both = ~np.isnan(gaps := scores[:, None] - scores)
+        # The mean gap that the pages to come must have, if the second is just MARGIN ahead.
+        left = np.maximum(self._pages - self._seen, 1)
+        needed = ((-SETTLING_MARGIN * self._pages - self._gaps) / left).clip(-0.99, 1)
+        gains = np.where(both, gaps - needed, 0) / np.maximum(1 + needed, 1)
+        self._wealth += np.log1p(_STAKES * gains)
+        self._gaps += np.where(both, gaps, 0)
+        self._seen += both
+        self._not_behind |= np.exp(self._wealth.clip(max=50)).mean(axis=0) >= 1 / SETTLING_RISK
+
+    @property
+    def pick(self) -> int | None:
+        """The leader, once no other can be MARGIN ahead of it."""
+        leads = (np.nan_to_num(ratio(self._gaps, self._seen)) >= 0).all(axis=1)
+        sure = leads & self._not_behind.all(axis=1) & (self._seen.diagonal() >= _FEWEST_PAGES)
+        return int(sure.argmax()) if sure.any() else None

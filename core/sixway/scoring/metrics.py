@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sixway.scoring.counts import WORD_COUNTS
 from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
 from sixway.scoring.fields import FIELD_COUNTS
-from sixway.scoring.word_counts import WORD_COUNTS
 from sixway.vocabulary import FIELDS, STRUCTURES
 
 SCORER_VERSION = 3

@@ -1,7 +1,10 @@
-"""Footprints and timings in and out of the store."""
+"""What a measurement of cost gives, as it is stored. Figures are derived from these later.
+
+Footprints and timings in and out of the store.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from sqlalchemy import func, insert, select
@@ -10,24 +13,128 @@ from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.extractors.registry import usual_place
 from sixway.store import Store
-from sixway.store.cost_records import (
-    Contents,
-    Footprint,
-    Occasion,
-    Package,
-    Repeat,
-    Sample,
-    Subject,
-    SuitePage,
-)
 from sixway.store.pages import html_bytes
-from sixway.store.schema import FIRST_ID, entries, pages
-from sixway.store.schema_cost import footprints, timing_repeats, timing_samples, timings
+from sixway.store.schema import (
+    FIRST_ID,
+    entries,
+    footprints,
+    pages,
+    timing_repeats,
+    timing_samples,
+    timings,
+)
 from sixway.store.suites import Suite, chunks, list_suites, suite_in
 
-_REPEAT = [field.name for field in fields(Repeat) if field.name != "samples"]
-_SAMPLE = [field.name for field in fields(Sample)]
+DOCUMENTED, WORKERS_ROUTE = "documented", "workers"
+"""The call that the library documents, and the faster way to the same text that runs take."""
+
+ALONE, WITH_EXTRAS, BESIDE_OTHERS = "alone", "alone, with language extras", "beside other packages"
+IN_PLACE = "in its own environment"
+
 _SUBJECT = ("route", "installed", "runtime", "problem")
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    size: int
+    licence: str
+
+
+@dataclass(frozen=True)
+class Installed:
+    """Sizes are in bytes, and are the lengths of files, so no file system's block size counts."""
+
+    size: int
+    """All that the install added, except bytecode."""
+    licence: str
+    packages: list[Package]
+    """Largest first."""
+    allocated_size: int | None = None
+    """The same in this file system's blocks, as `du` counts it."""
+    bytecode_size: int | None = None
+    extras_size: int | None = None
+    """What the language extras that Sixway installs would add."""
+    runtime: str | None = None
+    """What it needs besides Python."""
+    runtime_size: int | None = None
+
+
+@dataclass(frozen=True)
+class Footprint:
+    contender: Contender
+    measured: float
+    machine: dict[str, Any]
+    contents: Installed | None = None
+    problem: str | None = None
+    """Why the install failed. It can name a folder."""
+
+
+@dataclass(frozen=True)
+class TimedCall:
+    """One call."""
+
+    status: str
+    seconds: float
+    cpu_seconds: float
+    dom_seconds: float | None = None
+    """The part of `seconds` that went into building the DOM, where that is a step of its own."""
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """One fresh process, from its start to its last page."""
+
+    start_seconds: float
+    import_seconds: float
+    first_call_seconds: float
+    warm_up_seconds: list[float]
+    peak_mb: float = 0.0
+    other_cores: float = 0.0
+    """How many cores other programs kept busy meanwhile."""
+    during_run: bool = False
+    samples: list[TimedCall] = field(default_factory=list)
+    """In the order of the timing's pages."""
+
+
+@dataclass(frozen=True, eq=False)
+class TimedContender:
+    """A contender, called in one way."""
+
+    contender: Contender
+    route: str = DOCUMENTED
+    installed: str = ALONE
+    runtime: str = ""
+    problem: str | None = None
+    """Why it could not be timed. It can name a folder."""
+    repeats: list[Repeat] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """When, where and on which pages a timing was taken."""
+
+    measured: float
+    machine: dict[str, Any]
+    suite_pages: int
+    seed: int
+    page_ids: list[int]
+    page_sizes: list[int]
+
+
+@dataclass(frozen=True)
+class SuitePage:
+    id: int
+    language: str
+    language_declared: bool
+    size: int
+    url: str | None = None
+
+
+_REPEAT = [field.name for field in fields(Repeat) if field.name != "samples"]
+_SAMPLE = [field.name for field in fields(TimedCall)]
 
 
 def save_footprint(store: Store, footprint: Footprint) -> None:
@@ -53,15 +160,15 @@ def list_footprints(store: Store) -> list[Footprint]:
     ]
 
 
-def _contents(row: Any) -> Contents | None:
+def _contents(row: Any) -> Installed | None:
     if not row.contents:
         return None
     packages = [Package(**package) for package in row.contents["packages"]]
-    return Contents(**{**row.contents, "packages": packages})
+    return Installed(**{**row.contents, "packages": packages})
 
 
 def save_timing(
-    store: Store, suite_id: int, occasion: Occasion, subjects: Sequence[Subject]
+    store: Store, suite_id: int, occasion: Occasion, subjects: Sequence[TimedContender]
 ) -> None:
     described = [
         {"extractor": who.name, "version": who.version, "params": who.params}
@@ -97,7 +204,7 @@ def timings_of(store: Store, suite_id: int) -> dict[int, Occasion]:
         return {timing_id: Occasion(*rest) for timing_id, *rest in db.execute(query)}
 
 
-def subjects_of(store: Store, timing_id: int) -> list[Subject]:
+def subjects_of(store: Store, timing_id: int) -> list[TimedContender]:
     r, s = timing_repeats.c, timing_samples.c
     with store.read() as db:
         described = db.scalar(select(timings.c.subjects).where(timings.c.id == timing_id)) or []
@@ -108,14 +215,14 @@ def subjects_of(store: Store, timing_id: int) -> list[Subject]:
         for slot, *values in db.execute(repeats.order_by(r.repeat)):
             subjects[slot].repeats.append(Repeat(*values))
         for slot, number, *values in db.execute(samples):
-            subjects[slot].repeats[number].samples.append(Sample(*values))
+            subjects[slot].repeats[number].samples.append(TimedCall(*values))
     return subjects
 
 
-def _subject(stored: Mapping[str, Any]) -> Subject:
+def _subject(stored: Mapping[str, Any]) -> TimedContender:
     settings = tuple(sorted(stored["params"].items()))
     contender = Contender(stored["extractor"], stored["version"], settings)
-    return Subject(contender, **{name: stored[name] for name in _SUBJECT})
+    return TimedContender(contender, **{name: stored[name] for name in _SUBJECT})
 
 
 def pages_to_time(store: Store, suite_id: int) -> list[SuitePage]:

@@ -1,14 +1,21 @@
-"""Open a store, bring it to the current format, and run transactions on it."""
+"""Open a store, bring it to the current format, and run transactions on it.
+
+Tell a Sixway store from anything else, before a byte of it is changed.
+
+A database's own errors, as messages that say what to do.
+"""
 
 import atexit
 import hashlib
 import json
 import os
+import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib import import_module
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -26,22 +33,49 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.engine import ExceptionContext
+from zstandard import ZstdError
 
 from sixway.errors import CannotWork, UserError
 from sixway.paths import default_store, keep_private
-from sixway.store.faults import NoStore, decoding, fault_of, foreign
-from sixway.store.recognition import (
-    SIDE_FILES,
-    cannot_open,
-    holds_store,
-    is_ours,
-    require_recent_sqlite,
-)
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x51C5
 _opened: dict[str, "Store"] = {}
 _opening = threading.Lock()
+
+# Every format has these. A revision alone proves nothing: other programs count from 0001 too.
+_OUR_TABLES = {"alembic_version", "suites", "entries", "extractions", "runs", "run_pages"}
+SIDE_FILES = ("-wal", "-shm", "-journal")
+_OLDEST_SQLITE = (3, 35)  # The first to have RETURNING.
+
+_FULL = "The disk that holds the store {} is full. Make room and try again; finished work is kept."
+_READ_ONLY = "The store {} is read-only. Allow this account to write to it, or work on a copy."
+_DAMAGED = "The store {} is damaged. Put a backup in its place, or name another store."
+_NO_DATABASE = "{} is not a Sixway store, or is damaged. It has been left as it is."
+_FOREIGN = "{} holds another program's tables, and has been left as it is. Name another store."
+_BY_SQLITE_CODE = {
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_READONLY: (
+        "The store {} or its folder is read-only. Allow this account to write to both, "
+        "or work on a copy."
+    ),
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _NO_DATABASE,
+    sqlite3.SQLITE_IOERR: "Could not read or write the store {}. Its disk may be full or failing.",
+    sqlite3.SQLITE_CANTOPEN: (
+        "Could not open the store {}. Check that this account may write to it and to its folder."
+    ),
+    sqlite3.SQLITE_BUSY: "Another program has kept the store {} locked. Close it and try again.",
+}
+_BY_SQLSTATE = {
+    "53100": _FULL,
+    "25006": _READ_ONLY,
+    "42501": "This database account lacks a right that it needs on the store {}.",
+    "42P07": _FOREIGN,  # Making one of our tables found its name taken, and is rolled back.
+    "42P01": _DAMAGED,  # A table is missing.
+    "XX001": _DAMAGED,
+    "XX002": _DAMAGED,
+}
 
 
 class Store:
@@ -216,3 +250,83 @@ def _set_up_sqlite(connection: Any, _record: object) -> None:
         "secure_delete=ON",
     ):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def require_recent_sqlite() -> None:
+    """Raise CannotWork if Python's SQLite is too old for the store's queries."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise CannotWork(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Sixway needs "
+            f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Set SIXWAY_DB to a PostgreSQL URL, "
+            "or use a Python with a later SQLite, such as one from `uv python install`."
+        )
+
+
+def is_ours(tables: Collection[str]) -> bool:
+    return _OUR_TABLES.issubset(tables)
+
+
+def holds_store(file: Path) -> bool:
+    """False if the file is absent or empty. Raises UserError if it is anything but a store."""
+    try:
+        if file.exists() and not file.is_file():
+            raise UserError(f"{file} is not a file. Name a store, such as results.db.")
+        if not file.stat().st_size:
+            return False
+        with closing(_read_only(file)) as db:
+            names = [name for (name,) in db.execute("SELECT name FROM sqlite_master")]
+            marks = [
+                db.execute(f"PRAGMA {p}").fetchone()[0] for p in ("application_id", "user_version")
+            ]
+    except FileNotFoundError:
+        return False
+    except (OSError, sqlite3.Error) as error:
+        raise fault_of(error, file) or cannot_open(file, error) from None
+    if is_ours(names):
+        return True
+    if names or any(marks):
+        raise foreign(file)
+    return False
+
+
+def _read_only(file: Path) -> sqlite3.Connection:
+    """A brief look that leaves no side files, and folds no log into the file as it closes."""
+    file = file.resolve()
+    how = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{file.as_uri()}?{how}", uri=True, timeout=120)
+
+
+def cannot_open(shown: object, error: BaseException) -> CannotWork:
+    reason = " ".join(str(getattr(error, "strerror", None) or error).split())
+    return CannotWork(f"Could not open the store {shown}: {reason.rstrip('.')}.")
+
+
+class NoStore(UserError):
+    """Nothing is stored at a place that was only to be read."""
+
+    def __init__(self, shown: object) -> None:
+        super().__init__(f"There is no store at {shown}.")
+
+
+@contextmanager
+def decoding(shown: object) -> Iterator[None]:
+    """SQLite has no checksums, so damage inside a value shows only when the value is decoded."""
+    try:
+        yield
+    except (ZstdError, JSONDecodeError):
+        raise CannotWork(_DAMAGED.format(shown)) from None
+
+
+def foreign(shown: object) -> UserError:
+    return UserError(_FOREIGN.format(shown))
+
+
+def fault_of(error: BaseException, shown: object) -> CannotWork | None:
+    """None for the errors that are about a statement, such as a broken constraint."""
+    if isinstance(error, sqlite3.Error):
+        message = _BY_SQLITE_CODE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if str(error).startswith(("no such table", "Could not decode to UTF-8")):
+            message = _DAMAGED
+    else:
+        message = _BY_SQLSTATE.get(getattr(error, "sqlstate", None) or "")
+    return CannotWork(message.format(shown)) if message else None

@@ -7,8 +7,7 @@ from typing import TypedDict
 from sqlalchemy import Connection, Executable, bindparam, delete, insert, select, update
 
 from sixway.scoring.fields import Fields
-from sixway.store.pages import first_of
-from sixway.store.rules import PAGE_RULES
+from sixway.store.pages import PAGE_RULES, first_of
 from sixway.store.schema import ENTRY_ORDER, HTML_HASH, entries, pages
 
 

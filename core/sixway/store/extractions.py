@@ -1,29 +1,73 @@
-"""Extractions, and the counts that make them a run's results."""
+"""Extractions, and the counts that make them a run's results.
 
-from collections.abc import Collection, Mapping, Sequence
+The calls that the store has for a page's HTML, and their copies on its other cuts.
+
+An extraction's row holds a text and where that text stands among one page's units. To place the
+text again, on other units or by newer rules, the row is copied. So nothing that a finished run
+refers to changes, and no count that is kept by an extraction's id goes stale.
+
+Extractions' word counts. Each is worked out once for a page's labels, and serves every run.
+
+Contenders whose texts were uploaded.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, select, tuple_, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    exc,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
+)
 
 from sixway.runtimes import Extracted
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Examination
+from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Examination, Outcome
 from sixway.scoring.fields import Fields
-from sixway.scoring.outcomes import Outcome
-from sixway.scoring.text_counts import TEXT_COUNTS
-from sixway.scoring.unit_counts import UNIT_COUNTS
-from sixway.store import Store, insert_new
-from sixway.store.rules import OUTPUT_RULES
-from sixway.store.schema import extractions, results, run_contenders, runs, text_counts
-from sixway.store.suites import chunks
+from sixway.store import Store, id_by_hash, insert_new
+from sixway.store.pages import OUTPUT_RULES, cuts_of
+from sixway.store.schema import (
+    contenders,
+    extractions,
+    pages,
+    results,
+    run_contenders,
+    runs,
+    text_counts,
+    word_counts,
+)
+from sixway.store.suites import READY_MADE, chunks
 from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
-_E, _R = extractions.c, results.c
+_E = extractions.c
+_R = results.c
 _OUTCOME = tuple(_E[name] for name in Outcome.__dataclass_fields__)
 
 INSPECTED = ("damage", "failures", "destroyed")
 
 Attempt = tuple[int, int]
 """Which of a page's extractions is meant: the contender's id, and the attempt's number."""
+
+_CALL = func.coalesce(_E.copy_of, _E.id)
+_ATTEMPTS = (
+    select(_E.id, _E.page_id, _E.contender_id, _E.attempt, _CALL, _E.rules, _E.language)
+    .add_columns(_E.status, _E.repeats, _E.error, _E.seconds_allowed, _E.memory_mb, _E.url)
+    .add_columns(_E.made_in)
+    .order_by(_CALL)
+)
+
+Key = tuple[int, str]
+"""An extraction's id, and the hash of what its page wanted."""
+Counted = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -59,7 +103,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Failure:
+class StoredFailure:
     made_in: str | None
     extractor: str
     status: str
@@ -187,7 +231,7 @@ def save_results(store: Store, run_id: str, scored: Sequence[Result], replacing:
         insert_new(db, results, rows)
 
 
-def failures_in(store: Store, run_id: str) -> list[Failure]:
+def failures_in(store: Store, run_id: str) -> list[StoredFailure]:
     """The errors and timeouts of a run's extractors. Ready-made output has none of these."""
     slots = run_contenders.c
     query = (
@@ -197,7 +241,7 @@ def failures_in(store: Store, run_id: str) -> list[Failure]:
         .where(_R.run_id == run_id, _E.status.in_((ERROR, TIMEOUT)), ~slots.predictions)
     )
     with store.read() as db:
-        return [Failure(*row) for row in db.execute(query.order_by(_R.slot, _E.status))]
+        return [StoredFailure(*row) for row in db.execute(query.order_by(_R.slot, _E.status))]
 
 
 def put_notice(store: Store, run_id: str, notice: dict[str, str]) -> None:
@@ -207,3 +251,113 @@ def put_notice(store: Store, run_id: str, notice: dict[str, str]) -> None:
         others = db.scalar(select(runs.c.notices).where(mine)) or []
         others = [other for other in others if other["name"] != notice["name"]]
         db.execute(update(runs).where(mine).values(notices=[*others, notice]))
+
+
+@dataclass(frozen=True)
+class StoredAttempt:
+    """What decides whether a stored extraction will do for another run."""
+
+    id: int
+    page_id: int
+    contender_id: int
+    number: int
+    """Calls count up from 0, and copies down from -1, so that they never compete for a number."""
+    call: int
+    """The id of the row that the call itself made."""
+    rules: str | None
+    language: str | None
+    status: str
+    repeats: int
+    error: str | None
+    seconds_allowed: float | None
+    memory_mb: int | None
+    url: str | None
+    made_in: str | None
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.contender_id, self.number
+
+    def fits(self, page_id: int) -> bool:
+        """Whether its outcome is on this page's units, by today's rules."""
+        return self.page_id == page_id and self.rules == OUTPUT_RULES
+
+
+def attempts_on_html(
+    store: Store, page_ids: Collection[int], contender_ids: Collection[int]
+) -> Mapping[tuple[int, int], list[StoredAttempt]]:
+    """By the ids of the page and the contender: those on any cut of that page, the latest last."""
+    found = defaultdict(list)
+    with store.read() as db:
+        cuts = cuts_of(db, page_ids)
+        for each in _attempts(db, _E.page_id.in_(cuts), _E.contender_id.in_(contender_ids)):
+            for page_id in cuts[each.page_id]:
+                found[page_id, each.contender_id].append(each)
+    return found
+
+
+def attempts_by_id(store: Store, ids: Collection[int]) -> dict[int, StoredAttempt]:
+    with store.read() as db:
+        found = (_attempts(db, _E.id.in_(chunk)) for chunk in chunks(ids, 1000))
+        return {each.id: each for chunk in found for each in chunk}
+
+
+def fitting(store: Store, page_id: int) -> dict[int, StoredAttempt]:
+    """The page's extractions under today's rules, by their calls."""
+    with store.read() as db:
+        found = _attempts(db, _E.page_id == page_id, _E.rules == OUTPUT_RULES)
+    return {each.call: each for each in found}
+
+
+def save_copies(store: Store, page_id: int, examined: Mapping[int, Mapping[str, object]]) -> None:
+    """Copy the extractions with these ids to the page, unless another process just has."""
+    with store.write() as db:
+        db.execute(select(pages.c.id).where(pages.c.id == page_id).with_for_update(key_share=True))
+        there = _attempts(db, _E.page_id == page_id)
+        copied = {each.call for each in there if each.fits(page_id)}
+        numbers, rows = [(each.contender_id, each.number) for each in there], []
+        for row in db.execute(select(extractions).where(_E.id.in_(examined))).all():
+            if (call := row.copy_of or row.id) in copied:
+                continue
+            number = min([0, *(n for who, n in numbers if who == row.contender_id)]) - 1
+            numbers.append((row.contender_id, number))
+            copied.add(call)
+            new = {"page_id": page_id, "attempt": number, "copy_of": call, "rules": OUTPUT_RULES}
+            rows.append(row._asdict() | dict(examined[row.id]) | new)
+            del rows[-1]["id"]
+        if rows:
+            db.execute(insert(extractions), rows)
+
+
+def _attempts(db: Connection, *conditions: ColumnElement[bool]) -> list[StoredAttempt]:
+    return [StoredAttempt(*row) for row in db.execute(_ATTEMPTS.where(*conditions))]
+
+
+def stored_word_counts(db: Connection, extraction_ids: Iterable[int]) -> dict[Key, Counted]:
+    found = {}
+    for chunk in chunks(extraction_ids, 1000):
+        query = select(word_counts).where(word_counts.c.extraction_id.in_(chunk))
+        for extraction_id, basis, *counts in db.execute(query):
+            found[extraction_id, basis] = tuple(counts)
+    return found
+
+
+def save_word_counts(store: Store, counted: Mapping[Key, Counted]) -> None:
+    names = ("extraction_id", "basis", *WORD_COUNTS)
+    ordered = sorted(counted.items())  # Or two writers on PostgreSQL could wait for each other.
+    rows = [dict(zip(names, (*key, *counts), strict=True)) for key, counts in ordered]
+    with suppress(exc.IntegrityError), store.write() as db:  # Their page was deleted meanwhile.
+        insert_new(db, word_counts, rows)
+
+
+def add_ready_made(store: Store, run_id: str, slot: int, name: str, version: str) -> int:
+    """Put a contender of its own in the run's slot, and return its id.
+
+    Which text a page gets depends on its name in this run, so no other run may use it.
+    """
+    row = {"extractor": name, "version": version, "params": {}, "setup": {}}
+    with store.write() as db:
+        contender_id = id_by_hash(db, contenders, {**row, "hash": f"{READY_MADE}{run_id} {slot}"})
+        mine = (run_contenders.c.run_id == run_id) & (run_contenders.c.slot == slot)
+        db.execute(update(run_contenders).where(mine).values(contender_id=contender_id))
+    return contender_id

@@ -9,8 +9,7 @@ from sqlalchemy import delete, select, update
 
 from sixway.inputs.web.answers import Answer
 from sixway.store import Store, insert_new
-from sixway.store.schema import entries, pages, suites
-from sixway.store.schema_fetches import fetches
+from sixway.store.schema import entries, fetches, pages, suites
 from sixway.store.suites import chunks, suite_in
 
 _F = fetches.c

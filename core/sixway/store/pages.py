@@ -1,6 +1,11 @@
 """Pages, their units and their references, in and out of the store.
 
 A page is one cut of some HTML, and never changes. The same HTML can have several.
+
+The versions of Sixway's own rules, as they are written beside what was worked out by them.
+
+A row with other rules, or with none, is from an earlier Sixway. It is never changed, since finished
+runs refer to it; new work gets a new row.
 """
 
 from collections import defaultdict
@@ -10,24 +15,18 @@ from dataclasses import dataclass, fields
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, select
 
-from sixway.content.cutting import Cutting
-from sixway.content.forms import packed_forms, with_forms
+from sixway.content.alignment import ALIGNMENT_VERSION
+from sixway.content.blocks import packed_forms, with_forms
+from sixway.content.language import LANGUAGE_VERSION
 from sixway.content.markup import Markup
-from sixway.scoring.text_counts import Reference
-from sixway.scoring.unit_counts import Ints
+from sixway.content.units import CUT_VERSION, Cutting
+from sixway.scoring.counts import Ints, Reference
+from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store.database import digest, id_by_hash, insert_if_new, insert_new
-from sixway.store.rules import PAGE_RULES
 from sixway.store.schema import FIRST_ID, cuts, pages, reference_texts, units
-
-
-def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
-    """The id that stands for all cuts of this page's HTML."""
-    return select(FIRST_ID).where(pages.c.id == page_id).correlate_except(pages).scalar_subquery()
-
 
 # These run for every page, and building a statement costs more than running it.
 _PAGE = select(pages.c.id, pages.c.kinds).join(cuts).where(cuts.c.hash == bindparam("hash"))
-_HTML = select(pages.c.html).where(pages.c.id == first_of(bindparam("page")))
 _CUTTING = select(pages.c.cutting).where(pages.c.id == bindparam("page"))
 _MARKUP = select(pages.c.kinds, pages.c.markup).where(pages.c.id == bindparam("page"))
 _TEXTS = (
@@ -37,6 +36,19 @@ _TEXTS = (
 )
 _REFERENCE = select(reference_texts).where(reference_texts.c.id == bindparam("id"))
 _UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text, forms) VALUES (?, ?, ?, ?)"
+
+PAGE_RULES = f"cut {CUT_VERSION}, language {LANGUAGE_VERSION}, alignment {ALIGNMENT_VERSION}"
+"""Behind a page's units and language, and the labels that a reference gives it."""
+OUTPUT_RULES = f"alignment {ALIGNMENT_VERSION}, scorer {SCORER_VERSION}"
+"""Behind an extraction's outcome, and every count that is kept by its id."""
+
+
+def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
+    """The id that stands for all cuts of this page's HTML."""
+    return select(FIRST_ID).where(pages.c.id == page_id).correlate_except(pages).scalar_subquery()
+
+
+_HTML = select(pages.c.html).where(pages.c.id == first_of(bindparam("page")))
 
 
 @dataclass(frozen=True)

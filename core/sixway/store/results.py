@@ -13,13 +13,10 @@ from sixway.content.inspection import Inspection
 from sixway.extractors import Value
 from sixway.inputs.names import folder_of
 from sixway.inputs.sites import site_of
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, Ints, is_measured
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS, Outcome
 from sixway.scoring.fields import Fields
-from sixway.scoring.measured import is_measured
 from sixway.scoring.metrics import Floats
-from sixway.scoring.outcomes import Outcome
-from sixway.scoring.text_counts import TEXT_COUNTS
-from sixway.scoring.unit_counts import UNIT_COUNTS, Ints
 from sixway.store.database import Store
 from sixway.store.pages import unpack_sizes
 from sixway.store.schema import (

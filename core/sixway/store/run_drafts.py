@@ -14,7 +14,7 @@ from sixway.runtimes.machine import describe_machine
 from sixway.scoring.metrics import SCORER_VERSION
 from sixway.store import Store, digest
 from sixway.store.results import pages_of_run
-from sixway.store.runs import FINISHED, PREPARING, QUEUED, Run, Sample, Settings, runs_in
+from sixway.store.runs import FINISHED, PREPARING, QUEUED, Sample, Settings, StoredRun, runs_in
 from sixway.store.schema import (
     HTML_HASH,
     PAGE_AS_LABELLED,
@@ -24,14 +24,14 @@ from sixway.store.schema import (
     results,
     run_contenders,
     run_pages,
+    run_suggestions,
     runs,
 )
-from sixway.store.schema_estimates import run_suggestions
 from sixway.store.suites import checked_name, chunks, suite_in
 
 
 @dataclass(frozen=True)
-class Draft:
+class RunDraft:
     suite_id: int
     name: str
     purpose: str
@@ -44,8 +44,12 @@ class Draft:
 
 
 def begin_run(
-    db: Connection, draft: Draft, ids: Iterable[int], asked: object, will_do: Callable[[Run], bool]
-) -> str | Run:
+    db: Connection,
+    draft: RunDraft,
+    ids: Iterable[int],
+    asked: object,
+    will_do: Callable[[StoredRun], bool],
+) -> str | StoredRun:
     """Returns the new run's id; or an earlier run of the same request, if one will do.
 
     `asked` is whatever else makes the request, beside the draft and the pages.
@@ -98,7 +102,7 @@ def queue_run(
         return bool(db.execute(queueing.values(total=runs.c.pages * slots, **values)).rowcount)
 
 
-def fix_pages_again(store: Store, run: Run) -> None:
+def fix_pages_again(store: Store, run: StoredRun) -> None:
     """Give an unfinished run its pages as its suite now has them, and forget how it scored them.
 
     The results of ready-made output stay, since nothing else says which text is whose.
@@ -115,13 +119,13 @@ def fix_pages_again(store: Store, run: Run) -> None:
         db.execute(update(runs).where(runs.c.id == run.id).values(changes))
 
 
-def add_to_run(store: Store, run: Run, ids: Iterable[int], first: int) -> range:
+def add_to_run(store: Store, run: StoredRun, ids: Iterable[int], first: int) -> range:
     """Returns the positions, from `first`, that these entries of its suite now have in the run."""
     with store.write() as db:
         return range(first, _fix_pages(db, run.id, run.suite_id, ids, first=first)[0])
 
 
-def cut_to_sample(store: Store, run: Run, positions: Collection[int], sample: Sample) -> None:
+def cut_to_sample(store: Store, run: StoredRun, positions: Collection[int], sample: Sample) -> None:
     """Leave the run with these pages alone, in their order. The others' extractions stay stored."""
     kept = set(positions)
     gone = [{"old": position} for position in range(run.pages) if position not in kept]

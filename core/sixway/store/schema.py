@@ -1,4 +1,15 @@
-"""The tables of pages, suites and runs. docs/store.md describes them for people who query them."""
+"""The tables of pages, suites and runs. docs/store.md describes them for people who query them.
+
+The tables of footprints and timings. They hold raw measurements; figures are derived later.
+
+The model's work on pages, which every run of the same extractions uses again.
+
+What each address of a suite answered, so that it is not asked again.
+
+The tables of share links, notes and sign-ins. Tokens are stored only as hashes.
+
+The table of sweeps, experiments and tunings. Each has one run, which holds its extractions.
+"""
 
 from typing import Any
 
@@ -22,10 +33,8 @@ from sqlalchemy import (
     func,
 )
 
+from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS
 from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
-from sixway.scoring.text_counts import TEXT_COUNTS
-from sixway.scoring.unit_counts import UNIT_COUNTS
-from sixway.scoring.word_counts import WORD_COUNTS
 
 metadata = MetaData(
     naming_convention={
@@ -35,6 +44,12 @@ metadata = MetaData(
         "pk": "pk_%(table_name)s",
     }
 )
+
+
+FETCHED = "addresses:"
+"""Starts the origin of a suite that follows sitemaps, or lists in files."""
+TYPED_LIST = "address-list:"
+"""Starts the origin of a suite whose addresses were typed, pasted or piped in."""
 
 
 class CompressedText(TypeDecorator[str]):
@@ -313,4 +328,150 @@ results = Table(
     required("extraction_id", ForeignKey("extractions.id"), index=True),
     *(required(name, Integer) for name in UNIT_COUNTS),
     sqlite_with_rowid=False,
+)
+
+
+footprints = Table(
+    "footprints",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("extractor", Text),
+    required("version", Text),
+    required("measured", Double),
+    required("machine", JSON),
+    Column("problem", Text),
+    Column("contents", JSON(none_as_null=True)),
+    sqlite_autoincrement=True,
+)
+
+timings = Table(
+    "timings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    owned_by("suite_id", "suites.id", index=True),
+    required("measured", Double),
+    required("suite_pages", Integer),
+    required("seed", Integer),
+    required("machine", JSON),
+    required("page_ids", JSON),
+    required("page_sizes", JSON),
+    required("subjects", JSON),
+    sqlite_autoincrement=True,
+)
+
+timing_repeats = Table(
+    "timing_repeats",
+    metadata,
+    owned_by("timing_id", "timings.id", primary_key=True),
+    Column("subject", Integer, primary_key=True),
+    Column("repeat", Integer, primary_key=True),
+    required("start_seconds", Double),
+    required("import_seconds", Double),
+    required("first_call_seconds", Double),
+    required("peak_mb", Double),
+    required("other_cores", Double),
+    required("during_run", Boolean),
+    required("warm_up_seconds", JSON),
+)
+
+timing_samples = Table(
+    "timing_samples",
+    metadata,
+    owned_by("timing_id", "timings.id", primary_key=True),
+    Column("subject", Integer, primary_key=True),
+    Column("repeat", Integer, primary_key=True),
+    Column("page", Integer, primary_key=True),
+    required("status", Text),
+    required("seconds", Double),
+    required("cpu_seconds", Double),
+    Column("dom_seconds", Double),
+    Column("error", Text),
+    sqlite_with_rowid=False,
+)
+
+
+suggestions = Table(
+    "suggestions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    required("hash", Text, unique=True),
+    owned_by("page_id", "pages.id", index=True),
+    required("variant", Text),
+    required("site", Text),
+    required("guess", LargeBinary),
+    required("suggested", Text),
+    sqlite_autoincrement=True,
+)
+
+run_suggestions = Table(
+    "run_suggestions",
+    metadata,
+    owned_by("run_id", "runs.id", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    owned_by("suggestion_id", "suggestions.id", index=True),
+    sqlite_with_rowid=False,
+)
+
+fetches = Table(
+    "fetches",
+    metadata,
+    owned_by("suite_id", "suites.id", primary_key=True),
+    Column("key", Text, primary_key=True),
+    required("name", Text),
+    required("fetched", Double),
+    Column("url", Text),
+    Column("failure", Text),
+    Column("page_hash", Text),
+    Column("listing", JSON(none_as_null=True)),
+    # Only until `pages` has it.
+    Column("html", CompressedText),
+)
+
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    owned_by("run_id", "runs.id", index=True),
+    required("title", Text),
+    required("author", Text),
+    required("created", Double),
+    Column("expires", Double),
+    required("revoked", Boolean),
+    required("reveals", Text),
+    required("report", LargeBinary),
+)
+
+# A note is on a run or on a page, never both: a page's notes follow it into every run.
+notes = Table(
+    "notes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), index=True),
+    Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), index=True),
+    required("author", Text),
+    required("created", Double),
+    required("text", Text),
+    sqlite_autoincrement=True,
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("token_hash", Text, primary_key=True),
+    required("name", Text),
+    required("expires", Double),
+    Column("passphrase_proof", Text),
+    Column("email", Text),
+    Column("subject", Text),
+)
+
+
+sweeps = Table(
+    "sweeps",
+    metadata,
+    owned_by("run_id", "runs.id", primary_key=True),
+    required("key", Text, index=True),
+    required("request", JSON),
+    required("found", JSON),
 )

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from sixway.store.database import insert_new
-from sixway.store.schema import extractions, results, run_pages
-from sixway.store.schema_estimates import run_suggestions, suggestions
+from sixway.store.schema import extractions, results, run_pages, run_suggestions, suggestions
 
 _S, _LINK = suggestions.c, run_suggestions.c
 

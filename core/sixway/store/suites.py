@@ -1,4 +1,7 @@
-"""Create, list, rename and delete suites, and tag or remove their pages."""
+"""Create, list, rename and delete suites, and tag or remove their pages.
+
+What goes with a suite, or with some of its pages, counted before it is deleted.
+"""
 
 import itertools
 import time
@@ -8,7 +11,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, true, update
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    bindparam,
+    delete,
+    func,
+    insert,
+    select,
+    true,
+    update,
+)
 
 from sixway.errors import UserError
 from sixway.inputs import clean
@@ -19,17 +33,23 @@ from sixway.store.entries import Entry, delete_entries, entries_in, entry_in
 from sixway.store.pages import cuts_of
 from sixway.store.schema import (
     ENTRY_ORDER,
+    FIRST_ID,
     contenders,
     entries,
     extractions,
+    fetches,
+    notes,
     pages,
     reference_texts,
     run_contenders,
     run_pages,
     runs,
+    shares,
     suites,
+    sweeps,
+    timings,
 )
-from sixway.store.schema_fetches import fetches
+from sixway.vocabulary import UNSCORED
 
 BUILT_IN_ORIGIN = "built-in:"
 READY_MADE = "file:"
@@ -283,3 +303,66 @@ def save_order(store: Store, suite_id: int, ids: Collection[int]) -> None:
         now = zip((i for i in ids if i in was), sorted(was.values()), strict=True)
         if rows := [{"entry": i, "place": place} for i, place in now if was[i] != place]:
             db.execute(update(entries).where(e.id == bindparam("entry")), rows)
+
+
+@dataclass(frozen=True)
+class Losses:
+    pages: int
+    labelled_pages: int
+    clicked_pages: int
+    runs: int
+    sweeps: int
+    """With experiments and tunings."""
+    timings: int
+    notes: int
+    links: int
+    """Those that still work."""
+
+
+def lost_with_suite(store: Store, suite_id: int) -> Losses:
+    with store.read() as db:
+        run_ids = set(db.scalars(select(runs.c.id).where(runs.c.suite_id == suite_id)))
+        timed = _count(db, timings.c.suite_id, [suite_id])
+        return _losses(db, entries_in(db, suite_id), run_ids, timed)
+
+
+def lost_with_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bool) -> Losses:
+    with store.read() as db:
+        going = with_earlier_versions(db, suite_id, ids)
+        return _losses(db, going, runs_having(db, suite_id, going) if for_good else set(), 0)
+
+
+def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -> Losses:
+    swept = _count(db, sweeps.c.run_id, run_ids)
+    erased = _noted_pages_erased(db, {entry.id for entry in going}, run_ids)
+    unexpired = shares.c.expires.is_(None) | (shares.c.expires > time.time())
+    return Losses(
+        pages=sum(not entry.gone for entry in going),
+        labelled_pages=sum(bool(e.labels.strip(UNSCORED) or e.clicked) for e in going),
+        clicked_pages=sum(entry.clicked is not None for entry in going),
+        runs=len(run_ids) - swept,
+        sweeps=swept,
+        timings=timed,
+        notes=_count(db, notes.c.run_id, run_ids) + _count(db, notes.c.page_id, erased),
+        links=_count(db, shares.c.run_id, run_ids, ~shares.c.revoked, unexpired),
+    )
+
+
+def _noted_pages_erased(db: Connection, entry_ids: set[int], run_ids: set[str]) -> set[int]:
+    """A page's notes last for as long as any suite or run has the page."""
+    noted, users = select(notes.c.page_id), dict[bool, set[int]]({True: set(), False: set()})
+    for page, user, going in (
+        (entries.c.page_id, entries.c.id, entry_ids),
+        (run_pages.c.page_id, run_pages.c.run_id, run_ids),
+    ):
+        query = select(FIRST_ID, user).where(pages.c.id == page, FIRST_ID.in_(noted))
+        for page_id, user_id in db.execute(query):
+            users[user_id in going].add(page_id)
+    return users[True] - users[False]
+
+
+def _count(
+    db: Connection, column: Column, values: Collection[object], *only: ColumnElement[bool]
+) -> int:
+    counting = select(func.count()).select_from(column.table).where(*only)
+    return sum(db.scalar(counting.where(column.in_(chunk))) or 0 for chunk in chunks(values))

@@ -18,8 +18,8 @@ from sixway.store.schema import (
     run_contenders,
     runs,
     suites,
+    sweeps,
 )
-from sixway.store.schema_sweeps import sweeps
 from sixway.store.suites import BUILT_IN_ORIGIN, delete_unused, suite_in
 
 SWEEP, EXPERIMENT, TUNING = PURPOSES = ("sweep", "experiment", "tuning")

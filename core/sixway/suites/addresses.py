@@ -8,12 +8,12 @@ from pathlib import Path
 from sixway.errors import UserError
 from sixway.inputs import Notice
 from sixway.inputs.web.address import Address
-from sixway.inputs.web.fetch import Fetch, Order
+from sixway.inputs.web.fetch import Fetch, FetchOrder
 from sixway.inputs.web.lists import STANDARD_INPUT, read_list
 from sixway.progress import Progress
 from sixway.store import Store, digest
 from sixway.store.fetches import SuiteShelf, asked_addresses, labelled_elsewhere, save_origin
-from sixway.store.schema_fetches import FETCHED, TYPED_LIST
+from sixway.store.schema import FETCHED, TYPED_LIST
 from sixway.store.suites import (
     Suite,
     create_suite,
@@ -23,20 +23,19 @@ from sixway.store.suites import (
     save_order,
     suite_entries,
 )
-from sixway.suites.added import Added
-from sixway.suites.importer import add_pages
-from sixway.suites.sources import Sources
+from sixway.suites.importing import add_pages
+from sixway.suites.sources import Added, Sources
 
 
-def order_of(sources: Sources) -> Order:
+def order_of(sources: Sources) -> FetchOrder:
     """Raises UserError for a list that cannot be read."""
     s, urls = sources, list(sources.urls)
     for path in sources.url_files:
         urls += read_list(path)
-    return Order(urls, s.sitemaps, s.sample, s.seed, s.refresh, s.retry_failed, s.hosted)
+    return FetchOrder(urls, s.sitemaps, s.sample, s.seed, s.refresh, s.retry_failed, s.hosted)
 
 
-def suite_for_addresses(store: Store, sources: Sources, order: Order, *more: object) -> Suite:
+def suite_for_addresses(store: Store, sources: Sources, order: FetchOrder, *more: object) -> Suite:
     """Return the suite for these sources, which is made if there is none.
 
     Lists may be edited: one in a file is known by its path, and a typed one by its addresses.
@@ -93,7 +92,7 @@ def _suite_for_list(
 
 
 @contextmanager
-def fetching(store: Store, suite_id: int, order: Order, progress: Progress) -> Iterator[Fetch]:
+def fetching(store: Store, suite_id: int, order: FetchOrder, progress: Progress) -> Iterator[Fetch]:
     """Yield a fetch whose answers the suite keeps."""
     if not entry_ids(store, suite_id):  # With no page to go on, stored failures are of no use.
         order = replace(order, retry_failed=True)
@@ -118,7 +117,7 @@ def put_in_order(store: Store, suite_id: int, added: Added, fetch: Fetch) -> Non
     save_order(store, suite_id, added.entry_ids)
 
 
-def _about_other_suites(store: Store, suite_id: int, order: Order) -> Iterator[Notice]:
+def _about_other_suites(store: Store, suite_id: int, order: FetchOrder) -> Iterator[Notice]:
     """Yield a warning for each other suite that has clicks on pages which have none in this one."""
     elsewhere = labelled_elsewhere(store, suite_id)
     listed = {address.shown for address in _addresses(order.urls)} if elsewhere else set()

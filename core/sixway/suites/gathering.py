@@ -20,15 +20,14 @@ from sixway.store.suites import (
     whole_suite,
 )
 from sixway.store.sweeps import pages_of_suite
-from sixway.suites.added import Added
-from sixway.suites.mirrors import (
+from sixway.suites.importing import (
     BUILT_IN_SUITES,
     built_in_suite,
     mirror,
     suite_for_paths,
     up_to_date,
 )
-from sixway.suites.sources import Draw, sample_name
+from sixway.suites.sources import Added, Draw, sample_name
 from sixway.suites.sources import Sources as Sources
 
 

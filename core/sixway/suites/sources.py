@@ -1,11 +1,16 @@
-"""Where a run's pages are, as a user names them."""
+"""Where a run's pages are, as a user names them.
+
+What came of adding documents to a suite.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sixway.errors import UserError
 from sixway.inputs import Document, Notice
 from sixway.inputs.web.lists import is_address
 
@@ -14,6 +19,9 @@ _NO_SCHEME = re.compile(r"www\.|[^:\\]{2,}:.*@")
 
 Draw = tuple[int, int]
 """The size and the seed of a sample."""
+
+MAX_NOTICES = 1000
+"""Further notices are counted, but not kept."""
 
 
 @dataclass(frozen=True)
@@ -76,3 +84,55 @@ def _is_url(text: str) -> bool:
     """A mirror's folder may be called www.example.com, too."""
     start = text.split("/")[0]
     return is_address(text) or (bool(_NO_SCHEME.match(start)) and not Path(start).exists())
+
+
+@dataclass
+class Added:
+    entry_ids: dict[int, None] = field(default_factory=dict)
+    """The suite's entries for the documents, in order and once each."""
+    suite_id: int = 0
+    arrived: set[int] = field(default_factory=set)
+    """Those of them that did not count in the suite before."""
+    places: dict[int, int] = field(default_factory=dict)
+    """Where the documents come in a random order: each entry's place in their own order.
+    The entries are in the order in which they came."""
+    expected: int | None = None
+    """Then, how many there are in all."""
+    replaced: int = 0
+    """How many of the arrived took the place of an earlier version."""
+    inheriting: set[int] = field(default_factory=set)
+    """Those of the arrived that are to have the labels of any earlier version, not their own."""
+    new_pages: int = 0
+    """How many pages the store had never seen."""
+    notices: list[Notice] = field(default_factory=list)
+    notice_counts: Counter[str] = field(default_factory=Counter)
+    matches: list[str] = field(default_factory=list)
+    """What selectors that were given with the pages have found."""
+    doing: str = ""
+    """What comes before the reading, while that lasts."""
+
+    def tell(self, notice: Notice) -> None:
+        self.notice_counts[notice.kind] += 1
+        if self.notice_counts[notice.kind] <= MAX_NOTICES:
+            self.notices.append(notice)
+
+    def put_in_order(self, place: Callable[[int], int]) -> None:
+        self.entry_ids = dict.fromkeys(sorted(self.entry_ids, key=place))
+
+    @property
+    def at_random(self) -> bool:
+        """Whether the documents come in a random order, so that the first ones stand for all."""
+        return self.expected is not None
+
+    @property
+    def progress(self) -> str:
+        return self.doing or f"{len(self.entry_ids):,} pages so far"
+
+    @property
+    def share(self) -> float | None:
+        return len(self.entry_ids) / self.expected if self.expected else None
+
+    def require_pages(self) -> None:
+        if not self.entry_ids:
+            causes = " ".join(f"{n.name}: {n.message}" for n in self.notices[:5])
+            raise UserError(f"No page could be read. {causes}" if causes else "No page was found.")

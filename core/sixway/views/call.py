@@ -2,20 +2,28 @@
 
 It has the functions that the workers run, as they stand, and then one that gives them the run's
 settings. It needs only what its own install line names.
+
+The call to paste for a user's function or command. It names no folder and no argument.
+
+The call to paste for a fallback or a choice by site, made of each contender's own call.
 """
 
 import inspect
 import json
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from textwrap import indent
 
+from sixway.analysis.sites import NEXT_TO_NOTHING, Routing
 from sixway.content.language import declared_language
 from sixway.extractors import Contender
 from sixway.extractors.contender import node_pins
-from sixway.runs.results import RunPage
+from sixway.extractors.own import COMMAND
+from sixway.runs.results import Results
+from sixway.store.results import RunPage
 from sixway.views.document import Block, Code, Text
-from sixway.views.own_call import own_call
 
 _WIDTH = 100
 _COPY = "./your-checkout"
@@ -40,6 +48,65 @@ _DETECT_LANGUAGE = '''def page_language(html: str) -> str:
     guess = detector.detect(sample)[0]
     return guess["lang"] if guess["score"] > 0.6 or not declared else declared
 '''
+
+_COMMAND = """import os
+import shlex
+import subprocess
+
+COMMAND = "..."  # Put in the command line that you gave Sixway.
+
+
+def extract(html: str, url: str | None = None) -> str:
+    variables = {**os.environ, "SIXWAY_URL": url or ""}
+    done = subprocess.run(
+        shlex.split(COMMAND), input=html.encode(), env=variables, capture_output=True, check=True
+    )
+    return done.stdout.decode(errors="replace")
+"""
+_FUNCTION = """{start}
+
+
+def extract(html: str, url: str | None = None) -> str:
+    result = {call}
+    if isinstance(result, dict):
+        return result.get("markdown") or result.get("text") or ""
+    return result or ""
+"""
+
+_FALLBACK = """def extract(html: str, url: str | None = None) -> str:
+    try:
+        text = {first}(html, url)
+    except Exception:
+        text = ""
+    if sum(map(str.isalnum, text)) < {least}:
+        return {second}(html, url)
+    return text
+"""
+_BY_SITE = """BY_SITE = {{
+{sites}}}
+
+
+def extract(html: str, url: str | None = None) -> str:
+    from urllib.parse import urlsplit
+
+    host = urlsplit(url or "").hostname or ""
+    while host and host not in BY_SITE:
+        host = host.partition(".")[2]
+    return BY_SITE.get(host, {first})(html, url)
+"""
+_THROUGH_NODE = """import json
+import subprocess
+
+SCRIPT = r'''
+{code}
+const page = JSON.parse(require("fs").readFileSync(0, "utf8"));
+Promise.resolve(extract(page.html, page.url)).then((text) => process.stdout.write(text));
+'''
+
+def extract(html: str, url: str | None = None) -> str:
+    page = json.dumps({{"html": html, "url": url}}).encode()
+    return subprocess.check_output(["node", "-e", SCRIPT], input=page).decode()
+"""
 
 
 def call_blocks(
@@ -153,3 +220,64 @@ def _bracketed(start: str, items: Sequence[str], end: str) -> str:
         return line
     indent = start.removesuffix(start.lstrip())
     return "\n".join([start, *(f"{indent}    {item}," for item in items), f"{indent}{end}"])
+
+
+def own_call(contender: Contender) -> str:
+    """Return a module whose `extract` calls the function or the command as a run did."""
+    if contender.name.startswith(COMMAND):
+        return _COMMAND
+    setup, options = contender.setup, contender.params
+    if "own format" not in setup:
+        options.pop("format", None)
+    private = setup.get("private", "").split()
+
+    arguments = ["html", "url=url"] if "url" in setup else ["html"]
+    arguments += [f"{name}={value!r}" for name, value in options.items()]
+    arguments += [f"{name}={name.upper()}" for name in private]
+    start, function = _way_to_function(contender)
+    start += "".join(
+        f"\n{name.upper()} = ...  # Set it as you did for the run." for name in private
+    )
+    call = f"{function}({', '.join(arguments)})"
+    if "async" in setup:
+        start, call = f"import asyncio\n{start}", f"asyncio.run({call})"
+    return _FUNCTION.format(start=start, call=call)
+
+
+def _way_to_function(contender: Contender) -> tuple[str, str]:
+    """Return the lines that get hold of the user's function, and what to call it by after them."""
+    name, dot, attribute = contender.setup.get("function", "extract").partition(".")
+    file, is_in_file, _ = contender.name.partition("::")
+    if not is_in_file:
+        return "yours = ...  # Put in the function that you gave Sixway.", "yours"
+    if module := contender.setup.get("module"):
+        start = f"from {module} import {name} as yours"
+    else:
+        start = f"import runpy\n\nyours = runpy.run_path({file!r})[{name!r}]"
+    return start, f"yours{dot}{attribute}"
+
+
+def route_call(results: Results, route: Routing) -> Code:
+    """Return a Python module whose `extract(html, url)` follows the route."""
+    slots = [route.first, *route.by_site.values()]
+    slots += [] if route.fallback is None else [route.fallback]
+    names, parts = dict[int, str](), []
+    for slot in dict.fromkeys(slots):
+        who = results.contenders[slot]
+        assert who.contender
+        name = "with_" + re.sub(r"\W+", "_", who.label.lower(), flags=re.ASCII).strip("_")
+        names[slot] = f"{name}_{slot}" if name in names.values() else name
+        code = call_to_paste(who.contender, results.pages)
+        body = code.text if code.language == "python" else _THROUGH_NODE.format(code=code.text)
+        # Inside a function of its own, its names cannot clash with another contender's.
+        parts.append(
+            f"def {names[slot]}(html: str, url: str | None) -> str:\n"
+            f"{indent(body, '    ')}\n    return extract(html, url)\n"
+        )
+    first = names[route.first]
+    if route.fallback is not None:
+        rule = _FALLBACK.format(first=first, second=names[route.fallback], least=NEXT_TO_NOTHING)
+    else:
+        sites = "".join(f"    {site!r}: {names[slot]},\n" for site, slot in route.by_site.items())
+        rule = _BY_SITE.format(sites=sites, first=first)
+    return Code("\n\n".join([*parts, rule]), "python")

@@ -1,17 +1,28 @@
-"""What could make a run's figures, or the verdict's costs, mislead."""
+"""What could make a run's figures, or the verdict's costs, mislead.
+
+What is said of pages on which Sixway could not run a contender.
+
+A ranking while its run goes on, and what is said of a run that ended early.
+"""
 
 from collections import Counter
 from typing import Any
 
-from sixway.analysis.verdict import Verdict
-from sixway.content.cutting import Cutting
+import numpy as np
+
+from sixway.analysis.verdict import Candidate, Verdict
+from sixway.content.units import Cutting
 from sixway.phrases import counted, listed
+from sixway.progress import Provisional
 from sixway.runs.failures import reused_failures
 from sixway.runs.results import Results
+from sixway.scoring.figures import SETTLING_MARGIN, SETTLING_RISK
 from sixway.store import Store
 from sixway.store.results import error_messages
+from sixway.store.runs import StoredRun
 from sixway.suites.given_labels import POOR_FIT
-from sixway.views.reveal import Reveal
+from sixway.views.cells import written
+from sixway.views.document import Bar, Block, Cell, Column, Grid, Reveal, Table, Text
 
 BUILT_IN_PAGES = "These are Sixway's small built-in test pages. Results on real pages can differ."
 SHELL_ADVICE = (
@@ -122,3 +133,79 @@ def _errors(store: Store, results: Results, slot: int, reveal: Reveal) -> str:
     with store.read() as db:
         message, times = Counter(error_messages(db, ids)).most_common(1)[0]
     return f"{said}{'' if times == len(ids) else f' ({times:,} of them)'}: {message}"
+
+
+def not_measured(verdict: Verdict) -> list[str]:
+    """A few sentences for each contender that lacks some pages."""
+    results = verdict.results
+    return [
+        f"{_what(results, each)} {_consequence(verdict, each)}".strip()
+        for each in verdict.candidates
+        if results.totals["not_measured"][each.slot]
+    ]
+
+
+def _what(results: Results, candidate: Candidate) -> str:
+    places = np.flatnonzero(results.counts["not_measured"][:, candidate.slot]).tolist()
+    pages = counted(len(results.pages), "page")
+    said = f"{candidate.label} was not measured on {len(places):,} of {pages}"
+    who = candidate.contender.contender
+    needed = [who and who.add_on(results.pages[place].language) for place in places]
+    if all(needed):
+        titles = sorted({add_on.title for add_on in needed if add_on})
+        said += f", because Sixway could not set up its add-on for {listed(titles)}"
+    return f"{said}. That does not count against it."
+
+
+def _consequence(verdict: Verdict, candidate: Candidate) -> str:
+    slot, figures = candidate.slot, verdict.figures
+    rival = next((each for each in verdict.allowed if each is not candidate), None)
+    if rival is None or not (pages := figures.shared_pages(slot, rival.slot)):
+        return ""
+    shared, metric = figures.shared(slot, rival.slot), verdict.priorities.metric
+    own, theirs = (
+        written(metric, shared.values[each], verdict.standing.estimated)
+        for each in (slot, rival.slot)
+    )
+    return (
+        f"It is compared with each other extractor on the pages that both have: on "
+        f"{counted(pages, 'page')}, it scores {own} and {rival.label} {theirs}."
+    )
+
+
+def provisional_line(ranking: Provisional) -> str:
+    scores = (
+        f"{name} {written('score', s, ranking['estimated'])}" for name, _, s in ranking["scores"]
+    )
+    return f"{_title(ranking)}: {', '.join(scores)}"
+
+
+def provisional_blocks(ranking: Provisional) -> list[Block]:
+    rows = [
+        [
+            Cell(name, colour=colour),
+            Cell(written("score", score, ranking["estimated"]), bar=Bar(score, colour)),
+        ]
+        for name, colour, score in ranking["scores"]
+    ]
+    table = Table([Column("Extractor"), Column("Score so far")], rows)
+    return [Text(f"{_title(ranking)}. It can still change.", "caption"), Grid(table, "brief")]
+
+
+def sample_sentence(run: StoredRun, estimated: bool) -> str:
+    if not run.sample:
+        return ""
+    whole = counted(run.sample["of"], "page")
+    said = f"This run is a sample: {run.pages:,} of {whole}, drawn at random."
+    if not run.sample["settled"]:
+        return f"{said} It was stopped by hand."
+    scores = "estimated Score" if estimated else "Score"
+    return (
+        f"{said} It ended once the balanced pick was settled, with under a "
+        f"{SETTLING_RISK:.0%} chance that "
+        f"a rival's {scores} on all of the pages is {SETTLING_MARGIN} or more ahead."
+    )
+
+
+def _title(ranking: Provisional) -> str:
+    return f"Provisional ranking, on {counted(ranking['pages'], 'page')}"

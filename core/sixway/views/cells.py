@@ -3,10 +3,11 @@
 import math
 
 from sixway.phrases import DASH, figure, fraction, percent
-from sixway.runs.results import Results, RunContender, RunPage
+from sixway.runs.results import Results, RunContender
 from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.metrics import INTACT, METRICS, PERCENTAGES, Counts
-from sixway.views.table import Cell, Column, address
+from sixway.store.results import RunPage
+from sixway.views.document import Cell, Column, address
 from sixway.vocabulary import FIELDS
 
 _MISTAKES_BEHIND = {

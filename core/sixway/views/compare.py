@@ -14,19 +14,15 @@ from sixway.analysis.compare.changes import (
     ChangedUnit,
     UnitChanges,
 )
-from sixway.analysis.compare.comparison import Comparison
-from sixway.analysis.compare.differences import Difference
-from sixway.analysis.compare.footing import told_other_languages
-from sixway.analysis.compare.regressions import Thresholds, doubts, regressions
+from sixway.analysis.compare.comparison import Comparison, Difference, told_other_languages
+from sixway.analysis.compare.gate import Thresholds, doubts, regressions
 from sixway.phrases import DASH, counted, shortened, some_of
 from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.scoring.figures import ROUNDING
 from sixway.store import Store
 from sixway.views.cells import out_of, written
-from sixway.views.document import Block, Bullets, Grid, Text
-from sixway.views.reveal import Reveal
-from sixway.views.table import Cell, Column, Table
-from sixway.views.units import OUTCOME_TONES
+from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table, Text
+from sixway.views.page import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
 
 _NAME = 32

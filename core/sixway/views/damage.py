@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from sixway.content.alignment import UnitIndex, align
-from sixway.content.inspection.passages import Passage, compared, extent, in_place
+from sixway.content.inspection import Passage, compared, extent, in_place
 from sixway.content.markup import Markup
 from sixway.phrases import DASH, counted, fraction, percent
-from sixway.runs.originals import original_of
-from sixway.runs.results import Results
-from sixway.runs.results.details import PageDetail, page_detail
+from sixway.runs.recording import original_of
+from sixway.runs.results import PageDetail, Results, page_detail
 from sixway.scoring.metrics import INTACT, METRICS
 from sixway.store import Store
 from sixway.views.cells import blocks_behind, name_cell, page_address
-from sixway.views.table import Cell, Column, Table
+from sixway.views.document import Cell, Column, Table
 from sixway.vocabulary import CODE, DAMAGES, HEADINGS, KINDS, LAYOUT, ORDER, REPEATED, TABLES
 
 TITLES = {kind: said.capitalize() for kind, said in DAMAGES.items()}

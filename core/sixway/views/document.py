@@ -1,22 +1,37 @@
 """The one document model. A screen, a terminal, a file and a link all show lists of blocks.
 
 Its strings are plain text: each renderer escapes them for its own medium.
+
+A table that is ready to read, before it is rendered anywhere. Its strings are plain text.
+
+What a document may give away. Every builder that could give something away is told.
 """
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlencode
 
 import zstandard
 
-from sixway.views.table import Bar, Cell, Column, Table
+from sixway.runs.results import Results
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+
 ROWS_AT_ONCE = 40
 """A longer table is paged on a screen, and folded in a file."""
+
+FIGURES, NAMES, TEXT = "figures", "names", "text"
+REVEALS = {
+    FIGURES: "Figures only",
+    NAMES: "Figures and page names",
+    TEXT: "Figures, page names and page text",
+}
+"""What the sender of a link or a report can choose."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +52,75 @@ class Code:
 
     text: str
     language: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    help: str = ""
+    colour: str | None = None
+    """The extractor's colour, where the column is a contender."""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A figure drawn to scale, with its range if it has one. Each number is from 0 to 1."""
+
+    length: float
+    colour: str
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""
+    """What the figure is out of."""
+    note: str = ""
+    """A second line, such as a range."""
+    mark: str = ""
+    """A word that stands out, such as "pick"."""
+    colour: str | None = None
+    """The extractor's colour, where the cell is a contender."""
+    tone: str | None = None
+    """ "good", "bad", "warn" or "neutral": the colour of the cell's background..."""
+    strength: float = 1.0
+    """...and how strong it is, from 0 to 1."""
+    bar: Bar | None = None
+    link: str = ""
+    """Where a click leads on the team's screens, from `address`."""
+    marks: list[tuple[int, int]] = field(default_factory=list)
+    """The stretches of its text that are highlighted."""
+    as_written: bool = False
+    """Its line breaks and spaces are shown."""
+
+    @property
+    def stretches(self) -> list[tuple[str, bool]]:
+        """Its text in parts, each with whether it is highlighted."""
+        edges = pairwise([0, *chain.from_iterable(self.marks), len(self.text)])
+        return [(self.text[a:b], n % 2 == 1) for n, (a, b) in enumerate(edges) if a < b]
+
+    @property
+    def parts(self) -> list[str]:
+        """Its text in up to two parts, for a medium that has no small print."""
+        if self.colour:  # A contender: its note is its version, and then its settings.
+            version, _, settings = self.note.removesuffix(" · defaults").partition(" · ")
+            name = " ".join(filter(None, [self.text, version, self.mark and f"({self.mark})"]))
+            return [name, settings] if settings else [name]
+        first, *details = [self.text, *filter(None, self.detail.split(" · "))]
+        first += f" · {details.pop(0)}" if details else ""
+        aside = ", ".join(filter(None, [*details, self.note, self.mark]))
+        return [first, f"({aside})"] if aside else [first]
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    rows: list[list[Cell]]
+    """A row may be short: its last cell then runs to the end."""
+    picks: list[str] = field(default_factory=list)
+    """Where whole rows can be clicked, what each one stands for."""
 
 
 @dataclass(frozen=True)
@@ -144,3 +228,52 @@ def _tagged(value: Any) -> Any:
 
 def _untagged(stored: dict[str, Any]) -> Any:
     return _KINDS[stored.pop("_kind")](**stored) if "_kind" in stored else stored
+
+
+def address(screen: str, **choices: object) -> str:
+    """A screen, with those of the choices that are set."""
+    return f"{screen}?{urlencode({k: v for k, v in choices.items() if v is not None})}"
+
+
+@dataclass(frozen=True)
+class Reveal:
+    names: bool
+    """The names of pages, suites and runs, which are often addresses or headlines."""
+    text: bool
+    """The pages' text and the extractors' output."""
+    team: bool
+    """Errors' messages, which can quote a page or name a folder, and advice on using Sixway."""
+
+    @classmethod
+    def chosen(cls, reveals: str) -> "Reveal":
+        """For a reader outside the team, by one of REVEALS."""
+        return cls(names=reveals != FIGURES, text=reveals == TEXT, team=False)
+
+    def page_name(self, name: str, position: int, built_in: bool = False) -> str:
+        """Built-in pages are public, so they are always named."""
+        return name if self.names or built_in else f"Page {position + 1}"
+
+    def results(self, whole: Results) -> Results:
+        """The same figures, for builders that must never see what they may not show."""
+        contenders, pages = whole.contenders, whole.pages
+        if not self.team:
+            gone = "It was not available on that machine."
+            contenders = [replace(c, problem=gone) if c.problem else c for c in contenders]
+        if not (self.names or whole.run.built_in):
+            pages = [
+                replace(
+                    page, name=self.page_name("", page.position), url=None, note=None, fields=None
+                )
+                for page in pages
+            ]
+        return replace(whole, contenders=contenders, pages=pages)
+
+    def table(self, table: Table) -> Table:
+        """Only the team can follow a cell's link."""
+        if self.team:
+            return table
+        return replace(table, rows=[[replace(c, link="") for c in row] for row in table.rows])
+
+
+TEAM = Reveal(names=True, text=True, team=True)
+"""For the team's own screens and terminal."""

@@ -5,9 +5,8 @@ import numpy as np
 from sixway.analysis.standing import Standing
 from sixway.analysis.verdict import Verdict
 from sixway.model import MAX_UNITS
-from sixway.model.calibration import WITH_SIX
-from sixway.model.inference import MARGIN, MIN_DRAWN
-from sixway.model.unproven import (
+from sixway.model.classifier import WITH_SIX
+from sixway.model.inference import (
     BARE,
     EARLIER,
     FEW_UNITS,
@@ -15,14 +14,14 @@ from sixway.model.unproven import (
     IN_DATA,
     LANGUAGE,
     MANY_UNITS,
+    MIN_DRAWN,
     RUBY,
 )
 from sixway.phrases import counted, listed, some_of
 from sixway.runs.results import Results
+from sixway.scoring.figures import SETTLING_MARGIN
 from sixway.views.cells import contender_cell, written, written_range
-from sixway.views.document import Block, Bullets, Grid
-from sixway.views.reveal import Reveal
-from sixway.views.table import Cell, Column, Table
+from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table
 
 _CHANCE = (
     "The chance that labelling all of these pages would put it first. The extractors' errors go "
@@ -54,7 +53,7 @@ def next_step(verdict: Verdict) -> str:
     if belief.settled:
         return (
             f"Settled for these pages: more labels are very unlikely to show another to be better "
-            f"than {pick.label} by {MARGIN:g} or more."
+            f"than {pick.label} by {SETTLING_MARGIN:g} or more."
         )
     said = f"The chance that labels would put {pick.label} first is {_chance(belief.chances[0])}"
     rivals = [c.label for c, p in zip(verdict.allowed, belief.chances, strict=True) if p >= 0.05]

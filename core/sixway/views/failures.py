@@ -11,7 +11,7 @@ from sixway.runs.results import Results
 from sixway.scoring.metrics import Counts, ratio
 from sixway.views.cautions import has_poor_reference, is_empty_shell
 from sixway.views.cells import contender_cell, contender_columns, page_address, page_cell
-from sixway.views.table import Cell, Column, Table, address
+from sixway.views.document import Cell, Column, Table, address
 
 
 @dataclass(frozen=True, eq=False)

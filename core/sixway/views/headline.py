@@ -1,4 +1,7 @@
-"""What stands under the verdict: the figures' scope and meaning, and the study's table."""
+"""What stands under the verdict: the figures' scope and meaning, and the study's table.
+
+The state in which each contender's text comes out: damage, structure, tokens and fields.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,14 +10,31 @@ from sixway.analysis.verdict import Verdict
 from sixway.phrases import DASH, counted, figure, fraction
 from sixway.runs.results import Results
 from sixway.runtimes.machine import machine_line
-from sixway.scoring.chance import SEED
-from sixway.scoring.figures import MIN_PAGES
+from sixway.scoring.examination import TOKENIZER
+from sixway.scoring.figures import MIN_PAGES, SEED
 from sixway.scoring.metrics import INTACT, MAIN, METRICS, PUBLISHED, STUDY, ratio
-from sixway.views.cells import blocks_behind, contender_cell, lacking, out_of, written_range
-from sixway.views.document import Block, Bullets, Chart, Grid, Text
+from sixway.views.cells import (
+    blocks_behind,
+    contender_cell,
+    lacking,
+    name_cell,
+    out_of,
+    written_range,
+)
+from sixway.views.damage import damage_table, share_table
+from sixway.views.document import (
+    Block,
+    Bullets,
+    Cell,
+    Chart,
+    Column,
+    Grid,
+    Reveal,
+    Table,
+    Text,
+    address,
+)
 from sixway.views.history import when
-from sixway.views.reveal import Reveal
-from sixway.views.table import Cell, Column, Table, address
 from sixway.vocabulary import FIELDS
 
 BLOCK = (
@@ -22,6 +42,11 @@ BLOCK = (
     "when at least half of it is in the output. Boilerplate is every block that is not article."
 )
 _Maker = tuple[Column, Callable[[int], Cell]]
+
+TOKENS = Column(
+    "Tokens",
+    f"What its output costs a language model for a page, on average, by the {TOKENIZER} tokenizer.",
+)
 
 
 def metrics_of(results: Results) -> list[str]:
@@ -92,7 +117,7 @@ def tradeoff_blocks(verdict: Verdict) -> list[Block]:
         return []
 
     def draw() -> Any:
-        from sixway.views.charts.tradeoff import tradeoff_chart
+        from sixway.views.charts import tradeoff_chart
 
         return tradeoff_chart(verdict)
 
@@ -192,3 +217,59 @@ def _without_labels(results: Results) -> list[_Maker]:
             lambda slot: cell(slot, "stray_letters", "letters"),
         ),
     ]
+
+
+def condition_title(results: Results) -> str:
+    with_fields = any(map(results.has, FIELDS))
+    return "Damage, structure, tokens and fields" if with_fields else "Damage, structure and tokens"
+
+
+def condition_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """In the verdict's order."""
+    results, slots = verdict.results, [each.slot for each in verdict.candidates]
+    tables = {"Blocks that were kept, but are damaged:": damage_table(results, slots)}
+    if kinds := list(filter(results.has, INTACT)):
+        said = "Structure that was kept, and how much of it is intact. Plain text is judged by its "
+        tables[said + "lines and spaces, and Markdown by its syntax:"] = share_table(
+            results, slots, kinds
+        )
+    said = f"What the output costs a language model, by the {TOKENIZER} tokenizer:"
+    tables[said] = _tokens_table(results, slots)
+    if fields := list(filter(results.has, FIELDS)):
+        said = "Right answers, of the pages on which the field is known. A dash means that the "
+        tables[said + "extractor has no such field:"] = share_table(results, slots, fields)
+    return [
+        block
+        for said, table in tables.items()
+        for block in (Text(said, "caption"), Grid(reveal.table(table), "study"))
+    ]
+
+
+def tokens_a_page(results: Results, slot: int) -> tuple[float, float | None]:
+    """In all, and on leaked text where that is known."""
+    total = {name: values[slot] for name, values in results.totals.items()}
+    leaked = total["tokens_leaked"] / total["scored"] if total["scored"] else None
+    return total["tokens"] / max(total["pages"], 1), leaked
+
+
+def _tokens_table(results: Results, slots: list[int]) -> Table:
+    rows = []
+    for slot in slots:
+        total = {name: values[slot] for name, values in results.totals.items()}
+        leaked = f"{'≈ ' * bool(total['estimated'])}{total['tokens_leaked']:,.0f}"
+        rows.append(
+            [
+                name_cell(results.contenders[slot]),
+                Cell(f"{total['tokens']:,.0f}"),
+                Cell(f"{tokens_a_page(results, slot)[0]:,.0f}"),
+                Cell(leaked, link=blocks_behind(results, slot, "leaked"))
+                if total["scored"]
+                else Cell(DASH),
+            ]
+        )
+    columns = [
+        Column("Tokens in all", "Of all its outputs, with Markdown's syntax and link targets."),
+        Column("For a page", TOKENS.help),
+        Column("On leaked text", "Each page's Leaked share of the tokens of its plain text."),
+    ]
+    return Table([Column("Extractor"), *columns], rows)

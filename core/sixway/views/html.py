@@ -11,9 +11,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sixway.views.document import ROWS_AT_ONCE, Block, Chart, Report
-from sixway.views.markup import tint
-from sixway.views.table import Table
+from sixway.views.document import ROWS_AT_ONCE, Block, Chart, Report, Table
+from sixway.views.markdown import tint
 
 _TEMPLATES = Path(__file__).parent / "templates"
 CSS = (_TEMPLATES / "table.css").read_text(encoding="utf-8")

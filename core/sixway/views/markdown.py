@@ -1,13 +1,23 @@
-"""A document as Markdown, for a pull request. Charts are left out."""
+"""A document as Markdown, for a pull request. Charts are left out.
 
+Text and colours as each medium needs them, so that a user's text stays text.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
+from html import escape
 from textwrap import indent
 
-from sixway.views.document import Aside, Block, Bullets, Choice, Code, Grid, Row, Text
-from sixway.views.markup import markdown_text
-from sixway.views.table import Table
+from sixway.views.document import Aside, Block, Bullets, Choice, Code, Grid, Row, Table, Text
 
 _FORMS = {"heading": "### {}", "lead": "**{}**", "quote": "> {}", "caution": "Note: {}"}
+
+TONES = {"good": "42,157,143", "bad": "226,80,65", "warn": "233,168,38", "neutral": "128,138,155"}
+"""Red, green and blue. They are laid on thinly, so that they suit a light or a dark page."""
+
+_MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|~&$#!{}])")
+_BECOMES_A_LINK = re.compile(r"(?i)(?<=www)(?=\.)|(?<=:)(?=[\w/+-])|(?<=@)|(?<=-)(?=>)")
+_TERMINAL_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
@@ -44,3 +54,22 @@ def _table(table: Table) -> str:
         texts = [markdown_text(" ".join(cell.parts)) for cell in row]
         lines.append(texts + [""] * (len(table.columns) - len(row)))
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def dot(colour: str | None) -> str:
+    return f'<i class="sw-dot" style="background:{escape(colour)}"></i>' if colour else ""
+
+
+def tint(tone: str, strength: float = 1.0) -> str:
+    """What went well is paler, so that what went wrong stands out."""
+    return f"rgba({TONES[tone]},{(0.26 if tone == 'good' else 0.42) * strength:.2f})"
+
+
+def markdown_text(text: str) -> str:
+    """Text that stays text in Markdown: no emphasis, image, link, mention, emoji or formula."""
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    return _BECOMES_A_LINK.sub("\u2060", escaped)  # An invisible joiner.
+
+
+def terminal_text(text: str) -> str:
+    return _TERMINAL_CONTROLS.sub(" ", text)

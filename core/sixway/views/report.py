@@ -1,28 +1,56 @@
-"""A run's report for people outside the team, from what its sender chose."""
+"""A run's report for people outside the team, from what its sender chose.
+
+A report's sections, from the same builders as the dashboard's screens.
+"""
 
 import time
 from dataclasses import dataclass, field, replace
 
 from sixway.analysis.mistakes import worst_first
-from sixway.analysis.priorities import Priorities
 from sixway.analysis.standing import standing_of
-from sixway.analysis.verdict import decide
+from sixway.analysis.verdict import Priorities, Verdict, decide
 from sixway.errors import UserError
 from sixway.phrases import counted
-from sixway.runs.results import Results
+from sixway.runs.results import Results, groupings_of, page_detail
+from sixway.scoring.metrics import METRICS, STUDY
 from sixway.store import Store
-from sixway.views import report_sections as sections
+from sixway.views import estimates, headline
+from sixway.views.breakdown import (
+    example_blocks,
+    group_table,
+    kind_table,
+    largest_groups,
+    page_table,
+)
+from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
 from sixway.views.cost import cost_blocks
-from sixway.views.document import Aside, Block, Option, Report, Text
-from sixway.views.exports.formats import markdown_chunks
+from sixway.views.document import (
+    FIGURES,
+    TEXT,
+    Aside,
+    Block,
+    Choice,
+    Grid,
+    Option,
+    Report,
+    Reveal,
+    Text,
+)
+from sixway.views.exports import markdown_chunks
+from sixway.views.failures import failure_counts
+from sixway.views.headline import condition_blocks, condition_title
 from sixway.views.history import when
 from sixway.views.html import report_html
-from sixway.views.markup import markdown_text
-from sixway.views.reveal import FIGURES, TEXT, Reveal
+from sixway.views.markdown import markdown_text
+from sixway.views.page import unit_grid
 from sixway.views.sweep import sweep_blocks
+from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
+from sixway.views.weak_spots import site_blocks
 
 PAGES_IN_A_FILE = 30
 """A file holds the text of this many pages, the hardest. A link can open them all."""
+
+MAX_LISTED_PAGES, _LARGEST_GROUPS = 2000, 25
 
 
 @dataclass(frozen=True)
@@ -45,9 +73,9 @@ def default_title(results: Results) -> str:
 def build_report(store: Store, results: Results, contents: Contents) -> Report:
     reveal, verdict = Reveal.chosen(contents.reveals), decide(store, results, contents.priorities)
     parts = [
-        Option("Summary", sections.summary(store, verdict, reveal, contents.cost)),
-        Option("Details", sections.details(verdict, reveal)),
-        Option("Breakdown", sections.breakdown(store, reveal.results(verdict.results), reveal)),
+        Option("Summary", summary(store, verdict, reveal, contents.cost)),
+        Option("Details", details(verdict, reveal)),
+        Option("Breakdown", breakdown(store, reveal.results(verdict.results), reveal)),
     ]
     if contents.cost:
         if not (costs := cost_blocks(store, reveal, results)):
@@ -72,8 +100,7 @@ def with_page_text(store: Store, results: Results, report: Report) -> Report:
     """For a file, which cannot fetch a page when the reader asks for it."""
     places = hardest_first(store, results)[:PAGES_IN_A_FILE]
     blocks: list[Block] = [
-        Aside(results.pages[place].name, sections.page_text(store, results, place))
-        for place in places
+        Aside(results.pages[place].name, page_text(store, results, place)) for place in places
     ]
     if len(places) < len(results.pages):
         limit = f"The first {len(places)} pages of the breakdown, of {len(results.pages):,}."
@@ -94,3 +121,91 @@ def report_markdown(store: Store, results: Results, contents: Contents) -> str:
     lead = [contents.title and f"### {markdown_text(contents.title)}", markdown_text(contents.note)]
     body = "".join(markdown_chunks(store, results, contents.priorities))
     return "\n\n".join([*filter(None, lead), body])
+
+
+def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> list[Block]:
+    """One page, for a reader who has not met the subject."""
+    results, table = verdict.results, ranking(verdict, reveal, with_cost)
+    subject = (
+        "An extractor is a program that picks the article out of a web page, and leaves the "
+        "clutter: menus, adverts and the like. Each one here was given the same "
+        f"{counted(len(results.pages), 'page')}."
+    )
+    timed = with_cost or verdict.priorities.quickest
+    notes = [
+        priorities_sentence(verdict.priorities),
+        headline.scope(results),
+        cost_note(verdict) * timed,
+    ]
+    return [
+        *verdict_blocks(verdict, reveal),
+        Text(f"{subject} {BUILT_IN_PAGES * results.run.built_in}".strip()),
+        *(example_blocks(store, verdict) if reveal.text else ()),
+        Text("How they compare", "heading"),
+        table,
+        headline.meanings([table]),
+        Text(" ".join(filter(None, notes)), "caption"),
+        *(Text(text, "caution") for text in cautions(store, verdict, reveal)),
+        *site_blocks(verdict, reveal),
+    ]
+
+
+def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    results, study = reveal.results(verdict.results), headline.study_blocks(verdict, reveal)
+    blocks, condition = headline.tradeoff_blocks(verdict), condition_blocks(verdict, reveal)
+    if verdict.standing.estimated:
+        blocks += [Text("How the estimates were made", "heading"), *estimates.details(verdict)]
+    return [
+        *blocks,
+        Text(condition_title(results), "heading"),
+        Text(headline.BLOCK),
+        *condition,
+        Text(headline.study_title(results), "heading"),
+        *study,
+        Aside("What the columns mean", [headline.meanings([*condition, *study])]),
+        Text("Failures", "heading"),
+        Grid(reveal.table(failure_counts(results)), "grid"),
+        *headline.provenance(results),
+    ]
+
+
+def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
+    options = []
+    for metric in headline.metrics_of(results) or ["answered"]:
+        tables = [
+            group_table(results, field, metric, largest_groups(results, field, _LARGEST_GROUPS))
+            for field in groupings_of(results)
+        ]
+        tables += [kind_table(store, results, metric)] if metric in STUDY else []
+        if grids := [Grid(reveal.table(table), "grid") for table in tables]:
+            definition = METRICS[metric]
+            options.append(Option(definition.title, [Text(definition.help, "caption"), *grids]))
+    metric = results.lead_metric or "kept"
+    places = worst_first(results, metric)[:MAX_LISTED_PAGES]
+    order = (
+        "The pages on which the extractors differ most come first."
+        if metric == "kept"
+        else "The hardest pages come first. Under each figure are the blocks lost and leaked."
+    )
+    if len(places) < len(results.pages):
+        order += f" These are the first {len(places):,} of {counted(len(results.pages), 'page')}."
+    by_group: list[Block] = [
+        Text("By group", "heading"),
+        Text(f"Each table has the {_LARGEST_GROUPS} largest groups at most.", "caption"),
+        Choice("Figure", options),
+    ]
+    by_page = Grid(reveal.table(page_table(results, places, metric)), "grid")
+    return [*by_group * bool(options), Text("By page", "heading"), Text(order, "caption"), by_page]
+
+
+def page_text(store: Store, results: Results, place: int) -> list[Block]:
+    """What each contender did with one page, for a reader who may see its text."""
+    detail, shown = page_detail(store, results, place), Reveal.chosen(TEXT).results(results)
+    blocks: list[Block] = [
+        Grid(unit_grid(shown, detail, range(len(detail.texts)), results.able), "grid")
+    ]
+    for slot in results.able:
+        if row := detail.extractions[slot]:
+            output = Text(row.returned or f"No text ({row.status}).", "code")
+            blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
+    return blocks

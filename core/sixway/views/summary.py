@@ -3,17 +3,16 @@
 from dataclasses import replace
 
 from sixway.analysis.verdict import Verdict
-from sixway.runs.results.groups import GROUPINGS, groupings_of, groups
+from sixway.runs.results import GROUPINGS, groupings_of, groups
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
 from sixway.views import estimates, headline
 from sixway.views.breakdown import group_table, largest_groups
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
-from sixway.views.condition import condition_blocks, condition_title
-from sixway.views.document import Block, Bullets, Grid, Text
-from sixway.views.reveal import Reveal
-from sixway.views.sites import site_blocks
+from sixway.views.document import Block, Bullets, Grid, Reveal, Text
+from sixway.views.headline import condition_blocks, condition_title
 from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
+from sixway.views.weak_spots import site_blocks
 
 _LARGEST_GROUPS = 12
 

@@ -10,9 +10,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from sixway.views.document import Aside, Block, Bullets, Choice, Code, Grid, Row, Text
-from sixway.views.markup import terminal_text
-from sixway.views.table import Cell, Table
+from sixway.views.document import Aside, Block, Bullets, Cell, Choice, Code, Grid, Row, Table, Text
+from sixway.views.markdown import terminal_text
 
 WIDTH = 100
 _GAP = 2

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sixway.analysis.compare.regressions import figure_as_json
-from sixway.analysis.sweeps.measures import columns_of
+from sixway.analysis.compare.gate import figure_as_json
+from sixway.analysis.sweeps.findings import columns_of
 from sixway.analysis.sweeps.plans import written
-from sixway.analysis.tune.outcome import Tuned, load_tuning
+from sixway.analysis.sweeps.tuning import Tuned, load_tuning
 from sixway.phrases import counted, figure, listed
 from sixway.scoring.figures import MIN_PAGES
 from sixway.scoring.metrics import METRICS
@@ -14,11 +14,10 @@ from sixway.store.sweeps import pages_of_suite
 from sixway.views import cells
 from sixway.views.call import call_to_paste
 from sixway.views.compare import difference_sentence, differences_table
-from sixway.views.document import Aside, Block, Bullets, Code, Grid, Text
+from sixway.views.document import TEAM, Aside, Block, Bullets, Code, Grid, Reveal, Text
 from sixway.views.history import when
-from sixway.views.reveal import TEAM, Reveal
 from sixway.views.sweep import failure_cautions
-from sixway.views.sweep_tables import findings_table
+from sixway.views.sweep_charts import findings_table
 
 ENOUGH_PAGES = 30
 

@@ -3,12 +3,19 @@
 import math
 from dataclasses import replace
 
-from sixway.analysis.priorities import NEAR_THE_BEST, USES, Priorities
-from sixway.analysis.verdict import SELDOM_MEASURED, Candidate, Verdict
+from sixway.analysis.verdict import (
+    NEAR_THE_BEST,
+    SELDOM_MEASURED,
+    USES,
+    Candidate,
+    Priorities,
+    Verdict,
+)
 from sixway.phrases import DASH, counted, fraction, listed, percent
 from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS
 from sixway.views import estimates
+from sixway.views.cautions import not_measured, sample_sentence
 from sixway.views.cells import (
     blocks_behind,
     contender_cell,
@@ -17,13 +24,9 @@ from sixway.views.cells import (
     written,
     written_range,
 )
-from sixway.views.condition import TOKENS, tokens_a_page
 from sixway.views.damage import share_cell, typical_damage
-from sixway.views.document import Block, Grid, Text
-from sixway.views.not_measured import not_measured
-from sixway.views.provisional import sample_sentence
-from sixway.views.reveal import Reveal
-from sixway.views.table import Bar, Cell, Column, Table, address
+from sixway.views.document import Bar, Block, Cell, Column, Grid, Reveal, Table, Text, address
+from sixway.views.headline import TOKENS, tokens_a_page
 
 _ANSWERED = Column(
     "Answered", "The pages on which it returned any text, of those it was measured on."

@@ -1,16 +1,23 @@
-"""Where the pick fails, as tables."""
+"""Where the pick fails, as tables.
 
-from dataclasses import dataclass, field
+What the verdict says by site, and of using more than one extractor.
+"""
 
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sixway.analysis.mistakes import BEHIND, POOR, WeakSpot, shapes_run, weak_groups, weak_pages
+from sixway.analysis.sites import NEXT_TO_NOTHING, BySite, Routing, by_site, routes
 from sixway.analysis.verdict import Verdict
-from sixway.analysis.weak_spots import BEHIND, POOR, WeakSpot, shapes_run, weak_groups, weak_pages
-from sixway.phrases import counted
+from sixway.phrases import counted, figure, some_of
 from sixway.runs.results import Results
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
+from sixway.views.call import route_call
 from sixway.views.cells import blocks_behind, page_address, written
-from sixway.views.document import Block, Grid, Text
-from sixway.views.table import Cell, Column, Table
+from sixway.views.document import Aside, Block, Cell, Column, Grid, Reveal, Table, Text
+
+_NAMED_SITES = 8
 
 
 @dataclass(frozen=True)
@@ -80,3 +87,90 @@ def _grid(title: str, spots: list[WeakSpot], metric: str, results: Results, slot
         )
     columns = [Column(METRICS[name].title, METRICS[name].help) for name in figures]
     return Grid(Table([Column(title), *columns, Column("Does better")], rows))
+
+
+def site_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    blocks: list[Block] = []
+    if found := by_site(verdict):
+        blocks.append(Text(_sites_sentence(verdict, found, reveal)))
+        if found.exceptions and reveal.names:
+            blocks.append(Grid(reveal.table(_exceptions_table(verdict, found))))
+    if (tried := routes(verdict)) and (best := tried[0]).holds:
+        blocks.append(Text(_advice(verdict, best, reveal)))
+        if reveal.team:
+            blocks.append(Aside("The call to paste for that", [route_call(verdict.results, best)]))
+    elif tried and reveal.team:
+        ways = " and ".join("a choice by site" if r.by_site else "a fallback" for r in tried)
+        said = f"Sixway tried {ways}. No gain held on the pages that were not used to choose."
+        blocks.append(Text(said, "caption"))
+    if blocks:
+        blocks.insert(0, Text("Site by site" if found else "With a fallback", "heading"))
+    return blocks
+
+
+def sites_json(verdict: Verdict) -> dict[str, Any]:
+    found = by_site(verdict)
+    tried = [
+        {"first": r.first, "fallback": r.fallback, "by_site": r.by_site, "recommended": r.holds}
+        | {"score": r.gain.after, "gain": r.gain.change, "interval": r.gain.interval}
+        | {"code": route_call(verdict.results, r).text if r.holds else None}
+        for r in routes(verdict)
+    ]
+    good = found and {"good": found.sites - len(found.exceptions), **asdict(found)}
+    return {"by_site": good, "routes": tried}
+
+
+def _sites_sentence(verdict: Verdict, found: BySite, reveal: Reveal) -> str:
+    assert verdict.pick
+    good, beaten = (
+        found.sites - len(found.exceptions),
+        sum(s.better is not None for s in found.exceptions),
+    )
+    where = f"{good:,} of" if found.exceptions else "all"
+    said = (
+        f"{verdict.pick.label} is good on {where} {found.sites:,} sites: it scores {POOR} or more "
+        f"there, and no other is {BEHIND} ahead."
+    )
+    if beaten:
+        said += f" Another is clearly better on {counted(beaten, 'site')}."
+    if beaten and 2 * found.single_pages > found.sites:
+        said += " Most sites have one page here, which is too little to choose by."
+    if reveal.names and len(found.exceptions) > _NAMED_SITES:
+        said += f" The table has the {_NAMED_SITES} exceptions that matter most."
+    return said
+
+
+def _exceptions_table(verdict: Verdict, found: BySite) -> Table:
+    assert verdict.pick
+    results, metric, pick = verdict.results, verdict.priorities.metric, verdict.pick
+    rows = []
+    for each in found.exceptions[:_NAMED_SITES]:
+        link = blocks_behind(results, pick.slot, metric, site=each.site)
+        own = Cell(written(metric, each.score, verdict.standing.estimated), link=link)
+        row = [Cell(each.site), Cell(f"{each.pages:,}"), own, Cell("None is clearly better.")]
+        if each.better is not None and each.better_score is not None:
+            who = results.contenders[each.better]
+            theirs = written(metric, each.better_score, verdict.standing.estimated)
+            row[3:] = [Cell(who.label, colour=who.colour), Cell(theirs)]
+        rows.append(row)
+    titles = ("Site", "Pages", f"{pick.label}'s Score", "Better there", "Its Score")
+    return Table(list(map(Column, titles)), rows)
+
+
+def _advice(verdict: Verdict, route: Routing, reveal: Reveal) -> str:
+    names = [each.label for each in verdict.results.contenders]
+    if route.fallback is not None:
+        rule = (
+            f"{names[route.first]}, and {names[route.fallback]} where that returns fewer than "
+            f"{NEXT_TO_NOTHING} letters"
+        )
+    else:
+        own = [f"{names[slot]} on {site}" for site, slot in route.by_site.items()]
+        where = some_of(own) if reveal.names else f"another on {counted(len(own), 'site')}"
+        rule = f"{where}, and {names[route.first]} elsewhere"
+    score = "estimated Score" if verdict.standing.estimated else "Score"
+    return (
+        f"You would do better with {rule}. On pages that were not used to choose this, the {score} "
+        f"goes from {figure(route.gain.before)} to {figure(route.gain.after)}, which is more than "
+        "chance could explain."
+    )

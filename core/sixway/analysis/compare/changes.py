@@ -9,8 +9,8 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from sixway.analysis.compare.comparison import Comparison, Pair
+from sixway.scoring.counts import codes
 from sixway.scoring.metrics import Floats
-from sixway.scoring.unit_counts import codes
 from sixway.store import Store
 from sixway.store.pages import unit_texts
 from sixway.store.results import inspections, kept_amounts, outputs

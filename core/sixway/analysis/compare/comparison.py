@@ -1,17 +1,32 @@
-"""Pair two sides' pages, and take each figure on those that are labelled alike on both."""
+"""Pair two sides' pages, and take each figure on those that are labelled alike on both.
 
+One figure before and after, with the interval of their paired difference.
+
+Two runs that Sixway cut or scored differently are put on one footing before they are compared.
+
+Otherwise a change in Sixway would be blamed on an extractor. No extractor is needed, since the
+older side's texts are stored.
+"""
+
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from sixway.analysis.compare.differences import Difference, difference
 from sixway.errors import UserError
 from sixway.phrases import counted, some_of
-from sixway.runs.results import Results, RunContender, RunPage
-from sixway.scoring.metrics import MAIN, METRICS, Floats
+from sixway.progress import Progress, unwatched
+from sixway.runs.rescoring import on_pages
+from sixway.runs.results import Results, RunContender
+from sixway.scoring import figures
+from sixway.scoring.figures import RISK, ROUNDING, Figures
+from sixway.scoring.metrics import MAIN, METRICS, SCORER_VERSION, Counts, Floats, Metric
+from sixway.store import Store
+from sixway.store.extractions import attempts_by_id
+from sixway.store.results import RunPage
 from sixway.vocabulary import FIELDS
 
 _ALWAYS_SHOWN = ("recall", "leak_rate", *FIELDS, "answered")
@@ -50,6 +65,51 @@ class Pair:
     new: int
     html_changed: bool
     labelled_alike: bool
+
+
+@dataclass(frozen=True)
+class Difference:
+    metric: Metric
+    before: float
+    after: float
+    interval: tuple[float, float] | None
+    """Of `change`, at 95%. None on too few pages."""
+    pages: int
+    beyond_noise: bool | None
+    """Whether the two are not tied, in either direction. None on too few pages."""
+    by_chance: float | None = None
+    """How often luck alone would make the figure this much worse. None on too few pages."""
+
+    @property
+    def is_real_drop(self) -> bool:
+        """Whether it is worse by more than chance.
+
+        A gate asks in one direction only, so this can hold where the two still count as tied.
+        """
+        unlikely = self.by_chance is not None and self.by_chance <= RISK
+        return self.gain < -ROUNDING and (unlikely or bool(self.beyond_noise))
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def gain(self) -> float:
+        """The change, signed so that more is better."""
+        return self.change if self.metric.higher_is_better else -self.change
+
+    @property
+    def verdict(self) -> str:
+        if math.isnan(self.change):
+            return "undefined"
+        if abs(self.change) < ROUNDING:
+            return "the same"
+        direction = "better" if self.gain > 0 else "worse"
+        if self.beyond_noise is None:
+            return f"{direction}, on too few pages to be sure"
+        if self.beyond_noise:
+            return direction
+        return "probably worse" if self.is_real_drop else f"{direction}, within the noise"
 
 
 @dataclass(frozen=True, eq=False)
@@ -242,3 +302,109 @@ def _side_by_side(before: Side, after: Side, pairs: Sequence[Pair]) -> dict[str,
 
 def _name(contender: RunContender) -> str:
     return contender.contender.spec if contender.contender else contender.label
+
+
+def difference(
+    metric: Metric, counts: Counts, groups: Sequence[Hashable] | None = None
+) -> Difference:
+    """From counts in the shape (pages, 2). Pages of one group are resampled together."""
+    pages = int(counts[metric.over].any(axis=1).sum())
+    if groups is not None:
+        needed = {*metric.inputs, metric.over, metric.size or metric.over}
+        counts = {name: _by_group(counts[name], groups) for name in needed}
+    found = Figures(metric, counts)
+    before, after = map(float, found.values)
+    if (tied := found.tied(1, 0)) is None:
+        return Difference(metric, before, after, None, pages, None)
+    by_chance = _chance_of_drop(metric, counts)
+    return Difference(metric, before, after, found.difference(1, 0), pages, not tied, by_chance)
+
+
+def _chance_of_drop(metric: Metric, counts: Counts) -> float:
+    """Return the one-sided mid-p value of a test that swaps the two sides on random pages.
+
+    Swaps that give the very same drop count half. Without that, a figure that is yes or no on each
+    page has so few outcomes that real drops pass. On such a figure this is McNemar's mid-p test.
+    """
+    rows = counts[metric.over].any(axis=1)
+    inputs = np.stack([counts[name][rows] for name in metric.inputs])
+    totals, swapped = inputs.sum(axis=1)[:, None], figures.random_halves(inputs)
+    moved = swapped[..., 1] - swapped[..., 0]
+    changes = metric.formula(*(totals[..., 1] - moved)) - metric.formula(*(totals[..., 0] + moved))
+    drops = -changes if metric.higher_is_better else changes
+    # The first draw swaps nothing. An undefined one counts against finding a drop.
+    beyond = np.nan_to_num(drops - drops[0], nan=np.inf)
+    return float(np.mean(beyond > ROUNDING) + np.mean(np.abs(beyond) <= ROUNDING) / 2)
+
+
+def _by_group(values: Floats, groups: Sequence[Hashable]) -> Floats:
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
+    sums = np.zeros((len(numbers), values.shape[1]))
+    np.add.at(sums, [numbers[group] for group in groups], values)
+    return sums
+
+
+def scored_alike(before: Side, after: Side) -> bool:
+    """Whether `compare` can take them as they are."""
+    old, new = before.results, after.results
+    same_rules = old.run.scorer_version == new.run.scorer_version
+    return same_rules and all(
+        old.pages[a].page_id == new.pages[b].page_id for a, b in _same_html(before, after)
+    )
+
+
+def compare_runs(
+    store: Store, before: Side, after: Side, progress: Progress = unwatched
+) -> Comparison:
+    """For sides of any two runs. The later run's units and labels serve for both."""
+    if before.contender.problem or after.contender.problem or scored_alike(before, after):
+        return compare(before, after)
+    runs = [side.results.run for side in (before, after)]
+    backwards = (runs[0].scorer_version, runs[0].created) > (
+        runs[1].scorer_version,
+        runs[1].created,
+    )
+    older, later = (after, before) if backwards else (before, after)
+    ours, theirs = older.results.pages, later.results.pages
+    pages = {}
+    for a, b in pair_pages(ours, theirs):
+        if ours[a].hash == theirs[b].hash and _can_be_rescored_on(ours[a], theirs[b]):
+            pages[a] = theirs[b]
+        elif ours[a].hash != theirs[b].hash:  # It keeps its own labels, under today's rules.
+            pages[a] = ours[a]
+    older = Side(on_pages(store, older.results, older.slot, pages, progress), older.slot)
+    if later.results.run.scorer_version != SCORER_VERSION:
+        own = dict(enumerate(theirs))
+        later = Side(on_pages(store, later.results, later.slot, own, progress), later.slot)
+    found = compare(later, older) if backwards else compare(older, later)
+    return replace(found, rescored=older.results.run.id)
+
+
+def told_other_languages(store: Store, comparison: Comparison) -> list[str]:
+    """The pages on which one library was told two languages, though no parameter asked for that."""
+    first, second = comparison.before.contender, comparison.after.contender
+    alike = [(side.extractor, side.params.get("language")) for side in (first, second)]
+    if alike[0] != alike[1] or comparison.before.results.run.id == comparison.after.results.run.id:
+        return []
+    ids = comparison.paired.counts["extraction_id"].astype(int)
+    stored = attempts_by_id(store, ids[ids[:, 0] != ids[:, 1]].ravel().tolist())
+    return [
+        page.name
+        for page, (was, now) in zip(comparison.paired.pages, ids.tolist(), strict=True)
+        if was in stored and now in stored and stored[was].language != stored[now].language
+    ]
+
+
+def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:
+    """Return the places of the paired pages whose HTML is the same on both sides."""
+    old, new = before.results.pages, after.results.pages
+    return [(a, b) for a, b in pair_pages(old, new) if old[a].hash == new[b].hash]
+
+
+def _can_be_rescored_on(old: RunPage, new: RunPage) -> bool:
+    """Labels on other units cannot be told apart, and those from a reference are Sixway's work."""
+    if old.reference_id != new.reference_id or (old.fields and old.fields != new.fields):
+        return False
+    if old.page_id != new.page_id:
+        return True
+    return old.labels == new.labels or (old.reference_id is not None and old.clicked == new.clicked)

@@ -1,13 +1,23 @@
-"""From what a user names, runs or contenders, to the pairs of sides to compare."""
+"""From what a user names, runs or contenders, to the pairs of sides to compare.
 
-from collections.abc import Callable, Hashable
+Run two contenders now, so that they can be compared.
+"""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import replace
 
 from sixway.analysis.compare.comparison import Side
 from sixway.errors import UserError
 from sixway.extractors import Contender
+from sixway.inputs import Predictions
+from sixway.progress import Progress, unwatched
+from sixway.runs.execution import execute
+from sixway.runs.new_run import create_run, default_settings
 from sixway.runs.results import Results, RunContender, load_results
+from sixway.runtimes import environment
 from sixway.store import Store
 from sixway.store.runs import find_run
+from sixway.store.suites import get_suite
 
 _LIKENESS: tuple[Callable[[RunContender], Hashable], ...] = (
     lambda c: (c.extractor, c.predictions, c.version, tuple(sorted(c.params.items()))),
@@ -65,3 +75,33 @@ def _side_named(results: Results, wanted: str) -> Side:
         listed = "; ".join(f"{c.slot + 1} {c.label}" for c in contenders)
         raise UserError(f"{wanted!r} is not one contender of run {results.run.id}: {listed}.")
     return Side(results, found[0].slot)
+
+
+def run_both(
+    store: Store,
+    suite_id: int,
+    before: Contender | Predictions,
+    after: Contender | Predictions,
+    entry_ids: Collection[int] | None = None,
+    report: Progress = unwatched,
+    retry_failed: bool = False,
+) -> Results:
+    """An ordinary run of the two, which the history lists. Ready-made output comes last in it."""
+    contenders = [side for side in (before, after) if isinstance(side, Contender)]
+    if isinstance(before, Contender) and before == after:
+        raise UserError(f"Both sides are {before.spec}. Change a version or a parameter.")
+    for contender in contenders:  # A version that cannot be installed leaves no failed run.
+        environment(contender, report)
+    settings = replace(default_settings(get_suite(store, suite_id)), retry_failed=retry_failed)
+    files = [side for side in (before, after) if isinstance(side, Predictions)]
+    run_id = create_run(
+        store,
+        suite_id,
+        contenders,
+        settings,
+        entry_ids=entry_ids,
+        predictions=files,
+        progress=report,
+    )
+    execute(store, run_id, progress=report)
+    return load_results(store, run_id)

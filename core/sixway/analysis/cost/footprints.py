@@ -16,13 +16,12 @@ from packaging.utils import canonicalize_name
 from sixway.extractors import Contender
 from sixway.paths import cache_dir
 from sixway.progress import Progress
-from sixway.runtimes import Unavailable, node
+from sixway.runtimes import Unavailable, installs
 from sixway.runtimes.environments import make_venv, site_packages
 from sixway.runtimes.installs import run_installer
 from sixway.runtimes.machine import describe_machine
 from sixway.store import Store
-from sixway.store.cost_records import Contents, Footprint, Package
-from sixway.store.costs import list_footprints, save_footprint
+from sixway.store.costs import Footprint, Installed, Package, list_footprints, save_footprint
 
 MIB = 2**20
 UNSTATED = "not stated"
@@ -63,7 +62,7 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _python_contents(contender: Contender, folder: Path, progress: Progress) -> Contents:
+def _python_contents(contender: Contender, folder: Path, progress: Progress) -> Installed:
     def install(name: str, requirements: list[str], bytecode: bool) -> tuple[int, int]:
         make_venv(folder / name, requirements, bytecode, progress=progress)
         files = dict(_files(folder / name, progress))
@@ -79,7 +78,7 @@ def _python_contents(contender: Contender, folder: Path, progress: Progress) -> 
     packages = _largest_first([_python_package(each, progress) for each in found])
     allocated = _allocated(folder / "alone", progress) - _allocated(folder / "empty", progress)
     licence = _own_licence(contender, packages)
-    return Contents(size - empty, licence, packages, allocated or None, compiled, extras)
+    return Installed(size - empty, licence, packages, allocated or None, compiled, extras)
 
 
 def _python_package(distribution: metadata.Distribution, progress: Progress) -> Package:
@@ -101,8 +100,8 @@ def python_licence(distribution: metadata.Distribution) -> str:
     return ", ".join(parts[-1] for parts in classifiers if parts[0] == "License") or UNSTATED
 
 
-def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Contents:
-    node.install_packages(contender, folder, progress, plain=True)
+def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Installed:
+    installs.install_packages(contender, folder, progress, plain=True)
     packages = []
     for place in json.loads((folder / "package-lock.json").read_bytes())["packages"]:
         root = folder / place
@@ -113,12 +112,12 @@ def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Co
             size = sum(size for path, size in files if not path.is_relative_to(nested))
             licence = about["license"] if isinstance(about.get("license"), str) else UNSTATED
             packages.append(Package(about["name"], about["version"], size, licence))
-    return Contents(
+    return Installed(
         size=sum(size for _, size in _files(folder / "node_modules", progress)),
         licence=_own_licence(contender, packages),
         packages=_largest_first(packages),
         allocated_size=_allocated(folder / "node_modules", progress) or None,
-        runtime=f"Node {node.node_version(node.find_node()).lstrip('v')}",
+        runtime=f"Node {installs.node_version(installs.find_node()).lstrip('v')}",
         runtime_size=_node_size(),
     )
 
@@ -126,7 +125,9 @@ def _node_contents(contender: Contender, folder: Path, progress: Progress) -> Co
 def _node_size() -> int:
     """With the libraries that it loads, since some builds are a tiny program around libnode."""
     listing = "JSON.stringify([process.execPath, ...process.report.getReport().sharedObjects])"
-    names = json.loads(run_installer([node.find_node(), "-p", listing], "ask Node for its files"))
+    names = json.loads(
+        run_installer([installs.find_node(), "-p", listing], "ask Node for its files")
+    )
     return sum(path.stat().st_size for path in {Path(n).resolve() for n in names} if path.is_file())
 
 

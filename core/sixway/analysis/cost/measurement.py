@@ -7,21 +7,20 @@ from collections.abc import Iterator, Sequence
 import psutil
 
 from sixway.analysis.cost.footprints import latest_footprints, measure_footprint
-from sixway.analysis.cost.plan import Plan, Selection, label_of, select_pages, subjects_for
-from sixway.analysis.cost.protocol import step, time_subjects
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.plan import TimedPages, TimingPlan, label_of, select_pages, subjects_for
+from sixway.analysis.cost.speed import latest_timing
+from sixway.analysis.cost.timing import step, time_subjects
 from sixway.extractors import Contender, default_contenders, own_version
 from sixway.paths import cache_dir, file_lock
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import environment
 from sixway.runtimes.machine import describe_machine
 from sixway.store import Store, digest
-from sixway.store.cost_records import Occasion
-from sixway.store.costs import save_timing, timed_suites
+from sixway.store.costs import Occasion, save_timing, timed_suites
 from sixway.store.suites import whole_suite
-from sixway.suites.mirrors import built_in_suite, up_to_date
+from sixway.suites.importing import built_in_suite, up_to_date
 
-FIRST_PLAN = Plan(repeats=3, patience=10)
+FIRST_PLAN = TimingPlan(repeats=3, patience=10)
 COST_JOB = "cost"
 """The key of a server's one measuring job, since two at once would each spoil the other."""
 
@@ -30,7 +29,7 @@ def measure(
     store: Store,
     suite_id: int | None,
     contenders: Sequence[Contender],
-    plan: Plan | None = None,
+    plan: TimingPlan | None = None,
     footprint: bool = True,
     progress: Progress = unwatched,
 ) -> None:
@@ -40,7 +39,7 @@ def measure(
     """
     to_install = contenders if footprint else []
     with the_turn_to_measure(store, progress):
-        _measure(store, suite_id, contenders, to_install, plan or Plan(), progress)
+        _measure(store, suite_id, contenders, to_install, plan or TimingPlan(), progress)
 
 
 def measure_if_missing(store: Store, progress: Progress = unwatched) -> bool:
@@ -65,7 +64,7 @@ def _measure(
     suite_id: int | None,
     to_time: Sequence[Contender],
     to_install: Sequence[Contender],
-    plan: Plan,
+    plan: TimingPlan,
     progress: Progress,
 ) -> None:
     for contender in to_time:
@@ -93,7 +92,7 @@ def _measure(
         save_timing(store, suite_id, _occasion(selection, plan), timed)
 
 
-def _occasion(selection: Selection, plan: Plan) -> Occasion:
+def _occasion(selection: TimedPages, plan: TimingPlan) -> Occasion:
     machine = {**describe_machine(), "all_cores": psutil.cpu_count() or 1}
     machine |= {"not_measured": selection.not_measured} if selection.not_measured else {}
     ids, sizes = [p.page_id for p in selection.timed], [p.size for p in selection.timed]

@@ -10,8 +10,13 @@ from sixway.inputs.sampling import at_random
 from sixway.progress import Progress, unwatched
 from sixway.runtimes import Limits, WithAddOns, shared_pool
 from sixway.store import Store
-from sixway.store.cost_records import DOCUMENTED, WORKERS_ROUTE, Subject
-from sixway.store.costs import html_to_time, pages_to_time
+from sixway.store.costs import (
+    DOCUMENTED,
+    WORKERS_ROUTE,
+    TimedContender,
+    html_to_time,
+    pages_to_time,
+)
 
 MAX_PAGES, MAX_REPEATS = 2000, 30
 # Node takes some forty calls to compile the hot code.
@@ -19,7 +24,7 @@ _MADE_PAGES, _SPARE_PAGES = 40, 10
 
 
 @dataclass(frozen=True)
-class Plan:
+class TimingPlan:
     pages: int = 50
     """A bigger suite is sampled."""
     repeats: int = 5
@@ -50,7 +55,7 @@ class TimedPage:
 
 
 @dataclass(frozen=True)
-class Selection:
+class TimedPages:
     """Libraries cache text that they have seen, so no timed page is among the others."""
 
     suite_pages: int
@@ -63,12 +68,12 @@ class Selection:
     """Drawn pages that nobody is timed on, since an add-on for their language cannot be had."""
 
 
-def subjects_for(contenders: Sequence[Contender]) -> list[Subject]:
+def subjects_for(contenders: Sequence[Contender]) -> list[TimedContender]:
     subjects = []
     for contender in dict.fromkeys(contenders):
-        subjects.append(Subject(contender))
+        subjects.append(TimedContender(contender))
         if contender.extractor.two_routes(contender.params):
-            subjects.append(Subject(contender, WORKERS_ROUTE))
+            subjects.append(TimedContender(contender, WORKERS_ROUTE))
     return subjects
 
 
@@ -90,10 +95,10 @@ def label_of(contender: Contender, route: str = DOCUMENTED) -> str:
 def select_pages(
     store: Store,
     suite_id: int,
-    plan: Plan,
+    plan: TimingPlan,
     contenders: Sequence[Contender] = (),
     progress: Progress = unwatched,
-) -> Selection:
+) -> TimedPages:
     """A plain random sample, so that its mean stands for the suite's."""
     pages = pages_to_time(store, suite_id)
     if not pages:
@@ -118,7 +123,7 @@ def select_pages(
         TimedPage(partial(_made_page, -1, declared), code, url=timed[0].url)
         for code, declared in kinds
     ]
-    return Selection(
+    return TimedPages(
         len(pages), timed, first, languages, made + spare, len(languages_drawn) - count
     )
 
@@ -126,11 +131,10 @@ def select_pages(
 @cache
 def _made_page(number: int, declared: bool = True) -> bytes:
     """Some have no article, which sets off a library's fallbacks and whatever those load."""
-    from sixway.suites.fixtures.draft import Draft
-    from sixway.suites.fixtures.furniture import site, story_links
-    from sixway.suites.fixtures.markup import box
+    from sixway.suites.fixtures import PageDraft, box
+    from tools.fixtures.furniture import site, story_links
 
-    page = Draft(f"warm-up-{number}")
+    page = PageDraft(f"warm-up-{number}")
     if number % 10 == 5:
         content = box('div class="notice"', *page.paragraphs(60))
     else:

@@ -1,12 +1,19 @@
-"""Each extractor's cost in a few figures, for the verdict."""
+"""Each extractor's cost in a few figures, for the verdict.
 
-from collections.abc import Hashable
+A run's quality set against what its contenders cost.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sixway.analysis.cost.footprints import MIB, latest_footprints
-from sixway.analysis.cost.timings import latest_timing
+from sixway.analysis.cost.speed import Timing, latest_timing
 from sixway.extractors import Contender
+from sixway.runs.results import Results
+from sixway.scoring.figures import Figures
 from sixway.store import Store
+from sixway.store.costs import Footprint
 
 
 @dataclass(frozen=True)
@@ -72,3 +79,84 @@ def latest_costs(store: Store, suite_id: int | None = None) -> dict[Hashable, Co
             noisy=any(speed.doubt or rival.doubt for rival in rivals),
         )
     return costs
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    """Everything here is true of `field` only, which may lack the run's best contender."""
+
+    quality: Figures
+    costs: Mapping[int, float]
+    """By slot."""
+    too_close: Callable[[int, int], bool]
+    """Whether two slots' costs cannot be told apart."""
+
+    @cached_property
+    def field(self) -> list[int]:
+        """The slots that have both a figure and a cost, best in quality first."""
+        return [slot for slot in self.quality.ranking if slot in self.costs]
+
+    @property
+    def left_out(self) -> list[int]:
+        return [slot for slot in self.quality.ranking if slot not in self.costs]
+
+    @property
+    def ahead(self) -> list[int]:
+        """Those that are left out although their figure is better than any in the field."""
+        return [slot for slot in self.left_out if self.merit(slot) > self.merit(self.field[0])]
+
+    @cached_property
+    def by_cost(self) -> list[int]:
+        return sorted(self.field, key=self.costs.__getitem__)
+
+    @property
+    def cheapest(self) -> list[int]:
+        """The cheapest, then those that cannot be told from it."""
+        first, *rest = self.by_cost
+        return [first, *(slot for slot in rest if self.too_close(first, slot))]
+
+    @cached_property
+    def on_front(self) -> list[int]:
+        """Cheapest first. For these, no other is as good in both respects and better in one."""
+        places = {slot: (self.costs[slot], -self.merit(slot)) for slot in self.by_cost}
+        return [
+            slot
+            for slot, own in places.items()
+            if not any(p != own and p[0] <= own[0] and p[1] <= own[1] for p in places.values())
+        ]
+
+    @property
+    def near_front(self) -> list[int]:
+        """Those off the front that tie in quality with the best of it that costs no more."""
+        return [
+            slot
+            for slot in self.by_cost
+            if slot not in self.on_front
+            and self.quality.tied(
+                slot, [f for f in self.on_front if self.costs[f] <= self.costs[slot]][-1]
+            )
+        ]
+
+    def merit(self, slot: int) -> float:
+        """Its figure, signed so that more is better."""
+        value = round(float(self.quality.values[slot]), 9)
+        return value if self.quality.metric.higher_is_better else -value
+
+
+def speed_front(results: Results, quality: Figures, timing: Timing | None) -> Front:
+    """In ms for the median page. A contender must have been timed with its own parameters."""
+    timed = {speed.subject.contender: speed for speed in (timing.ranked if timing else ())}
+    speeds = {c.slot: timed[c.contender] for c in results.contenders if c.contender in timed}
+    costs = {slot: speed.median_ms for slot, speed in speeds.items()}
+    return Front(quality, costs, lambda a, b: speeds[a].overlaps(speeds[b]))
+
+
+def size_front(results: Results, quality: Figures, footprints: Iterable[Footprint]) -> Front:
+    """In bytes."""
+    sized = {(f.contender.name, f.contender.version): f.contents for f in footprints}
+    costs = {
+        c.slot: float(contents.size)
+        for c in results.contenders
+        if not c.predictions and (contents := sized.get((c.extractor, c.version)))
+    }
+    return Front(quality, costs, lambda a, b: costs[a] == costs[b])

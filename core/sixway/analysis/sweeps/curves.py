@@ -1,22 +1,61 @@
-"""Read a sweep's curves: their shapes, their cliffs, and the cliffs of single pages."""
+"""Read a sweep's curves: their shapes, their cliffs, and the cliffs of single pages.
 
-from collections.abc import Sequence
+Name a curve's shape, and narrow a cliff to two neighbouring values.
+
+The pages that the starting settings get wrong, and whether any point of a sweep mends them.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal
 
 import numpy as np
 
-from sixway.analysis.sweeps.bench import Bench
-from sixway.analysis.sweeps.findings import Rows
-from sixway.analysis.sweeps.measures import totals_of
-from sixway.analysis.sweeps.plans import Axis, Plan, written
-from sixway.analysis.sweeps.shapes import FLAT_WITHIN, Shape, Step, bisect, shape_of, steepest
+from sixway.analysis.sweeps.findings import Rows, totals_of
+from sixway.analysis.sweeps.plans import Axis, SweepPlan, written
+from sixway.analysis.sweeps.records import Bench
 from sixway.extractors import Params, Value
 from sixway.runs.results import Results
 from sixway.scoring.metrics import Metric
 
 PAGE_CLIFFS = 10
 """So many of an axis's highest cliffs on single pages are bisected."""
+
+FLAT_WITHIN = 0.005
+"""A figure that stays inside a band this wide is flat."""
+CLIFF_SHARE = 0.5
+"""A cliff is more than this share of a curve's whole movement, between neighbouring values."""
+DECIMALS = 3
+"""Fractions are neighbours when they differ by one in this decimal place."""
+
+PARAMETERS_TO_GIVE_UP = 3
+"""No page is called beyond repair until so many different parameters were tried."""
+MAX_REMEDIES = 200
+"""So many pages are listed. All are counted."""
+
+FIXED, IMPROVED, NOT_HERE = "fixed", "improved", "not fixed by this sweep"
+HOPELESS = "no setting fixes this page"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two values of what is swept, and the figure at each."""
+
+    low: float
+    high: float
+    at_low: float
+    at_high: float
+
+    @property
+    def size(self) -> float:
+        return abs(self.at_high - self.at_low)
+
+
+@dataclass(frozen=True)
+class Shape:
+    name: Literal["flat", "slope", "cliff"]
+    cliff: Step | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +82,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Reader:
-    plan: Plan
+    plan: SweepPlan
     results: Results
     bench: Bench
 
@@ -126,3 +165,71 @@ class Reader:
 
 def _numbers(axis: Axis) -> Sequence[float]:
     return [value for value in axis.values if isinstance(value, int | float)]
+
+
+def steps(values: Sequence[float], figures: Sequence[float]) -> list[Step]:
+    return [Step(x, y, a, b) for (x, a), (y, b) in pairwise(zip(values, figures, strict=True))]
+
+
+def steepest(values: Sequence[float], figures: Sequence[float]) -> Step:
+    return max(steps(values, figures), key=lambda step: step.size)
+
+
+def bisect(step: Step, figure: Callable[[float], float], least: float = 0) -> Step | None:
+    """Halve the step, keeping the half that changes more, until its ends are neighbours.
+
+    Whole numbers stay whole. None as soon as the change is no more than `least`.
+    """
+    whole = isinstance(step.low, int) and isinstance(step.high, int)
+    while step.size > least:
+        middle = (
+            (step.low + step.high) // 2 if whole else round((step.low + step.high) / 2, DECIMALS)
+        )
+        if not step.low < middle < step.high:
+            return step
+        values = (step.low, middle, step.high)
+        step = steepest(values, (step.at_low, figure(middle), step.at_high))
+    return None
+
+
+def shape_of(
+    values: Sequence[float], figures: Sequence[float], narrow: Callable[[Step, float], Step | None]
+) -> Shape:
+    """A steep step is a cliff only if it stays steep when `narrow` bisects it."""
+    if max(figures) - min(figures) < FLAT_WITHIN:
+        return Shape("flat")
+    least = CLIFF_SHARE * sum(step.size for step in steps(values, figures))
+    step = steepest(values, figures)
+    cliff = narrow(step, least) if step.size > least else None
+    return Shape("cliff", cliff) if cliff else Shape("slope")
+
+
+def remedies(plan: SweepPlan, results: Results) -> Rows:
+    """A row for each page with a mistake, the worst first."""
+    counts = results.counts
+    lost = (counts["article_units"] - counts["recovered_units"]).astype(int)
+    leaked = counts["leaked_units"].astype(int)
+    wrong = lost + leaked
+    # A trade of leaks for losses is no remedy, and nor is silence on a page with an article.
+    silent = counts["with_article"] > counts["answered"]
+    wrong = np.where(silent | (lost > lost[:, :1]) | (leaked > leaked[:, :1]), wrong[:, :1], wrong)
+    places = [place for place in np.argsort(-wrong[:, 0], stable=True) if wrong[place, 0]]
+    enough = sum(axis.param.tunable for axis in plan.axes) >= PARAMETERS_TO_GIVE_UP
+    settings = {plan.slot(point): written(point) for point in plan.points}
+    rows = []
+    for place in places:
+        best = int(wrong[place].argmin())
+        verdict = IMPROVED if best else HOPELESS if enough else NOT_HERE
+        rows.append(
+            {
+                "Page": results.pages[place].name,
+                "Lost": int(lost[place, 0]),
+                "Leaked": int(leaked[place, 0]),
+                "Verdict": verdict if wrong[place, best] else FIXED,
+                "Best setting": settings[best] if best else None,
+                "Lost then": int(lost[place, best]),
+                "Leaked then": int(leaked[place, best]),
+                "_place": int(place),
+            }
+        )
+    return rows

@@ -48,14 +48,14 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     base: Contender
     axes: tuple[Axis, ...]
     in_turn: bool = False
     """Each axis is swept alone, with the others as in `base`."""
 
     @classmethod
-    def parse(cls, base: Contender, axes: Sequence[str]) -> "Plan":
+    def parse(cls, base: Contender, axes: Sequence[str]) -> "SweepPlan":
         """With no axis, every parameter that can change the text is swept in turn."""
         if not axes:
             names = [param.name for param in base.extractor.params if param.tunable]

@@ -1,9 +1,17 @@
-"""What sweeps, experiments and tunings share: their pages, their run, and doing none twice."""
+"""What sweeps, experiments and tunings share: their pages, their run, and doing none twice.
+
+Score contenders on stored pages and keep only the counts.
+
+Bisection and tuning try many settings whose texts nobody will read, so these are never stored.
+"""
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any
+
+import numpy as np
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
@@ -11,13 +19,25 @@ from sixway.inputs.sampling import sample_of
 from sixway.progress import Progress, unwatched
 from sixway.runs.execution import execute
 from sixway.runs.failures import tally, why_not_measured
-from sixway.runs.feed import is_function_or_command
+from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.new_run import create_run
-from sixway.runtimes import WithAddOns, environment, shared_pool
+from sixway.runs.recording import Scorer
+from sixway.runtimes import (
+    NOT_MEASURED,
+    Extracted,
+    Limits,
+    Unavailable,
+    WithAddOns,
+    environment,
+    shared_pool,
+)
 from sixway.runtimes.machine import describe_machine
-from sixway.scoring.metrics import SCORER_VERSION
+from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS
+from sixway.scoring.examination import INSPECTION_COUNTS
+from sixway.scoring.metrics import METRICS, SCORER_VERSION, STUDY, Counts, Floats, derive
 from sixway.store import Store, digest
 from sixway.store.extractions import failures_in
+from sixway.store.pages import html_bytes
 from sixway.store.results import RunPage
 from sixway.store.runs import Settings
 from sixway.store.suites import whole_suite
@@ -29,11 +49,18 @@ from sixway.store.sweeps import (
     pages_of_suite,
     unfinished_since,
 )
-from sixway.suites.mirrors import up_to_date
+from sixway.suites.importing import up_to_date
+from sixway.vocabulary import ERROR, TIMEOUT
 
 _FINDINGS_VERSION = 2
 """Raised whenever the same request and counts would give other findings."""
 _RESUMABLE_SECONDS = 7 * 24 * 3600
+
+_COUNTS = (
+    *("pages", "units", "answered", "prechecked", "precheck_no", "scored", "referenced", "letters"),
+    *(*UNIT_COUNTS, *TEXT_COUNTS, *WORD_COUNTS, *INSPECTION_COUNTS),
+)
+_PAGES_KEPT_READY = 300
 
 
 def chosen_pages(
@@ -134,3 +161,70 @@ def run_points(
     if lacking := why_not_measured(store, run_id):
         raise UserError(f"Some pages were not measured. {lacking}")
     return run_id
+
+
+class Bench:
+    def __init__(
+        self,
+        store: Store,
+        pages: Sequence[RunPage],
+        limits: Limits,
+        metrics: Collection[str] = METRICS,
+        keep_alive: Callable[[], object] = lambda: None,
+    ) -> None:
+        """Counts that these `metrics` do not need may be 0.
+
+        `keep_alive` is called at least twice a second, and may raise to stop the work.
+        """
+        self.extracted = 0
+        self._failures = Counter[tuple[str, str]]()
+        self._store, self._pages, self._limits = store, pages, limits
+        self._keep_alive = keep_alive
+        self._align = any(name in (*STUDY, "score_clean") for name in metrics)
+        self._words = any(METRICS[name].over == "scored" for name in metrics)
+        self._rows: dict[Contender, dict[int, Floats]] = {}
+        self._scorer = lru_cache(_PAGES_KEPT_READY)(lambda at: Scorer.stored(store, pages[at]))
+
+    def counts(self, contender: Contender, places: Iterable[int]) -> Counts:
+        """One number for each of the places in `pages`. No page is extracted twice."""
+        places, rows = list(places), self._rows.setdefault(contender, {})
+        orders = (self._order(contender, place) for place in places if place not in rows)
+        Feed(shared_pool(), self._limits, self._keep_alive).fill(orders)
+        return stacked([rows[place] for place in places])
+
+    def totals(self, contender: Contender, places: Iterable[int]) -> Counts:
+        return {name: values.sum() for name, values in self.counts(contender, places).items()}
+
+    @property
+    def failures(self) -> list[tuple[str, str, int]]:
+        """Each extractor and status, with the number of calls that failed in that way."""
+        return [(*kind, number) for kind, number in self._failures.items()]
+
+    def _order(self, contender: Contender, place: int) -> Order:
+        page = self._pages[place]
+        with self._store.read() as db:
+            html = html_bytes(db, page.page_id)
+        count = partial(self._count, contender)
+        return Order(html, page.language, {place: contender}, count, page.url)
+
+    def _count(self, contender: Contender, place: int, answer: Extracted | Unavailable) -> None:
+        if isinstance(answer, Unavailable):
+            raise answer
+        if answer.status == NOT_MEASURED:
+            raise Unavailable(answer.error)
+        scorer = self._scorer(place)
+        found = scorer.examine(answer.text, answer.format) if self._align else None
+        self._rows[contender][place] = as_row(scorer.counts_of(answer, found, self._words))
+        self.extracted += 1
+        if answer.status in (ERROR, TIMEOUT):
+            self._failures[contender.name, answer.status] += 1
+
+
+def as_row(counts: Mapping[str, int]) -> Floats:
+    return np.array([counts.get(name, 0) for name in _COUNTS], float)
+
+
+def stacked(rows: Sequence[Floats]) -> Counts:
+    """From a row for each page to an array for each count, as a run's results have them."""
+    table = np.array(rows).reshape(len(rows), len(_COUNTS))
+    return derive(dict(zip(_COUNTS, table.T, strict=True)))

@@ -4,12 +4,20 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import asdict, replace
 
-from sixway.analysis.sweeps import records, remedies
-from sixway.analysis.sweeps.bench import Bench
-from sixway.analysis.sweeps.curves import Curve, Reader
-from sixway.analysis.sweeps.findings import MISTAKES, PAGE_CLIFFS, POINTS, Chart, Findings
-from sixway.analysis.sweeps.measures import columns_of, drawn_metrics, point_row
-from sixway.analysis.sweeps.plans import Plan, written
+from sixway.analysis.sweeps import records
+from sixway.analysis.sweeps.curves import MAX_REMEDIES, Curve, Reader, remedies
+from sixway.analysis.sweeps.findings import (
+    MISTAKES,
+    PAGE_CLIFFS,
+    POINTS,
+    ChartPlan,
+    Findings,
+    columns_of,
+    drawn_metrics,
+    point_row,
+)
+from sixway.analysis.sweeps.plans import SweepPlan, written
+from sixway.analysis.sweeps.records import Bench
 from sixway.errors import UserError
 from sixway.progress import Progress, unwatched
 from sixway.runs.results import Results, load_results
@@ -26,7 +34,7 @@ MAX_EXTRACTIONS = 500_000
 def run_sweep(
     store: Store,
     suite_id: int,
-    plan: Plan,
+    plan: SweepPlan,
     *,
     entry_ids: Collection[int] | None = None,
     sample: int | None = None,
@@ -72,7 +80,7 @@ def run_sweep(
     return run_id
 
 
-def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
+def _findings(plan: SweepPlan, results: Results, bench: Bench) -> Findings:
     metrics = drawn_metrics(results)
     reader = Reader(plan, results, bench)
     read = (reader.curve(metric, axis) for axis in plan.axes for metric in metrics)
@@ -85,8 +93,8 @@ def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
         for point in plan.points
     ]
     cliffs = [row for axis in plan.axes if axis.is_numeric for row in reader.page_cliffs(axis)]
-    mistakes = remedies.remedies(plan, results)
-    tables = {POINTS: points, PAGE_CLIFFS: cliffs, MISTAKES: mistakes[: remedies.MAX_ROWS]}
+    mistakes = remedies(plan, results)
+    tables = {POINTS: points, PAGE_CLIFFS: cliffs, MISTAKES: mistakes[:MAX_REMEDIES]}
     return Findings(
         plan.title,
         plan.base.name,
@@ -101,20 +109,22 @@ def _findings(plan: Plan, results: Results, bench: Bench) -> Findings:
     )
 
 
-def _charts(plan: Plan, metrics: list[Metric], curves: list[Curve]) -> list[Chart]:
+def _charts(plan: SweepPlan, metrics: list[Metric], curves: list[Curve]) -> list[ChartPlan]:
     first, charts = plan.axes[0], []
     for metric in metrics:
         title, (figure, counts) = metric.title, columns_of(metric)
         if plan.in_turn:
-            charts.append(Chart("bars", title, POINTS, "Setting", figure, counts=counts))
+            charts.append(ChartPlan("bars", title, POINTS, "Setting", figure, counts=counts))
         elif len(plan.axes) == 2:
             charts.append(
-                Chart("heat", title, POINTS, first.name, figure, plan.axes[1].name, counts)
+                ChartPlan("heat", title, POINTS, first.name, figure, plan.axes[1].name, counts)
             )
         elif first.is_numeric:
             shapes = (curve.shape for curve in curves if curve.metric == metric)
             marks = [shape.cliff.high for shape in shapes if shape and shape.cliff]
-            charts.append(Chart("curve", title, POINTS, first.name, figure, None, counts, marks))
+            charts.append(
+                ChartPlan("curve", title, POINTS, first.name, figure, None, counts, marks)
+            )
         else:
-            charts.append(Chart("bars", title, POINTS, first.name, figure, counts=counts))
+            charts.append(ChartPlan("bars", title, POINTS, first.name, figure, counts=counts))
     return charts

@@ -1,8 +1,7 @@
 """Find a page's units in a text: an extractor's output, or a reference."""
 
-from sixway.content.alignment.aligner import Alignment, align
-from sixway.content.alignment.index import UnitIndex
-from sixway.content.alignment.letters import Letters, fold
+from sixway.content.alignment.aligner import Alignment, UnitIndex, align
+from sixway.content.text import Letters, fold
 
 ALIGNMENT_VERSION = 2
 """Raised whenever the same units and text would give other amounts."""

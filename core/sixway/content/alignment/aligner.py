@@ -1,19 +1,74 @@
-"""Which units a text holds, and how much of each."""
+"""Which units a text holds, and how much of each.
+
+A page's units, prepared once for aligning any number of texts.
+"""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
-from sixway.content.alignment.claims import Claim, Ledger
-from sixway.content.alignment.index import Formula, UnitIndex
-from sixway.content.alignment.letters import Letters
-from sixway.content.alignment.long_units import LongUnits
-from sixway.content.alignment.partial_units import claim_in_part
-from sixway.content.alignment.short_units import claim_doubtful, claim_short
-from sixway.content.alignment.symbols import claim_symbols
-from sixway.content.alignment.twins import assign
+from sixway.content.alignment.claims import Claim, Entries, Ledger, assign
+from sixway.content.alignment.long_units import LongUnits, claim_in_part
+from sixway.content.alignment.short_units import claim_doubtful, claim_short, claim_symbols
+from sixway.content.blocks import Worded
+from sixway.content.text import Letters
 from sixway.vocabulary import MOST, NONE, PART, WHOLE
+
+
+class UnitIndex:
+    def __init__(self, texts: Sequence[str]) -> None:
+        """`texts` hold no line breaks, as the cutter makes them."""
+        self.texts = texts
+        self.owners: Sequence[int] = range(len(texts))
+        """The unit of each entry."""
+        self.formulas: dict[int, FormulaUnit] = {}
+        """For each entry that is a copy of one."""
+        if any(isinstance(text, Worded) and text.pieces for text in texts):
+            self.entries = self._with_pieces()
+        else:
+            self.entries = Entries(texts)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each unit's letters."""
+        if isinstance(self.owners, range):
+            return self.entries.keys
+        whole = zip(self.owners, self.entries.keys, range(len(self.owners)), strict=True)
+        by_unit = {unit: key for unit, key, entry in whole if entry not in self.entries.pieces}
+        return [by_unit[unit] for unit in range(len(self.texts))]
+
+    def _with_pieces(self) -> Entries:
+        texts: list[str] = []
+        owners: list[int] = []
+        pieces, placed = set[int](), set[int]()
+        for unit, text in enumerate(self.texts):
+            if not (isinstance(text, Worded) and text.pieces):
+                if unit not in placed:
+                    texts.append(text)
+                    owners.append(unit)
+                continue
+            counts = Counter(piece.unit for piece in text.pieces)
+            for step, count in counts.items():
+                placed.add(unit + step)
+                if count > 1:
+                    texts.append(self.texts[unit + step])
+                    owners.append(unit + step)
+            for piece in text.pieces:
+                # In the markup, MathML comes before its TeX, and the drawn copy last.
+                copies = piece.copies or []
+                own = len(texts) + len(copies[:1])
+                for copy in (*copies[:1], piece.text, *copies[1:]):
+                    if piece.copies is not None:
+                        self.formulas[len(texts)] = FormulaUnit(unit, own)
+                    if len(texts) != own or counts[piece.unit] > 1:
+                        pieces.add(len(texts))
+                    texts.append(copy)
+                    owners.append(unit + piece.unit)
+        self.owners = owners
+        return Entries(texts, pieces)
 
 
 @dataclass(frozen=True)
@@ -30,7 +85,7 @@ class Alignment:
         index = self.index
         if not index.entries.pieces:
             return {claim.unit: claim.size for claim in self.claims if claim.unit is not None}
-        kept, formulas = Counter[int](), dict[Formula, int]()
+        kept, formulas = Counter[int](), dict[FormulaUnit, int]()
         for claim in self.claims:
             assert claim.entry is not None
             if formula := index.formulas.get(claim.entry):  # Its fullest copy stands for it.
@@ -109,3 +164,9 @@ def _claims(ledger: Ledger) -> tuple[list[Claim], list[Claim]]:
     if doubtful:
         placed.sort(key=lambda claim: claim.spans[0])
     return placed, [claim for claim in sure if claim.entry is None]
+
+
+class FormulaUnit(NamedTuple):
+    unit: int
+    entry: int
+    """That of the copy which the unit's own text has."""

@@ -1,8 +1,20 @@
-"""An address that may be asked for, with its credentials kept apart from all that is shown."""
+"""An address that may be asked for, with its credentials kept apart from all that is shown.
 
+The way to a host: its IP addresses, their scope, and the proxy that the environment names.
+
+Which network an IP address is in. Nothing here connects to anything.
+"""
+
+import asyncio
+import os
 import re
+import socket
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from enum import Enum
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.request import getproxies_environment
 
 from httpx import URL, InvalidURL
 
@@ -17,6 +29,17 @@ _SECRET = re.compile(
     re.IGNORECASE,
 )
 _MALFORMED = "It is not a well-formed address."
+
+
+_CLOUD_SERVICES = {
+    *map(ip_address, ("168.63.129.16", "100.100.100.200", "192.0.0.192", "fd00:ec2::254"))
+}
+_GLOBAL_UNICAST, _NAT64 = ip_network("2000::/3"), ip_network("64:ff9b::/96")
+# Tunnels and special ranges, some of which `is_global` lets pass in some versions of Python.
+_SPECIAL = [
+    *map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "2002::/16", "3fff::/20"))
+]
+_ISATAP = (b"\x00\x00\x5e\xfe", b"\x02\x00\x5e\xfe")
 
 
 @dataclass(frozen=True)
@@ -90,3 +113,139 @@ def _check_length(text: str) -> None:
 
 def _bare(url: URL) -> URL:
     return url.copy_with(userinfo=b"", fragment=None, raw_path=url.raw_path)
+
+
+class Scope(Enum):
+    PUBLIC = "public"
+    LOOPBACK = "loopback"
+    PRIVATE = "private"
+    """An intranet, or anything else that is not on the public internet."""
+    BARRED = "barred"
+    """No pages are there, but a cloud's keys may be."""
+
+
+@dataclass(frozen=True)
+class Place:
+    scope: Scope
+    ips: tuple[str, ...]
+    """IPv4 first. There are none for a name that only a proxy can look up."""
+
+    def includes(self, ip: str) -> bool:
+        """Whether an IP address is in the scope that was checked."""
+        return scope_of(ip) == self.scope
+
+
+@dataclass(frozen=True)
+class Proxy:
+    name: str
+    """What messages call it. They never quote its address, which may hold a password."""
+    url: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Route:
+    place: Place
+    proxy: Proxy | None
+    by_ip: bool
+    """A proxy is given the IP address that was checked, and not a name to look up again."""
+
+    @property
+    def is_public(self) -> bool:
+        return self.place.scope == Scope.PUBLIC
+
+
+def resolve(name: str) -> list[str]:
+    return [str(found[4][0]) for found in socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)]
+
+
+class Network:
+    """A name is looked up once and keeps its scope, so no later answer can lead elsewhere."""
+
+    def __init__(self, hosted: bool) -> None:
+        self._hosted, self._proxies = hosted, getproxies_environment()
+        self._lookups: dict[str, asyncio.Task[list[str]]] = {}
+        self._threads = ThreadPoolExecutor(limits.HOSTS_AT_ONCE, "sixway-names")
+
+    async def route_to(self, address: Address) -> Route:
+        """Return the way to an address. Raises UserError where it may not be asked."""
+        name, proxy = address.url.raw_host.decode(), self._proxy_for(address)
+        place = await self.place_of(name)
+        if place is None:
+            if proxy is None:
+                raise UserError(f"The name {name} was not found.")
+            if self._hosted:
+                raise UserError(
+                    f"The name {name} was not found, so a hosted Sixway cannot check that it is "
+                    "public, and does not pass it to the proxy."
+                )
+            place = Place(Scope.PUBLIC, ())  # Behind a proxy, public names are often unknown.
+        if place.scope != Scope.PUBLIC and self._hosted:
+            raise UserError("It is not a public address, and a hosted Sixway fetches no others.")
+        if place.scope != Scope.PUBLIC and address.public_only:
+            raise UserError("It is not a public address, and a public site may not lead to it.")
+        if place.scope == Scope.BARRED:
+            raise UserError("Link-local, multicast and cloud metadata addresses are never fetched.")
+        return Route(place, proxy, by_ip=self._hosted)
+
+    async def place_of(self, name: str) -> Place | None:
+        """Return where a name is, or None if it is not found.
+
+        A name with any public address is public, and its other addresses are never used.
+        """
+        if name not in self._lookups:
+            self._lookups[name] = asyncio.create_task(self._look_up(name))
+        scopes = {ip: scope_of(ip) for ip in await asyncio.shield(self._lookups[name])}
+        for scope in Scope:
+            if ips := [ip for ip in scopes if scopes[ip] == scope]:
+                return Place(scope, tuple(sorted(ips, key=lambda ip: ":" in ip)))
+        return None
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    async def _look_up(self, name: str) -> list[str]:
+        lookup = asyncio.wrap_future(self._threads.submit(resolve, name))
+        try:
+            return await asyncio.wait_for(lookup, limits.CONNECT_SECONDS)
+        except (OSError, UnicodeError):
+            return []
+
+    def _proxy_for(self, address: Address) -> Proxy | None:
+        exceptions = self._proxies.get("no", "").replace(",", " ").split()
+        if any(_covers(entry, address) for entry in exceptions):
+            return None
+        for scheme in (address.url.scheme, "all"):
+            if url := self._proxies.get(scheme, "").strip():
+                return Proxy(f"the proxy that {scheme.upper()}_PROXY names", os.fsencode(url))
+        return None
+
+
+def _covers(entry: str, address: Address) -> bool:
+    """Whether an entry of NO_PROXY names the address's host, a domain of it or its IP range."""
+    host = address.url.raw_host.decode().rstrip(".")
+    try:
+        return ip_address(host) in ip_network(entry.strip("[]"), strict=False)
+    except ValueError:
+        pass  # One of the two is a name.
+    domain = "." + entry.lower().lstrip("*").strip(".")
+    return entry == "*" or f".{host}".endswith(domain) or f".{host}:{address.port}".endswith(domain)
+
+
+def scope_of(text: str) -> Scope:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return Scope.BARRED
+    if isinstance(address, IPv6Address):
+        address = IPv6Address(address.packed)  # Without its zone.
+        if address.ipv4_mapped or address in _NAT64:
+            address = IPv4Address(address.packed[-4:])
+        elif address.packed[8:12] in _ISATAP and not address.is_link_local:
+            return Scope.PRIVATE
+    if address.is_link_local or address.is_multicast or address in _CLOUD_SERVICES:
+        return Scope.BARRED
+    if address.is_loopback or address.is_unspecified:
+        return Scope.LOOPBACK
+    is_routed = address.is_global and (address.version == 4 or address in _GLOBAL_UNICAST)
+    is_special = any(address in network for network in _SPECIAL)
+    return Scope.PUBLIC if is_routed and not is_special else Scope.PRIVATE

@@ -23,9 +23,8 @@ import pycurl
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.codings import undo
-from sixway.inputs.web.address import Address
-from sixway.inputs.web.network import Route
+from sixway.inputs.pages import undo
+from sixway.inputs.web.address import Address, Route
 
 ROBOT_NAME = "Sixway"
 FINE = (200, 203)
@@ -48,7 +47,7 @@ class Dropped(Unanswered):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Expected:
     accept: str
     limit: int
     """Reading stops just past this many bytes."""
@@ -113,7 +112,7 @@ def cookie_jar() -> pycurl.CurlShare:
 class Exchange:
     """One GET. Its methods that begin with `_on` are called by libcurl."""
 
-    def __init__(self, address: Address, route: Route, wanted: Wanted) -> None:
+    def __init__(self, address: Address, route: Route, wanted: Expected) -> None:
         self._address, self._route, self._wanted = address, route, wanted
         self._is_connected = False
         self._status = 0

@@ -1,4 +1,7 @@
-"""A list of addresses as people keep it: one a line, or a column of a spreadsheet."""
+"""A list of addresses as people keep it: one a line, or a column of a spreadsheet.
+
+The labels on the screens that messages about addresses point to.
+"""
 
 import csv
 import re
@@ -9,13 +12,11 @@ from pathlib import Path
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.decoding import decode_plain
-from sixway.inputs.document import Notice
-from sixway.inputs.fields import loose
+from sixway.inputs.decoding import clean, decode_plain
+from sixway.inputs.document import READ_ERRORS, Notice, cause
 from sixway.inputs.pages import refuse_binary
-from sixway.inputs.problems import READ_ERRORS, cause
+from sixway.inputs.records import loose
 from sixway.inputs.sites import has_public_suffix
-from sixway.inputs.text import clean
 
 STANDARD_INPUT = Path("-")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -26,6 +27,9 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’"}
 _EXPECTED = "Expected one address a line, such as https://example.com/a"
+
+REFRESH_LABEL = "Fetch all again"
+RETRY_LABEL = "Ask failed addresses again"
 
 
 def is_address(text: str) -> bool:

@@ -9,9 +9,16 @@ from pathlib import Path
 
 from sixway.errors import UserError
 from sixway.extractors import Contender
-from sixway.extractors.own import COMMAND, TOLD, Own, own_extractor, stamps_of
+from sixway.extractors.own import (
+    COMMAND,
+    TOLD,
+    Own,
+    file_hash,
+    own_extractor,
+    stamps_of,
+    version_of,
+)
 from sixway.runtimes.own import no_network
-from sixway.runtimes.own.versions import file_hash, version_of
 from sixway.vocabulary import MARKDOWN, TEXT
 
 _INTERPRETER = re.compile(

@@ -1,0 +1,160 @@
+"""What the experiments share: how one is run, and how its analysis reads and probes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from sixway.analysis.sweeps import records
+from sixway.analysis.sweeps.findings import Findings
+from sixway.errors import UserError
+from sixway.extractors import Contender
+from sixway.paths import FIXTURES
+from sixway.phrases import fraction
+from sixway.progress import Progress, unwatched
+from sixway.runs.feed import Feed, Order
+from sixway.runs.recording import Scorer
+from sixway.runs.results import Results, load_results, page_detail
+from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
+from sixway.store import Store
+from sixway.store.runs import Settings
+from sixway.store.suites import BUILT_IN_ORIGIN, create_suite
+from sixway.store.sweeps import EXPERIMENT, Sweep, list_sweeps, save_sweep
+from sixway.suites.fixtures import Fixture
+from sixway.suites.importing import mirror
+from sixway.vocabulary import EMPTY, KEPT, LABEL_CODES, OK
+
+ORIGIN = BUILT_IN_ORIGIN + "experiment:"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one contender did with one built page."""
+
+    page: Fixture
+    kept: tuple[bool, ...]
+    precheck: bool | None
+    counts: Mapping[str, int]
+
+    @property
+    def recovered(self) -> int:
+        return self.counts["recovered_units"]
+
+    @property
+    def leaked(self) -> int:
+        return self.counts["leaked_units"]
+
+    @property
+    def mistakes(self) -> int:
+        return self.counts["article_units"] - self.recovered + self.leaked
+
+    @property
+    def recall(self) -> float:
+        return self.recovered / self.counts["article_units"]
+
+    @property
+    def leaked_kinds(self) -> list[str]:
+        units = zip(self.page.units, self.kept, strict=True)
+        return [unit.kind for unit, kept in units if kept and unit.label == "boilerplate"]
+
+    @property
+    def row(self) -> dict[str, Any]:
+        return {
+            "Article recall": self.recall,
+            "Recovered": fraction(self.recovered, self.counts["article_units"]),
+            "Leaked": fraction(self.leaked, self.counts["boilerplate_units"]),
+        }
+
+
+class Lab:
+    """An experiment's finished run, and the means to try pages and settings beyond it."""
+
+    def __init__(
+        self,
+        store: Store,
+        results: Results,
+        pages: Sequence[Fixture],
+        keep_alive: Callable[[], object],
+    ) -> None:
+        self.results, self.pages = results, pages
+        self._store, self._keep_alive = store, keep_alive
+        self._places = {page.name: place for place, page in enumerate(results.pages)}
+        self._slots = {c.contender: c.slot for c in results.contenders}
+
+    def outcome(self, page: Fixture, contender: Contender) -> Trial:
+        made = self._extraction(page, contender)
+        if made.status not in (OK, EMPTY):
+            raise UserError(f"{contender.spec} failed on {page.name}: {made.error or made.status}")
+        labels = "".join(LABEL_CODES[unit.label] for unit in page.units)
+        scorer = Scorer(labels, False, lambda: [unit.text for unit in page.units])
+        found = scorer.examine(made.text, made.format)
+        kept = tuple(amount in KEPT for amount in found.outcome.amounts)
+        return Trial(page, kept, made.precheck, scorer.counts_of(made, found))
+
+    def _extraction(self, page: Fixture, contender: Contender) -> Extracted:
+        """From the run where it has this pair, and otherwise extracted now and not stored."""
+        if page.name in self._places and contender in self._slots:
+            detail = page_detail(self._store, self.results, self._places[page.name])
+            stored = detail.extractions[self._slots[contender]]
+            assert stored is not None
+            return Extracted(
+                stored.status, stored.text, error=stored.error, precheck=stored.precheck
+            )
+        answers: dict[int, Extracted | Unavailable] = {}
+        order = Order(page.html.encode(), "en", {0: contender}, answers.__setitem__)
+        Feed(shared_pool(), Limits(), self._keep_alive).fill([order])
+        if isinstance(answers[0], Unavailable):
+            raise answers[0]
+        return answers[0]
+
+    def where(self, page: Fixture, contender: Contender) -> dict[str, int]:
+        """The columns that lead from a row to its extraction."""
+        return {"_place": self._places[page.name], "_slot": self._slots[contender]}
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    title: str
+    question: str
+    pages: Callable[[], Sequence[Fixture]]
+    contenders: Callable[[], Sequence[Contender]]
+    analyse: Callable[[Lab, Findings], None]
+
+
+def run_experiment(store: Store, experiment: Experiment, report: Progress = unwatched) -> str:
+    """The id of its result. It is run again only when a page or an extractor has changed."""
+    report("Building pages", None)
+    built, contenders = experiment.pages(), experiment.contenders()
+    suite = create_suite(store, f"Experiment: {experiment.name}", ORIGIN + experiment.name)
+    mirror(store, suite, (page.document() for page in built))
+    pages, request = records.chosen_pages(store, suite.id), {"preset": experiment.name}
+    # On these small pages a failure is the machine's, and would spoil the finding for good.
+    key, settings = records.key_of(request, pages, contenders, report), Settings(retry_failed=True)
+    if earlier := records.done_before(store, key, contenders, settings):
+        return earlier
+    run_id = records.run_points(
+        store, suite.id, EXPERIMENT, experiment.title, pages, contenders, settings, report
+    )
+    keep_alive = partial(report, "Working out the finding", None)
+    keep_alive()
+    names = {contender.name for contender in contenders}
+    found = Findings(experiment.title, names.pop() if len(names) == 1 else None)
+    experiment.analyse(Lab(store, load_results(store, run_id), built, keep_alive), found)
+    found.facts["versions"] = {contender.name: contender.version for contender in contenders}
+    save_sweep(store, run_id, key, request, found.as_json())
+    return run_id
+
+
+def latest_results(store: Store) -> dict[str, Sweep]:
+    """By the experiment's name, for those that have been run."""
+    done = list_sweeps(store, [EXPERIMENT])
+    return {sweep.request["preset"]: sweep for sweep in reversed(done)}
+
+
+@cache
+def study_pages(*names: str) -> tuple[Fixture, ...]:
+    """Return the named pages of the study suite, or all of them."""
+    folder = FIXTURES / "study"
+    paths = [folder / f"{name}.html" for name in names] or sorted(folder.glob("*.html"))
+    return tuple(map(Fixture.read, paths))

@@ -1,0 +1,227 @@
+"""Find good parameters cheaply: a poor setting is dropped after a few pages.
+
+What a search aims at, and which pages can tell.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import optuna
+
+from sixway.analysis.sweeps.records import Bench, as_row, stacked
+from sixway.errors import UserError
+from sixway.extractors import Contender, Param, Value
+from sixway.runs.recording import Scorer
+from sixway.runtimes import Extracted
+from sixway.scoring.figures import MIN_PAGES
+from sixway.scoring.metrics import BETAS, METRICS, Counts
+from sixway.store import Store
+from sixway.store.results import RunPage, unit_sizes
+from sixway.store.suites import chunks
+from sixway.vocabulary import EMPTY
+
+FIRST_RUNG = 32
+"""Every setting gets this many pages. The better half goes on to twice as many, and so on."""
+SAMPLE = 256
+FINALISTS, FINAL_PAGES = 3, 1000
+
+_FRACTION_STEP = 0.01
+
+BALANCED = [name for name in METRICS if name in BETAS or name.endswith("_f1")]
+"""The figures that weigh losses against leaks. Any other is best for no text, or for all of it."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    params: dict[str, Value]
+    pages: int
+    score: float
+    figures: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Goal:
+    metric: str | None = None
+    """The figure to improve. None is the Score, where enough pages have one."""
+    limited: str | None = None
+    """Another figure, which must be no worse than `limit`."""
+    limit: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.metric not in (None, *(METRICS if self.limited else BALANCED)):
+            raise UserError(f"Cannot tune for {self.metric!r}. Choose from: {', '.join(BALANCED)}.")
+        if self.limited and not 0 <= self.limit <= 1:
+            raise UserError(f"A limit is a share from 0 to 1, not {self.limit}.")
+
+    @classmethod
+    def most_recall(cls, max_leak: float) -> "Goal":
+        return cls("recall", "leak_rate", max_leak)
+
+    @classmethod
+    def least_leak(cls, min_recall: float) -> "Goal":
+        return cls("leak_rate", "recall", min_recall)
+
+    @property
+    def metrics(self) -> list[str]:
+        return [name for name in (self.metric, self.limited) if name]
+
+    @property
+    def title(self) -> str:
+        name = METRICS[self.metric or "score"].title
+        best = f"best {name if self.metric in (None, *BETAS) else name[0].lower() + name[1:]}"
+        return f"{best} with {self.condition}" if self.limited else best
+
+    @property
+    def condition(self) -> str:
+        limited = METRICS[self.limited or ""]
+        bound = "at least" if limited.higher_is_better else "at most"
+        return f"{limited.title.lower()} {bound} {self.limit:g}"
+
+    def overshoot(self, value: float) -> float:
+        """How far the limited figure is on the wrong side of its limit."""
+        sign = -1 if METRICS[self.limited or ""].higher_is_better else 1
+        return 0.0 if math.isnan(value) else max(0.0, sign * (value - self.limit))
+
+    def score(self, totals: Counts) -> float:
+        """From 0 to 1 within the limit, more being better, and below 0 beyond it."""
+        if self.limited and (over := self.overshoot(float(METRICS[self.limited].of(totals)))):
+            return -over
+        metric = METRICS[self.metric or ""]
+        value = float(metric.of(totals))
+        return 0.0 if math.isnan(value) else value if metric.higher_is_better else 1 - value
+
+
+@dataclass
+class Search:
+    bench: Bench
+    pages: int
+    base: Contender
+    params: Sequence[Param]
+    goal: Goal
+    budget: int
+    seed: int
+    on_stage: Callable[[str, float], object]
+    tried: dict[Contender, Trial] = field(default_factory=dict)
+    """Each setting, on the most pages that it reached."""
+
+    @property
+    def is_grid(self) -> bool:
+        return math.prod(len(param.suggested) for param in self.params) <= self.budget
+
+    def best(self) -> Contender:
+        """The starting settings, unless others beat them on the search's pages."""
+        sample, final = min(self.pages, SAMPLE), min(self.pages, FINAL_PAGES)
+        self._explore(sample)
+        survivors = [c for c, trial in self.tried.items() if trial.pages == sample]
+        finalists = sorted(survivors, key=lambda c: self._merit(c, sample), reverse=True)
+        self.on_stage("Checking the best settings on more pages", 0.8)
+        winner = max([self.base, *finalists[:FINALISTS]], key=lambda c: self._merit(c, final))
+        self.on_stage("Dropping changes that do not help", 0.9)
+        simpler = self._simplified(winner, sample)
+        return max([winner, simpler], key=lambda c: self._merit(c, final))
+
+    def changes(self, contender: Contender) -> dict[str, Value]:
+        return {k: v for k, v in contender.params.items() if v != self._start(k)}
+
+    def _explore(self, sample: int) -> None:
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        study = optuna.create_study(
+            direction="maximize",
+            sampler=optuna.samplers.TPESampler(seed=self.seed, multivariate=True),
+            pruner=optuna.pruners.SuccessiveHalvingPruner(FIRST_RUNG, reduction_factor=2),
+        )
+        doubling = (FIRST_RUNG * 2**n for n in itertools.count())
+        rungs = [*itertools.takewhile(lambda pages: pages < sample, doubling), sample]
+        grid = self._grid() if self.is_grid else []
+        total = len(grid) or self.budget
+        for number in range(total):
+            self.on_stage(f"Trying setting {number + 1} of {total}", 0.8 * number / total)
+            trial = study.ask()
+            values = grid[number] if grid else {p.name: _suggest(trial, p) for p in self.params}
+            contender = self._with(values)
+            for pages in rungs:
+                trial.report(score := self._score(contender, pages), pages)
+                if pages < sample and trial.should_prune():
+                    study.tell(trial, state=optuna.trial.TrialState.PRUNED)
+                    break
+            else:
+                study.tell(trial, score)
+
+    def _grid(self) -> list[dict[str, Value]]:
+        """Nearest to the starting settings first."""
+        names = [param.name for param in self.params]
+        rows = itertools.product(*(param.suggested for param in self.params))
+        points = [dict(zip(names, row, strict=True)) for row in rows]
+        return sorted(points, key=lambda point: len(self.changes(self._with(point))))
+
+    def _simplified(self, contender: Contender, pages: int) -> Contender:
+        for name in self.changes(contender):
+            rest = {k: v for k, v in self.changes(contender).items() if k != name}
+            if self._score(self._with(rest), pages) >= self._score(contender, pages):
+                contender = self._with(rest)
+        return contender
+
+    def _score(self, contender: Contender, pages: int) -> float:
+        totals = self.bench.totals(contender, range(pages))
+        score = self.goal.score(totals)
+        if contender not in self.tried or self.tried[contender].pages < pages:
+            values = {name: float(METRICS[name].of(totals)) for name in self.goal.metrics}
+            figures = {name: None if math.isnan(v) else v for name, v in values.items()}
+            self.tried[contender] = Trial(self.changes(contender), pages, score, figures)
+        return score
+
+    def _merit(self, contender: Contender, pages: int) -> tuple[float, int]:
+        """Among equals, the one with the fewest changes."""
+        return round(self._score(contender, pages), 9), -len(self.changes(contender))
+
+    def _start(self, name: str) -> Value:
+        return self.base.params.get(name, self.base.extractor.param(name).default)
+
+    def _with(self, values: dict[str, Value]) -> Contender:
+        return self.base.with_params({k: v for k, v in values.items() if v != self._start(k)})
+
+
+def _suggest(trial: optuna.Trial, param: Param) -> Value:
+    if param.bounds is None or None in param.suggested:
+        return trial.suggest_categorical(param.name, param.suggested)
+    numbers: Sequence[Any] = param.suggested
+    low, high = min(numbers), max(numbers)
+    if param.type is int:
+        return trial.suggest_int(param.name, low, high)
+    return round(trial.suggest_float(param.name, low, high, step=_FRACTION_STEP), 6)
+
+
+def settle(
+    store: Store, goal: Goal, pages: Sequence[RunPage], keep_alive: Callable[[], object]
+) -> tuple[Goal, list[RunPage]]:
+    """The goal with its metric named, and the pages whose labels bear on it."""
+    counts = _unanswered(store, pages, keep_alive)
+    covered = {name: counts[metric.over] > 0 for name, metric in METRICS.items()}
+    if goal.metric is None:
+        widest = max(BALANCED, key=lambda name: covered[name].sum())
+        goal = Goal("score" if covered["score"].sum() >= 2 * MIN_PAGES else widest)
+    for name in goal.metrics:
+        if not covered[name].any():
+            raise UserError(
+                f"No page has the labels that {METRICS[name].title} needs. Label some pages, or "
+                "add reference texts, and then tune."
+                if counts["labelled"].any() or any(covered[other].any() for other in BALANCED)
+                else "Tuning needs labelled pages, and these have no labels. Label some first."
+            )
+    return goal, [p for n, p in enumerate(pages) if any(covered[m][n] for m in goal.metrics)]
+
+
+def _unanswered(store: Store, pages: Sequence[RunPage], keep_alive: Callable[[], object]) -> Counts:
+    """The counts of an empty output, which say what each page's labels allow."""
+    rows = []
+    for chunk in chunks(pages):
+        keep_alive()
+        with store.read() as db:
+            sizes = unit_sizes(db, [page.page_id for page in chunk])
+        for page in chunk:
+            scorer = Scorer.stored(store, page, sizes[page.page_id])
+            rows.append(as_row(scorer.counts_of(Extracted(EMPTY), scorer.examine(""), words=False)))
+    return stacked(rows)

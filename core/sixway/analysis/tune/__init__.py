@@ -1,1 +1,0 @@
-"""Search an extractor's parameters on some pages, and measure the gain on the others."""

@@ -1,0 +1,324 @@
+"""A whole run as JSON, written a page at a time. docs/command-line.md describes the form.
+
+A run's figures as plain records, which the JSON and CSV forms share.
+
+A verdict as `sixway recommend --json` gives it.
+"""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from sixway.analysis.mistakes import WeakSpot
+from sixway.analysis.verdict import Candidate, Verdict, decide
+from sixway.runs.rescoring import kinds_in, of_kind
+from sixway.runs.results import GROUPINGS, NOT_SET, Results, group_totals, groups, page_detail
+from sixway.runtimes import NOT_MEASURED
+from sixway.scoring.examination import INSPECTION_COUNTS, TOKENIZER
+from sixway.scoring.fields import FIELD_COUNTS
+from sixway.scoring.metrics import MAIN, METRICS, STUDY, Counts
+from sixway.store import Store
+from sixway.store.runs import notices_of
+from sixway.views import estimates
+from sixway.views.call import call_to_paste
+from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note, not_measured
+from sixway.views.document import TEAM, Code, Text
+from sixway.views.failures import FAILURES
+from sixway.views.headline import metrics_of, scope, signature
+from sixway.views.verdict import verdict_blocks
+from sixway.views.weak_spots import WeakSpots, better_text, sites_json
+from sixway.vocabulary import (
+    DAMAGES,
+    ERROR,
+    FIELDS,
+    KEPT,
+    KINDS,
+    LABELS,
+    MOST,
+    PART,
+    STRUCTURES,
+    UNSCORED,
+)
+
+FORMAT = 1
+
+_COUNTS = ("pages", "answered", "empty", "errors", "timeouts", "not_measured")
+_LABELLED_COUNTS = ("article_units", "recovered_units", "boilerplate_units", "leaked_units")
+_MIXED_COUNTS = ("mixed", "mixed_answered", "contaminating_tokens")
+_OUTPUT_COUNTS = ("units", "kept_units", "letters", "stray_letters")
+
+
+def json_chunks(store: Store, stored: Results) -> Iterator[str]:
+    verdict = decide(store, stored)
+    run, results = stored.run, verdict.results
+    head = {
+        "format": FORMAT,
+        "run": run.id,
+        "name": run.name,
+        "sample": run.sample and {"pages": run.pages, **run.sample},
+        "signature": signature(results),
+        "machine": run.machine,
+        "notices": notices_of(store, run.id),
+        "verdict": {
+            "pick": verdict.pick and verdict.pick.slot,
+            "tied": [c.slot for c in verdict.tied],
+            "not_measured": not_measured(verdict),
+            **sites_json(verdict),
+        },
+        "contenders": contenders_json(verdict),
+        "estimates": _estimate_sentences(verdict),
+        "groups": {field: _groups(results, field) for field in GROUPINGS}
+        | {"kind": _kinds(store, results)},
+    }
+    yield json.dumps(head)[:-1] + ', "pages": ['
+    for place in range(len(results.pages)):
+        yield ("\n" if not place else ",\n") + json.dumps(_page(store, results, place))
+    yield "\n]}\n"
+
+
+def contenders_json(verdict: Verdict) -> list[dict[str, Any]]:
+    results, records = verdict.results, contender_records(verdict)
+    for slot, record in enumerate(records):
+        record["setup"] = results.contenders[slot].setup
+        record["intervals"] = intervals(verdict, slot)
+        record |= by_kind(results.totals, slot)
+    return records
+
+
+def _estimate_sentences(verdict: Verdict) -> list[str] | None:
+    if verdict.standing.estimated:
+        return [estimates.status(verdict, TEAM), *estimates.notes(verdict.standing)]
+    reason = estimates.why_none(verdict.results, TEAM)
+    return [f"No estimates. {reason}"] if reason else None
+
+
+def _groups(results: Results, field: str) -> dict[str, list[dict[str, Any]]]:
+    if list(found := groups(results, field)) == [NOT_SET]:
+        return {}
+    records, size = figures(group_totals(results, field)), len(results.contenders)
+    return {value: records[n * size : (n + 1) * size] for n, value in enumerate(found)}
+
+
+def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
+    """Only the figures that count blocks can be split by their kind."""
+    names = ("article_units", "recovered_units", "boilerplate_units", "leaked_units", *STUDY)
+    found = {}
+    for kind in kinds_in(results) if results.totals["labelled"].any() else ():
+        totals = of_kind(store, results, kind).totals
+        records = figures(totals)
+        found[kind] = [{name: record[name] for name in names} for record in records]
+    return found
+
+
+def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
+    detail = page_detail(store, results, place)
+    page = detail.page
+    tags: tuple[str, ...] = (
+        "name",
+        "url",
+        "page_type",
+        "family",
+        "shape",
+        "language",
+        "cut_short",
+        "reference_fit",
+    )
+    tags += ("site", "folder", "fields")
+    suggested = page.suggested or UNSCORED * len(page.labels)
+    units = [
+        {"text": text, "label": LABELS[label], "suggested": LABELS[guess], "kind": KINDS[kind]}
+        for text, label, guess, kind in zip(
+            detail.texts, page.labels, suggested, page.kinds, strict=True
+        )
+    ]
+    counts = results.totals_of([place])
+    scores = {name: METRICS[name].of(counts) for name in MAIN}
+    answers: list[dict[str, Any]] = []
+    for contender, row in zip(results.contenders, detail.extractions, strict=True):
+        if row is None:
+            nothing = [False] * len(units)
+            status = ERROR if contender.problem else NOT_MEASURED
+            answers.append({"status": status, "text": "", "kept": nothing, "partly_kept": []})
+            answers[-1] |= {"error": contender.problem, "damage": [], "fields": None}
+            continue
+        facts = ("status", "format", "error", "language", "seconds", "stable", "precheck", "tokens")
+        answer = {"text": row.returned} | {name: getattr(row, name) for name in facts}
+        answer["fields"] = row.fields or None
+        for name, found in (("damage", row.found.damage), ("not_intact", row.found.failures)):
+            answer[name] = [{"unit": unit, "kind": kind} for unit, kind in found]
+        answer |= {name: defined(values[contender.slot]) for name, values in scores.items()}
+        answer["kept"] = [amount in KEPT for amount in row.amounts]
+        answer["partly_kept"] = [
+            n for n, amount in enumerate(row.amounts) if amount in (PART, MOST)
+        ]
+        answers.append(answer)
+    told = {tag: getattr(page, tag) for tag in tags} | {
+        "estimated": bool(counts["estimated"].any())
+    }
+    return {**told, "units": units, "results": answers}
+
+
+def defined(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else float(value)
+
+
+def figures(totals: Counts) -> list[dict[str, Any]]:
+    """A record of counts and metrics for each place in the arrays. What does not apply is None."""
+    flat = {name: values.ravel() for name, values in totals.items()}
+    columns: dict[str, list[Any]] = {}
+
+    def add(names: Sequence[str], applies: str | None = None) -> None:
+        for name in names:
+            lacking = flat[applies] == 0 if applies else False
+            columns[name] = np.ma.array(flat[name].round().astype(int), mask=lacking).tolist()
+
+    add(_COUNTS)
+    add(_LABELLED_COUNTS, "labelled")
+    add(_MIXED_COUNTS, "mixed")
+    add(("referenced", "scored", *_OUTPUT_COUNTS), "pages")
+    add(("repeated_calls", "stable"), "repeated_calls")
+    add((*INSPECTION_COUNTS, "tokens", *FIELD_COUNTS), "pages")
+    add(("tokens_leaked",), "scored")
+    columns["estimated"] = (flat["estimated"] > 0).tolist()
+    for name, metric in METRICS.items():
+        if name not in ("answered", "precheck"):
+            columns[name] = np.ma.masked_invalid(metric.of(flat)).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def by_kind(totals: Counts, slot: int) -> dict[str, Any]:
+    """Where a contender has no such field, or no page's is known, `right` is None."""
+    n = {name: int(totals[name][slot]) for name in (*INSPECTION_COUNTS, *FIELD_COUNTS)}
+    fields = {
+        field: {
+            "labelled": (labelled := n[f"{field}_labelled"]),
+            "right": n[f"{field}_right"] if labelled else None,
+        }
+        for field in FIELDS
+    }
+    fields["title"]["with_site"] = n["title_with_site"] if n["title_labelled"] else None
+    return {
+        "damage": {kind: n[f"{kind}_units"] for kind in DAMAGES},
+        "structure": {k: {"kept": n[f"{k}_kept"], "intact": n[f"{k}_intact"]} for k in STRUCTURES},
+        "fields": fields,
+        "tokenizer": TOKENIZER,
+    }
+
+
+def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
+    """In the run's order. The verdict must be that for the default priorities."""
+    results, standing = verdict.results, verdict.standing
+    candidates = {each.slot: each for each in verdict.candidates}
+    marks = {each.slot: "tied" for each in verdict.tied}
+    marks |= {verdict.pick.slot: "pick"} if verdict.pick else {}
+    failed = {f: (f.severity(results.counts) > 0).sum(axis=0) for f in FAILURES}
+    records, own_figures = [], figures(results.totals)
+    for who in results.contenders:
+        slot, own = who.slot, candidates.get(who.slot)
+        record = {
+            "extractor": who.extractor,
+            "version": who.version or None,
+            "params": who.params,
+            "label": who.label,
+            "problem": who.problem,
+            **own_figures[slot],
+        }
+        for name in ("score", "score_keep", "score_clean"):
+            record[name] = defined(standing.figures(name).values[slot])
+        record["score_low"], record["score_high"] = (own and own.interval) or (None, None)
+        record["verdict"] = marks.get(slot)
+        record["median_ms"] = own and own.ms
+        record["size_mb"] = own and own.cost.size_mb
+        record |= _model_alone(verdict, slot)
+        for failure, pages in failed.items():
+            told = results.totals[failure.over][slot]
+            record[f"failures_{failure.name}"] = int(pages[slot]) if told else None
+        records.append(record)
+    return records
+
+
+def _model_alone(verdict: Verdict, slot: int) -> dict[str, float | None]:
+    """The model's figures for the unlabelled pages. Each key says that it is an estimate."""
+    names = [f"estimated_{n}" for n in ("word_f1", "word_f1_low", "word_f1_high", "chance_best")]
+    gathered = verdict.standing.gathered
+    if gathered is None or not verdict.results.totals["estimated"][slot]:
+        return dict.fromkeys(names)
+    belief, column = verdict.standing.model_alone, gathered.slots.index(slot)
+    values = belief.values[column], *belief.intervals[column], belief.chances[column]
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def intervals(verdict: Verdict, slot: int) -> dict[str, tuple[float, float] | None]:
+    """The model's error is known for the Score, but not for Lost and Leaked."""
+    standing = verdict.standing
+    unknown = ("lost", "leaked") if standing.estimated else ()
+    return {
+        name: None if name in unknown else standing.figures(name).interval(slot)
+        for name in metrics_of(verdict.results)
+    }
+
+
+def summary_of(verdict: Verdict) -> str:
+    """All that the Headline opens on."""
+    blocks = verdict_blocks(verdict, TEAM)
+    return " ".join(block.text for block in blocks if isinstance(block, Text) and block.text)
+
+
+def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict[str, Any]:
+    results, pick, estimated = verdict.results, verdict.pick, verdict.standing.estimated
+    second = next(iter(verdict.allowed[1:]), None) if pick else None
+    who = pick and pick.contender.contender
+    code = (
+        call_to_paste(who, results.pages, bool(verdict.priorities.fields))
+        if who
+        else Code("", "python")
+    )
+    notes = [scope(results), cost_note(verdict)]
+    return {
+        "run": results.run.id,
+        "priorities": asdict(verdict.priorities),
+        "score_title": "Estimated " * estimated + METRICS[verdict.priorities.metric].title,
+        "estimated": estimated,
+        "candidates": [_candidate(each) for each in verdict.candidates if results.has("score")],
+        "pick": pick and _candidate(pick),
+        "runner_up": second and _candidate(second),
+        "tied": None if second is None or verdict.too_few else second in verdict.tied,
+        "tied_with": [each.slot for each in verdict.tied],
+        "summary": summary_of(verdict),
+        "cautions": [BUILT_IN_PAGES] * results.run.built_in + cautions(store, verdict, TEAM),
+        "notes": [*(estimates.notes(verdict.standing) if estimated else ()), *filter(None, notes)],
+        **sites_json(verdict),
+        "weak_groups": list(map(_spot, weak.groups)),
+        "weak_pages": list(map(_spot, weak.pages)),
+        "weak_shapes": list(map(_spot, weak.shapes)),
+        "shapes_run": weak.on_shapes and weak.on_shapes[0].run.id,
+        "code": code.text,
+        "code_language": code.language,
+    }
+
+
+def _candidate(each: Candidate) -> dict[str, Any]:
+    who = each.contender
+    return {
+        "slot": who.slot,
+        "label": who.label,
+        "colour": who.colour,
+        "version": who.version,
+        "settings": who.settings_note,
+        "score": defined(each.score),
+        "interval": each.interval,
+        "lost": defined(each.lost),
+        "leaked": defined(each.leaked),
+        "median_ms": each.ms,
+        "size_mb": each.cost.size_mb,
+        "ruled_out": each.ruled_out,
+    }
+
+
+def _spot(spot: WeakSpot) -> dict[str, Any]:
+    shares = {"lost": defined(spot.lost), "leaked": defined(spot.leaked)}
+    return {**asdict(spot), **shares, "better": better_text(spot)}

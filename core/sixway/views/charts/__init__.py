@@ -1,1 +1,0 @@
-"""Each chart is a function from a DataFrame to a Plotly figure."""

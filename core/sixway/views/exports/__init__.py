@@ -1,1 +1,0 @@
-"""A run as files for other programs: JSON, CSV and Markdown."""

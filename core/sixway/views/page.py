@@ -1,0 +1,170 @@
+"""One page's units against the contenders, and what to notice in each output.
+
+Titles, authors and dates: those that are wanted, beside those that were returned.
+"""
+
+from collections.abc import Sequence
+
+from sixway.analysis.mistakes import labels_in_force, mistake_of
+from sixway.content.alignment import Alignment, UnitIndex, align
+from sixway.content.text import keys_of
+from sixway.phrases import DASH, shortened
+from sixway.runs.results import PageDetail, Results
+from sixway.scoring.fields import (
+    AMBIGUOUS,
+    MISSING,
+    RIGHT,
+    WITH_SITE,
+    WRONG,
+    Fields,
+    judge,
+    written,
+)
+from sixway.store import Store
+from sixway.store.results import returned_fields
+from sixway.views.cells import contender_columns, name_cell, page_address
+from sixway.views.document import Cell, Column, Table
+from sixway.vocabulary import (
+    ARTICLE,
+    DAMAGES,
+    FIELDS,
+    KEPT,
+    KINDS,
+    LABELS,
+    MOST,
+    NONE,
+    PART,
+    UNSCORED,
+    outcome,
+)
+
+OUTCOME_TONES = {
+    "recovered": ("good", 0.8),
+    "missed": ("warn", 1.2),
+    "leaked": ("bad", 1.0),
+    "dropped": ("neutral", 0.0),
+    "kept": ("neutral", 0.9),
+    "left out": ("neutral", 0.0),
+}
+ALL_UNITS, IN_PLAY, MISTAKES = "All blocks", "Kept or article", "Mistakes"
+VIEWS = (ALL_UNITS, IN_PLAY, MISTAKES, "Lost", "Leaked", "Disagreements", "Partly kept")
+_SHOWN_CHARS = 600
+
+_TONES = {RIGHT: "good", WITH_SITE: "warn", MISSING: "warn", AMBIGUOUS: "warn", WRONG: "bad"}
+_SHOWN_FIELD_CHARS = 200
+
+
+def alignments(detail: PageDetail) -> list[Alignment | None]:
+    index = UnitIndex(detail.texts)
+    return [align(index, row.text) if row else None for row in detail.extractions]
+
+
+def keepers(detail: PageDetail, unit: int) -> list[int]:
+    """The slots of the contenders that kept the unit."""
+    return [n for n, row in enumerate(detail.extractions) if row and row.amounts[unit] in KEPT]
+
+
+def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[int]:
+    rows = [row for slot in slots if (row := detail.extractions[slot])]
+
+    labels = labels_in_force(detail.page)
+
+    def shown(unit: int) -> bool:
+        amounts = {row.amounts[unit] for row in rows}
+        if view == IN_PLAY:
+            return labels[unit] == ARTICLE or amounts != {NONE}
+        if view in (MISTAKES, "Lost", "Leaked"):
+            made = {mistake_of(labels[unit], amount) for amount in amounts} - {None}
+            return bool(made) if view == MISTAKES else view.lower() in made
+        if view == "Disagreements":
+            return len({amount in KEPT for amount in amounts}) > 1
+        return view == ALL_UNITS or bool(amounts & {PART, MOST})
+
+    return list(filter(shown, range(len(detail.texts))))
+
+
+def unit_grid(
+    results: Results, detail: PageDetail, units: Sequence[int], slots: Sequence[int]
+) -> Table:
+    sizes = [len(key) for key in keys_of(detail.texts)]
+    damage = [set(row.found.damage) if row else set() for row in detail.extractions]
+    letters = [
+        {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
+    ]
+    rows, labels = [], labels_in_force(detail.page)
+    for unit in units:
+        cells = [_unit_cell(detail, unit)]
+        for slot in slots:
+            if (row := detail.extractions[slot]) is None:
+                cells.append(Cell(DASH))
+                continue
+            notes = [said for kind, said in DAMAGES.items() if (unit, kind) in damage[slot]]
+            if unit in letters[slot]:
+                share = letters[slot][unit] * 100 // sizes[unit]
+                notes.append(f"partly kept: {share}%")
+            word = outcome(detail.page.labels[unit], row.amounts[unit])
+            tone, strength = OUTCOME_TONES[word]
+            if (guessed := outcome(labels[unit], row.amounts[unit])) != word and guessed in (
+                "missed",
+                "leaked",
+            ):
+                tone, strength = OUTCOME_TONES[guessed][0], 0.6
+                notes.append(f"likely {guessed}")
+            cells.append(Cell(word, note=" · ".join(notes), tone=tone, strength=strength))
+        rows.append(cells)
+    columns = contender_columns(results)
+    return Table([Column("Block"), *(columns[slot] for slot in slots)], rows)
+
+
+def _unit_cell(detail: PageDetail, unit: int) -> Cell:
+    page, text = detail.page, detail.texts[unit]
+    label = LABELS[page.labels[unit]] or "no label"
+    if page.labels[unit] == UNSCORED and page.suggested and LABELS[page.suggested[unit]]:
+        label += f" · model suggests {LABELS[page.suggested[unit]]}"
+    return Cell(
+        shortened(text, _SHOWN_CHARS), note=f"{unit + 1} · {KINDS[page.kinds[unit]]} · {label}"
+    )
+
+
+def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) -> Table:
+    rows = [[Cell("Wanted"), *(Cell(_text(wanted, f) or DASH) for f in FIELDS)]] * bool(wanted)
+    for who, row in zip(results.contenders, detail.extractions, strict=True):
+        given = (row.fields if row else None) or {}
+        cells = [_cell(field, wanted or {}, given, detail.page.language) for field in FIELDS]
+        rows.append([name_cell(who), *cells])
+    return Table([Column("Extractor"), *(Column(field.capitalize()) for field in FIELDS)], rows)
+
+
+def missed_pages(results: Results, slot: int, field: str) -> list[int]:
+    missed = results.counts[f"{field}_labelled"] - results.counts[f"{field}_right"]
+    return missed[:, slot].nonzero()[0].tolist()
+
+
+def miss_list(
+    store: Store, results: Results, places: Sequence[int], slot: int, field: str
+) -> Table:
+    ids, who = results.counts["extraction_id"][places, slot], results.contenders[slot]
+    with store.read() as db:
+        found = returned_fields(db, ids)
+    rows = []
+    for page, number in zip((results.pages[place] for place in places), ids, strict=True):
+        name = Cell(page.name, link=page_address(page, slot, field))
+        given = {field: None, **(found[int(number)] or {})}
+        judged = _cell(field, page.fields or {}, given, page.language)
+        rows.append([name, Cell(_text(page.fields, field)), judged])
+    theirs = Column(f"From {who.label}", colour=who.colour)
+    return Table([Column("Page"), Column(f"Wanted {field}"), theirs], rows)
+
+
+def _text(fields: Fields | None, field: str) -> str:
+    return shortened(written((fields or {}).get(field)), _SHOWN_FIELD_CHARS)
+
+
+def _cell(field: str, wanted: Fields, given: Fields, language: str) -> Cell:
+    if field not in given:
+        return Cell(DASH)
+    text = _text(given, field) or "none found"
+    if field not in wanted:
+        return Cell(text)
+    found = judge(field, wanted[field], given[field], language)
+    return Cell(text, note=found, tone=_TONES[found], strength=0.8)

@@ -1,0 +1,1 @@
+"""Tools for developing Sixway. They are not installed with it."""
