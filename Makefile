@@ -19,10 +19,11 @@ test: install .venv/.dev
 	$(PYTEST)
 
 # What needs no browser, server, corpus or install, and no long run of the extractors.
-QUICK := analysis cli content inputs results scoring suites team views
+QUICK := cli content inputs scoring suites team views
 quick: install .venv/.dev
 	$(PYTEST) -q -m "not (browser or corpus or registry)" -k "not postgres" \
-		--ignore tests/views/test_call.py $(addprefix tests/,$(QUICK))
+		--ignore tests/views/test_call.py --ignore tests/cli/test_serve.py \
+		tests/analysis/test_*.py $(addprefix tests/,$(QUICK))
 
 install: .venv/.installed
 	@$(BIN)/python -m compileall -q core pages

@@ -10,7 +10,7 @@ from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store import Store
 from sixway.suites.importing import built_in_suite
-from tests.databases import fresh_postgres
+from tests.postgres import fresh_postgres
 
 ROOT = Path(__file__).parent.parent
 ON_BOTH_DATABASES = ("store", "suites", "runs", "sweeps", "compare", "team")
@@ -31,7 +31,7 @@ def corpora():
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """Put the slow browser tests first, so that no worker is left with them at the end."""
-    items.sort(key=lambda item: item.path.parent.name != "browser")
+    items.sort(key=lambda item: item.path.parent.name != "pages")
 
 
 def pytest_generate_tests(metafunc):

@@ -9,7 +9,7 @@ from sixway.inputs import Document, limits, read_paths
 from sixway.store import Store
 from sixway.suites.gathering import gather
 from sixway.suites.sources import Sources
-from tests.sites import Site, robots
+from tests.web_sites import Site, robots
 
 _PAGES_EACH, _LATENCY = 20, 0.15
 

@@ -13,7 +13,7 @@ from pages.widgets.navigation import SCREENS
 from sixway.store import Store
 from sixway.store.files import back_up
 from sixway.store.runs import StoredRun, list_runs
-from tests.browser.driving import Server, open_screen, visit
+from tests.pages.dashboard import Server, open_screen, visit
 
 _WATCH = """() => {
   window.watch?.disconnect();

@@ -14,7 +14,7 @@ from sixway.suites.pages import documents
 from sixway.views.as_json import contenders_json
 from sixway.views.damage import side_by_side
 from sixway.views.verdict import what_else
-from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 FIRST = PARAGRAPHS[0]
 CODE = "for hive in hives:\n    if hive.active:\n        total += hive.kilos\nshow(total)"

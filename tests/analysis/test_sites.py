@@ -15,7 +15,7 @@ from sixway.views.call import route_call
 from sixway.views.document import FIGURES, TEAM, Reveal
 from sixway.views.markdown import as_markdown
 from sixway.views.weak_spots import site_blocks
-from tests.samples import PARAGRAPHS, article, run_pages
+from tests.sample_pages import PARAGRAPHS, article, run_pages
 
 ITEMS = [f"Rye loaf number {n}, baked on day {n}" for n in range(12)]
 RUN_IT = """import json, sys

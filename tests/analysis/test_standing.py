@@ -14,7 +14,7 @@ from sixway.suites.labels import set_labels
 from sixway.views import estimates
 from sixway.views.document import TEAM
 from sixway.views.verdict import answer
-from tests.samples import PARAGRAPHS, article, numbered, run_pages
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages
 
 SPECS = "resiliparse:main_content=False", "trafilatura"
 

@@ -15,7 +15,7 @@ from sixway.views.cautions import cautions
 from sixway.views.document import TEAM
 from sixway.views.verdict import answer, how_sure
 from sixway.views.weak_spots import WeakSpots
-from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages, run_suite
 
 KEEPS_ALL, KEEPS_LESS = "resiliparse:main_content=False", "resiliparse:skip_elements=h1"
 

@@ -11,7 +11,7 @@ from sixway.content.shells import is_shell
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
 from sixway.vocabulary import KEPT
-from tests.samples import word_f1
+from tests.sample_pages import word_f1
 
 pytestmark = pytest.mark.corpus
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sixway.cli import main
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 
 @pytest.fixture

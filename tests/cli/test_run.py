@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 import pytest
 
 from sixway.cli import COMMANDS, main
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 JAPANESE = [
     "港の古いクレーンは、冬になる前に撤去されることが決まりました。" * 4,

@@ -7,7 +7,7 @@ from sixway.extractors import default_contenders
 from sixway.inputs import read_paths
 from sixway.store import Store
 from sixway.views.as_json import json_chunks
-from tests.samples import run_pages
+from tests.sample_pages import run_pages
 
 
 @pytest.fixture(scope="session")

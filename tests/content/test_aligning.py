@@ -15,7 +15,7 @@ from sixway.runs.results import load_results, page_detail
 from sixway.store.runs import Settings
 from sixway.suites.importing import built_in_suite
 from sixway.vocabulary import KEPT, MOST, PART
-from tests.samples import PARAGRAPHS
+from tests.sample_pages import PARAGRAPHS
 
 A, B, C = PARAGRAPHS
 CHINESE = [

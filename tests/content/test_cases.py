@@ -10,7 +10,7 @@ from sixway.content.units import cut, parse
 from sixway.inputs import from_text
 from sixway.views.cautions import cautions
 from sixway.views.document import TEAM
-from tests.samples import PARAGRAPHS, article, run_pages
+from tests.sample_pages import PARAGRAPHS, article, run_pages
 
 STORY = PARAGRAPHS[0]
 

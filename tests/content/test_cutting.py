@@ -6,7 +6,7 @@ from sixway.content.language import language_of
 from sixway.content.selectors import labels_from_marks, labels_from_selectors
 from sixway.content.units import MAX_DEPTH, check_size, cut, parse
 from sixway.errors import UserError
-from tests.samples import article
+from tests.sample_pages import article
 
 
 def texts(html):

@@ -13,8 +13,8 @@ from sixway.content.markup import links_in, markup_of
 from sixway.content.units import cut, parse
 from sixway.scoring.examination import PageText, examine
 from sixway.vocabulary import KIND_CODES, MARKDOWN, TEXT, WHOLE
-from tests.content.rendering import as_shown, shown_html
-from tests.samples import PARAGRAPHS
+from tests.content.faithful_text import as_shown, shown_html
+from tests.sample_pages import PARAGRAPHS
 from tools.fixtures.shapes import shapes_suite
 
 FIRST, SECOND, THIRD = PARAGRAPHS

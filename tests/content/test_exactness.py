@@ -13,7 +13,7 @@ from sixway.content.text import keys_of
 from sixway.content.units import cut, parse
 from sixway.inputs import read_paths
 from sixway.vocabulary import KEPT, NONE, WHOLE
-from tests.samples import PARAGRAPHS
+from tests.sample_pages import PARAGRAPHS
 
 NUMBER = st.from_regex(r"-?[0-4]{1,2}(\.[0-4])?%?", fullmatch=True)
 SYMBOL = st.sampled_from(["✓", "✗", "—", "★", "★★", "?"])

@@ -3,7 +3,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from sixway.content.safe_view import safe_view
 from sixway.content.selectors import containers
-from tests.samples import article
+from tests.sample_pages import article
 
 HOSTILE = """<base href="http://a.example/"><meta http-equiv="refresh" content="0;url=/x">
 <link rel="dns-prefetch" href="//a.example"><body onload="a()"><script>a()</script>

@@ -7,8 +7,8 @@ import pytest
 from sixway import page_language
 from sixway.content.language import language_of
 from sixway.content.units import cut, parse
-from tests.extractors.languages import SENTENCES
-from tests.samples import PARAGRAPHS, article
+from tests.extractors.language_pages import SENTENCES
+from tests.sample_pages import PARAGRAPHS, article
 
 WRONG_LANG = Path(__file__).parents[1] / "extractors" / "wrong-lang.html"
 GERMAN = [

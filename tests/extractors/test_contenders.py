@@ -16,7 +16,7 @@ from sixway.extractors.__main__ import PAGE, page_text
 from sixway.inputs import read_paths
 from sixway.paths import FIXTURES
 from sixway.runtimes import Task, shared_pool
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 
 def test_a_spec_reads_back():

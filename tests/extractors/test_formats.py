@@ -15,7 +15,7 @@ from sixway.inputs import from_text
 from sixway.runs.results import page_detail
 from sixway.runtimes import Task, shared_pool
 from sixway.store.schema import extractions
-from tests.samples import PARAGRAPHS, run_pages
+from tests.sample_pages import PARAGRAPHS, run_pages
 
 BLOCKS = """<h2>What the crane lifts</h2>
 <pre>def lift(load):<br>    return load * 2</pre>

@@ -10,8 +10,8 @@ import pytest
 from sixway.extractors import EXTRACTORS, Contender, goose3
 from sixway.inputs import from_text, read_paths
 from sixway.runtimes import environment
-from tests.extractors.languages import SENTENCES, page_in
-from tests.samples import PARAGRAPHS, article, run_pages
+from tests.extractors.language_pages import SENTENCES, page_in
+from tests.sample_pages import PARAGRAPHS, article, run_pages
 
 
 def test_all_six_answer_under_a_wrong_declaration(store):

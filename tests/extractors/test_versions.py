@@ -13,7 +13,7 @@ from sixway.extractors.contender import node_pins
 from sixway.paths import APP_ROOT
 from sixway.runtimes import environment
 from sixway.runtimes.environments import unknown_to
-from tests.samples import numbered, run_pages
+from tests.sample_pages import numbered, run_pages
 
 
 @pytest.mark.registry

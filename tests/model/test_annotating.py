@@ -21,7 +21,7 @@ from sixway.store.suites import delete_suite
 from sixway.suites.labels import set_kind_rules, set_labels
 from sixway.views.estimates import notes
 from sixway.views.headline import scope
-from tests.samples import article, numbered, run_pages, run_suite, suite_of
+from tests.sample_pages import article, numbered, run_pages, run_suite, suite_of
 
 on_both_databases = pytest.mark.parametrize("store_location", ["sqlite", "postgres"], indirect=True)
 

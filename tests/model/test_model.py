@@ -13,7 +13,7 @@ from sixway.model.features import ELLIPSIS, NO_ENDING, QUESTION, SENTENCE, Scope
 from sixway.model.outline import outline_of
 from sixway.scoring.counts import Wanted
 from sixway.scoring.metrics import f_scores
-from tests.samples import PARAGRAPHS, article, word_f1
+from tests.sample_pages import PARAGRAPHS, article, word_f1
 
 TAGS = ["div", "p", "li", "h2", "a", "b", "td", "table", 'span class="x y"', "nav hidden", "select"]
 pieces = st.sampled_from([f"<{tag}>" for tag in TAGS] + [f"</{t.split()[0]}>" for t in TAGS])

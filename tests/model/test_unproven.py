@@ -16,7 +16,7 @@ from sixway.store.schema import suggestions
 from sixway.views.document import TEAM
 from sixway.views.estimates import notes, status
 from tests.analysis.test_inference import PAGES, evidence, in_order
-from tests.samples import PARAGRAPHS, article, run_pages
+from tests.sample_pages import PARAGRAPHS, article, run_pages
 
 MENU = "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(20))
 JAPANESE = [

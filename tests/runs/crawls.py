@@ -5,7 +5,7 @@ import json
 import tarfile
 import zipfile
 
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 SITES = [f"example.{suffix}" for suffix in ("com", "org", "net", "de", "fr", "nl")]
 

@@ -10,7 +10,7 @@ import pytest
 
 from sixway import compare
 from sixway.runs import requests
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 RIGHT, WRONG = "\n".join(["Crane to go", *PARAGRAPHS]), "Printed by the Quay Press."
 

@@ -16,9 +16,9 @@ from sixway.store.runs import get_run
 from sixway.store.schema import extractions, results, runs
 from sixway.store.suites import entry_ids
 from sixway.suites.labels import set_labels
-from tests.browser.driving import Server
-from tests.runtimes.seventh import wait_until
-from tests.samples import numbered, still_running, suite_of
+from tests.pages.dashboard import Server
+from tests.runtimes.scripted_extractor import wait_until
+from tests.sample_pages import numbered, still_running, suite_of
 
 PAGES, KILLS = 60, 6
 

@@ -22,8 +22,8 @@ from sixway.views.as_json import json_chunks
 from sixway.views.document import TEAM
 from sixway.views.sweep import failure_cautions
 from sixway.views.verdict import verdict_blocks
-from tests.extractors.languages import page_in, without_a_registry
-from tests.samples import numbered, run_pages, run_suite, suite_of
+from tests.extractors.language_pages import page_in, without_a_registry
+from tests.sample_pages import numbered, run_pages, run_suite, suite_of
 
 SAID = (
     "goose3 was not measured on 1 of 7 pages, because Sixway could not set up its add-on for "

@@ -20,7 +20,7 @@ from sixway.store.runs import Settings, cancel_run, list_runs, notices_of
 from sixway.suites.labels import set_fields
 from sixway.suites.sources import Sources
 from tests.runs.crawls import write_crawl
-from tests.samples import Pausing, numbered, suite_of
+from tests.sample_pages import Pausing, numbered, suite_of
 
 MINE = "./mine.py::extract"
 # The log's name is put together, so that nothing could take it for a file that the code depends on.

@@ -21,7 +21,7 @@ from sixway.runs.new_run import create_run
 from sixway.runs.results import load_results
 from sixway.store.runs import get_run
 from sixway.store.schema import runs
-from tests.samples import numbered, suite_of
+from tests.sample_pages import numbered, suite_of
 
 FAST = [Contender.of("resiliparse")]
 

@@ -26,7 +26,7 @@ from sixway.store.runs import (
 from sixway.store.schema import entries, extractions
 from sixway.store.suites import entry_ids
 from sixway.suites.labels import set_labels
-from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 FAST = [Contender.of("resiliparse"), Contender.of("justext")]
 

@@ -23,7 +23,7 @@ from sixway.suites.gathering import gather
 from sixway.suites.importing import add_pages
 from sixway.suites.sources import Sources
 from tests.runs.crawls import SITES, write_crawl
-from tests.samples import Pausing, numbered, run_suite, suite_of
+from tests.sample_pages import Pausing, numbered, run_suite, suite_of
 
 GOOD, SILENT = "resiliparse", "resiliparse:skip_elements=p"
 

@@ -25,7 +25,7 @@ from sixway.store.runs import Settings, cancel_run, get_run, list_runs
 from sixway.store.suites import suite_entries
 from sixway.suites.sources import Sources
 from sixway.views.as_json import json_chunks, summary_of
-from tests.samples import PARAGRAPHS, Pausing, article, numbered, run_suite, suite_of
+from tests.sample_pages import PARAGRAPHS, Pausing, article, numbered, run_suite, suite_of
 
 GOOD, SILENT = map(Contender.parse, ("resiliparse", "resiliparse:skip_elements=p"))
 NAMES = [f"{site}/{n}.html" for site in "abc" for n in range(100)]

@@ -1,7 +1,7 @@
 import pytest
 
 from sixway.extractors import EXTRACTORS, Contender
-from tests.runtimes.seventh import seventh_extractor
+from tests.runtimes.scripted_extractor import seventh_extractor
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 from sixway.runtimes import Limits, Pool, Task, pool
 from sixway.runtimes.environments import for_run
 from sixway.vocabulary import ERROR, TIMEOUT
-from tests.runtimes.seventh import another_sixway, noted, wait_until
-from tests.samples import still_running
+from tests.runtimes.scripted_extractor import another_sixway, noted, wait_until
+from tests.sample_pages import still_running
 
 # In a session of its own, since Windows has no process groups by which to end both.
 LAUNCHER = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], start_new_session=True))"

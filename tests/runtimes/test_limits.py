@@ -14,8 +14,8 @@ from sixway.runtimes import Limits, Pool, Task
 from sixway.runtimes.environments import for_run
 from sixway.runtimes.process import Died, Process
 from sixway.vocabulary import ERROR, OK, TIMEOUT
-from tests.runtimes.seventh import another_sixway, noted, sit_out_suspension, wait_until
-from tests.samples import still_running
+from tests.runtimes.scripted_extractor import another_sixway, noted, sit_out_suspension, wait_until
+from tests.sample_pages import still_running
 
 ONE_TASK = """
 import dataclasses, json

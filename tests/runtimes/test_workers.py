@@ -10,7 +10,7 @@ from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.runtimes import Limits, Task, shared_pool
 from sixway.runtimes.installs import supports_jsdom
 from sixway.vocabulary import EMPTY, OK, TIMEOUT
-from tests.samples import PARAGRAPHS, article
+from tests.sample_pages import PARAGRAPHS, article
 
 PAGE = article().encode()
 HANGS_READABILITY = ("<div>" * 2000 + PARAGRAPHS[0] + "</div>" * 2000).encode()

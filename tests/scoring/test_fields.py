@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sixway
-from sixway.scoring.examination import TOKENIZER, count_tokens
 from sixway.scoring.fields import AMBIGUOUS, MISSING, RIGHT, WITH_SITE, WRONG, judge
-from tests.samples import PARAGRAPHS, article
+from sixway.scoring.tokens import TOKENIZER, count_tokens
+from tests.sample_pages import PARAGRAPHS, article
 
 
 @pytest.mark.parametrize(

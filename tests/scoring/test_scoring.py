@@ -13,7 +13,7 @@ from sixway.inputs import DeclaredUnit, Document, Predictions
 from sixway.scoring.counts import UNIT_COUNTS, Reference, count_units
 from sixway.scoring.examination import PageText
 from sixway.scoring.metrics import METRICS
-from tests.samples import run_pages, word_f1
+from tests.sample_pages import run_pages, word_f1
 
 TITLE, STORY = "Crane goes", "The rusty crane will leave the harbour before winter."
 MORE, PROMO = "The fishermen are sorry about it.", "Subscribe to the weekly newsletter today."

@@ -6,7 +6,7 @@ from benchmarks.ties import SIZES, Simulation
 from sixway.inputs import read_paths, read_predictions
 from sixway.scoring.metrics import MAIN
 from sixway.store import Store
-from tests.samples import run_pages
+from tests.sample_pages import run_pages
 
 pytestmark = pytest.mark.corpus
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sixway.content.alignment import UnitIndex, align
 from sixway.content.text import spaced
 from sixway.scoring.counts import Wanted
-from tests.samples import PARAGRAPHS
+from tests.sample_pages import PARAGRAPHS
 
 
 @pytest.mark.parametrize(

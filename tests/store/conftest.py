@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from sixway.store import Store
-from tests.samples import numbered, run_pages
+from tests.sample_pages import numbered, run_pages
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ from sixway.store import Store
 from sixway.store.files import back_up
 from sixway.store.runs import list_runs
 from sixway.store.suites import list_suites
-from tests.databases import fresh_postgres
-from tests.samples import article, numbered, suite_of
-from tests.store.commands import sixway
+from tests.postgres import fresh_postgres
+from tests.sample_pages import article, numbered, suite_of
+from tests.store.faulty_machine import sixway
 
 
 def test_a_copy_made_during_writes_holds_only_whole_transactions(tmp_path):

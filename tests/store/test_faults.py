@@ -9,9 +9,9 @@ from sixway.cli import main
 from sixway.errors import CannotWork, UserError
 from sixway.store import Store
 from sixway.store.runs import list_runs
-from tests.databases import fresh_postgres
-from tests.samples import numbered, suite_of
-from tests.store.commands import only_message, sixway
+from tests.postgres import fresh_postgres
+from tests.sample_pages import numbered, suite_of
+from tests.store.faulty_machine import only_message, sixway
 
 READERS = "runs,recommend,report,export,backup,diff a1 b2,sweep --list,sweep --show a,cost --stored"
 THEIR_REVISION = "CREATE TABLE alembic_version AS SELECT '{}' AS version_num"

@@ -11,7 +11,7 @@ import pytest
 from sixway.cli import main
 from sixway.store import Store
 from sixway.store.runs import list_runs
-from tests.store.commands import only_message, sixway
+from tests.store.faulty_machine import only_message, sixway
 
 WRITERS = (["report", "-o"], ["export", "-o"], ["export", "--suite", "pages", "-o"])
 BACKUP = ["backup", "--force"]

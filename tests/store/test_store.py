@@ -1,21 +1,15 @@
-from importlib import import_module
-from pathlib import Path
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-import sixway.store
 from sixway.errors import UserError
 from sixway.store import Store
 from sixway.store.schema import metadata
-from tests.samples import numbered, run_pages
+from tests.sample_pages import numbered, run_pages
 
 
 def test_the_migrations_give_the_schema(store):
-    for module in Path(sixway.store.__file__).parent.glob("schema*.py"):
-        import_module(f"sixway.store.{module.stem}")
     with store.read() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
 

@@ -26,10 +26,10 @@ from sixway.suites.importing import up_to_date
 from sixway.suites.labels import set_labels, set_selectors
 from sixway.suites.recutting import left_behind
 from sixway.views.as_json import json_chunks
-from tests.samples import run_suite, suite_of
-from tests.store.moving_pages import CODE, FIRST, LAST, moving
-from tests.store.released import FIRST as FIRST_RELEASE
-from tests.store.released import changes, released_store
+from tests.sample_pages import run_suite, suite_of
+from tests.store.recut_pages import CODE, FIRST, LAST, moving
+from tests.store.released_store import FIRST as FIRST_RELEASE
+from tests.store.released_store import changes, released_store
 
 pytestmark = pytest.mark.registry
 TWO = ("resiliparse:main_content=false", "justext")
@@ -43,7 +43,7 @@ CLICKED = [
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def released(request, tmp_path_factory):
     with released_store(
-        FIRST_RELEASE, request.param, tmp_path_factory.mktemp("moving"), "moving_script.py"
+        FIRST_RELEASE, request.param, tmp_path_factory.mktemp("moving"), "recut_script.py"
     ) as old:
         yield old
 

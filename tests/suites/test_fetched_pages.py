@@ -16,8 +16,8 @@ from sixway.suites.gathering import gather
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
 from sixway.suites.sources import Sources
 from sixway.vocabulary import ARTICLE
-from tests.samples import numbered
-from tests.sites import Reply, Site, robots, sitemap, story
+from tests.sample_pages import numbered
+from tests.web_sites import Reply, Site, robots, sitemap, story
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from sixway.store import suites as catalog
 from sixway.suites.importing import add_pages, mirror, suite_for_paths
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
 from sixway.suites.pages import documents
-from tests.samples import PARAGRAPHS, article, numbered
+from tests.sample_pages import PARAGRAPHS, article, numbered
 
 SUITE_FILE = "sixway-suite.json"
 CLICKS = dict(enumerate("bbaaaab"))

@@ -4,7 +4,7 @@ from sixway.errors import UserError
 from sixway.store.suites import list_suites
 from sixway.suites.gathering import gather
 from sixway.suites.sources import Sources
-from tests.samples import article, numbered
+from tests.sample_pages import article, numbered
 
 
 def test_the_same_documents_give_the_same_suite(store):

@@ -13,7 +13,7 @@ from sixway.store.runs import list_runs
 from sixway.store.schema import extractions, pages, reference_texts, units
 from sixway.suites.importing import add_pages, built_in_suite, copy_suite, export_suite
 from sixway.suites.labels import set_kind_rules, set_labels, set_selectors
-from tests.samples import PARAGRAPHS, article, numbered, run_suite, suite_of
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_suite, suite_of
 
 PLAIN = from_text("a.html", article())
 REFERENCE = "\n".join(PARAGRAPHS)

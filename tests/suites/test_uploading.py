@@ -12,7 +12,7 @@ from sixway.suites.importing import add_pages, export_suite, mirror
 from sixway.suites.labels import set_fields, set_kind_rules, set_labels, set_selectors
 from sixway.suites.pages import documents
 from sixway.vocabulary import NOT_CLICKED
-from tests.samples import PARAGRAPHS, article, numbered, suite_of
+from tests.sample_pages import PARAGRAPHS, article, numbered, suite_of
 
 EDITED = article([*PARAGRAPHS[:2], "The museum has said no."])
 SMALL_PRINT = [f"{text} This is printed on every page of the site." for text in PARAGRAPHS]

@@ -18,7 +18,7 @@ from sixway.team.links import (
 from sixway.views.document import pack, unpack
 from sixway.views.report import Contents, build_report
 from sixway.vocabulary import BOILERPLATE
-from tests.samples import numbered, run_pages, suite_of
+from tests.sample_pages import numbered, run_pages, suite_of
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from sixway.errors import UserError
 from sixway.store.runs import delete_run
 from sixway.store.sharing import MAX_NOTE, add_note, delete_note, notes_on
 from sixway.store.suites import delete_suite
-from tests.samples import numbered, run_suite, suite_of
+from tests.sample_pages import numbered, run_suite, suite_of
 
 
 def test_a_pages_note_follows_it_and_a_runs_note_does_not(store):

@@ -10,7 +10,7 @@ from sixway.store.runs import Settings, rename_run
 from sixway.store.suites import entry_ids
 from sixway.suites.importing import built_in_suite
 from sixway.team.links import public_report, public_runs
-from tests.samples import numbered, suite_of
+from tests.sample_pages import numbered, suite_of
 
 
 def test_no_run_that_a_member_has_shaped_is_public(store):

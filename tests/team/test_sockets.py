@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from sixway.team.local import is_own_connection, system_can_tell
-from tests.browser.hosts import tunnel
+from tests.pages.hosted_servers import tunnel
 
 WAYS = [("127.0.0.1", "127.0.0.1"), ("::1", "::1"), ("127.0.0.1", "::ffff:127.0.0.1")]
 

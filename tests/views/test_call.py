@@ -18,8 +18,8 @@ from sixway.paths import FIXTURES
 from sixway.runs.results import page_detail
 from sixway.runtimes import environment
 from sixway.views.call import call_blocks, call_to_paste
-from tests.extractors.languages import page_in
-from tests.samples import article, run_pages
+from tests.extractors.language_pages import page_in
+from tests.sample_pages import article, run_pages
 
 # Settings that change the text of the page beside them.
 CASES = {

@@ -7,7 +7,7 @@ import pytest
 
 from sixway.inputs import from_text
 from sixway.views.exports import FORMATS
-from tests.samples import article, run_pages
+from tests.sample_pages import article, run_pages
 
 
 def export(name, store, results):

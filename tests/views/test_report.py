@@ -25,7 +25,7 @@ from sixway.views.markdown import as_markdown
 from sixway.views.report import Contents, build_report, report_file
 from sixway.views.sweep import sweep_blocks
 from sixway.views.verdict import ranking
-from tests.samples import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
+from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 
 def test_names_and_text_stay_out_unless_included_and_errors_always(store):

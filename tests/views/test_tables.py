@@ -20,7 +20,7 @@ from sixway.views.html import blocks_html, table_html
 from sixway.views.markdown import as_markdown
 from sixway.views.terminal import as_terminal
 from sixway.views.verdict import ranking
-from tests.samples import article, numbered, run_pages
+from tests.sample_pages import article, numbered, run_pages
 
 
 def cells(table, row):

@@ -9,11 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
+from functools import cached_property
 from itertools import chain
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +26,7 @@ from sixway.content.text import (
     in_portions,
     is_letter,
 )
+from sixway.scoring.tokens import count_tokens
 from sixway.vocabulary import DAMAGES, MARKDOWN, STRUCTURES, WHOLE
 
 TOKEN_COUNTS = ("tokens", "text_tokens")
@@ -42,9 +40,6 @@ INSPECTION_COUNTS = (
 
 _words = re.compile(r"[^\W_]+").findall
 _FUNCTION_HASHES = np.array([hash(word) for word in FUNCTION_WORDS], np.int64)
-
-TOKENIZER = "o200k_base"
-"""That of OpenAI's GPT-4o. Its vocabulary ships in the package, so nothing is downloaded."""
 
 
 @dataclass(frozen=True)
@@ -153,18 +148,3 @@ def _as_words(text: str) -> str:
     codes = code_points(fold(text))
     spaced = np.where(is_letter(codes) | (codes == ord("\n")), codes, np.uint32(ord(" ")))
     return spaced.tobytes().decode("utf-32-le")
-
-
-def count_tokens(text: str) -> int:
-    return int(_tokenizer().count(text))
-
-
-@cache
-def _tokenizer() -> Any:
-    """The pinned package's compiled part alone. Its Python wrapper can only list tokens, and takes
-    half a second and 100 MB to read three vocabularies that the compiled part already holds."""
-    package = find_spec("bpe_openai")
-    assert package
-    compiled = PathFinder.find_spec("bpe_openai._bindings", package.submodule_search_locations)
-    assert compiled
-    return module_from_spec(compiled).tokenizer_for_encoding(TOKENIZER)

@@ -18,9 +18,10 @@ from sixway.analysis.verdict import Candidate, Verdict, decide
 from sixway.runs.rescoring import kinds_in, of_kind
 from sixway.runs.results import GROUPINGS, NOT_SET, Results, group_totals, groups, page_detail
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKENIZER
+from sixway.scoring.examination import INSPECTION_COUNTS
 from sixway.scoring.fields import FIELD_COUNTS
 from sixway.scoring.metrics import MAIN, METRICS, STUDY, Counts
+from sixway.scoring.tokens import TOKENIZER
 from sixway.store import Store
 from sixway.store.runs import notices_of
 from sixway.views import estimates

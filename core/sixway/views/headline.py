@@ -10,9 +10,9 @@ from sixway.analysis.verdict import Verdict
 from sixway.phrases import DASH, counted, figure, fraction
 from sixway.runs.results import Results
 from sixway.runtimes.machine import machine_line
-from sixway.scoring.examination import TOKENIZER
 from sixway.scoring.figures import MIN_PAGES, SEED
 from sixway.scoring.metrics import INTACT, MAIN, METRICS, PUBLISHED, STUDY, ratio
+from sixway.scoring.tokens import TOKENIZER
 from sixway.views.cells import (
     blocks_behind,
     contender_cell,
