@@ -10,6 +10,7 @@ import pytest
 from sixway.extractors import EXTRACTORS, Contender, goose3
 from sixway.inputs import from_text, read_paths
 from sixway.runtimes import environment
+from sixway.views.call import call_to_paste
 from tests.extractors.language_pages import SENTENCES, page_in
 from tests.sample_pages import PARAGRAPHS, article, run_pages
 
@@ -44,7 +45,17 @@ def test_add_ons_are_installed_beside_sixway_and_change_no_key(store):
     assert not results.totals["errors"].any() and not results.totals["not_measured"].any()
     assert recall["ja"][0] > 0.7 and all(row[1] > 0.7 for row in recall.values())
     assert [each.setup for each in results.contenders] == keys
-    assert not any(map(find_spec, ("fugashi", "pythainlp", "indicnlp", "llama_index")))
+    assert not any(map(find_spec, ("fugashi", "pythainlp", "indicnlp", "punkt")))
+
+
+@pytest.mark.registry
+@pytest.mark.parametrize("name", ["goose3", "newspaper4k"])
+def test_chinese_gets_its_add_on_and_the_call_to_paste_names_it(store, name):
+    said = "港口的旧起重机将在冬天到来之前被拆除，因为它已经很多年没有使用了，而且锈得很厉害。"
+    html = article([f"{said * 3} {number}" for number in range(3)], marked=True, lang="zh")
+    results = run_pages(store, [from_text("zh.html", html)], name)
+    assert results.value("recall")[0] > 0.7
+    assert "jieba==" in call_to_paste(Contender.of(name), results.pages).text.splitlines()[0]
 
 
 def test_the_key_covers_the_shortcut_and_the_add_ons(monkeypatch):

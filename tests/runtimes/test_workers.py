@@ -94,11 +94,8 @@ def test_a_page_and_a_text_larger_than_a_pipe_pass_whole_through_node():
 def test_without_node_the_other_five_run_and_readability_says_why(tmp_path):
     variables = {**os.environ, "PATH": str(tmp_path / "none"), "SIXWAY_CACHE": str(tmp_path)}
     command = [sys.executable, "-m", "sixway.cli", "run", "--repeats=1", f"--db={tmp_path}/r.db"]
-    with socket.socket() as closed:  # A proxy that refuses, so that installing Node fails.
-        closed.bind(("127.0.0.1", 0))
-        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        variables |= {"HTTPS_PROXY": proxy, "https_proxy": proxy, "NO_PROXY": "", "no_proxy": ""}
-        done = subprocess.run([*command, "--json"], env=variables, capture_output=True, text=True)
+    variables |= {"UV_OFFLINE": "1", "UV_CACHE_DIR": str(tmp_path / "uv")}  # Nor can it be had.
+    done = subprocess.run([*command, "--json"], env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     rows = {row["extractor"]: row for row in json.loads(done.stdout)["contenders"]}
     assert [name for name, row in rows.items() if row["problem"]] == ["readability"]

@@ -128,8 +128,11 @@ EXTRACTOR = Extractor(
     shortcut=shortcut,
     shortcut_for={"goose3": "3.1.22"},
     language=lambda code: closest_known(code, LANGUAGES),
-    extras=("arabic", "chinese"),
-    add_ons=(AddOn("Japanese", ("ja",), ("fugashi==1.5.2", "unidic-lite==1.0.8")),),
+    extras=("arabic",),
+    add_ons=(
+        AddOn("Chinese", ("zh",), ("jieba==0.42.1",)),
+        AddOn("Japanese", ("ja",), ("fugashi==1.5.2", "unidic-lite==1.0.8")),
+    ),
     depends_on=("lxml", "jieba", "nltk", "pyahocorasick", "fugashi", "unidic-lite"),
     accepted=accepted,
     note="UTF-8 is declared ahead of the page's own charset, or goose3 would garble the text.",

@@ -94,8 +94,9 @@ class AddOn:
     An environment that has the first, and names it in `depends_on`, needs no add-on.
     """
     variable: str = "PYTHONPATH"
-    inner: str = ""
-    """The variable by which the library finds it, and the folder inside it that this names."""
+    """The environment variable by which the library finds its folder."""
+    finish: Callable[[], None] | None = None
+    """A self-contained function that is run once in that folder, and can import the pins."""
     by_hand: str = ""
     """The command that gives a user the same, where that is not to install the pins."""
 

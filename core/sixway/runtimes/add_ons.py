@@ -1,6 +1,7 @@
 """What a library needs for one language only, installed into the cache when a page needs it."""
 
 import hashlib
+import inspect
 import sys
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
@@ -8,21 +9,24 @@ from pathlib import Path
 
 from sixway.extractors import AddOn, Contender
 from sixway.progress import Progress, unwatched
-from sixway.runtimes.environments import environment, install_into
-from sixway.runtimes.installs import Unavailable, made_once
+from sixway.runtimes.environments import environment
+from sixway.runtimes.installs import Unavailable, install_into, made_once, run_installer
 from sixway.runtimes.tasks import NOT_MEASURED, Executor, Extracted, Task
 
 
 def add_on_folder(contender: Contender, add_on: AddOn, progress: Progress = unwatched) -> Path:
-    """What to put in the add-on's variable. Raises Unavailable if it cannot be installed."""
-    pins = hashlib.sha256(" ".join(add_on.pins).encode()).hexdigest()[:8]
+    """Return the add-on's folder, installing it if need be. Raises Unavailable if that fails."""
     doing = f"install {contender.extractor.title}'s add-on for {add_on.title}"
-    folder = made_once(
-        f"add-on-{pins}-{sys.implementation.cache_tag}",
-        lambda empty: install_into(empty, add_on.pins, doing, progress),
-        progress,
-    )
-    return folder / add_on.inner
+
+    def install(folder: Path) -> None:
+        install_into(folder, add_on.pins, doing, progress)
+        if finish := add_on.finish:
+            on_path = "import os, sys; sys.path.insert(0, os.getcwd())"
+            script = f"{on_path}\n{inspect.getsource(finish)}\n{finish.__name__}()"
+            run_installer([sys.executable, "-I", "-c", script], doing, folder, None, progress)
+
+    pins = hashlib.sha256(" ".join(add_on.pins).encode()).hexdigest()[:8]
+    return made_once(f"add-on-{pins}-{sys.implementation.cache_tag}", install, progress)
 
 
 def is_built_in(contender: Contender, add_on: AddOn) -> bool:

@@ -131,15 +131,6 @@ def site_packages(folder: Path) -> Path:
     return next(folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
 
 
-def install_into(folder: Path, pins: Sequence[str], doing: str, progress: Progress) -> None:
-    """Put exactly these packages in a folder, for this Python or an environment made from it."""
-    from uv import find_uv_bin
-
-    # As copies, since NLTK does not read files that are links into uv's cache.
-    options = ["--python", sys.executable, "--no-deps", "--link-mode=copy", "--target", str(folder)]
-    run_installer([find_uv_bin(), "pip", "install", *options, *pins], doing, folder, None, progress)
-
-
 def make_venv(
     folder: Path,
     requirements: Sequence[str],

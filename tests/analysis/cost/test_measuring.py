@@ -150,8 +150,8 @@ def test_a_footprint_is_real_and_outlasts_the_registry(store, tmp_path, request)
 
 @pytest.mark.registry
 def test_language_extras_are_installed_only_for_pages_that_need_them(store):
-    for language, installed in (("en", "alone"), ("ja", "alone, with language extras")):
-        suite, text = create_suite(store, language), {"en": "The river.", "ja": "川の水です。"}
+    for language, installed in (("en", "alone"), ("ar", "alone, with language extras")):
+        suite, text = create_suite(store, language), {"en": "The river.", "ar": "ماء النهر. "}
         html = f'<html lang="{language}"><p>{text[language] * 30}</p></html>'
         add_pages(store, suite.id, [Document("page.html", html)])
         measure(store, suite.id, [Contender.of("newspaper4k")], replace(QUICK, repeats=1), False)
