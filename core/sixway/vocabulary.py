@@ -4,6 +4,8 @@ A page's labels, kinds and outcomes are each stored as a string with one charact
 codes are part of the store's format: add new ones, and never reassign one.
 """
 
+from typing import NamedTuple
+
 ARTICLE, BOILERPLATE, UNSCORED = "a", "b", "."
 LABELS: dict[str, str | None] = {ARTICLE: "article", BOILERPLATE: "boilerplate", UNSCORED: None}
 LABEL_CODES = {name: code for code, name in LABELS.items()}
@@ -53,19 +55,43 @@ TEXT, MARKDOWN = "text", "markdown"
 """The formats of an output."""
 FIELDS = ("title", "author", "date")
 
+
+class DamageKind(NamedTuple):
+    """How a kind of damage is told to the reader."""
+
+    phrase: str
+    meaning: str
+
+
 FUSED, SYMBOLS, LAYOUT, ORDER, REPEATED = "fused", "symbols", "layout", "order", "repeated"
-DAMAGES = {
-    FUSED: "words run together",
-    SYMBOLS: "signs or formulas lost",
-    LAYOUT: "code without its layout",
-    ORDER: "text out of order",
-    REPEATED: "text repeated",
+# Each has a detector in content/damage.py. Add new kinds at the end, and never remove one.
+DAMAGE_KINDS = {
+    FUSED: DamageKind(
+        "words run together",
+        "Blocks in which two words or numbers have become one, as in summerMonday.",
+    ),
+    SYMBOLS: DamageKind(
+        "signs or formulas lost",
+        "Blocks that lost a sign, an exponent or a formula, as when −12 becomes 12.",
+    ),
+    LAYOUT: DamageKind(
+        "code without its layout",
+        "Blocks of code whose lines were joined, or whose indentation was lost.",
+    ),
+    ORDER: DamageKind(
+        "text out of order", "Blocks that stand elsewhere in the output than on the page."
+    ),
+    REPEATED: DamageKind("text repeated", "Blocks that the output has more often than the page."),
 }
+DAMAGES = {name: kind.phrase for name, kind in DAMAGE_KINDS.items()}
+ADDED_DAMAGES = len(DAMAGE_KINDS) - 5
+"""How many kinds have come since the first five. Each one raises the scorer's version."""
+
 STRUCTURES = CODE, TABLES, HEADINGS, LISTS, LINKS = "code", "tables", "headings", "lists", "links"
 
 
 def outcome(label: str, amount: str) -> str:
-    """The word for what happened to one unit."""
+    """Return the word for what happened to a unit with this label and kept amount."""
     kept = amount in KEPT
     if label == ARTICLE:
         return "recovered" if kept else "missed"

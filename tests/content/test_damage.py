@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdownify import markdownify
 
-from sixway.content.inspection import Original
+from sixway.content.damage import Original
 from sixway.content.markdown import read_markdown
 from sixway.content.markup import links_in, markup_of
 from sixway.content.units import cut, parse

@@ -3,14 +3,12 @@ import re
 from collections import Counter
 from unicodedata import normalize
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixway.content.alignment import align
 from sixway.inputs import DeclaredUnit, Document, Predictions
-from sixway.scoring.counts import UNIT_COUNTS, Reference, count_units
+from sixway.scoring.counts import LabelledPage, Output, Reference, count
 from sixway.scoring.examination import PageText
 from sixway.scoring.metrics import METRICS
 from tests.sample_pages import run_pages, word_f1
@@ -126,13 +124,10 @@ def test_text_counts_follow_their_definitions(output, reference):
 @given(st.lists(st.tuples(st.sampled_from("ab."), st.booleans()), max_size=12))
 def test_unit_counts_match_a_plain_tally(units):
     texts = [f"paragraph{n}x is made of words{n}y and tokens{n}z" for n in range(len(units))]
-    text = PageText(texts)
     output = "\n".join(t for t, (_, kept) in zip(texts, units, strict=True) if kept)
     labels = "".join(label for label, _ in units)
-    row = count_units(
-        labels, np.array(text.sizes, np.int64), [text.outcome(align(text.index, output))]
-    )[0]
-    counts, tally = dict(zip(UNIT_COUNTS, row, strict=True)), Counter(units)
+    [counted] = count(LabelledPage(texts, labels), [Output(output)])
+    counts, tally = counted.counts, Counter(units)
     assert counts["recovered_units"] == tally["a", True]
     assert counts["leaked_units"] == tally["b", True]
     assert counts["article_units"] == labels.count("a")

@@ -29,6 +29,7 @@ if RELEASE == "2526bd8":
 else:
     from sixway.store.notes import add_note
     from sixway.store.shares import revoke_share
+    from tests.sites import Site
 
     from sixway.cli import main
     from sixway.extractors import Contender
@@ -43,7 +44,6 @@ else:
     from sixway.views.html import report_html as as_html
     from sixway.views.report import Contents
     from sixway.vocabulary import ARTICLE, BOILERPLATE, UNSCORED
-    from tests.sites import Site
 
 TWO = ["-e", "resiliparse:main_content=false", "-e", "justext"]
 store = open_store(LOCATION)

@@ -1,8 +1,7 @@
-"""Extract what the store lacks for a run, and score all of its pages.
+"""Extract what the store lacks for a run, and count all of its pages.
 
-Ask for the title, author and date of pages whose texts were extracted without them.
-
-A function or a command is never asked: it may have changed since it gave the text.
+The title, author and date can also be asked for later, where a text was extracted without them. A
+function or a command is never asked later, since it may have changed after it gave the text.
 """
 
 import time
@@ -16,10 +15,11 @@ from sixway.extractors import Contender
 from sixway.runs.failures import note_not_measured, will_do
 from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.lease import Lease
-from sixway.runs.recording import Scorer, pages_of, realigned, record_results
+from sixway.runs.recording import PageInStore, pages_of, realigned, record_results
 from sixway.runs.results import contenders_of
 from sixway.runs.watch import Watch
 from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Unavailable, WithAddOns
+from sixway.scoring.counts import Output, Parts, count
 from sixway.scoring.fields import Fields
 from sixway.store import Store
 from sixway.store.extractions import (
@@ -45,8 +45,9 @@ class _Enough(Exception):
 
 @dataclass(frozen=True)
 class _Work:
+    """One page on its way through a run."""
+
     page: RunPage
-    scorer: Scorer
     attempts: dict[int, Attempt] = field(default_factory=dict)
     """For each slot that has no result yet."""
     awaited: dict[int, Contender] = field(default_factory=dict)
@@ -54,6 +55,8 @@ class _Work:
 
 
 class Extracting:
+    """Takes a run's pages through its contenders, and stores their extractions and results."""
+
     def __init__(
         self,
         store: Store,
@@ -69,10 +72,16 @@ class Extracting:
 
         `is_enough` is asked whenever pages have been stored, and says to leave the others.
         """
-        self._store, self._run, self._slots, self._executor = store, run, dict(slots), executor
-        self._lease, self._on_unavailable, self._settings = lease, on_unavailable, run.options
+        self._store = store
+        self._run = run
+        self._settings = run.options
+        self._slots = dict(slots)
+        self._executor = executor
+        self._lease = lease
+        self._on_unavailable = on_unavailable
+        self._watch = watch
+        self._is_enough = is_enough
         self._complete: list[_Work] = []
-        self._watch, self._is_enough = watch, is_enough
         self._not_measured: list[str] = []
         self._urls: dict[tuple[int, int, int], str] = {}
 
@@ -83,12 +92,15 @@ class Extracting:
             feed.fill(self._orders(chunks))
         except _Enough:
             if self._run.purpose == HEAD_START:  # The real run will want these answers.
-                self._watch, self._is_enough = None, lambda: False
+                self._watch = None
+                self._is_enough = lambda: False
                 feed.finish_begun()
         note_not_measured(self._store, self._run.id, self._not_measured)
 
     def _orders(self, chunks: Iterable[list[RunPage]]) -> Iterator[Order | None]:
-        tally, slots_per_page = self._lease.tally, self._run.total // self._run.pages
+        """Yield an order for each page that needs a call, and None while no page is ready."""
+        tally = self._lease.tally
+        slots_per_page = self._run.total // self._run.pages
         for chunk in chunks:
             if not chunk:
                 yield None
@@ -104,16 +116,20 @@ class Extracting:
                 with self._store.read() as db:
                     html = html_bytes(db, work.page.page_id)
                 receive = partial(self._receive, work)
-                page, fields = work.page, bool(work.page.fields) and self._run.compares
+                page = work.page
+                fields = bool(page.fields) and self._run.compares
                 yield Order(html, page.language, dict(work.awaited), receive, page.url, fields)
             self._record()
 
     def _planned(self, chunk: Sequence[RunPage]) -> Iterator[_Work]:
-        store, ids = self._store, [contender_id for _, contender_id in self._slots.values()]
+        """Yield each page's work: the slots that a stored call serves, and those that need one."""
+        store = self._store
+        ids = [contender_id for _, contender_id in self._slots.values()]
         scored = scored_slots(store, self._run.id, [page.position for page in chunk])
         stored = attempts_on_html(store, [page.page_id for page in chunk], ids)
         for page in chunk:
-            work, reused = _Work(page, Scorer.stored(store, page)), {}
+            work = _Work(page)
+            reused = {}
             for slot, (contender, contender_id) in self._slots.items():
                 if (page.position, slot) in scored:
                     continue
@@ -154,9 +170,11 @@ class Extracting:
         """
         url = contender.url_told(page.url)
         here = [each for each in earlier if each.page_id == page.page_id]
-        series, counted = url or "", [each for each in here if each.url == url]
+        series = url or ""
+        counted = [each for each in here if each.url == url]
         if is_function_or_command(contender):
-            series, counted = series + self._run.id, []
+            series += self._run.id
+            counted = []
         first = (zlib.crc32(series.encode()) % 2**26 + 1) * 16 if series else 0
         number = max([first - 1, *(each.number for each in counted)]) + 1
         while any(each.number == number for each in here) or (
@@ -166,6 +184,7 @@ class Extracting:
         return number
 
     def _receive(self, work: _Work, slot: int, answer: Extracted | Unavailable) -> None:
+        """Take one contender's answer for a page."""
         if isinstance(answer, Unavailable):
             del work.attempts[slot]
             self._lease.tally.done += 1
@@ -183,24 +202,28 @@ class Extracting:
             self._complete.append(work)
 
     def _examined(self, work: _Work) -> list[NewExtraction]:
-        """A page's outputs together, while the page is in the CPU's cache."""
-        page, run, settings, made = work.page, self._run, self._settings, []
+        """Examine all of a page's new outputs together, while the page is in the CPU's cache."""
+        page, run, settings = work.page, self._run, self._settings
+        outputs = [Output(answer.text, answer.format) for _, answer in work.answers]
+        parts = Parts.CONDITION | Parts.TOKENS if run.compares else Parts.CONDITION
         try:
-            found = [work.scorer.examine(answer.text, answer.format) for _, answer in work.answers]
+            counted = count(PageInStore(self._store, page), outputs, parts)
         except MemoryError:
             work.attempts.clear()
             self._lease.tally.done += len(work.answers)
             self._not_measured.append(f"{page.name}: {TOO_BIG}")
             return []
-        for (attempt, answer), examination in zip(work.answers, found, strict=True):
+        made = []
+        for (attempt, answer), each in zip(work.answers, counted, strict=True):
             allowed = settings.limits.seconds_for(page.size) if answer.status == TIMEOUT else None
-            row = as_columns(examination, with_tokens=run.compares)
+            row = as_columns(each)
             made.append(
                 NewExtraction(page.page_id, attempt, answer, row, settings.repeats, allowed, run.id)
             )
         return made
 
     def _record(self) -> None:
+        """Store and count the pages whose answers have all come, and see whether to go on."""
         complete, self._complete = self._complete, []
         made = [each for work in complete for each in self._examined(work)]
         save_extractions(self._store, made)
@@ -216,19 +239,10 @@ class Extracting:
             raise _Enough
 
 
-def _latest(
-    earlier: Sequence[StoredAttempt], contender: Contender, page: RunPage
-) -> StoredAttempt | None:
-    """The last call in which the library was told the language and URL that it would be now."""
-    told = contender.arguments(page.language)[0], contender.url_told(page.url)
-    alike = (each for each in earlier if (each.language, each.url) == told)
-    return max(alike, key=lambda each: (each.call, each.fits(page.page_id)), default=None)
-
-
 def unread(
     store: Store, run: StoredRun, pages: Sequence[RunPage]
 ) -> dict[int, dict[int, Contender]]:
-    """By each page's position and an extraction's id, who has yet to be asked."""
+    """Return who has yet to be asked for fields, by the page's position and extraction's id."""
     with store.read() as db:
         able = {c.slot: c.contender for c in contenders_of(db, run.id) if not c.problem}
     asked = {
@@ -250,7 +264,10 @@ def read_fields(
     executor: Executor,
     check: Callable[[], object],
 ) -> None:
-    """A call that fails has no fields. A contender that cannot run now is left for another time."""
+    """Ask for the fields that these pages' extractions lack, and store them.
+
+    A call that fails has no fields. A contender that cannot run now is left for another time.
+    """
     read: dict[int, Fields] = {}
 
     def receive(number: int, answer: Extracted | Unavailable) -> None:
@@ -269,14 +286,23 @@ def read_fields(
         check()
 
     if waiting := unread(store, run, pages):
-        Feed(WithAddOns(executor, lambda *_: check()), run.options.limits, save).fill(
-            orders(waiting)
-        )
+        feed = Feed(WithAddOns(executor, lambda *_: check()), run.options.limits, save)
+        feed.fill(orders(waiting))
 
 
 def read_wanted_fields(
     store: Store, run: StoredRun, executor: Executor, check: Callable[[], object]
 ) -> None:
+    """Ask for the missing fields on all of the run's pages that have wanted ones."""
     for chunk in pages_of(store, run.id):
         if pages := [page for page in chunk if page.fields]:
             read_fields(store, run, pages, executor, check)
+
+
+def _latest(
+    earlier: Sequence[StoredAttempt], contender: Contender, page: RunPage
+) -> StoredAttempt | None:
+    """Return the last call in which the library was told the language and URL it would be now."""
+    told = contender.arguments(page.language)[0], contender.url_told(page.url)
+    alike = (each for each in earlier if (each.language, each.url) == told)
+    return max(alike, key=lambda each: (each.call, each.fits(page.page_id)), default=None)

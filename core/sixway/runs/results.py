@@ -1,20 +1,13 @@
-"""Read a finished run's counts into arrays. Every table and chart starts from these.
+"""A finished run as it is read back: its contenders, its pages, and their counts as arrays.
 
-A run's contenders, with the names and colours under which they are shown everywhere.
-
-The texts behind a run's counts: one page's units, and what each contender returned for it.
-
-A run's pages, grouped by what they have in common.
-
-Work out damage, structure and tokens for stored texts that lack them. Nothing is extracted.
-
-A run as it is read back: its contenders, its pages and their counts.
+Every table and chart starts from `load_results`. `page_detail` gives the texts behind one page's
+counts, and `groups` the pages that have something in common.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,8 +16,9 @@ from sixway.content.text import keys_of
 from sixway.errors import UserError
 from sixway.extractors import Contender, Value
 from sixway.progress import Progress, unwatched
-from sixway.runs.recording import Scorer, count_words, units_again
+from sixway.runs.recording import WITHOUT_LABELS, PageInStore, count_words, units_again
 from sixway.runtimes import NOT_MEASURED
+from sixway.scoring.counts import Output, count
 from sixway.scoring.fields import count_fields
 from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS, PUBLISHED, Counts, Floats, derive, lead_metric
@@ -34,10 +28,9 @@ from sixway.store.pages import unit_texts
 from sixway.store.results import (
     STATUS_COUNTS,
     Connection,
-    Output,
     RunPage,
     Slot,
-    outcomes,
+    StoredOutput,
     outputs,
     page_batches,
     pages_of_run,
@@ -46,8 +39,6 @@ from sixway.store.results import (
     stored_counts,
 )
 from sixway.store.runs import FINISHED, StoredRun, get_run
-
-_inspected: set[tuple[Store, str]] = set()
 
 PREDICTIONS_COLOUR = "#7C8696"
 
@@ -62,16 +53,20 @@ GROUPINGS = {
 NOT_SET = "(not set)"
 
 _PAGES_AT_ONCE = 25
+_inspected: set[tuple[Store, str]] = set()
+"""The runs that are known to lack no inspection."""
 
 
 @dataclass(frozen=True)
 class RunContender(Slot):
+    """A run's contender, with the name and colour under which it is shown everywhere."""
+
     label: str
     """Its name, and whatever tells it apart. Unique in the run. May hold a user's text."""
 
     @property
     def contender(self) -> Contender | None:
-        """None for ready-made output."""
+        """The contender to run it again with, or None for ready-made output."""
         return None if self.predictions else _contender(self)
 
     @property
@@ -81,13 +76,16 @@ class RunContender(Slot):
 
     @property
     def colour(self) -> str:
+        """Its colour in tables and charts."""
         return PREDICTIONS_COLOUR if self.predictions else _contender(self).extractor.colour
 
     @property
     def settings_note(self) -> str:
+        """A few words on how its settings differ from the library's defaults."""
         if self.predictions:
             return "ready-made output"
-        if (extractor := _contender(self).extractor).call is None:
+        extractor = _contender(self).extractor
+        if extractor.call is None:
             return _written(self.params) or "your own"
         defaults = {param.name: param.default for param in extractor.params}
         changed = {k: v for k, v in self.params.items() if v != defaults.get(k)}
@@ -96,6 +94,8 @@ class RunContender(Slot):
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """A finished run's counts for each page and contender, and the figures that follow."""
+
     run: StoredRun
     contenders: list[RunContender]
     pages: Sequence[RunPage]
@@ -108,9 +108,11 @@ class Results:
 
     @cached_property
     def totals(self) -> Counts:
+        """Each count summed over the pages, with one number for each contender."""
         return {name: values.sum(axis=0) for name, values in self.counts.items()}
 
     def totals_of(self, places: Sequence[int]) -> Counts:
+        """Return each count summed over the pages at these places."""
         return {name: values[places].sum(axis=0) for name, values in self.counts.items()}
 
     @property
@@ -119,30 +121,32 @@ class Results:
         return [contender.slot for contender in self.contenders if not contender.problem]
 
     def has(self, metric: str) -> bool:
-        """Whether any page has the labels that the metric needs."""
+        """Say whether any page has the labels that the metric needs."""
         return bool(self.totals[METRICS[metric].over].any())
 
     def value(self, metric: str) -> Floats:
-        """One figure for each contender; NaN where it is undefined."""
+        """Return the metric's figure for each contender, which is NaN where it is undefined."""
         return METRICS[metric].of(self.totals)
 
     def by_page(self, metric: str) -> Floats:
+        """Return the metric's figure for each page and contender."""
         return METRICS[metric].of(self.counts)
 
     def figures(self, metric: str) -> Figures:
-        """The figures with their ranges and ties."""
+        """Return the metric's figures with their ranges and ties."""
         if metric not in self._figures:
             self._figures[metric] = Figures(METRICS[metric], self.counts)
         return self._figures[metric]
 
     def where(self, chosen: ArrayLike) -> "Results":
-        """The same run on some of its pages, chosen by a mask or by their places in `pages`."""
+        """Return the same run on some pages, chosen by a mask or by their places in `pages`."""
         places = np.arange(len(self.pages))[np.asarray(chosen)] if np.size(chosen) else []
         counts = {name: values[places] for name, values in self.counts.items()}
         return Results(self.run, self.contenders, [self.pages[i] for i in places], counts)
 
     @property
     def lead_metric(self) -> str | None:
+        """The metric to rank by, or None if there are no labels."""
         return lead_metric(self.has)
 
     @property
@@ -162,23 +166,64 @@ class Results:
         return np.select([self.counts[name] > 0 for name in names.values()], [*names], "")
 
 
+@dataclass(frozen=True)
+class PageDetail:
+    """The texts behind one page's counts: its units, and what each contender returned."""
+
+    page: RunPage
+    texts: Sequence[str]
+    extractions: list[StoredOutput | None]
+    """In the order of the contenders; None for one that could not run or was not measured."""
+
+
 def load_results(store: Store, run_id: str, progress: Progress = unwatched) -> Results:
+    """Return a finished run's results. Raises UserError for a run that has not finished."""
     run = get_run(store, run_id)
     if run.status != FINISHED:
         raise UserError(f"Run {run.id} is {run.status}, so it has no figures yet.")
     if not is_inspected(store, run):
-        inspect_stored(store, run, progress)
+        _inspect_stored(store, run, progress)
     return _renamed(_load(store, run_id), run.name, run.suite_name)
 
 
 def is_inspected(store: Store, run: StoredRun) -> bool:
-    """If not, loading it takes about a fifteenth of the time that the run itself took."""
-    if (store, run.id) not in _inspected and not lacks_inspection(store, run):
+    """Say whether all of the run's texts have their damage, structure and tokens.
+
+    If not, loading it takes about a fifteenth of the time that the run itself took.
+    """
+    if (store, run.id) not in _inspected and not uninspected(store, run.id, run.compares):
         _inspected.add((store, run.id))
     return (store, run.id) in _inspected
 
 
+def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
+    """Return a run's contenders in the order of their slots, each with a label of its own."""
+    rows = slots_of(db, run_id)
+    releases = {(row.extractor, row.version) for row in rows if not row.predictions}
+    versions = Counter(name for name, _ in releases)
+    found = []
+    used = Counter[str]()
+    for row in rows:
+        if row.predictions:
+            label = f"{row.extractor} (file)"
+        else:
+            extractor = _contender(row).extractor
+            own = {k: v for k, v in row.params.items() if (k, v) not in extractor.preset.items()}
+            # A working copy must never pass for the release, even where it is alone.
+            label = extractor.title
+            if versions[row.extractor] > 1 or "+" in row.version:
+                label += f" {row.version}"
+            if own:
+                label += f" ({_written(own)})"
+        used[label] += 1
+        if used[label] > 1:
+            label += f" {used[label]}"
+        found.append(RunContender(**vars(row), label=label))
+    return found
+
+
 def field_counts(store: Store, pages: Sequence[RunPage], ids: Floats) -> dict[str, Floats]:
+    """Return the FIELD_COUNTS of the extractions with these ids, as (pages, contenders)."""
     with store.read() as db:
         found = returned_fields(db, ids[[bool(page.fields) for page in pages]].ravel())
     given = [[found.get(number) for number in row] for row in ids.astype(int).tolist()]
@@ -187,9 +232,41 @@ def field_counts(store: Store, pages: Sequence[RunPage], ids: Floats) -> dict[st
     )
 
 
+def page_detail(store: Store, results: Results, place: int) -> PageDetail:
+    """Read the texts of the page at this place in `results.pages`."""
+    page = results.pages[place]
+    ids = results.counts["extraction_id"][place].astype(int).tolist()
+    with store.read() as db:
+        found = outputs(db, ids)
+        return PageDetail(page, unit_texts(db, page.page_id), [found.get(i) for i in ids])
+
+
+@lru_cache(maxsize=64)
+def groups(results: Results, field: str) -> dict[str, list[int]]:
+    """Return the places in `results.pages` for each value of a field, the largest group first."""
+    found: dict[str, list[int]] = defaultdict(list)
+    for place, page in enumerate(results.pages):
+        found[getattr(page, field) or NOT_SET].append(place)
+    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
+
+
+@lru_cache(maxsize=32)
+def group_totals(results: Results, field: str) -> Counts:
+    """Return each count in the shape (groups, contenders), in the order of `groups`."""
+    found = list(groups(results, field).values())
+    order = np.concatenate(found)
+    starts = np.cumsum([0, *map(len, found)])[:-1]
+    return {name: np.add.reduceat(all_[order], starts) for name, all_ in results.counts.items()}
+
+
+def groupings_of(results: Results) -> list[str]:
+    """Return the fields that tell some of these pages from others."""
+    return [field for field in GROUPINGS if len(groups(results, field)) > 1]
+
+
 @lru_cache(maxsize=16)
 def _renamed(loaded: Results, name: str, suite_name: str) -> Results:
-    """Names are all of a finished run that can change."""
+    """Return the results under these names, which are all of a finished run that can change."""
     return replace(loaded, run=replace(loaded.run, name=name, suite_name=suite_name))
 
 
@@ -208,28 +285,6 @@ def _load(store: Store, run_id: str) -> Results:
     return Results(run, contenders, pages, derive(counts))
 
 
-def contenders_of(db: Connection, run_id: str) -> list[RunContender]:
-    rows = slots_of(db, run_id)
-    versions = Counter(
-        name for name, _ in {(r.extractor, r.version) for r in rows if not r.predictions}
-    )
-    found, used = [], Counter[str]()
-    for row in rows:
-        if row.predictions:
-            label = f"{row.extractor} (file)"
-        else:
-            extractor = _contender(row).extractor
-            own = {k: v for k, v in row.params.items() if (k, v) not in extractor.preset.items()}
-            # A working copy must never pass for the release, even where it is alone.
-            versioned = versions[row.extractor] > 1 or "+" in row.version
-            label = extractor.title + f" {row.version}" * versioned
-            label += f" ({_written(own)})" if own else ""
-        used[label] += 1
-        label += f" {used[label]}" if used[label] > 1 else ""
-        found.append(RunContender(**vars(row), label=label))
-    return found
-
-
 def _contender(slot: Slot) -> Contender:
     return Contender(slot.extractor, slot.version, tuple(sorted(slot.params.items())), slot.setup)
 
@@ -238,68 +293,34 @@ def _written(params: dict[str, Value]) -> str:
     return ", ".join(f"{name}={value}" for name, value in params.items())
 
 
-@dataclass(frozen=True)
-class PageDetail:
-    page: RunPage
-    texts: Sequence[str]
-    extractions: list[Output | None]
-    """In the order of the contenders; None for one that could not run or was not measured."""
+def _inspect_stored(store: Store, run: StoredRun, progress: Progress) -> None:
+    """Work out and store damage, structure and tokens for the run's texts that lack them.
 
-
-def page_detail(store: Store, results: Results, place: int) -> PageDetail:
-    """`place` is the page's index in `results.pages`."""
-    page, ids = results.pages[place], results.counts["extraction_id"][place].astype(int).tolist()
-    with store.read() as db:
-        found = outputs(db, ids)
-        return PageDetail(page, unit_texts(db, page.page_id), [found.get(i) for i in ids])
-
-
-@lru_cache(maxsize=64)
-def groups(results: Results, field: str) -> dict[str, list[int]]:
-    """The places in `results.pages` for each value of the field, the largest group first."""
-    found: dict[str, list[int]] = defaultdict(list)
-    for place, page in enumerate(results.pages):
-        found[getattr(page, field) or NOT_SET].append(place)
-    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
-
-
-@lru_cache(maxsize=32)
-def group_totals(results: Results, field: str) -> Counts:
-    """Each count in the shape (groups, contenders), in the order of `groups`."""
-    found = list(groups(results, field).values())
-    order, starts = np.concatenate(found), np.cumsum([0, *map(len, found)])[:-1]
-    return {name: np.add.reduceat(all_[order], starts) for name, all_ in results.counts.items()}
-
-
-def groupings_of(results: Results) -> list[str]:
-    """The fields that tell some of these pages from others."""
-    return [field for field in GROUPINGS if len(groups(results, field)) > 1]
-
-
-def lacks_inspection(store: Store, run: StoredRun) -> dict[int, list[int]]:
-    return uninspected(store, run.id, with_tokens=run.compares)
-
-
-def inspect_stored(store: Store, run: StoredRun, progress: Progress) -> None:
-    lacking = lacks_inspection(store, run)
-    for batch in page_batches(store, run.id, _PAGES_AT_ONCE) if lacking else ():
+    The first release stored none of these, and sweeps count no tokens. It takes aligning every
+    text again, so it waits until the run is opened.
+    """
+    lacking = uninspected(store, run.id, run.compares)
+    for batch in page_batches(store, run.id, _PAGES_AT_ONCE):
         progress(f"{batch[0].position:,} of {run.pages:,} pages", batch[0].position / run.pages)
         examined = {}
         for page in batch:
+            if page.position not in lacking:
+                continue
             with store.read() as db:
-                ids = lacking.get(page.position, ())
-                rows, stored = outputs(db, ids), outcomes(db, ids)
-            texts = partial(_as_written_today, store, page.page_id)
-            scorer = replace(Scorer.stored(store, page), read_texts=texts)
-            for number, row in rows.items():
-                examined[number] = as_columns(
-                    scorer.examine(row.returned, row.format, stored[number])
-                )
+                rows = outputs(db, lacking[page.position])
+            labelled = PageInStore(store, page)
+            labelled.texts = _as_written_today(store, page.page_id)
+            given = [Output(row.returned, row.format, row.outcome) for row in rows.values()]
+            for number, counted in zip(rows, count(labelled, given, WITHOUT_LABELS), strict=True):
+                examined[number] = as_columns(counted)
         save_inspections(store, examined)
 
 
 def _as_written_today(store: Store, page_id: int) -> list[str]:
-    """The first release wrote 10⁶ as 106 itself, and so could not show that an output does."""
+    """Return a page's stored texts, each as it would be written today.
+
+    The first release wrote 10⁶ as 106 itself, and so could not show that an output does.
+    """
     with store.read() as db:
         texts = unit_texts(db, page_id)
     known = set(texts)

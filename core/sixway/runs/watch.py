@@ -20,17 +20,24 @@ from sixway.store.results import RunPage, extraction_ids
 
 
 class Watch:
+    """Follows a run's pages as they end, and ranks the contenders on those that count."""
+
     def __init__(self, store: Store, run_id: str, settle_within: int | None) -> None:
         """`settle_within` is the number of all pages, where the run is to end once settled."""
-        self._store, self._run_id, self._within = store, run_id, settle_within
+        self._store = store
+        self._run_id = run_id
+        self._within = settle_within
         self.counted: list[int] = []
         """The positions of the pages that count, in their turns."""
         self.settled_on: list[int] | None = None
+        """The positions of the pages that settled the pick, once they have."""
         self._turns = deque[int]()
         self._early: dict[int, RunPage] = {}
         self._unseen: list[RunPage] = []
         self._settling: Settling | None = None
-        self._sums, self._estimated = np.zeros((2, 1)), False
+        self._sums = np.zeros((2, 1))
+        """For each slot, the sum of its scores so far, and their number."""
+        self._estimated = False
 
     def expect(self, page: RunPage) -> None:
         """Note a page as it is handed out."""
@@ -44,7 +51,7 @@ class Watch:
             self._unseen.append(self._early.pop(self.counted[-1]))
 
     def look(self) -> Provisional | None:
-        """None if there is nothing new to rank by."""
+        """Return the ranking so far, or None if there is nothing new to rank by."""
         pages, self._unseen = self._unseen, []
         if not pages:
             return None
@@ -63,14 +70,15 @@ class Watch:
         return found if rows else None
 
     def _scores_of(self, pages: Sequence[RunPage], ids: Floats, able: list[int]) -> Floats:
-        """In the shape (pages, contenders); NaN where there is none."""
+        """Return the Scores, or estimates of them, as (pages, contenders). NaN is for none."""
         words = count_words(self._store, pages, ids)
         scores = f_scores(np.array([words[name] for name in WORD_COUNTS[:3]]))[0]
         scores[words["scored"] == 0] = np.nan
         if unlabelled := [p for p in pages if not p.measured and p.reference_id is None]:
             from sixway.model.annotator import guessed_scores
 
-            guesses, self._estimated = guessed_scores(self._store, unlabelled), True
+            guesses = guessed_scores(self._store, unlabelled)
+            self._estimated = True
             for row, page in enumerate(pages):
                 if page.position in guesses:
                     scores[row, able] = guesses[page.position]

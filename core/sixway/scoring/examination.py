@@ -1,11 +1,8 @@
-"""All that can be said of one output without labels. It is worked out once, and stored.
+"""All that can be said of one output without labels: what it kept, and in what condition.
 
-What an output did with each unit. This needs no labels, so it is worked out once and stored.
-
-What a text costs a language model.
+Since no label changes it, it is worked out once and stored with the extraction.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,45 +13,50 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixway.content.alignment import Alignment, UnitIndex, align
-from sixway.content.inspection import Inspection, Original, inspect
+from sixway.content.damage import Original
+from sixway.content.inspection import Inspection, inspect
 from sixway.content.markdown import read_markdown
 from sixway.content.text import (
     FUNCTION_WORDS,
-    code_points,
+    blanked,
     fold,
     in_batches,
     in_portions,
-    is_letter,
 )
-from sixway.scoring.tokens import count_tokens
 from sixway.vocabulary import DAMAGES, MARKDOWN, STRUCTURES, WHOLE
 
 TOKEN_COUNTS = ("tokens", "text_tokens")
 """Of the output as it was returned, and without Markdown's syntax and link targets."""
-INSPECTION_COUNTS = (
-    "damaged_units",
-    *(f"{kind}_units" for kind in DAMAGES),
+DAMAGE_COUNTS = {kind: f"{kind}_units" for kind in DAMAGES}
+"""The count of each kind of damage. In a run that did not check a kind, its count is NaN."""
+STRUCTURE_COUNTS = (
     *(f"{kind}_{state}" for kind in STRUCTURES for state in ("kept", "intact")),
     "destroyed_letters",
 )
+INSPECTION_COUNTS = ("damaged_units", *DAMAGE_COUNTS.values(), *STRUCTURE_COUNTS)
 
-_words = re.compile(r"[^\W_]+").findall
 _FUNCTION_HASHES = np.array([hash(word) for word in FUNCTION_WORDS], np.int64)
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What an output did with each of a page's units."""
+
     amounts: str
     """How much of each unit was kept."""
     parts: list[list[int]]
     """For each partly kept unit: its position, its kept letters and its kept content tokens."""
     letters: int
+    """Of the whole output."""
     stray_letters: int
+    """Those that are on no unit."""
     repeated_letters: int
 
 
 @dataclass(frozen=True)
 class Examination:
+    """An output's text, its outcome, and its damage and structure."""
+
     text: str
     """Plain, whatever the output's format."""
     markdown: str | None
@@ -62,11 +64,6 @@ class Examination:
     inspection: Inspection
     counts: dict[str, int]
     """The INSPECTION_COUNTS."""
-
-    def tokens(self) -> dict[str, int]:
-        plain = count_tokens(self.text)
-        whole = plain if self.markdown is None else count_tokens(self.markdown)
-        return dict(zip(TOKEN_COUNTS, (whole, plain), strict=True))
 
 
 class PageText:
@@ -78,10 +75,12 @@ class PageText:
     @cached_property
     def _content_tokens(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """The words that only one unit has, less the function words: sorted, and their units."""
-        found, owners, unit = [np.empty(0, np.int64)], [np.empty(0, np.int32)], 0
+        found, owners = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        unit = 0
         for batch in in_batches(self.index.texts):
             for portion in in_portions(batch):
-                lines = [set(line.split()) for line in _as_words(portion).split("\n")]
+                text = blanked(fold(portion), keep="\n")
+                lines = [set(line.split()) for line in text.split("\n")]
                 sizes = list(map(len, lines))
                 words = map(hash, chain.from_iterable(lines))
                 found.append(np.fromiter(words, np.int64, sum(sizes)))
@@ -104,21 +103,23 @@ class PageText:
         return [[len(key) for key in self.index.keys], tokens.tolist()]
 
     def outcome(self, alignment: Alignment) -> Outcome:
+        """Return what the aligned output did with each unit."""
         amounts, letters = alignment.amounts, alignment.kept_letters
-        kept: dict[int, set[str]] = {unit: set() for unit in letters if amounts[unit] != WHOLE}
+        kept: dict[int, list[str]] = {unit: [] for unit in letters if amounts[unit] != WHOLE}
         for claim in alignment.claims:
             if claim.unit in kept:
-                kept[claim.unit].update(_words(alignment.kept_text(claim)))
+                kept[claim.unit].append(alignment.kept_text(claim))
         parts = [[unit, letters[unit], self._tokens_of(unit, kept[unit])] for unit in sorted(kept)]
         return Outcome(
             amounts, parts, alignment.size, alignment.stray_letters, alignment.repeated_letters
         )
 
-    def _tokens_of(self, unit: int, words: set[str]) -> int:
-        """How many of these words are the unit's content tokens."""
+    def _tokens_of(self, unit: int, passages: list[str]) -> int:
+        """Return how many of the unit's content tokens are in these folded passages."""
         tokens, units = self._content_tokens
         if not len(tokens):
             return 0
+        words = set(blanked(" ".join(passages)).split())
         hashes = np.fromiter(map(hash, words), np.int64, len(words))
         places = tokens.searchsorted(hashes).clip(max=len(tokens) - 1)
         return int(np.count_nonzero((tokens[places] == hashes) & (units[places] == unit)))
@@ -127,24 +128,21 @@ class PageText:
 def examine(
     page: PageText, original: Original, output: str, format: str, stored: Outcome | None = None
 ) -> Examination:
-    """Where a run has `stored` which units were kept, that stands."""
+    """Align an output with the page, and inspect what it kept.
+
+    Where a run has `stored` which units were kept, that stands.
+    """
     reading = read_markdown(output) if format == MARKDOWN else None
     text = reading.text if reading else output
     alignment = align(page.index, text)
     outcome = stored or page.outcome(alignment)
     found = inspect(original, alignment, outcome.amounts, text, reading)
     failed = Counter(kind for _, kind in found.failures)
-    counts = Counter(f"{kind}_units" for _, kind in found.damage)
+    counts = Counter(DAMAGE_COUNTS[kind] for _, kind in found.damage)
     counts["damaged_units"] = len({unit for unit, _ in found.damage})
     counts["destroyed_letters"] = sum(alignment.kept_letters[unit] for unit in found.destroyed)
     for kind, kept in found.kept.items():
-        counts[f"{kind}_kept"], counts[f"{kind}_intact"] = kept, kept - failed[kind]
+        counts[f"{kind}_kept"] = kept
+        counts[f"{kind}_intact"] = kept - failed[kind]
     named = {name: counts[name] for name in INSPECTION_COUNTS}
     return Examination(text, output if reading else None, outcome, found, named)
-
-
-def _as_words(text: str) -> str:
-    """With a space in place of all that is no letter or line break."""
-    codes = code_points(fold(text))
-    spaced = np.where(is_letter(codes) | (codes == ord("\n")), codes, np.uint32(ord(" ")))
-    return spaced.tobytes().decode("utf-32-le")

@@ -1,7 +1,6 @@
 """Whether an extractor's title, author and date are the page's."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
@@ -10,7 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sixway.content.text import without_unseen
+from sixway.content.text import fold, in_plain_forms, single_spaced, without_unseen
 from sixway.vocabulary import FIELDS
 
 Value = str | list[str] | None
@@ -47,14 +46,7 @@ def judge(field: str, wanted: Value, given: Value, language: str = "en") -> str:
         return MISSING
     if field == "author":
         return RIGHT if _names(wanted) == _names(given) else WRONG
-    ours, theirs = _folded(written(wanted)), _folded(written(given))
-    if ours.replace(" ", "") == theirs.replace(" ", ""):
-        return RIGHT
-    before, found, after = theirs.partition(ours)
-    added = (not before or re.search(f"(?:{_SEPARATOR}|: )$", before)) and (
-        not after or re.match(_SEPARATOR, after)
-    )
-    return WITH_SITE if found and added and len(before + after) <= _LONGEST_SITE_NAME else WRONG
+    return _judge_title(_folded(written(wanted)), _folded(written(given)))
 
 
 def written(value: Value) -> str:
@@ -68,7 +60,7 @@ def count_fields(
     ran: NDArray,
     languages: Sequence[str],
 ) -> dict[str, NDArray[np.float64]]:
-    """The FIELD_COUNTS, in the shape of `given` and `ran`: (pages, contenders).
+    """Return the FIELD_COUNTS, in the shape of `given` and `ran`: (pages, contenders).
 
     A contender that names a field on no page does not have it, and is not scored on it.
     """
@@ -92,13 +84,24 @@ def day_of(text: str, language: str) -> date | None:
     return moments[0].date() if len(moments) == 1 else None
 
 
+def _judge_title(ours: str, theirs: str) -> str:
+    if ours.replace(" ", "") == theirs.replace(" ", ""):
+        return RIGHT
+    before, found, after = theirs.partition(ours)
+    parted_before = not before or re.search(f"(?:{_SEPARATOR}|: )$", before)
+    parted_after = not after or re.match(_SEPARATOR, after)
+    is_short = len(before + after) <= _LONGEST_SITE_NAME
+    return WITH_SITE if found and parted_before and parted_after and is_short else WRONG
+
+
 @lru_cache(maxsize=4096)
 def _folded(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", without_unseen(text)).translate(_ALIKE)
-    return " ".join(plain.casefold().split())
+    """Return the text without differences of case, spacing, quotation marks and dashes."""
+    return single_spaced(fold(without_unseen(text)).translate(_ALIKE))
 
 
 def _names(value: Value) -> set[str]:
+    """Return the authors' names, folded and without spaces or a leading "by"."""
     names = _between_names(_folded(written(value)))
     return {_BYLINE.sub("", name.strip()).replace(" ", "") for name in names} - {""}
 
@@ -133,7 +136,7 @@ def _readings(text: str, language: str) -> list[datetime]:
     try:
         return [datetime.fromisoformat(text)]
     except ValueError:
-        text = unicodedata.normalize("NFKC", without_unseen(text[:_LONGEST_DATE]))
+        text = in_plain_forms(without_unseen(text[:_LONGEST_DATE]))
     moments = (_parse_date(text, language, order) for order in _date_orders(text, language))
     return list({moment.date(): moment for moment in moments if moment}.values())
 
@@ -167,7 +170,8 @@ def _parse_date(text: str, language: str, order: str | None) -> datetime | None:
     if len(re.findall(r"\d+", text)) < 2:  # Trying every language on it would take a second.
         return None
     settings = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True}
-    settings |= {"DATE_ORDER": order} if order else {}
+    if order:
+        settings["DATE_ORDER"] = order
     for languages in ([_DATEPARSER_CODES.get(language, language)], ["en"], None):
         with suppress(ValueError, OverflowError):  # Such as for a language that it lacks.
             if moment := parse(text, languages=languages, settings=settings):

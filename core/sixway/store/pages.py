@@ -2,10 +2,9 @@
 
 A page is one cut of some HTML, and never changes. The same HTML can have several.
 
-The versions of Sixway's own rules, as they are written beside what was worked out by them.
-
-A row with other rules, or with none, is from an earlier Sixway. It is never changed, since finished
-runs refer to it; new work gets a new row.
+The versions of Sixway's rules are written beside what was worked out by them. A row with other
+rules, or with none, is from an earlier Sixway. It is never changed, since finished runs refer to
+it; new work gets a new row.
 """
 
 from collections import defaultdict
@@ -34,6 +33,8 @@ _TEXTS = (
     .where(units.c.page_id == bindparam("page"))
     .order_by(units.c.position)
 )
+_FIRST = select(FIRST_ID).where(pages.c.id == bindparam("page")).correlate(None).scalar_subquery()
+_HTML = select(pages.c.html).where(pages.c.id == _FIRST)
 _REFERENCE = select(reference_texts).where(reference_texts.c.id == bindparam("id"))
 _UNITS_BY_PLACE = "INSERT INTO units (page_id, position, text, forms) VALUES (?, ?, ?, ?)"
 
@@ -43,16 +44,10 @@ OUTPUT_RULES = f"alignment {ALIGNMENT_VERSION}, scorer {SCORER_VERSION}"
 """Behind an extraction's outcome, and every count that is kept by its id."""
 
 
-def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
-    """The id that stands for all cuts of this page's HTML."""
-    return select(FIRST_ID).where(pages.c.id == page_id).correlate_except(pages).scalar_subquery()
-
-
-_HTML = select(pages.c.html).where(pages.c.id == first_of(bindparam("page")))
-
-
 @dataclass(frozen=True)
 class NewPage:
+    """A page's row, before it is stored."""
+
     hash: str
     size: int
     language: str
@@ -67,66 +62,98 @@ class NewPage:
 
 @dataclass(frozen=True)
 class StoredPage:
+    """A stored page's id, and the kinds of its units."""
+
     id: int
     kinds: str
 
 
-def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
-    return np.array(sizes, "<u4").tobytes()
+def save_page(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
+    """Store a page and return its id. A row with the same HTML, units and facts is used again."""
+    page_id = _insert(db, vars(page), texts) or _another_cut(db, page, texts)
+    cut_hash = _cut_hash(page.hash, Cutting.unpacked(page.cutting))
+    insert_new(db, cuts, [{"hash": cut_hash, "page_id": page_id}])
+    return page_id
 
 
-def unpack_sizes(packed: bytes) -> Ints:
-    """Two rows: each unit's letters, and its content tokens."""
-    return np.frombuffer(packed, "<u4").astype(np.int64).reshape(2, len(packed) // 8)
+def find_page(db: Connection, html_hash: str, cutting: Cutting | None = None) -> StoredPage | None:
+    """Return the page that this HTML comes to today, if that has been worked out."""
+    row = db.execute(_PAGE, {"hash": _cut_hash(html_hash, cutting or Cutting())}).first()
+    return StoredPage(*row) if row else None
 
 
 def html_of(db: Connection, page_id: int) -> str:
+    """Return a page's cleaned HTML."""
     return db.execute(_HTML, {"page": page_id}).scalar_one()
 
 
 def html_bytes(db: Connection, page_id: int) -> bytes:
+    """Return a page's cleaned HTML in UTF-8, as a worker takes it."""
     return html_of(db, page_id).encode()
 
 
 def unit_texts(db: Connection, page_id: int) -> Sequence[str]:
+    """Return the texts of a page's units, in order."""
     return [with_forms(text, forms) for text, forms in db.execute(_TEXTS, {"page": page_id}).all()]
 
 
 def cutting_of(db: Connection, page_id: int) -> Cutting:
+    """Return where marks and selectors made the page's cut finer."""
     return Cutting.unpacked(db.execute(_CUTTING, {"page": page_id}).scalar_one())
 
 
 def markup_in(db: Connection, page_id: int) -> tuple[str, Markup | None]:
-    """Its kinds, and its markup unless the first release stored it."""
+    """Return a page's kinds and its markup. The first release stored no markup."""
     kinds, packed = db.execute(_MARKUP, {"page": page_id}).one()
     return kinds, Markup.unpacked(packed) if packed else None
 
 
 def kinds_of(db: Connection, page_id: int) -> str:
+    """Return the codes of the kinds of a page's units."""
     return db.execute(select(pages.c.kinds).where(pages.c.id == page_id)).scalar_one()
 
 
 def cuts_of(db: Connection, page_ids: Collection[int]) -> dict[int, list[int]]:
-    """Every cut of these pages' HTML, each with those of the pages that have its HTML."""
-    asked, p = defaultdict(list), pages.c
-    for page_id, first_id in db.execute(select(p.id, FIRST_ID).where(p.id.in_(page_ids))):
+    """Map the id of every cut of these pages' HTML to those of the pages that have that HTML."""
+    asked = defaultdict(list)
+    for page_id, first_id in db.execute(
+        select(pages.c.id, FIRST_ID).where(pages.c.id.in_(page_ids))
+    ):
         asked[first_id].append(page_id)
-    later = db.execute(select(p.id, p.first_id).where(p.first_id.in_(asked))).all()
+    later = db.execute(
+        select(pages.c.id, pages.c.first_id).where(pages.c.first_id.in_(asked))
+    ).all()
     return {**asked, **{page_id: asked[first_id] for page_id, first_id in later}}
 
 
-def find_page(db: Connection, html_hash: str, cutting: Cutting | None = None) -> StoredPage | None:
-    """The page that this HTML comes to today, if that has been worked out."""
-    row = db.execute(_PAGE, {"hash": _cut_hash(html_hash, cutting or Cutting())}).first()
-    return StoredPage(*row) if row else None
+def first_of(page_id: int | ColumnElement[int]) -> ScalarSelect[int]:
+    """Return a subquery for the id that stands for all cuts of this page's HTML."""
+    return select(FIRST_ID).where(pages.c.id == page_id).correlate_except(pages).scalar_subquery()
 
 
-def save_page(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
-    """The page's id. Where the HTML is stored with just these units and facts, that row serves."""
-    page_id = _insert(db, vars(page), texts) or _another_cut(db, page, texts)
-    cut_hash = _cut_hash(page.hash, Cutting.unpacked(page.cutting))
-    insert_new(db, cuts, [{"hash": cut_hash, "page_id": page_id}])
-    return page_id
+def pack_sizes(sizes: Sequence[Sequence[int]]) -> bytes:
+    """Pack each unit's letters and content tokens into bytes."""
+    return np.array(sizes, "<u4").tobytes()
+
+
+def unpack_sizes(packed: bytes) -> Ints:
+    """Unpack two rows: each unit's letters, and its content tokens."""
+    return np.frombuffer(packed, "<u4").astype(np.int64).reshape(2, len(packed) // 8)
+
+
+def save_reference(db: Connection, reference: Reference) -> int:
+    """Store a reference text or snippets, unless they are there, and return their id."""
+    row = {"text": reference.text, "wanted": reference.wanted, "unwanted": reference.unwanted}
+    stored = {**row, "hash": digest(row), "has_text": reference.text is not None}
+    return id_by_hash(db, reference_texts, stored)
+
+
+def reference_of(db: Connection, reference_id: int | None) -> Reference | None:
+    """Return the stored reference with this id, or None without an id."""
+    if reference_id is None:
+        return None
+    row = db.execute(_REFERENCE, {"id": reference_id}).one()
+    return Reference(row.text, tuple(row.wanted), tuple(row.unwanted))
 
 
 def _cut_hash(html_hash: str, cutting: Cutting) -> str:
@@ -134,6 +161,7 @@ def _cut_hash(html_hash: str, cutting: Cutting) -> str:
 
 
 def _another_cut(db: Connection, page: NewPage, texts: Sequence[str]) -> int:
+    """Return the id of a page whose HTML is stored, adding a row if it was cut otherwise."""
     names = [f.name for f in fields(NewPage) if f.name not in ("hash", "html", "markup")]
     query = select(pages.c.id, *(pages.c[name] for name in names)).where(pages.c.hash == page.hash)
     first_id, *facts = db.execute(query).one()
@@ -149,8 +177,9 @@ def _content_hash(facts: Sequence[object], texts: Sequence[str]) -> str:
 
 
 def _insert(db: Connection, row: dict[str, object], texts: Sequence[str]) -> int | None:
-    """None if a row has that hash already."""
-    if (page_id := insert_if_new(db, pages, row)) is None:
+    """Insert a page with its units and return its id, or None if a row has its hash already."""
+    page_id = insert_if_new(db, pages, row)
+    if page_id is None:
         return None
     rows = [(page_id, at, str(text), packed_forms(text)) for at, text in enumerate(texts)]
     if db.dialect.name == "sqlite" and rows:  # Three times as fast as rows given by name.
@@ -158,16 +187,3 @@ def _insert(db: Connection, row: dict[str, object], texts: Sequence[str]) -> int
     else:
         insert_new(db, units, [dict(zip(units.c.keys(), each, strict=True)) for each in rows])
     return page_id
-
-
-def save_reference(db: Connection, reference: Reference) -> int:
-    row = {"text": reference.text, "wanted": reference.wanted, "unwanted": reference.unwanted}
-    stored = {**row, "hash": digest(row), "has_text": reference.text is not None}
-    return id_by_hash(db, reference_texts, stored)
-
-
-def reference_of(db: Connection, reference_id: int | None) -> Reference | None:
-    if reference_id is None:
-        return None
-    row = db.execute(_REFERENCE, {"id": reference_id}).one()
-    return Reference(row.text, tuple(row.wanted), tuple(row.unwanted))

@@ -1,15 +1,4 @@
-"""The tables of pages, suites and runs. docs/store.md describes them for people who query them.
-
-The tables of footprints and timings. They hold raw measurements; figures are derived later.
-
-The model's work on pages, which every run of the same extractions uses again.
-
-What each address of a suite answered, so that it is not asked again.
-
-The tables of share links, notes and sign-ins. Tokens are stored only as hashes.
-
-The table of sweeps, experiments and tunings. Each has one run, which holds its extractions.
-"""
+"""All tables of the store. docs/store.md describes the main ones for people who query them."""
 
 from typing import Any
 
@@ -34,7 +23,7 @@ from sqlalchemy import (
 )
 
 from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS
-from sixway.scoring.examination import INSPECTION_COUNTS, TOKEN_COUNTS
+from sixway.scoring.examination import STRUCTURE_COUNTS, TOKEN_COUNTS
 
 metadata = MetaData(
     naming_convention={
@@ -50,6 +39,8 @@ FETCHED = "addresses:"
 """Starts the origin of a suite that follows sitemaps, or lists in files."""
 TYPED_LIST = "address-list:"
 """Starts the origin of a suite whose addresses were typed, pasted or piped in."""
+CONDITION_COLUMNS = ("damaged_units", *STRUCTURE_COUNTS, *TOKEN_COUNTS)
+"""The counts of an extraction's condition that have a column each."""
 
 
 class CompressedText(TypeDecorator[str]):
@@ -59,19 +50,21 @@ class CompressedText(TypeDecorator[str]):
     cache_ok = True
 
     def process_bind_param(self, value: str | None, dialect: Dialect) -> bytes | None:
+        """Compress a text on its way into the store."""
         return None if value is None else zstandard.compress(value.encode())
 
     def process_result_value(self, value: bytes | None, dialect: Dialect) -> str | None:
+        """Decompress a text on its way out."""
         return None if value is None else zstandard.decompress(value).decode()
 
 
-def required(name: str, *details: Any, **options: Any) -> Column[Any]:
+def _required(name: str, *details: Any, **options: Any) -> Column[Any]:
     return Column(name, *details, nullable=False, **options)
 
 
-def owned_by(name: str, target: str, **options: Any) -> Column[Any]:
-    """A reference to the row with which this one is deleted."""
-    return required(name, ForeignKey(target, ondelete="CASCADE"), **options)
+def _owned_by(name: str, target: str, **options: Any) -> Column[Any]:
+    """Return a reference to the row with which this one is deleted."""
+    return _required(name, ForeignKey(target, ondelete="CASCADE"), **options)
 
 
 def _serial() -> Column[int]:
@@ -84,22 +77,23 @@ pages = Table(
     metadata,
     _serial(),
     # The HTML's SHA-256. For a later cut of the same HTML, a space and a hash of the cut follow.
-    required("hash", Text, unique=True),
+    _required("hash", Text, unique=True),
     # For a later cut, the first row of its HTML. Only that row has the HTML, and the notes.
     Column("first_id", ForeignKey("pages.id"), index=True),
-    required("size", Integer),
-    required("language", Text),
-    required("language_declared", Boolean),
-    required("cut_short", Boolean),
-    required("kinds", Text),
-    required("unit_sizes", LargeBinary),
+    _required("size", Integer),
+    _required("language", Text),
+    _required("language_declared", Boolean),
+    _required("cut_short", Boolean),
+    _required("kinds", Text),
+    _required("unit_sizes", LargeBinary),
     Column("cutting", Text),
     Column("markup", CompressedText),
-    required("html", CompressedText),
+    _required("html", CompressedText),
     sqlite_autoincrement=True,
 )
 
 FIRST_ID = func.coalesce(pages.c.first_id, pages.c.id)
+"""The id that stands for all cuts of a page's HTML."""
 HTML_HASH = func.substr(pages.c.hash, 1, 64)
 
 # Which page some HTML comes to under some rules, so that it is cut only once.
@@ -107,16 +101,16 @@ cuts = Table(
     "cuts",
     metadata,
     Column("hash", Text, primary_key=True),
-    owned_by("page_id", "pages.id", index=True),
+    _owned_by("page_id", "pages.id", index=True),
     sqlite_with_rowid=False,
 )
 
 units = Table(
     "units",
     metadata,
-    owned_by("page_id", "pages.id", primary_key=True),
+    _owned_by("page_id", "pages.id", primary_key=True),
     Column("position", Integer, primary_key=True),
-    required("text", Text),
+    _required("text", Text),
     Column("forms", Text),
     sqlite_with_rowid=False,
 )
@@ -125,10 +119,10 @@ reference_texts = Table(
     "reference_texts",
     metadata,
     _serial(),
-    required("hash", Text, unique=True),
-    required("has_text", Boolean),
-    required("wanted", JSON),
-    required("unwanted", JSON),
+    _required("hash", Text, unique=True),
+    _required("has_text", Boolean),
+    _required("wanted", JSON),
+    _required("unwanted", JSON),
     Column("text", CompressedText),
 )
 
@@ -136,29 +130,29 @@ suites = Table(
     "suites",
     metadata,
     _serial(),
-    required("name", Text, unique=True),
+    _required("name", Text, unique=True),
     Column("origin", Text, unique=True),
-    required("created", Double),
-    required("selectors", JSON),
-    required("kind_rules", JSON),
+    _required("created", Double),
+    _required("selectors", JSON),
+    _required("kind_rules", JSON),
     # The selectors and rules that came from its sixway-suite.json, and not from a person.
     Column("file_settings", JSON),
     # A reading has added pages to it and has not ended, so it may lack some that its user named.
-    required("partly_read", Boolean, server_default=false()),
+    _required("partly_read", Boolean, server_default=false()),
     sqlite_autoincrement=True,
 )
 
 
 def _page_as_labelled() -> list[Column[Any]]:
-    """What a suite says about a page, and a run keeps as it stood."""
+    """Return the columns for what a suite says about a page, and a run keeps as it stood."""
     return [
-        required("page_id", ForeignKey("pages.id"), index=True),
-        required("name", Text),
+        _required("page_id", ForeignKey("pages.id"), index=True),
+        _required("name", Text),
         *(Column(name, Text) for name in ("url", "page_type", "family", "shape", "note", "corpus")),
         Column("reference_id", ForeignKey("reference_texts.id"), index=True),
         Column("reference_fit", Double),
-        required("kinds", Text),
-        required("labels", Text),
+        _required("kinds", Text),
+        _required("labels", Text),
         Column("clicked", Text),
         Column("fields", JSON(none_as_null=True)),
     ]
@@ -170,13 +164,13 @@ entries = Table(
     "entries",
     metadata,
     _serial(),
-    owned_by("suite_id", "suites.id"),
-    required("given_hash", Text),
+    _owned_by("suite_id", "suites.id"),
+    _required("given_hash", Text),
     *_page_as_labelled(),
-    required("given", Text),
+    _required("given", Text),
     Column("selected", Text),
     # Its file is no longer there. It counts nowhere, and is kept only for its clicks.
-    required("gone", Boolean, server_default=false()),
+    _required("gone", Boolean, server_default=false()),
     # The shape and clicks that came with its file, and not from a person; and if it was uploaded.
     Column("from_file", JSON),
     # When each unit was last clicked, so that a click that arrives late never undoes a newer one.
@@ -196,29 +190,29 @@ contenders = Table(
     "contenders",
     metadata,
     _serial(),
-    required("hash", Text, unique=True),
-    required("extractor", Text),
-    required("version", Text),
-    required("params", JSON),
-    required("setup", JSON),
+    _required("hash", Text, unique=True),
+    _required("extractor", Text),
+    _required("version", Text),
+    _required("params", JSON),
+    _required("setup", JSON),
 )
 
 extractions = Table(
     "extractions",
     metadata,
     _serial(),
-    owned_by("page_id", "pages.id"),
-    required("contender_id", ForeignKey("contenders.id")),
-    required("attempt", Integer),
-    required("status", Text),
-    required("seconds", Double),
+    _owned_by("page_id", "pages.id"),
+    _required("contender_id", ForeignKey("contenders.id")),
+    _required("attempt", Integer),
+    _required("status", Text),
+    _required("seconds", Double),
     Column("language", Text),
-    required("repeats", Integer),
+    _required("repeats", Integer),
     Column("stable", Boolean),
     Column("precheck", Boolean),
-    required("letters", Integer),
-    required("stray_letters", Integer),
-    required("repeated_letters", Integer),
+    _required("letters", Integer),
+    _required("stray_letters", Integer),
+    _required("repeated_letters", Integer),
     Column("error", Text),
     # The limit that it went over, where that is why it failed.
     Column("seconds_allowed", Double),
@@ -230,11 +224,13 @@ extractions = Table(
     Column("url", Text),  # Only where the extractor was told it.
     Column("fields", JSON(none_as_null=True)),
     # Rows of the first release get these when a run of theirs is next opened.
-    *(Column(name, Integer) for name in (*INSPECTION_COUNTS, *TOKEN_COUNTS)),
+    *(Column(name, Integer) for name in CONDITION_COLUMNS),
+    # For each kind of damage that was checked, how many units have it.
+    Column("damage", JSON(none_as_null=True)),
     Column("inspection", JSON(none_as_null=True)),
-    required("parts", JSON),
-    required("amounts", Text),
-    required("text", CompressedText),
+    _required("parts", JSON),
+    _required("amounts", Text),
+    _required("text", CompressedText),
     # What was returned, where that is Markdown. `text` is then its plain text.
     Column("markdown", CompressedText),
     UniqueConstraint("page_id", "contender_id", "attempt"),
@@ -244,19 +240,19 @@ extractions = Table(
 text_counts = Table(
     "text_counts",
     metadata,
-    owned_by("extraction_id", "extractions.id", primary_key=True),
-    owned_by("reference_id", "reference_texts.id", primary_key=True, index=True),
-    *(required(name, Integer) for name in TEXT_COUNTS),
+    _owned_by("extraction_id", "extractions.id", primary_key=True),
+    _owned_by("reference_id", "reference_texts.id", primary_key=True, index=True),
+    *(_required(name, Integer) for name in TEXT_COUNTS),
     sqlite_with_rowid=False,
 )
 
 word_counts = Table(
     "word_counts",
     metadata,
-    owned_by("extraction_id", "extractions.id", primary_key=True),
+    _owned_by("extraction_id", "extractions.id", primary_key=True),
     # A hash of the labels and the reference text that say which words are wanted.
     Column("basis", Text, primary_key=True),
-    *(required(name, Integer) for name in WORD_COUNTS),
+    *(_required(name, Integer) for name in WORD_COUNTS),
     sqlite_with_rowid=False,
 )
 
@@ -264,25 +260,25 @@ runs = Table(
     "runs",
     metadata,
     Column("id", Text, primary_key=True),
-    required("name", Text),
-    owned_by("suite_id", "suites.id"),
-    required("purpose", Text),
-    required("status", Text),
-    required("created", Double),
+    _required("name", Text),
+    _owned_by("suite_id", "suites.id"),
+    _required("purpose", Text),
+    _required("status", Text),
+    _required("created", Double),
     Column("finished", Double),
-    required("pages", Integer),
-    required("done", Integer),
-    required("total", Integer),
+    _required("pages", Integer),
+    _required("done", Integer),
+    _required("total", Integer),
     Column("rate", Double),
     Column("owner", Text),
     Column("heartbeat", Double),
     Column("problem", Text),
-    required("suite_hash", Text),
-    required("request_hash", Text),
-    required("scorer_version", Integer),
-    required("settings", JSON),
-    required("machine", JSON),
-    required("notices", JSON),
+    _required("suite_hash", Text),
+    _required("request_hash", Text),
+    _required("scorer_version", Integer),
+    _required("settings", JSON),
+    _required("machine", JSON),
+    _required("notices", JSON),
     Column("kind_rules", JSON),
     Column("rescored_from", Text),
     # While it goes on: its ranking so far, and whether someone has asked to stop and keep it.
@@ -297,12 +293,12 @@ runs = Table(
 run_contenders = Table(
     "run_contenders",
     metadata,
-    owned_by("run_id", "runs.id", primary_key=True),
+    _owned_by("run_id", "runs.id", primary_key=True),
     Column("slot", Integer, primary_key=True),
-    required("extractor", Text),
-    required("version", Text),
-    required("params", JSON),
-    required("predictions", Boolean),
+    _required("extractor", Text),
+    _required("version", Text),
+    _required("params", JSON),
+    _required("predictions", Boolean),
     Column("contender_id", ForeignKey("contenders.id")),
     Column("problem", Text),
 )
@@ -310,9 +306,9 @@ run_contenders = Table(
 run_pages = Table(
     "run_pages",
     metadata,
-    owned_by("run_id", "runs.id", primary_key=True),
+    _owned_by("run_id", "runs.id", primary_key=True),
     Column("position", Integer, primary_key=True),
-    required("entry_id", Integer),
+    _required("entry_id", Integer),
     *_page_as_labelled(),
     Column("suggested", Text),
     # Where the pages were read in a random order, its place in that. They are extracted in it too.
@@ -322,23 +318,24 @@ run_pages = Table(
 results = Table(
     "results",
     metadata,
-    owned_by("run_id", "runs.id", primary_key=True),
+    _owned_by("run_id", "runs.id", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("slot", Integer, primary_key=True),
-    required("extraction_id", ForeignKey("extractions.id"), index=True),
-    *(required(name, Integer) for name in UNIT_COUNTS),
+    _required("extraction_id", ForeignKey("extractions.id"), index=True),
+    *(_required(name, Integer) for name in UNIT_COUNTS),
     sqlite_with_rowid=False,
 )
 
 
+# Footprints and timings hold raw measurements. Figures are derived later.
 footprints = Table(
     "footprints",
     metadata,
     Column("id", Integer, primary_key=True),
-    required("extractor", Text),
-    required("version", Text),
-    required("measured", Double),
-    required("machine", JSON),
+    _required("extractor", Text),
+    _required("version", Text),
+    _required("measured", Double),
+    _required("machine", JSON),
     Column("problem", Text),
     Column("contents", JSON(none_as_null=True)),
     sqlite_autoincrement=True,
@@ -348,77 +345,79 @@ timings = Table(
     "timings",
     metadata,
     Column("id", Integer, primary_key=True),
-    owned_by("suite_id", "suites.id", index=True),
-    required("measured", Double),
-    required("suite_pages", Integer),
-    required("seed", Integer),
-    required("machine", JSON),
-    required("page_ids", JSON),
-    required("page_sizes", JSON),
-    required("subjects", JSON),
+    _owned_by("suite_id", "suites.id", index=True),
+    _required("measured", Double),
+    _required("suite_pages", Integer),
+    _required("seed", Integer),
+    _required("machine", JSON),
+    _required("page_ids", JSON),
+    _required("page_sizes", JSON),
+    _required("subjects", JSON),
     sqlite_autoincrement=True,
 )
 
 timing_repeats = Table(
     "timing_repeats",
     metadata,
-    owned_by("timing_id", "timings.id", primary_key=True),
+    _owned_by("timing_id", "timings.id", primary_key=True),
     Column("subject", Integer, primary_key=True),
     Column("repeat", Integer, primary_key=True),
-    required("start_seconds", Double),
-    required("import_seconds", Double),
-    required("first_call_seconds", Double),
-    required("peak_mb", Double),
-    required("other_cores", Double),
-    required("during_run", Boolean),
-    required("warm_up_seconds", JSON),
+    _required("start_seconds", Double),
+    _required("import_seconds", Double),
+    _required("first_call_seconds", Double),
+    _required("peak_mb", Double),
+    _required("other_cores", Double),
+    _required("during_run", Boolean),
+    _required("warm_up_seconds", JSON),
 )
 
 timing_samples = Table(
     "timing_samples",
     metadata,
-    owned_by("timing_id", "timings.id", primary_key=True),
+    _owned_by("timing_id", "timings.id", primary_key=True),
     Column("subject", Integer, primary_key=True),
     Column("repeat", Integer, primary_key=True),
     Column("page", Integer, primary_key=True),
-    required("status", Text),
-    required("seconds", Double),
-    required("cpu_seconds", Double),
+    _required("status", Text),
+    _required("seconds", Double),
+    _required("cpu_seconds", Double),
     Column("dom_seconds", Double),
     Column("error", Text),
     sqlite_with_rowid=False,
 )
 
 
+# The model's work on pages, which every run of the same extractions uses again.
 suggestions = Table(
     "suggestions",
     metadata,
     Column("id", Integer, primary_key=True),
-    required("hash", Text, unique=True),
-    owned_by("page_id", "pages.id", index=True),
-    required("variant", Text),
-    required("site", Text),
-    required("guess", LargeBinary),
-    required("suggested", Text),
+    _required("hash", Text, unique=True),
+    _owned_by("page_id", "pages.id", index=True),
+    _required("variant", Text),
+    _required("site", Text),
+    _required("guess", LargeBinary),
+    _required("suggested", Text),
     sqlite_autoincrement=True,
 )
 
 run_suggestions = Table(
     "run_suggestions",
     metadata,
-    owned_by("run_id", "runs.id", primary_key=True),
+    _owned_by("run_id", "runs.id", primary_key=True),
     Column("position", Integer, primary_key=True),
-    owned_by("suggestion_id", "suggestions.id", index=True),
+    _owned_by("suggestion_id", "suggestions.id", index=True),
     sqlite_with_rowid=False,
 )
 
+# What each address of a suite answered, so that it is not asked again.
 fetches = Table(
     "fetches",
     metadata,
-    owned_by("suite_id", "suites.id", primary_key=True),
+    _owned_by("suite_id", "suites.id", primary_key=True),
     Column("key", Text, primary_key=True),
-    required("name", Text),
-    required("fetched", Double),
+    _required("name", Text),
+    _required("fetched", Double),
     Column("url", Text),
     Column("failure", Text),
     Column("page_hash", Text),
@@ -428,18 +427,19 @@ fetches = Table(
 )
 
 
+# The tokens of share links and sign-ins are stored only as hashes.
 shares = Table(
     "shares",
     metadata,
     Column("token_hash", Text, primary_key=True),
-    owned_by("run_id", "runs.id", index=True),
-    required("title", Text),
-    required("author", Text),
-    required("created", Double),
+    _owned_by("run_id", "runs.id", index=True),
+    _required("title", Text),
+    _required("author", Text),
+    _required("created", Double),
     Column("expires", Double),
-    required("revoked", Boolean),
-    required("reveals", Text),
-    required("report", LargeBinary),
+    _required("revoked", Boolean),
+    _required("reveals", Text),
+    _required("report", LargeBinary),
 )
 
 # A note is on a run or on a page, never both: a page's notes follow it into every run.
@@ -449,9 +449,9 @@ notes = Table(
     Column("id", Integer, primary_key=True),
     Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), index=True),
     Column("page_id", ForeignKey("pages.id", ondelete="CASCADE"), index=True),
-    required("author", Text),
-    required("created", Double),
-    required("text", Text),
+    _required("author", Text),
+    _required("created", Double),
+    _required("text", Text),
     sqlite_autoincrement=True,
 )
 
@@ -459,19 +459,20 @@ sign_ins = Table(
     "sign_ins",
     metadata,
     Column("token_hash", Text, primary_key=True),
-    required("name", Text),
-    required("expires", Double),
+    _required("name", Text),
+    _required("expires", Double),
     Column("passphrase_proof", Text),
     Column("email", Text),
     Column("subject", Text),
 )
 
 
+# Sweeps, experiments and tunings. Each has one run, which holds its extractions.
 sweeps = Table(
     "sweeps",
     metadata,
-    owned_by("run_id", "runs.id", primary_key=True),
-    required("key", Text, index=True),
-    required("request", JSON),
-    required("found", JSON),
+    _owned_by("run_id", "runs.id", primary_key=True),
+    _required("key", Text, index=True),
+    _required("request", JSON),
+    _required("found", JSON),
 )

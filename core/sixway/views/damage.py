@@ -2,59 +2,76 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from sixway.content.alignment import UnitIndex, align
 from sixway.content.inspection import Passage, compared, extent, in_place
 from sixway.content.markup import Markup
 from sixway.phrases import DASH, counted, fraction, percent
-from sixway.runs.recording import original_of
+from sixway.runs.recording import PageInStore
 from sixway.runs.results import PageDetail, Results, page_detail
+from sixway.scoring.examination import DAMAGE_COUNTS
 from sixway.scoring.metrics import INTACT, METRICS
 from sixway.store import Store
 from sixway.views.cells import blocks_behind, name_cell, page_address
 from sixway.views.document import Cell, Column, Table
-from sixway.vocabulary import CODE, DAMAGES, HEADINGS, KINDS, LAYOUT, ORDER, REPEATED, TABLES
+from sixway.vocabulary import (
+    CODE,
+    DAMAGE_KINDS,
+    DAMAGES,
+    HEADINGS,
+    KINDS,
+    LAYOUT,
+    ORDER,
+    REPEATED,
+    TABLES,
+)
 
 TITLES = {kind: said.capitalize() for kind, said in DAMAGES.items()}
 TITLES |= {kind: f"{kind.capitalize()} not intact" for kind in INTACT.values()}
-_MEANINGS = {
-    "fused": "Blocks in which two words or numbers have become one, as in summerMonday.",
-    "symbols": "Blocks that lost a sign, an exponent or a formula, as when −12 becomes 12.",
-    "layout": "Blocks of code whose lines were joined, or whose indentation was lost.",
-    "order": "Blocks that stand elsewhere in the output than on the page.",
-    "repeated": "Blocks that the output has more often than the page.",
-}
-_SHOWN_CHARS, _CASES_OF_A_PAGE = 360, 3
+_SHOWN_CHARS = 360
+_CASES_OF_A_PAGE = 3
 
 Case = tuple[int, str]
+"""A unit, and the kind of its damage or of the structure that is not intact there."""
 
 
 def typical_damage(results: Results, slot: int) -> str:
+    """Say in a sentence how much a contender damages, and in which way on most pages."""
     totals = {name: values[slot] for name, values in results.totals.items()}
     if not totals["damaged_units"]:
         return "Nothing that it keeps is damaged." if totals["kept_units"] else ""
-    pages = {kind: (results.counts[f"{kind}_units"][:, slot] > 0).sum() for kind in DAMAGES}
-    kind, share = max(pages, key=pages.__getitem__), percent(results.value("damaged")[slot])
+    pages = {
+        kind: (results.counts[name][:, slot] > 0).sum() for kind, name in DAMAGE_COUNTS.items()
+    }
+    kind = max(pages, key=pages.__getitem__)
+    share = percent(results.value("damaged")[slot])
     where = f"{pages[kind]:,} of {counted(totals['pages'], 'page')}"
     return f"It damages {share} of the blocks that it keeps, typically {DAMAGES[kind]} ({where})."
 
 
 def damage_table(results: Results, slots: Sequence[int], **filters: str) -> Table:
+    """Build the table of each contender's damaged blocks by kind, with links to the cases."""
+
     def cell(slot: int, kind: str) -> Cell:
-        found = results.counts[f"{kind}_units"][:, slot]
+        found = results.counts[DAMAGE_COUNTS[kind]][:, slot]
+        if np.isnan(found).any():
+            return Cell(DASH, note="not checked")
         if not found.any():
             return Cell("0")
         link = blocks_behind(results, slot, "damaged", what=kind, **filters)
-        return Cell(
-            f"{found.sum():,.0f}", note=f"on {counted((found > 0).sum(), 'page')}", link=link
-        )
+        note = f"on {counted((found > 0).sum(), 'page')}"
+        return Cell(f"{found.sum():,.0f}", note=note, link=link)
 
-    columns = [Column(TITLES[kind], _MEANINGS[kind]) for kind in DAMAGES]
-    rows = [[name_cell(results.contenders[n]), *(cell(n, k) for k in DAMAGES)] for n in slots]
+    columns = [Column(TITLES[name], kind.meaning) for name, kind in DAMAGE_KINDS.items()]
+    rows = []
+    for slot in slots:
+        rows.append([name_cell(results.contenders[slot]), *(cell(slot, kind) for kind in DAMAGES)])
     return Table([Column("Extractor"), *columns], rows)
 
 
 def share_table(results: Results, slots: Sequence[int], metrics: Sequence[str]) -> Table:
-    """For structure and for fields: each figure as n/N, with a way to its failures."""
+    """Build a table of structures or fields: each figure as n/N, with a link to its failures."""
     columns = [Column(METRICS[name].title, METRICS[name].help) for name in metrics]
     rows = [
         [name_cell(results.contenders[n]), *(share_cell(results, n, m) for m in metrics)]
@@ -64,28 +81,30 @@ def share_table(results: Results, slots: Sequence[int], metrics: Sequence[str]) 
 
 
 def share_cell(results: Results, slot: int, metric: str) -> Cell:
+    """Build the cell that gives one figure as n/N, or a dash if there is nothing to judge."""
     part, whole = (results.totals[name][slot] for name in METRICS[metric].inputs)
     if not whole:
         return Cell(DASH)
-    added = results.totals["title_with_site"][slot] * (metric == "title")
+    added = results.totals["title_with_site"][slot] if metric == "title" else 0
     note = f"{added:,.0f} more with the site's name" if added else ""
     link = blocks_behind(results, slot, metric) if part < whole else ""
     return Cell(fraction(part, whole), note=note, link=link)
 
 
 def harmed_pages(results: Results, slot: int, what: str | None) -> list[int]:
-    """The places of the pages with this kind of damage or failure, the worst first."""
+    """Return the places of the pages with this kind of damage or failure, the worst first."""
     counts = results.counts
     if what in INTACT.values():
         cases = (counts[f"{what}_kept"] - counts[f"{what}_intact"])[:, slot]
     else:
         cases = counts[f"{what or 'damaged'}_units"][:, slot]
-    return [place for place in (-cases).argsort(stable=True).tolist() if cases[place]]
+    return [place for place in (-cases).argsort(stable=True).tolist() if cases[place] > 0]
 
 
 def cases_of(detail: PageDetail, slot: int, what: str | None) -> list[Case]:
-    """Without `what`, all of its damage."""
-    if (row := detail.extractions[slot]) is None:
+    """Return a contender's cases of this kind on one page; without `what`, all of its damage."""
+    row = detail.extractions[slot]
+    if row is None:
         return []
     cases = row.found.failures if what in INTACT.values() else row.found.damage
     return [(unit, kind) for unit, kind in cases if what in (None, kind)]
@@ -94,13 +113,15 @@ def cases_of(detail: PageDetail, slot: int, what: str | None) -> list[Case]:
 def harm_list(
     store: Store, results: Results, places: Sequence[int], slot: int, what: str | None
 ) -> Table:
+    """Build the table of a few cases from each of these pages, the page beside the output."""
     rows = []
     for place in places:
         detail = page_detail(store, results, place)
-        cases, link = cases_of(detail, slot, what), page_address(detail.page, slot, "damaged", what)
+        cases = cases_of(detail, slot, what)
+        link = page_address(detail.page, slot, "damaged", what)
         sides = _sides(store, detail, slot, cases[:_CASES_OF_A_PAGE])
         for number, (head, *both) in enumerate(sides):
-            more = f" · {counted(len(cases), 'case')} on this page" * (not number)
+            more = f" · {counted(len(cases), 'case')} on this page" if number == 0 else ""
             rows.append([Cell(detail.page.name, note=head.text + more, link=link), *both])
     return Table(_columns("Page", results, slot), rows)
 
@@ -108,6 +129,7 @@ def harm_list(
 def side_by_side(
     store: Store, results: Results, detail: PageDetail, slot: int, cases: Sequence[Case]
 ) -> Table:
+    """Build the table of these cases on one page, with the page's words beside the output's."""
     return Table(_columns("What is wrong", results, slot), list(_sides(store, detail, slot, cases)))
 
 
@@ -119,10 +141,13 @@ def _columns(first: str, results: Results, slot: int) -> list[Column]:
 def _sides(
     store: Store, detail: PageDetail, slot: int, cases: Sequence[Case]
 ) -> Iterator[list[Cell]]:
-    if not cases or (row := detail.extractions[slot]) is None:
+    """Yield each case's row: what is wrong, the page's passage, and the output's."""
+    row = detail.extractions[slot]
+    if not cases or row is None:
         return
-    markup = original_of(store, detail.page.page_id, detail.texts).markup
-    index, shown = UnitIndex(detail.texts), set()
+    markup = PageInStore(store, detail.page).original.markup
+    index = UnitIndex(detail.texts)
+    shown = set()
     plain = align(index, row.text)
     # What is wrong with a structure in Markdown shows only in its syntax.
     raw = plain if row.markdown is None or cases[0][1] in DAMAGES else align(index, row.markdown)
@@ -131,10 +156,13 @@ def _sides(
         if (units[0], kind) in shown:
             continue
         shown.add((units[0], kind))
-        output, at = row.returned, extent(raw, row.returned, units) if raw is not plain else None
+        output = row.returned
+        at = extent(raw, output, units) if raw is not plain else None
         if not at:
-            output, at = row.text, extent(plain, row.text, units, kind == REPEATED)
-        if amid := kind in (ORDER, REPEATED) or kind not in DAMAGES:
+            output = row.text
+            at = extent(plain, output, units, kind == REPEATED)
+        amid = kind in (ORDER, REPEATED) or kind not in DAMAGES
+        if amid:
             sides = Passage(ours, []), in_place(output, at)
         else:
             sides = compared(ours, output, at, kind == LAYOUT)
@@ -147,12 +175,13 @@ def _sides(
 
 
 def _whole(markup: Markup, texts: Sequence[str], unit: int, kind: str) -> tuple[list[int], str]:
-    """The block of code, table or heading that a unit is in, as the page lays it out."""
+    """Return the units and the laid-out text of the code, table or heading that a unit is in."""
     for units, code in markup.code if kind in (LAYOUT, CODE) else ():
         if unit in units:
             return units, code.strip("\n")
     for cells in markup.tables if kind == TABLES else ():
-        if unit in (units := [n for _, _, own in cells for n in own]):
+        units = [n for _, _, own in cells for n in own]
+        if unit in units:
             lines: dict[int, list[str]] = {}
             for row, _, own in cells:
                 lines.setdefault(row, []).append(" ".join(texts[n] for n in own))

@@ -32,6 +32,7 @@ FROM (
 
 
 def upgrade() -> None:
+    """Make the tables and the view of an empty store."""
     op.create_table(
         "contenders",
         sa.Column("id", sa.Integer(), nullable=False),

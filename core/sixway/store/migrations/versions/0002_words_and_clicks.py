@@ -16,6 +16,7 @@ RULES_OF_RUNS = "UPDATE runs SET kind_rules = (SELECT kind_rules FROM suites WHE
 
 
 def upgrade() -> None:
+    """Bring a store of format 0001 to this one."""
     op.create_table(
         "word_counts",
         sa.Column("extraction_id", sa.Integer(), nullable=False),
@@ -93,7 +94,7 @@ def _keep_fetches() -> None:
 
 
 def _allow_several_cuts() -> None:
-    """No row is rewritten. One without `rules` is the first release's, and is moved when needed."""
+    """Let one HTML have several cuts. A row without `rules` is moved only when it is needed."""
     op.add_column("pages", sa.Column("cutting", sa.Text()))
     op.add_column("units", sa.Column("forms", sa.Text()))
     # Alembic would copy the whole table to give it a reference on SQLite.

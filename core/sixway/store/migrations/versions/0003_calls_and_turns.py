@@ -1,4 +1,4 @@
-"""Note which run made each call, a run's order of work, and whether a suite was read to its end."""
+"""Note each call's run, a run's order of work and partly read suites, and store damage as data."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,11 +6,28 @@ from alembic import op
 revision = "0003"
 down_revision = "0002"
 
+_DAMAGES = ("fused", "symbols", "layout", "order", "repeated")
+"""The kinds of damage that had a column each."""
+
 
 def upgrade() -> None:
+    """Bring a store of format 0002 to this one."""
     op.add_column("extractions", sa.Column("made_in", sa.Text()))
     op.add_column("runs", sa.Column("head_start", sa.Text()))
     op.add_column("run_pages", sa.Column("turn", sa.Integer()))
     op.add_column(
         "suites", sa.Column("partly_read", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    _store_damage_as_data()
+
+
+def _store_damage_as_data() -> None:
+    """Replace the column of each kind by one, which has the kinds that a row was checked for."""
+    op.add_column("extractions", sa.Column("damage", sa.JSON(none_as_null=True)))
+    pairs = ", ".join(f"\"{kind}\": ' || {kind}_units || '" for kind in _DAMAGES)
+    as_json = f"'{{{pairs}}}'"
+    if op.get_bind().dialect.name != "sqlite":  # SQLite keeps JSON as text.
+        as_json = f"CAST({as_json} AS JSON)"
+    op.execute(f"UPDATE extractions SET damage = {as_json} WHERE damaged_units IS NOT NULL")
+    for kind in _DAMAGES:
+        op.drop_column("extractions", f"{kind}_units")
