@@ -1,17 +1,54 @@
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import JSON, MetaData, Table, create_engine, insert, null, select, text
 
 from sixway.errors import UserError
 from sixway.store import Store
-from sixway.store.schema import metadata
+from sixway.store.schema import entries, extractions, metadata, runs
 from tests.sample_pages import numbered, run_pages
 
 
 def test_the_migrations_give_the_schema(store):
     with store.read() as db:
         assert compare_metadata(MigrationContext.configure(db), metadata) == []
+
+
+def add_row(db, name, **values):
+    """Insert a row as the table now is, with a blank in each other column that needs a value."""
+    table = Table(name, MetaData(), autoload_with=db)
+    blanks = {}
+    for column in table.c:
+        if not (column.nullable or column.primary_key):
+            blanks[column.name] = {} if isinstance(column.type, JSON) else column.type.python_type()
+    db.execute(insert(table).values(blanks | values))
+
+
+def test_rows_of_earlier_formats_are_settled_when_the_store_is_opened(tmp_path):
+    file = tmp_path / "old.db"
+    engine = create_engine(f"sqlite:///{file}")
+    with engine.begin() as db:
+        config = Config(attributes={"connection": db})
+        config.set_main_option("script_location", "sixway.store:migrations")
+        command.upgrade(config, "0002")
+        add_row(db, "runs", id="a", settings={"repeats": 2, "sample_of": 80})
+        for from_file in (null(), None, {"uploaded": True}):
+            add_row(db, "entries", from_file=from_file)
+        over = "It used more than 4,096 MB of memory."
+        for attempt, (error, limit) in enumerate([(over, None), (over, 4096), ("Broken.", None)]):
+            add_row(
+                db, "extractions", attempt=attempt, status="error", error=error, memory_mb=limit
+            )
+    engine.dispose()
+
+    store = Store(str(file))
+    with store.read() as db:
+        assert db.scalar(select(runs.c.settings)) == {"repeats": 2}
+        assert db.scalars(select(entries.c.from_file)).all() == [{}, {}, {"uploaded": True}]
+        assert db.scalars(select(extractions.c.memory_mb)).all() == [0, 4096, None]
+    store.engine.dispose()
 
 
 def test_unit_outcomes_can_be_queried_in_plain_sql(store):

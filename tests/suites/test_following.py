@@ -151,7 +151,7 @@ def test_an_older_store_keeps_what_may_be_a_persons_and_loses_its_second_copies(
     add_pages(store, clicked.id, [from_text("b.html", article() + "\n")])
     with store.write() as db:
         db.execute(update(schema.suites).values(file_settings=null()))
-        db.execute(update(schema.entries).values(from_file=null()))
+        db.execute(update(schema.entries).values(from_file={}))
         db.execute(
             update(schema.entries).where(schema.entries.c.name == "b.html").values(name="a.html")
         )

@@ -53,7 +53,7 @@ def test_more_memory_is_another_chance(store):
 @pytest.mark.parametrize(
     "as_stored",
     [
-        {"status": "error", "error": "It used more than 4,096 MB of memory."},
+        {"status": "error", "error": "It used more than 4,096 MB of memory.", "memory_mb": 0},
         {"status": "timeout", "error": "No answer within 30 seconds.", "seconds": 900},
     ],
 )
