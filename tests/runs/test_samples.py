@@ -161,7 +161,8 @@ KILLED_WHILE_READING = """
 import os, sys
 from pathlib import Path
 from sixway.store import Store
-from sixway.suites.gathering import Sources, gather
+from sixway.suites.gathering import gather
+from sixway.suites.sources import Sources
 
 def die_at_the_first_page(added):
     if added.entry_ids:

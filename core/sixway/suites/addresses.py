@@ -1,4 +1,4 @@
-"""Fetching the addresses that a user has named, for a suite that keeps their answers."""
+"""Fetch the addresses that a user has named, for a suite that keeps their answers."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -28,11 +28,19 @@ from sixway.suites.sources import Added, Sources
 
 
 def order_of(sources: Sources) -> FetchOrder:
-    """Raises UserError for a list that cannot be read."""
-    s, urls = sources, list(sources.urls)
+    """Return what to fetch for these sources. Raises UserError for a list that cannot be read."""
+    urls = list(sources.urls)
     for path in sources.url_files:
         urls += read_list(path)
-    return FetchOrder(urls, s.sitemaps, s.sample, s.seed, s.refresh, s.retry_failed, s.hosted)
+    return FetchOrder(
+        urls,
+        sources.sitemaps,
+        sources.sample,
+        sources.seed,
+        sources.refresh,
+        sources.retry_failed,
+        sources.hosted,
+    )
 
 
 def suite_for_addresses(store: Store, sources: Sources, order: FetchOrder, *more: object) -> Suite:
@@ -43,14 +51,14 @@ def suite_for_addresses(store: Store, sources: Sources, order: FetchOrder, *more
     files = [path for path in sources.url_files if _is_lasting(path)]
     typed = sources.urls if len(files) == len(sources.url_files) else order.urls
     urls, sitemaps = _addresses(typed), _addresses(sources.sitemaps)
-    names = [*dict.fromkeys([*(p.name for p in files), *(a.host for a in [*sitemaps, *urls])])]
-    name = (names or ["Addresses"])[0] + f" and {len(names) - 1:,} more" * (len(names) > 1)
-    name = name.encode(errors="replace").decode()
+    name = _suite_name([path.name for path in files] + [each.host for each in sitemaps + urls])
+    list_paths = sorted(str(path.resolve()) for path in files)
+    page_paths = sorted(str(path.resolve()) for path in sources.paths)
 
     def identity_with(listed: Collection[str]) -> str:
         return digest(
             [sorted(listed), sorted({str(address.url) for address in sitemaps})],
-            [sorted(str(path.resolve()) for path in each) for each in (files, sources.paths)],
+            [list_paths, page_paths],
             [sources.sample, sources.seed] if sources.sample or sitemaps else None,
             sources.hosted,
             *more,
@@ -59,6 +67,43 @@ def suite_for_addresses(store: Store, sources: Sources, order: FetchOrder, *more
     if not urls:
         return create_suite(store, name, FETCHED + identity_with(()))
     return _suite_for_list(store, name, urls, identity_with)
+
+
+@contextmanager
+def fetching(store: Store, suite_id: int, order: FetchOrder, progress: Progress) -> Iterator[Fetch]:
+    """Yield a fetch whose answers the suite keeps."""
+    if not entry_ids(store, suite_id):  # With no page to go on, stored failures are of no use.
+        order = replace(order, retry_failed=True)
+    order = replace(order, urls=[*order.urls, *_about_other_suites(store, suite_id, order)])
+    shelf = SuiteShelf(store, suite_id)
+    with Fetch(order, shelf, progress) as fetch:
+        yield fetch
+    shelf.drop_copies()
+
+
+def add_addresses(store: Store, suite_id: int, sources: Sources, progress: Progress) -> Added:
+    """Fetch pages and add them to a suite as an upload, by which it only gains."""
+    with fetching(store, suite_id, order_of(sources), progress) as fetch:
+        return add_pages(store, suite_id, fetch.items())
+
+
+def put_in_order(store: Store, suite_id: int, added: Added, fetch: Fetch) -> None:
+    """Put the fetched pages in the order in which they were named, after any files.
+
+    Pages arrive as their hosts answer, and a run must not depend on that.
+    """
+    places = {name: place for place, name in enumerate(fetch.names)}
+    by_entry = {entry.id: places.get(entry.name, -1) for entry in suite_entries(store, suite_id)}
+    added.put_in_order(lambda entry_id: by_entry.get(entry_id, -1))
+    save_order(store, suite_id, added.entry_ids)
+
+
+def _suite_name(sources: list[str]) -> str:
+    """Name a suite for the first of its lists and hosts."""
+    name, *others = dict.fromkeys(sources or ["Addresses"])
+    if others:
+        name += f" and {len(others):,} more"
+    return name.encode(errors="replace").decode()
 
 
 def _suite_for_list(
@@ -78,7 +123,9 @@ def _suite_for_list(
         if not origin.startswith((family, FETCHED)):
             continue
         asked = asked_addresses(store, suite.id)
-        if origin.startswith(FETCHED):  # An earlier Sixway did not mark the suites of typed lists.
+        # Format 0002 did not mark the suites of typed lists. No migration can, since an origin is a
+        # hash of paths, sitemaps and a seed that the store does not hold.
+        if origin.startswith(FETCHED):
             if not asked or origin not in (FETCHED + identity, FETCHED + identity_with(asked)):
                 continue
             origin = family + origin.removeprefix(FETCHED)
@@ -89,32 +136,6 @@ def _suite_for_list(
         if shared > most and 2 * shared >= min(len(asked), len(listed)):
             best, most = suite.id, shared
     return get_suite(store, best) if best else create_suite(store, name, family + identity)
-
-
-@contextmanager
-def fetching(store: Store, suite_id: int, order: FetchOrder, progress: Progress) -> Iterator[Fetch]:
-    """Yield a fetch whose answers the suite keeps."""
-    if not entry_ids(store, suite_id):  # With no page to go on, stored failures are of no use.
-        order = replace(order, retry_failed=True)
-    order = replace(order, urls=[*order.urls, *_about_other_suites(store, suite_id, order)])
-    shelf = SuiteShelf(store, suite_id)
-    with Fetch(order, shelf, progress) as fetch:
-        yield fetch
-    shelf.drop_copies()
-
-
-def add_addresses(store: Store, suite_id: int, sources: Sources, progress: Progress) -> Added:
-    """As an upload, by which the suite only gains."""
-    with fetching(store, suite_id, order_of(sources), progress) as fetch:
-        return add_pages(store, suite_id, fetch.items())
-
-
-def put_in_order(store: Store, suite_id: int, added: Added, fetch: Fetch) -> None:
-    """Pages arrive as their hosts answer, and a run must not depend on that. Files come first."""
-    places = {name: place for place, name in enumerate(fetch.names)}
-    by_entry = {entry.id: places.get(entry.name, -1) for entry in suite_entries(store, suite_id)}
-    added.put_in_order(lambda entry_id: by_entry.get(entry_id, -1))
-    save_order(store, suite_id, added.entry_ids)
 
 
 def _about_other_suites(store: Store, suite_id: int, order: FetchOrder) -> Iterator[Notice]:
@@ -131,6 +152,7 @@ def _about_other_suites(store: Store, suite_id: int, order: FetchOrder) -> Itera
 
 
 def _is_lasting(path: Path) -> bool:
+    """Return whether a list is a file that can be read again, and no pipe."""
     return path != STANDARD_INPUT and path.is_file()
 
 

@@ -27,8 +27,7 @@ from sixway.suites.importing import (
     suite_for_paths,
     up_to_date,
 )
-from sixway.suites.sources import Added, Draw, sample_name
-from sixway.suites.sources import Sources as Sources
+from sixway.suites.sources import Added, Draw, Sources, sample_name
 
 
 def gather(
@@ -49,7 +48,7 @@ def gather(
 def gathered(
     store: Store, sources: Sources, progress: Progress, on_page: Callable[[Added], object]
 ) -> Iterator[tuple[Suite, Added]]:
-    """As `gather`, and hold the suite: others who name its pages wait until the context ends.
+    """Do as `gather`, and hold the suite: others who name its pages wait until the end.
 
     They may bring other labels for the same pages, so fix a run's pages inside the context.
     """
@@ -68,7 +67,7 @@ def gathered(
 
     items = read()  # A missing path is refused here, before a suite is made for it.
     if sources.has_addresses:
-        with _with_addresses(store, sources, documents, read, progress, on_page) as found:
+        with _gathered_with_addresses(store, sources, documents, read, progress, on_page) as found:
             yield found
         return
     if sources.sample is not None:
@@ -80,11 +79,37 @@ def gathered(
         on_page(added)
 
     with suite_held(store, suite.id, progress):
-        yield suite, _filled(store, suite, items, report)
+        yield suite, _read_into(store, suite, items, report)
+
+
+def suite_named(store: Store, name: str) -> Suite:
+    """Return the built-in or stored suite of this name, or raise UserError."""
+    if name in BUILT_IN_SUITES:
+        return built_in_suite(store, name)
+    suites = {suite.name: suite for suite in list_suites(store)}
+    if name not in suites:
+        known = ", ".join(dict.fromkeys([*BUILT_IN_SUITES, *suites]))
+        raise UserError(f"There is no suite {name!r}. There are: {known}.")
+    return suites[name]
+
+
+def stored_pages(
+    store: Store, suite_id: int, progress: Progress = unwatched, draw: Draw | None = None
+) -> Added:
+    """Return a suite's pages, or a sample. The notices say what came of cutting them anew."""
+    whole_suite(store, suite_id)
+    notices = up_to_date(store, suite_id, progress)
+    ids = entry_ids(store, suite_id)
+    if draw:
+        taken = {page.entry_id for page in sample_of(pages_of_suite(store, suite_id), *draw)}
+        ids = [entry_id for entry_id in ids if entry_id in taken]
+    added = Added(dict.fromkeys(ids), suite_id)
+    added.tell(*notices)
+    return added
 
 
 @contextmanager
-def _with_addresses(
+def _gathered_with_addresses(
     store: Store,
     sources: Sources,
     documents: list[Document | Notice],
@@ -92,6 +117,7 @@ def _with_addresses(
     progress: Progress,
     on_page: Callable[[Added], object],
 ) -> Iterator[tuple[Suite, Added]]:
+    """Fetch the addresses and read the other pages into their suite, and hold it."""
     from sixway.suites import addresses  # Its HTTP client would slow every other start.
 
     order = addresses.order_of(sources)
@@ -111,16 +137,20 @@ def _with_addresses(
             # Addresses alone are sampled before they are asked.
             if sources.sample and (sources.paths or documents):
                 items = sample(read, sources.sample, sources.seed)
-            added = _filled(store, suite, items, report)
+            added = _read_into(store, suite, items, report)
         addresses.put_in_order(store, suite.id, added, fetch)
         yield suite, added
 
 
-def _filled(
+def _read_into(
     store: Store, suite: Suite, items: Iterable[Item], on_page: Callable[[Added], object]
 ) -> Added:
-    is_new = suite.file_settings is None and not entry_ids(store, suite.id)
-    is_new = is_new and not list_runs(store, None, suite_id=suite.id)
+    """Make the suite agree with the items. If none is a page, raise, and leave no new suite."""
+    is_new = (
+        suite.file_settings is None
+        and not entry_ids(store, suite.id)
+        and not list_runs(store, None, suite_id=suite.id)
+    )
     added = mirror(store, suite, items, on_page)
     if is_new and not added.entry_ids:
         delete_suite(store, suite.id)
@@ -128,32 +158,8 @@ def _filled(
     return added
 
 
-def suite_named(store: Store, name: str) -> Suite:
-    if name in BUILT_IN_SUITES:
-        return built_in_suite(store, name)
-    suites = {suite.name: suite for suite in list_suites(store)}
-    if name not in suites:
-        known = ", ".join(dict.fromkeys([*BUILT_IN_SUITES, *suites]))
-        raise UserError(f"There is no suite {name!r}. There are: {known}.")
-    return suites[name]
-
-
-def stored_pages(
-    store: Store, suite_id: int, progress: Progress = unwatched, draw: Draw | None = None
-) -> Added:
-    """Return all of its pages, or a sample. The notices say what came of cutting them anew."""
-    whole_suite(store, suite_id)
-    notices, ids = up_to_date(store, suite_id, progress), entry_ids(store, suite_id)
-    if draw:
-        taken = {page.entry_id for page in sample_of(pages_of_suite(store, suite_id), *draw)}
-        ids = [entry_id for entry_id in ids if entry_id in taken]
-    added = Added(dict.fromkeys(ids), suite_id)
-    for notice in notices:
-        added.tell(notice)
-    return added
-
-
 def _check(sources: Sources) -> None:
+    """Raise UserError for options that do not go together."""
     if sources.sample is not None and sources.sample < 1:
         raise UserError("A sample needs at least one page.")
     if sources.refresh and not sources.has_addresses:
@@ -173,6 +179,7 @@ def _suite_for(store: Store, sources: Sources, documents: list[Document | Notice
 
 
 def _identities(documents: list[Document | Notice]) -> list[tuple[str, str]]:
+    """Return the documents' names and hashes, by which their suite is found again."""
     return sorted(
         (document.name, document.hash) for document in documents if isinstance(document, Document)
     )

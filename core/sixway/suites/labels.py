@@ -1,6 +1,8 @@
-"""Change a suite's labels: by clicks, by rules for kinds, and by selectors.
+"""Change a suite's labels: by clicks, by rules for kinds, by selectors, and as its files change.
 
-Following what files say, without undoing what people have set themselves.
+A suite and its entries record what their files last said. So a change in a file can be told from
+what a person has set in Sixway, which is called their *own* work, and which following a file or
+adding an upload does not undo.
 """
 
 import time
@@ -8,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from sixway.content.selectors import Selection, check_selectors, select, selected_apart
@@ -41,13 +44,13 @@ from sixway.store.suites import (
     suite_in,
 )
 from sixway.suites.given_labels import as_clicks, composed, is_labelled
-from sixway.suites.recutting import Move, cut_again, upgrade_suite
+from sixway.suites.recutting import Recut, cut_again, upgrade_suite
 from sixway.vocabulary import CHOICES, FIELDS, KIND_CODES, LABELS, NOT_CLICKED
 
-REMOVED = "That page has been removed from its suite."
-RECUT = "That page has been cut into other blocks meanwhile. Check its labels."
+_REMOVED = "That page has been removed from its suite."
+_RECUT = "That page has been cut into other blocks meanwhile. Check its labels."
 
-_T = TypeVar("_T")
+_Value = TypeVar("_Value")
 
 
 class _ChangedMeanwhile(Exception):
@@ -65,11 +68,14 @@ class Matches:
 
     @property
     def all_found(self) -> bool:
+        """Whether every selector matched something, and some page got labels from them."""
         found = all(self.by_label[label] for label in self.selectors)
         return found and bool(self.labelled_pages or not self.selectors)
 
     def sentences(self) -> list[str]:
-        said, pages = [], counted(self.pages, "page")
+        """Return the sentences that say what each selector matched."""
+        said = []
+        pages = counted(self.pages, "page")
         for label, css in self.selectors.items():
             found = f"{self.by_label[label]:,} of" if self.by_label[label] else "none of the"
             said.append(f"The {label} selector “{css}” matched {found} {pages}.")
@@ -97,9 +103,10 @@ def set_labels(
     arrive late or twice. `page_hash` is that of the entry whose positions they name.
     """
     with store.write() as db:
-        suite, entry = _held(db, entry_id)
+        suite, entry = _entry_to_change(db, entry_id)
         if page_hash not in (None, entry.page_hash):
-            raise UserError(RECUT if (page_hash or "").startswith(entry.html_hash) else REMOVED)
+            same_html = (page_hash or "").startswith(entry.html_hash)
+            raise UserError(_RECUT if same_html else _REMOVED)
         clicked = list(entry.clicked or NOT_CLICKED * len(entry.given))
         times = click_times(db, entry_id)
         made = made or max(time.time_ns() // 10**6, max(times.values(), default=0) + 1)
@@ -107,7 +114,8 @@ def set_labels(
             if not 0 <= position < len(clicked) or code not in (*LABELS, NOT_CLICKED):
                 raise UserError(f"Block {position} cannot have the label {code!r}.")
             if made > times.get(position, 0):
-                clicked[position], times[position] = code, made
+                clicked[position] = code
+                times[position] = made
         carried = Carried(given=True) if entry.awaits_files else None
         entry = composed(replace(entry, clicked=as_clicks(clicked), carried=carried), suite)
         save_entries(db, [entry])
@@ -118,22 +126,14 @@ def set_labels(
 def set_fields(store: Store, entry_id: int, changes: Mapping[str, str]) -> None:
     """Set a page's wanted title, author or date. An empty one is taken away; the others stay."""
     with store.write() as db:
-        entry = _held(db, entry_id)[1]
+        entry = _entry_to_change(db, entry_id)[1]
         fields = {**(entry.fields or {}), **{name: text.strip() for name, text in changes.items()}}
         kept = {name: fields[name] for name in FIELDS if fields.get(name)}
         save_entries(db, [replace(entry, fields=kept or None)])
 
 
-def _held(db: Connection, entry_id: int) -> tuple[Suite, Entry]:
-    entry = entry_in(db, entry_id)
-    suite = entry and own_suite_in(db, entry.suite_id)
-    # Read again, now that no one else writes.
-    if not suite or not (entry := entry_in(db, entry_id)):
-        raise UserError(REMOVED)
-    return suite, entry
-
-
 def check_kind_rules(rules: Mapping[str, str]) -> None:
+    """Raise UserError for a rule whose kind or label is unknown."""
     for kind, rule in rules.items():
         if kind not in KIND_CODES or (rule and rule not in CHOICES):
             raise UserError(
@@ -143,43 +143,32 @@ def check_kind_rules(rules: Mapping[str, str]) -> None:
 
 
 def set_kind_rules(store: Store, suite_id: int, rules: Mapping[str, str]) -> None:
-    """The rules of other kinds stay. An empty rule takes that kind's away."""
+    """Set the rules for these kinds, and relabel the suite.
+
+    The rules of other kinds stay. An empty rule takes that kind's away.
+    """
     check_kind_rules(rules)
     with store.write() as db:
         suite = own_suite_in(db, suite_id)
-        suite = replace(suite, kind_rules=_changed(suite.kind_rules, rules))
+        suite = replace(suite, kind_rules=_with_changes(suite.kind_rules, rules))
         save_settings(db, suite)
-        before = entries_in(db, suite_id)
-        save_entries(db, [now for entry in before if (now := composed(entry, suite)) != entry])
+        changed = []
+        for entry in entries_in(db, suite_id):
+            now = composed(entry, suite)
+            if now != entry:
+                changed.append(now)
+        save_entries(db, changed)
 
 
 def selections(
     store: Store, suite_id: int, selectors: Mapping[str, str]
 ) -> Iterator[tuple[Entry, Selection]]:
-    """What these selectors would label on each page of the suite. Nothing is saved."""
+    """Yield what these selectors would label on each page of the suite. Nothing is saved."""
     check_selectors(selectors)
     for entry in suite_entries(store, suite_id):
         with store.read() as db:
             selection = _selection(db, entry, selectors)
         yield entry, selection
-
-
-def _selection(db: Connection, entry: Entry, selectors: Mapping[str, str]) -> Selection:
-    html, texts = html_of(db, entry.page_id), unit_texts(db, entry.page_id)
-    return select(html, selectors, Cutting.unpacked(entry.cutting).apart, texts)
-
-
-def _cut_for(store: Store, entry: Entry, selectors: Mapping[str, str]) -> Entry:
-    """The entry on the cut that has apart the inline elements which these selectors label."""
-    was = Cutting.unpacked(entry.cutting)
-    with store.read() as db:
-        selected = selected_apart(html_of(db, entry.page_id), selectors) if selectors else ()
-        if selected == was.selected:
-            return entry
-        page = cut_again(db, entry, replace(was, selected=selected))
-        move = Move(db, suite_in(db, entry.suite_id), entry, page)
-    with store.write() as db:
-        return move.save(db, suite_in(db, entry.suite_id, to_change=True)) or entry
 
 
 def set_selectors(
@@ -196,7 +185,9 @@ def set_selectors(
         with store.read() as db:
             before = own_suite_in(db, suite_id, to_change=False).selectors
         with suppress(_ChangedMeanwhile):
-            return relabel(store, suite_id, _changed(before, selectors), if_unchanged, progress)
+            return relabel(
+                store, suite_id, _with_changes(before, selectors), if_unchanged, progress
+            )
 
 
 def relabel(
@@ -208,7 +199,9 @@ def relabel(
 ) -> Matches:
     """Label the suite by just these selectors, and make another change to it at the same moment."""
     upgrade_suite(store, suite_id, progress)
-    matches, selected, total = Matches(selectors), {}, len(entry_ids(store, suite_id))
+    matches = Matches(selectors)
+    selected = {}
+    total = len(entry_ids(store, suite_id))
     check_selectors(selectors)
     for earlier in suite_entries(store, suite_id):
         entry = _cut_for(store, earlier, selectors)
@@ -231,50 +224,88 @@ def relabel(
             labels = selected.get((entry.id, entry.page_id))
             if selectors and labels is None:  # Its file is gone, or it has only just come.
                 labels = _selection(db, entry, selectors).labels
-            if (now := composed(replace(entry, selected=labels), suite)) != entry:
+            now = composed(replace(entry, selected=labels), suite)
+            if now != entry:
                 changed.append(now)
         save_entries(db, changed)
     return matches
 
 
-def _changed(settings: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
-    return {key: text for key, value in {**settings, **changes}.items() if (text := value.strip())}
+def follow_settings(store: Store, suite: Suite, file: SuiteSettings) -> list[Notice]:
+    """Take up what has changed in sixway-suite.json, and say where the suite still differs from it.
+
+    An older store did not record what the file said. What the file does not say now may be
+    someone's work, so it stays, and is pointed out once.
+    """
+    was = suite.file_settings or {}
+    now = {"selectors": file.selectors, "kind_rules": file.kind_rules}
+    selectors = _followed_settings(suite.selectors, was.get("selectors", {}), file.selectors)
+    rules = _followed_settings(suite.kind_rules, was.get("kind_rules", {}), file.kind_rules)
+    if (selectors, rules) != (suite.selectors, suite.kind_rules):
+        relabel(store, suite.id, selectors, partial(replace, kind_rules=rules, file_settings=now))
+    elif now != suite.file_settings:
+        with store.write() as db:
+            save_settings(db, replace(suite_in(db, suite.id, to_change=True), file_settings=now))
+    unsure = suite.file_settings is None
+    said = [
+        *_differences("the {} selector", "--{} ''", selectors, file.selectors, unsure),
+        *_differences("the rule for {} blocks", "--kind '{}='", rules, file.kind_rules, unsure),
+    ]
+    return [Notice(SUITE_FILE, message, "warning") for message in said]
 
 
-def followed(value: _T | None, file_was: _T | None, file_is: _T | None) -> _T | None:
-    """The later change wins, but taking something out of a file never takes away a person's."""
-    return value if file_is == file_was or (file_is is None and value != file_was) else file_is
+def followed(
+    value: _Value | None, file_was: _Value | None, file_is: _Value | None
+) -> _Value | None:
+    """Return a value after its file went from saying `file_was` to saying `file_is`.
+
+    The later change wins, but taking something out of a file never takes away a person's.
+    """
+    if file_is == file_was:
+        return value
+    if file_is is None and value != file_was:
+        return value
+    return file_is
 
 
 def followed_clicks(clicks: str | None, file_was: str | None, file_is: str | None) -> str | None:
+    """Return an entry's clicks after a change in its file, each unit by `followed`."""
     if file_was == file_is:
         return clicks
     blank = NOT_CLICKED * len(file_was or file_is or "")
-    each = zip(clicks or blank, file_was or blank, file_is or blank, strict=True)
-    said = ([None if code == NOT_CLICKED else code for code in codes] for codes in each)
-    return as_clicks([followed(*codes) or NOT_CLICKED for codes in said])
+    result = []
+    for codes in zip(clicks or blank, file_was or blank, file_is or blank, strict=True):
+        click, was, now = (None if code == NOT_CLICKED else code for code in codes)
+        result.append(followed(click, was, now) or NOT_CLICKED)
+    return as_clicks(result)
 
 
-def followed_fields(*three: Fields | None) -> Fields | None:
-    """From the entry's fields, those that its file had, and those that it has."""
-    found = {name: followed(*((each or {}).get(name) for each in three)) for name in FIELDS}
+def followed_fields(
+    fields: Fields | None, file_was: Fields | None, file_is: Fields | None
+) -> Fields | None:
+    """Return an entry's title, author and date after a change in its file, each by `followed`."""
+    own, was, now = fields or {}, file_was or {}, file_is or {}
+    found = {name: followed(own.get(name), was.get(name), now.get(name)) for name in FIELDS}
     return {name: value for name, value in found.items() if value} or None
 
 
 def own_clicks(entry: NewEntry) -> str | None:
-    """Those that its files would not bring back."""
-    return followed_clicks(entry.clicked, (entry.from_file or {}).get("clicked"), None)
+    """Return the clicks that people made in Sixway, which its files would not bring back."""
+    return followed_clicks(entry.clicked, entry.from_file.get("clicked"), None)
 
 
 def own_shape(entry: NewEntry) -> str | None:
-    return followed(entry.shape, (entry.from_file or {}).get("shape"), None)
+    """Return the shape that a person gave the entry in Sixway, if any."""
+    return followed(entry.shape, entry.from_file.get("shape"), None)
 
 
 def own_fields(entry: NewEntry) -> Fields:
-    return followed_fields(entry.fields, (entry.from_file or {}).get("fields"), None) or {}
+    """Return the title, author and date that people gave the entry in Sixway."""
+    return followed_fields(entry.fields, entry.from_file.get("fields"), None) or {}
 
 
 def has_own_work(entry: NewEntry) -> bool:
+    """Return whether people gave the entry clicks, a shape or fields in Sixway."""
     return bool(own_clicks(entry) or own_shape(entry) or own_fields(entry))
 
 
@@ -286,7 +317,7 @@ def details_of(page: NewEntry | Document) -> dict[str, Value]:
 
 def details_from_files(entry: NewEntry) -> dict[str, Value]:
     """Return the title, author, date and shape that an entry last took from files or an upload."""
-    said = entry.from_file or FromFile()
+    said = entry.from_file
     return {**said.get("fields", {}), "shape": said.get("shape"), **said.get("last_upload", {})}
 
 
@@ -298,7 +329,8 @@ def with_uploaded_details(
     What a person has changed or cleared in Sixway stays. An export may be older than anything in
     the suite, so it only fills gaps.
     """
-    details, from_files = details_of(entry), details_from_files(entry)
+    details = details_of(entry)
+    from_files = details_from_files(entry)
     taken, refused = {}, {}
     for name, value in uploaded.items():
         stored = written(details.get(name))
@@ -317,41 +349,49 @@ def with_uploaded_details(
         notices.append(Notice(entry.name, f"Taken: {_quoted(taken)}.", "changed"))
         details |= taken
         shape = written(details.pop("shape", None)) or None
-        from_file: FromFile = {**(entry.from_file or {}), "last_upload": from_files | taken}
+        from_file: FromFile = {**entry.from_file, "last_upload": from_files | taken}
         entry = replace(entry, fields=details or None, shape=shape, from_file=from_file)
     return entry, notices
+
+
+def _entry_to_change(db: Connection, entry_id: int) -> tuple[Suite, Entry]:
+    """Hold an entry's suite until the transaction ends, and return both."""
+    if entry := entry_in(db, entry_id):
+        suite = own_suite_in(db, entry.suite_id)
+        if entry := entry_in(db, entry_id):  # Read again, now that no one else writes.
+            return suite, entry
+    raise UserError(_REMOVED)
+
+
+def _selection(db: Connection, entry: Entry, selectors: Mapping[str, str]) -> Selection:
+    html, texts = html_of(db, entry.page_id), unit_texts(db, entry.page_id)
+    return select(html, selectors, Cutting.unpacked(entry.cutting).apart, texts)
+
+
+def _cut_for(store: Store, entry: Entry, selectors: Mapping[str, str]) -> Entry:
+    """Move the entry to the cut that has apart the inline elements which these selectors label."""
+    was = Cutting.unpacked(entry.cutting)
+    with store.read() as db:
+        selected = selected_apart(html_of(db, entry.page_id), selectors) if selectors else ()
+        if selected == was.selected:
+            return entry
+        page = cut_again(db, entry, replace(was, selected=selected))
+        recut = Recut(db, suite_in(db, entry.suite_id), entry, page)
+    with store.write() as db:
+        return recut.save(db, suite_in(db, entry.suite_id, to_change=True)) or entry
+
+
+def _with_changes(settings: Mapping[str, str], changes: Mapping[str, str]) -> dict[str, str]:
+    """Return the selectors or rules with these changes. An empty value takes one away."""
+    merged = {**settings, **changes}
+    return {key: value.strip() for key, value in merged.items() if value.strip()}
 
 
 def _quoted(details: Fields) -> str:
     return listed([f"the {name} “{written(value)}”" for name, value in details.items()])
 
 
-def follow_settings(store: Store, suite: Suite, file: SuiteSettings) -> list[Notice]:
-    """Take up what has changed in sixway-suite.json, and say where the suite still differs from it.
-
-    An older store did not record what the file said. What the file does not say now may be
-    someone's work, so it stays, and is pointed out once.
-    """
-    was = suite.file_settings or {}
-    now = {"selectors": file.selectors, "kind_rules": file.kind_rules}
-    selectors = _followed(suite.selectors, was.get("selectors", {}), file.selectors)
-    rules = _followed(suite.kind_rules, was.get("kind_rules", {}), file.kind_rules)
-    if (selectors, rules) != (suite.selectors, suite.kind_rules):
-        relabel(
-            store, suite.id, selectors, lambda s: replace(s, kind_rules=rules, file_settings=now)
-        )
-    elif now != suite.file_settings:
-        with store.write() as db:
-            save_settings(db, replace(suite_in(db, suite.id, to_change=True), file_settings=now))
-    unsure = suite.file_settings is None
-    said = [
-        *_differences("the {} selector", "--{} ''", selectors, file.selectors, unsure),
-        *_differences("the rule for {} blocks", "--kind '{}='", rules, file.kind_rules, unsure),
-    ]
-    return [Notice(SUITE_FILE, message, "warning") for message in said]
-
-
-def _followed(
+def _followed_settings(
     settings: Mapping[str, str], was: Mapping[str, str], now: Mapping[str, str]
 ) -> dict[str, str]:
     values = {k: followed(settings.get(k), was.get(k), now.get(k)) for k in {**settings, **now}}
@@ -361,6 +401,11 @@ def _followed(
 def _differences(
     what: str, clearing: str, settings: Mapping[str, str], file: Mapping[str, str], unsure: bool
 ) -> Iterator[str]:
+    """Yield a sentence for each setting in which the suite differs from its file.
+
+    `what` names a setting, and `clearing` is the option that clears it. With `unsure`, a setting
+    that the file lacks is pointed out too.
+    """
     for key in {**file, **settings}:
         name, value = what.format(key), settings.get(key)
         if key in file and value != file[key]:

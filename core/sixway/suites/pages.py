@@ -1,7 +1,4 @@
-"""Everything that is worked out about a page before it is stored.
-
-A stored page as a document again, with its labels in the form that a labels file has.
-"""
+"""Turn a document into a page that is ready to be stored, and an entry into a document again."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -27,12 +24,17 @@ _CHOICE_WORDS = {code: word for word, code in CHOICES.items()}
 
 @dataclass(frozen=True)
 class PreparedPage:
+    """A page that is cut into units and not yet stored, with its text indexed."""
+
     page: NewPage
     text: PageText
 
 
 def cutting_for(document: Document, selectors: Mapping[str, str]) -> Cutting:
-    """Raises UserError for a page that is past a limit."""
+    """Return which inline elements a document's labels and these selectors need cut apart.
+
+    Raises UserError for a page that is past a limit.
+    """
     if not (document.marked_html or document.declared or selectors):
         return Cutting()
     check_size(document.html)
@@ -42,11 +44,15 @@ def cutting_for(document: Document, selectors: Mapping[str, str]) -> Cutting:
 
 
 def prepare(document: Document, cutting: Cutting) -> PreparedPage:
-    """Raises UserError for a page that is past a limit."""
+    """Cut a document into units, and find its language, its markup and whether it is a shell.
+
+    Raises UserError for a page that is past a limit.
+    """
     cut_short = check_size(document.html)
     tree = parse(document.html)
     found = cut(tree, cutting.apart)
-    texts, kinds = [unit.text for unit in found], "".join(KIND_CODES[unit.kind] for unit in found)
+    texts = [unit.text for unit in found]
+    kinds = "".join(KIND_CODES[unit.kind] for unit in found)
     language, declared = language_of(tree, texts)
     cutting = replace(cutting, shell=is_shell(tree, found))
     markup = markup_of(found).packed()
@@ -68,6 +74,7 @@ def prepare(document: Document, cutting: Cutting) -> PreparedPage:
 
 
 def documents(store: Store, suite_id: int) -> Iterator[Document]:
+    """Yield the suite's pages as documents, in order."""
     for entry in suite_entries(store, suite_id):
         with store.read() as db:
             document = document_of(db, entry)
@@ -75,6 +82,7 @@ def documents(store: Store, suite_id: int) -> Iterator[Document]:
 
 
 def document_of(db: Connection, entry: Entry) -> Document:
+    """Return an entry as a document, with its labels in the form that a labels file has."""
     texts = unit_texts(db, entry.page_id)
     reference = reference_of(db, entry.reference_id) or Reference(None)
     clicks = entry.clicked or NOT_CLICKED * len(texts)

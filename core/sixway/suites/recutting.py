@@ -1,9 +1,11 @@
-"""Move a suite that an earlier Sixway stored to today's units and languages.
+"""Take an entry, with all that people have said about it, to another cut of the same HTML.
+
+A page is cut again when marks or selectors need its inline elements apart, and when an earlier
+Sixway stored it. The latter means parsing every page, which is too slow for a migration, so it is
+done for each suite when that is next used.
 
 Each entry records the rules that it was worked out by, and moves in one transaction. So a kill
 loses nothing, and a second process passes over what the first has done.
-
-Take an entry, with all that people have said about it, to another cut of the same HTML.
 """
 
 from collections import Counter
@@ -47,50 +49,61 @@ from sixway.suites.given_labels import (
     Places,
     as_clicks,
     composed,
+    count_clicks,
     given_hash,
     given_labels,
 )
 from sixway.suites.pages import PreparedPage, document_of, prepare
 from sixway.vocabulary import ARTICLE, BOILERPLATE, KIND_CODES, NOT_CLICKED, UNSCORED
 
-_LEFT: dict[Literal["lost_clicks", "lost_labels", "unlabelled"], tuple[str, str, str]] = {
+_LOSSES: dict[Literal["lost_clicks", "lost_labels", "unlabelled"], tuple[str, str, str]] = {
     "lost_clicks": ("Lost clicks", "click", "found no block to go to"),
     "lost_labels": ("Lost labels", "label", "from marks or labels files found no block to go to"),
     "unlabelled": ("New blocks", "new block", "came without a label"),
 }
+"""For each count in `Carried`: its notice's name, what it counts, and what became of those."""
 
-_USUAL = dict.fromkeys(ASIDE_CODES, BOILERPLATE) | {KIND_CODES[DATA]: ARTICLE}
+_AS_MARKS_GIVE = dict.fromkeys(ASIDE_CODES, BOILERPLATE) | {KIND_CODES[DATA]: ARTICLE}
+"""The labels that marks give to the kinds of unit which an earlier Sixway did not cut."""
 
 
 def is_behind(store: Store, suite_id: int) -> bool:
+    """Return whether the suite has entries that an earlier Sixway cut."""
     with store.read() as db:
         return bool(entries_behind(db, suite_id))
 
 
 def upgrade_suite(store: Store, suite_id: int, progress: Progress) -> list[Notice]:
-    """Says what it did, if it changed any page. `left_behind` has what could not follow."""
+    """Move the entries that an earlier Sixway cut to today's units and languages.
+
+    Returns notices of what it did, if it changed any page. `left_behind` has what could not follow.
+    """
     with store.read() as db:
         behind = entries_behind(db, suite_id)
-    told, done = list[Notice](), Counter[str]()
+    told: list[Notice] = []
+    done: Counter[str] = Counter()
     for number, entry_id in enumerate(behind):
         progress(f"Updating stored pages: {number:,} of {len(behind):,}", number / len(behind))
         with store.read() as db:
-            suite, old = suite_in(db, suite_id), entry_in(db, entry_id)
+            suite = suite_in(db, suite_id)
+            old = entry_in(db, entry_id)
             if old is None or old.rules == PAGE_RULES:
                 continue
             try:
                 selected = selected_apart(html_of(db, old.page_id), suite.selectors)
                 cutting = replace(cutting_of(db, old.page_id), selected=selected)
-                move = Move(db, suite, old, cut_again(db, old, cutting))
+                recut = Recut(db, suite, old, cut_again(db, old, cutting))
             except CannotWork:
                 raise
             except (UserError, MemoryError) as error:
-                told.append(_stay(store, old, str(error) or "It does not fit in memory."))
+                told.append(_keep_old_units(store, old, str(error) or "It does not fit in memory."))
                 continue
         with store.write() as db:
-            new = move.save(db, suite_in(db, suite_id, to_change=True))
+            new = recut.save(db, suite_in(db, suite_id, to_change=True))
         if new and new.page_id != old.page_id and not new.gone:
-            done.update(pages=1, languages=new.language != old.language, clicks=_clicks(old))
+            done["pages"] += 1
+            done["languages"] += new.language != old.language
+            done["clicks"] += count_clicks(old.clicked)
             done["lost"] += _lost_clicks(new) - _lost_clicks(old)
     if done:
         told.append(Notice(get_suite(store, suite_id).name, _summary(done), "changed"))
@@ -98,12 +111,16 @@ def upgrade_suite(store: Store, suite_id: int, progress: Progress) -> list[Notic
 
 
 def left_behind(store: Store, suite_id: int) -> list[Notice]:
-    """What could not follow a page's text. It is told until someone next labels that page."""
+    """Return warnings about the clicks and labels that could not follow a page to a new cut.
+
+    They are given until someone next labels that page.
+    """
     with store.read() as db:
         found = carried_entries(db, suite_id)
     notices = []
-    for key, (name, thing, what) in _LEFT.items():
-        if pages := [(page, n) for page, said in found if (n := said.get(key, 0))]:
+    for key, (name, thing, what) in _LOSSES.items():
+        pages = [(page, carried[key]) for page, carried in found if carried.get(key)]
+        if pages:
             names = [f"{page} ({number:,})" for page, number in pages]
             total = counted(sum(number for _, number in pages), thing)
             message = (
@@ -114,16 +131,150 @@ def left_behind(store: Store, suite_id: int) -> list[Notice]:
     return notices
 
 
-def _stay(store: Store, entry: Entry, why: str) -> Notice:
+def cut_again(db: Connection, entry: Entry, cutting: Cutting) -> PreparedPage | StoredPage:
+    """Return the entry's page as it is cut today.
+
+    Raises UserError for one that is now past a limit.
+    """
+    stored = find_page(db, entry.html_hash, cutting)
+    return stored or prepare(Document(entry.name, html_of(db, entry.page_id)), cutting)
+
+
+class Recut:
+    """The move of one entry to another cut of its HTML.
+
+    It does the slow work when it is made, so that no other writer has to wait for that.
+    """
+
+    def __init__(
+        self, db: Connection, suite: Suite, entry: Entry, page: PreparedPage | StoredPage
+    ) -> None:
+        self._suite, self._entry, self._page = suite, entry, page
+        if isinstance(page, StoredPage):
+            self._index, self._kinds = UnitIndex(unit_texts(db, page.id)), page.kinds
+            self._apart = cutting_of(db, page.id).apart
+        else:
+            self._index, self._kinds = page.text.index, page.page.kinds
+            self._apart = Cutting.unpacked(page.page.cutting).apart
+        self._old_texts = unit_texts(db, entry.page_id)
+        self._old_kinds = kinds_of(db, entry.page_id)
+        self._moved = self._on_new_units(replace(document_of(db, entry), declared=()))
+
+    def save(self, db: Connection, suite: Suite) -> Entry | None:
+        """Store the moved entry and return it. The caller holds the suite.
+
+        Returns None if another has removed or moved the entry meanwhile.
+        """
+        was, page = self._entry, self._page
+        entry = entry_in(db, was.id)
+        if entry is None or (entry.page_id, entry.rules) != (was.page_id, was.rules):
+            return None
+        if (entry, suite) != (was, self._suite):
+            return Recut(db, suite, entry, page).save(db, suite)
+        texts = self._index.texts
+        page_id = page.id if isinstance(page, StoredPage) else save_page(db, page.page, texts)
+        save_entries(db, [replace(self._moved, page_id=page_id)])
+        if times := click_times(db, entry.id):
+            sources = self._places.sources.items()
+            moved = {new: times[olds[0]] for new, olds in sources if olds[0] in times}
+            save_click_times(db, entry.id, moved)
+        return entry_in(db, entry.id)
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places.by_letters(
+            self._old_texts, self._old_kinds, self._index, self._kinds, whole=False
+        )
+
+    def _on_new_units(self, document: Document) -> Entry:
+        """Return the entry on the new units.
+
+        What a reference, snippets and selectors say is worked out anew. Clicks, and the labels of
+        marks and labels files, follow their text.
+        """
+        old, selectors = self._entry, self._suite.selectors
+        anew = given_labels(document, self._index, self._kinds, self._apart)
+        selected = None
+        if selectors and old.selected is not None:
+            selected = labels_from_selectors(document.html, selectors, self._apart)
+        entry = replace(
+            old,
+            rules=PAGE_RULES,
+            given=anew.labels,
+            kinds=anew.kinds,
+            reference_fit=anew.reference_fit,
+            selected=selected,
+            clicked=self._clicks(old.clicked),
+        )
+        if file_clicks := old.from_file.get("clicked"):
+            entry = replace(
+                entry, from_file={**old.from_file, "clicked": self._clicks(file_clicks)}
+            )
+        has_own_labels = old.given_hash != given_hash(document)
+        if has_own_labels:
+            entry = replace(entry, given=self._own_labels(anew.labels), kinds=self._own_kinds())
+        entry = composed(entry, self._suite)
+        if not (has_own_labels or old.clicked):
+            return entry
+        return replace(entry, carried=self._losses(entry, has_own_labels))
+
+    def _own_labels(self, anew: str) -> str:
+        """Return the labels of its marks or labels file, carried to the new units.
+
+        Where they name both kinds of text, a new kind of unit gets what marks would give it.
+        """
+        old = self._entry.given
+        usual = _AS_MARKS_GIVE if ARTICLE in old and BOILERPLATE in old else {}
+        carried = self._places.labels(old, self._kinds)
+        labels = []
+        for unit, (kind, code) in enumerate(zip(self._kinds, anew, strict=True)):
+            if code == UNSCORED:
+                code = usual.get(kind, code)
+            labels.append(carried.get(unit, code))
+        return "".join(labels)
+
+    def _clicks(self, clicks: str | None) -> str | None:
+        return clicks and as_clicks(self._places.clicks(clicks, self._kinds))
+
+    def _own_kinds(self) -> str:
+        """Return the new units' kinds, with a labels file's corrections.
+
+        A correction stands if the cut still says what it said before.
+        """
+        as_cut = self._places.carried(self._old_kinds)
+        corrected = self._places.carried(self._entry.kinds)
+        return "".join(
+            corrected[unit] if as_cut.get(unit) == kind else kind
+            for unit, kind in enumerate(self._kinds)
+        )
+
+    def _losses(self, entry: Entry, has_own_labels: bool) -> Carried | None:
+        """Return what could not follow to the new units, added to what earlier cuts lost."""
+        old, places = self._entry, self._places
+        was = old.carried or {}
+        lost_clicks = places.lost(old.clicked, NOT_CLICKED) if old.clicked else 0
+        lost_labels = places.lost(old.given, UNSCORED) if has_own_labels else 0
+        unlabelled = 0
+        if 2 * old.labels.count(UNSCORED) < len(old.labels):  # It was mostly labelled.
+            known = places.sources.keys() - places.parts(self._kinds)
+            new = [code for unit, code in enumerate(entry.labels) if unit not in known]
+            unlabelled = new.count(UNSCORED)
+        losses = Carried(
+            given=has_own_labels,
+            lost_clicks=was.get("lost_clicks", 0) + lost_clicks,
+            lost_labels=was.get("lost_labels", 0) + lost_labels,
+            unlabelled=was.get("unlabelled", 0) + unlabelled,
+        )
+        return losses if any(losses.values()) else None
+
+
+def _keep_old_units(store: Store, entry: Entry, why: str) -> Notice:
+    """Mark an entry that cannot be cut again as done, and return the warning."""
     with store.write() as db:
         suite_in(db, entry.suite_id, to_change=True)
         if now := entry_in(db, entry.id):
             save_entries(db, [replace(now, rules=PAGE_RULES)])
     return Notice(entry.name, f"It keeps the blocks of an earlier Sixway. {why}", "warning")
-
-
-def _clicks(entry: Entry) -> int:
-    return len((entry.clicked or "").replace(NOT_CLICKED, ""))
 
 
 def _lost_clicks(entry: Entry) -> int:
@@ -136,104 +287,3 @@ def _summary(done: Counter[str]) -> str:
     if clicks := done["clicks"]:
         said += f" Clicks carried over by their text: {clicks - done['lost']:,} of {clicks:,}."
     return f"{said} Earlier runs keep their blocks and figures."
-
-
-def cut_again(db: Connection, entry: Entry, cutting: Cutting) -> PreparedPage | StoredPage:
-    """The entry's page as it is cut today. Raises UserError for one that is now past a limit."""
-    stored = find_page(db, entry.html_hash, cutting)
-    return stored or prepare(Document(entry.name, html_of(db, entry.page_id)), cutting)
-
-
-class Move:
-    """It does the slow work when it is made, so that no other writer has to wait for that."""
-
-    def __init__(
-        self, db: Connection, suite: Suite, entry: Entry, page: PreparedPage | StoredPage
-    ) -> None:
-        self._suite, self._entry, self._page = suite, entry, page
-        if isinstance(page, StoredPage):
-            self._index, self._kinds = UnitIndex(unit_texts(db, page.id)), page.kinds
-            self._apart = cutting_of(db, page.id).apart
-        else:
-            self._index, self._kinds = page.text.index, page.page.kinds
-            self._apart = Cutting.unpacked(page.page.cutting).apart
-        self._earlier = unit_texts(db, entry.page_id), kinds_of(db, entry.page_id)
-        self._moved = self._worked_out(replace(document_of(db, entry), declared=()))
-
-    def save(self, db: Connection, suite: Suite) -> Entry | None:
-        """With the suite held. None if the entry has been removed or moved by another meanwhile."""
-        was, page, entry = self._entry, self._page, entry_in(db, self._entry.id)
-        if entry is None or (entry.page_id, entry.rules) != (was.page_id, was.rules):
-            return None
-        if (entry, suite) != (was, self._suite):
-            return Move(db, suite, entry, page).save(db, suite)
-        texts = self._index.texts
-        page_id = page.id if isinstance(page, StoredPage) else save_page(db, page.page, texts)
-        save_entries(db, [replace(self._moved, page_id=page_id)])
-        if times := click_times(db, entry.id):
-            sources = self._places.sources.items()
-            moved = {new: times[olds[0]] for new, olds in sources if olds[0] in times}
-            save_click_times(db, entry.id, moved)
-        return entry_in(db, entry.id)
-
-    @cached_property
-    def _places(self) -> Places:
-        return Places.by_letters(*self._earlier, self._index, self._kinds, whole=False)
-
-    def _worked_out(self, document: Document) -> Entry:
-        """What a reference, snippets and selectors say is worked out anew, and the rest follows."""
-        old, css = self._entry, self._suite.selectors
-        anew = given_labels(document, self._index, self._kinds, self._apart)
-        by_selectors = css and old.selected is not None
-        entry = replace(
-            old,
-            rules=PAGE_RULES,
-            given=anew.labels,
-            kinds=anew.kinds,
-            reference_fit=anew.reference_fit,
-            selected=labels_from_selectors(document.html, css, self._apart)
-            if by_selectors
-            else None,
-            clicked=self._clicks(old.clicked),
-        )
-        if old.from_file and (from_file := old.from_file.get("clicked")):
-            entry = replace(entry, from_file={**old.from_file, "clicked": self._clicks(from_file)})
-        if has_own_labels := old.given_hash != given_hash(document):
-            entry = replace(entry, given=self._own_labels(anew.labels), kinds=self._own_kinds())
-        entry = composed(entry, self._suite)
-        if not (has_own_labels or old.clicked):
-            return entry
-        return replace(entry, carried=self._account(entry, has_own_labels))
-
-    def _own_labels(self, anew: str) -> str:
-        """Where they name both kinds of text, a new kind of unit gets what marks would give it."""
-        old = self._entry.given
-        usual = _USUAL if ARTICLE in old and BOILERPLATE in old else {}
-        carried = self._places.labels(old, self._kinds)
-        return "".join(
-            carried.get(unit) or (usual.get(kind, code) if code == UNSCORED else code)
-            for unit, (kind, code) in enumerate(zip(self._kinds, anew, strict=True))
-        )
-
-    def _clicks(self, clicks: str | None) -> str | None:
-        return clicks and as_clicks(self._places.clicks(clicks, self._kinds))
-
-    def _own_kinds(self) -> str:
-        """A labels file may correct a unit's kind. That stands if the cut still says the same."""
-        found, said = (self._places.carried(k) for k in (self._earlier[1], self._entry.kinds))
-        return "".join(said[u] if found.get(u) == k else k for u, k in enumerate(self._kinds))
-
-    def _account(self, entry: Entry, has_own_labels: bool) -> Carried | None:
-        old, places = self._entry, self._places
-        was, clicks = old.carried or {}, old.clicked or NOT_CLICKED * len(old.kinds)
-        known = places.sources.keys() - places.parts(self._kinds)
-        new = [code for unit, code in enumerate(entry.labels) if unit not in known]
-        mostly_labelled = 2 * old.labels.count(UNSCORED) < len(old.labels)
-        account = Carried(
-            given=has_own_labels,
-            lost_clicks=was.get("lost_clicks", 0) + places.lost(clicks, NOT_CLICKED),
-            lost_labels=was.get("lost_labels", 0)
-            + places.lost(old.given, UNSCORED) * has_own_labels,
-            unlabelled=was.get("unlabelled", 0) + new.count(UNSCORED) * mostly_labelled,
-        )
-        return account if any(account.values()) else None
