@@ -1,4 +1,4 @@
-"""Take a queued or interrupted run to its end.
+"""Take a queued or interrupted run to its end, on this thread or in the background.
 
 There is one rule for resuming. Every page is stored as it is done, so whatever was cancelled,
 failed or killed goes on from where it stopped when it is asked for again: the same command, the
@@ -7,8 +7,6 @@ died. A sweep, an experiment or a tuning whose process has died is marked as can
 analysis that was waiting for it has gone too. A process that is only paused keeps its run.
 
 A run that an earlier Sixway left unfinished is finished by today's rules alone.
-
-Runs that go on in the dashboard's process.
 """
 
 import time
@@ -66,7 +64,7 @@ def execute(
     executor: Executor | None = None,
     progress: Progress = unwatched,
 ) -> None:
-    """Returns once the run is finished. While someone else has it, this waits for them.
+    """Work on a run until it is finished. While someone else has it, wait for them.
 
     Raises Stopped if the run is cancelled or deleted meanwhile, as it is when `progress` does.
     """
@@ -83,15 +81,59 @@ def execute(
         run = _still_wanted(store, run_id)
 
 
+def run_in_background(store: Store, run_id: str) -> Job:
+    """Execute a run as a job. Of two calls at once, only one does the work."""
+    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress))
+
+
+def resume_abandoned(store: Store) -> list[Job]:
+    """Take over the comparisons of processes that were killed."""
+    jobs = [_take_over(store, run) for run in clear_abandoned(store)]
+    return [job for job in jobs if job]
+
+
+def resume(store: Store, run: StoredRun) -> Job | None:
+    """Take a cancelled, failed or abandoned run to its last page, as a job.
+
+    Returns None if it is under way or finished.
+    """
+    return _take_over(store, run, stop_asked=False)
+
+
+def stop_and_keep(store: Store, run_id: str) -> bool:
+    """End a run on the pages that it has done. False if it has finished already."""
+    asked = ask_to_stop(store, run_id)
+    if asked:
+        _take_over(store, get_run(store, run_id))
+    return asked
+
+
 def pages_to_keep(store: Store, run: StoredRun) -> list[int]:
     """Return the positions that Stop and keep would keep now, going by what is stored."""
-    return _done_in_turn(store, run, _order_of(store, run))
+    return _done_from_start(store, run, _order_of(store, run))
+
+
+def extract(
+    store: Store,
+    run: StoredRun,
+    executor: Executor,
+    lease: Lease,
+    pages: Iterable[list[RunPage]],
+    watch: Watch | None = None,
+    is_enough: Callable[[], bool] = lambda: False,
+) -> None:
+    """Set the run's contenders up, and extract and score these pages until it `is_enough`."""
+    roster = _Roster(store, run, lease)
+    executor = WithAddOns(executor, lease.tell)
+    work = Extracting(store, run, roster.slots, executor, lease, roster.excuse, watch, is_enough)
+    work.finish(pages)
 
 
 def _work_on(store: Store, run: StoredRun, executor: Executor, lease: Lease) -> None:
+    """Do all that is left of a run: extracting, scoring, fields and suggestions."""
     is_older = run.scorer_version != SCORER_VERSION
     if is_older:
-        renew(store, run, lease.tell)
+        _renew(store, run, lease.tell)
     if is_older or not (run.sample or run.rescored_from):
         _go_through_pages(store, run, executor, lease)
     else:  # Its texts were all scored before it was stopped.
@@ -116,27 +158,12 @@ def _go_through_pages(store: Store, run: StoredRun, executor: Executor, lease: L
         return bool(watch.settled_on or (lease.stop_asked and watch.counted))
 
     # Keeping what is done needs no extractor, so it works where an own contender's code is unknown.
-    if not (lease.stop_asked and _done_in_turn(store, run, order)):
+    if not (lease.stop_asked and _done_from_start(store, run, order)):
         extract(store, run, executor, lease, pages, watch, is_enough)
-    kept = watch.settled_on or _done_in_turn(store, run, order, watch.counted)
+    kept = watch.settled_on or _done_from_start(store, run, order, watch.counted)
     if len(kept) < run.pages:
         cut_to_sample(store, run, kept, Sample(of=run.pages, settled=bool(watch.settled_on)))
     lease.tally.done = lease.tally.total = run.total // run.pages * len(kept)
-
-
-def extract(
-    store: Store,
-    run: StoredRun,
-    executor: Executor,
-    lease: Lease,
-    pages: Iterable[list[RunPage]],
-    watch: Watch | None = None,
-    is_enough: Callable[[], bool] = lambda: False,
-) -> None:
-    """Set the run's contenders up, and extract and score these pages until it `is_enough`."""
-    roster, executor = _Roster(store, run, lease), WithAddOns(executor, lease.tell)
-    work = Extracting(store, run, roster.slots, executor, lease, roster.excuse, watch, is_enough)
-    work.finish(pages)
 
 
 def _order_of(store: Store, run: StoredRun) -> list[int]:
@@ -147,10 +174,11 @@ def _order_of(store: Store, run: StoredRun) -> list[int]:
     """
     found = turns_in(store, run.id)
     groups = [site_of(url) if url else folder_of(name) for _, name, url in found]
-    return sorted(fair_order(groups, run.options.seed), key=lambda at: found[at][0] or 0)
+    turns = [turn or 0 for turn, _, _ in found]
+    return sorted(fair_order(groups, run.options.seed), key=turns.__getitem__)
 
 
-def _done_in_turn(
+def _done_from_start(
     store: Store, run: StoredRun, order: Sequence[int], also_done: Iterable[int] = ()
 ) -> list[int]:
     """Return the order up to its first page that is not done. Only that part is a fair sample."""
@@ -159,6 +187,7 @@ def _done_in_turn(
 
 
 def _still_wanted(store: Store, run_id: str) -> StoredRun:
+    """Return the run as it is now, or raise if it is deleted, cancelled or failed."""
     run = find_run(store, run_id)
     if run is None or run.status == CANCELLED:
         raise Stopped
@@ -190,56 +219,38 @@ class _Roster:
         lease.tell("", None)
 
     def excuse(self, slot: int, problem: Unavailable) -> None:
-        """The others go on, unless none is left or the user asked for this very version."""
+        """Let the run go on without a contender that cannot be set up.
+
+        Raises the problem if no other is left, or if the user asked for this very version.
+        """
         contender = self._contenders[slot]
         self._able -= 1
-        if (
-            not self._able
-            or contender.is_own
-            or contender.version != own_version(contender.extractor)
-        ):
+        if not self._able or contender.is_own:
+            raise problem
+        if contender.version != own_version(contender.extractor):
             raise problem
         excuse_slot(self._store, self._run.id, slot, str(problem))
 
 
-def renew(store: Store, run: StoredRun, progress: Progress) -> None:
-    """Its pages become its suite's of today. Each step is safe to take again after a kill."""
+def _renew(store: Store, run: StoredRun, progress: Progress) -> None:
+    """Give a run of an earlier Sixway its suite's pages as they are cut today.
+
+    Each step is safe to take again after a kill.
+    """
     for notice in up_to_date(store, run.suite_id, progress):
         put_notice(store, run.id, vars(notice))
     fix_pages_again(store, run)
     ready_made = extractions_of(store, run.id)
-    for chunk in pages_of(store, run.id) if ready_made else ():
-        progress("Scoring its ready-made output on today's blocks", chunk[0].position / run.pages)
-        record_results(store, with_attempts(store, chunk, ready_made), replacing=True)
+    if ready_made:
+        for chunk in pages_of(store, run.id):
+            share = chunk[0].position / run.pages
+            progress("Scoring its ready-made output on today's blocks", share)
+            record_results(store, with_attempts(store, chunk, ready_made), replacing=True)
     mark_renewed(store, run.id)
 
 
-def run_in_background(store: Store, run_id: str) -> Job:
-    """Of two calls at once, only one does the work."""
-    return start_job("Comparing", lambda progress: execute(store, run_id, None, progress))
-
-
-def resume_abandoned(store: Store) -> list[Job]:
-    """Take over the comparisons of processes that were killed."""
-    return [job for run in clear_abandoned(store) if (job := _take_over(store, run))]
-
-
-def resume(store: Store, run: StoredRun) -> Job | None:
-    """Take a cancelled, failed or abandoned run to its last page.
-
-    None if it is under way or finished.
-    """
-    return _take_over(store, run, stop_asked=False)
-
-
-def stop_and_keep(store: Store, run_id: str) -> bool:
-    """End a run on the pages that it has done. False if it has finished already."""
-    if asked := ask_to_stop(store, run_id):
-        _take_over(store, get_run(store, run_id))
-    return asked
-
-
 def _take_over(store: Store, run: StoredRun, **changes: object) -> Job | None:
+    """Queue an abandoned run for this process and start it, unless another is quicker."""
     slots = run.total // run.pages
     if is_abandoned(run) and queue_run(store, run.id, slots, run.owner, this_process(), **changes):
         return run_in_background(store, run.id)

@@ -14,15 +14,16 @@ RETRY_LABEL = "Try stored errors and timeouts again"
 """The switch on a screen that does what --retry-failed does."""
 HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
 
-STORED_FAILURES, LACKING = "Stored failures", "Not measured"
-_OVER_MEMORY = "It used more than "
+# The names of a run's notices.
+STORED_FAILURES = "Stored failures"
+_NOT_MEASURED = "Not measured"
 
 
 def will_do(stored: StoredAttempt, settings: Settings, page_size: int) -> bool:
-    """A failure at a limit does not stand for a call that is allowed more.
+    """Return whether a stored attempt can stand in for a call with these settings.
 
-    Sixway's first release did not store the limit, and took a machine's sleep for a timeout. Such
-    a failure is tried once more, and the new attempt has its limit.
+    A failure at a limit does not stand for a call that is allowed more. So one whose limit was not
+    stored is tried once more, and the new attempt has its limit.
     """
     if stored.status in (OK, EMPTY):
         return stored.repeats >= settings.repeats
@@ -30,17 +31,16 @@ def will_do(stored: StoredAttempt, settings: Settings, page_size: int) -> bool:
         return False
     if stored.status == TIMEOUT:
         return (stored.seconds_allowed or 0) >= settings.limits.seconds_for(page_size)
-    if stored.memory_mb is not None:
-        return stored.memory_mb >= settings.limits.memory_mb
-    return not (stored.error or "").startswith(_OVER_MEMORY)
+    return stored.memory_mb is None or stored.memory_mb >= settings.limits.memory_mb
 
 
 def tally(failures: Iterable[StoredFailure]) -> Counter[tuple[str, str]]:
+    """Count failures by extractor and status."""
     return Counter((failure.extractor, failure.status) for failure in failures)
 
 
 def described(failures: Mapping[tuple[str, str], int]) -> str:
-    """From numbers by extractor and status: "2 timeouts of goose3 and 1 error of jusText"."""
+    """Put a tally into words, such as "2 timeouts of goose3 and 1 error of jusText"."""
     return listed(
         [
             f"{counted(number, status)} of {Contender(name, '').extractor.title}"
@@ -50,6 +50,7 @@ def described(failures: Mapping[tuple[str, str], int]) -> str:
 
 
 def note_reuse(store: Store, run: StoredRun) -> None:
+    """Give the run a notice of the failures that it took from the store, if it took any."""
     reused = (failure for failure in failures_in(store, run.id) if not run.made(failure.made_in))
     if numbers := tally(reused):
         message = f"{described(numbers)} came from the store, with no new attempt. {HOW_TO_RETRY}"
@@ -57,36 +58,42 @@ def note_reuse(store: Store, run: StoredRun) -> None:
 
 
 def note_not_measured(store: Store, run_id: str, reasons: Iterable[str]) -> None:
+    """Give the run a notice of why some pages were not measured, if there are reasons."""
     if said := " ".join(f"{reason.rstrip('.')}." for reason in reasons):
         message = f"The next run tries those pages again. {said}"
-        put_notice(store, run_id, {"name": LACKING, "message": message, "kind": "warning"})
+        put_notice(store, run_id, {"name": _NOT_MEASURED, "message": message, "kind": "warning"})
 
 
 def reused_failures(store: Store, run_id: str) -> str | None:
-    """What every command and screen says of a run that rests on stored failures."""
-    return _noted(store, run_id, STORED_FAILURES)
+    """Return what every command and screen says of a run that rests on stored failures."""
+    return _message_of(store, run_id, STORED_FAILURES)
 
 
 def why_not_measured(store: Store, run_id: str) -> str | None:
-    return _noted(store, run_id, LACKING)
-
-
-def _noted(store: Store, run_id: str, name: str) -> str | None:
-    return next((n["message"] for n in notices_of(store, run_id) if n["name"] == name), None)
+    """Return the run's notice of why some pages were not measured, if it has one."""
+    return _message_of(store, run_id, _NOT_MEASURED)
 
 
 def own_mistakes(store: Store, run_id: str) -> list[str]:
-    """For each of the user's own contenders that failed, its commonest error."""
-    errors = defaultdict[Contender, Counter[str]](Counter)
+    """Return a sentence for each own contender that failed, with its commonest error."""
+    errors: dict[Contender, Counter[str]] = defaultdict(Counter)
     for failure in failures_in(store, run_id):
-        if (who := Contender(failure.extractor, failure.version)).is_own:
-            errors[who][failure.error or failure.status] += 1
-    said = []
-    for who, counts in errors.items():
-        error, number = counts.most_common(1)[0]
-        which = "" if len(counts) == 1 else f", {number:,} of them" if number > 1 else ", first"
-        title = who.extractor.title + f" {who.version}" * ("+" in who.version)
-        said.append(
-            f"{title} failed on {counted(counts.total(), 'call')}{which} with this. {error}"
-        )
-    return said
+        contender = Contender(failure.extractor, failure.version)
+        if contender.is_own:
+            errors[contender][failure.error or failure.status] += 1
+    return [_commonest_error(contender, counts) for contender, counts in errors.items()]
+
+
+def _commonest_error(contender: Contender, errors: Counter[str]) -> str:
+    error, number = errors.most_common(1)[0]
+    title = contender.extractor.title
+    if "+" in contender.version:  # A working copy, which its title does not tell from the release.
+        title += f" {contender.version}"
+    calls = counted(errors.total(), "call")
+    if len(errors) > 1:
+        calls += f", {number:,} of them" if number > 1 else ", first"
+    return f"{title} failed on {calls} with this. {error}"
+
+
+def _message_of(store: Store, run_id: str, name: str) -> str | None:
+    return next((n["message"] for n in notices_of(store, run_id) if n["name"] == name), None)

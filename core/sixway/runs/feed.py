@@ -14,17 +14,10 @@ from functools import partial
 from sixway.extractors import Contender
 from sixway.runtimes import NOT_MEASURED, Executor, Extracted, Limits, Task, Unavailable
 
-_PAGES_PER_CORE, _BYTES_PER_CORE = 12, 6_000_000
+_PAGES_PER_CORE = 12
+_BYTES_PER_CORE = 6_000_000
 # Answers are gathered for this long and stored together: a transaction costs more than a row.
 _GATHER_SECONDS = 0.5
-
-
-def is_function_or_command(contender: Contender) -> bool:
-    """Whether its output may rest on anything, such as a data file, that its version leaves out.
-
-    So each run calls it anew, and one call gives its title, author and date with its text.
-    """
-    return contender.is_own and contender.extractor.call is None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +32,28 @@ class Order:
     """Given each one's answer as it comes, on the thread that feeds."""
     url: str | None = None
     fields: bool = False
+    """Whether its title, author and date are wanted too."""
 
 
 class Feed:
+    """Hands orders to an executor, and their answers to each order's `receive`.
+
+    `between` is called at least twice a second while workers are awaited, and after the last
+    answer. It is the place to store answers, tell of progress, or stop by raising.
+    """
+
     def __init__(
         self, executor: Executor, limits: Limits, between: Callable[[], object], repeats: int = 1
     ) -> None:
-        """`between` is called at least twice a second while workers are awaited, and after the
-        last answer. It is the place to store answers, tell of progress, or stop by raising."""
         self._executor, self._limits, self._repeats = executor, limits, repeats
         self._between = between
         self._in_hand: dict[Order, dict[int, Future[Extracted]]] = {}
         self._answered: queue.SimpleQueue[tuple[Order, int]] = queue.SimpleQueue()
 
     def fill(self, orders: Iterable[Order | None]) -> None:
-        """Returns once all are answered. An order is taken only when there is room for it.
+        """Hand out the orders, and return once all are answered.
 
-        None says that there is no order just now.
+        An order is taken only when there is room for it. None says that there is no order just now.
         """
         try:
             for order in orders:
@@ -95,9 +93,9 @@ class Feed:
                 order.url,
             )
             futures[slot] = self._executor.submit(task)
-            futures[slot].add_done_callback(partial(self._note, order, slot))
+            futures[slot].add_done_callback(partial(self._on_answer, order, slot))
 
-    def _note(self, order: Order, slot: int, _future: object) -> None:
+    def _on_answer(self, order: Order, slot: int, _future: object) -> None:
         self._answered.put((order, slot))
 
     def _window_is_full(self) -> bool:
@@ -110,11 +108,14 @@ class Feed:
         deadline = time.monotonic() + _GATHER_SECONDS
         fewest = len(self._in_hand) - max(1, len(self._in_hand) // 3)
         with contextlib.suppress(queue.Empty):
-            while len(self._in_hand) > fewest and (left := deadline - time.monotonic()) > 0:
-                self._hand_on(*self._answered.get(timeout=left))
+            while len(self._in_hand) > fewest:
+                left = deadline - time.monotonic()
+                if left <= 0:
+                    break
+                self._pass_to_receiver(*self._answered.get(timeout=left))
         self._between()
 
-    def _hand_on(self, order: Order, slot: int) -> None:
+    def _pass_to_receiver(self, order: Order, slot: int) -> None:
         future = self._in_hand[order].pop(slot)
         if not self._in_hand[order]:
             del self._in_hand[order]
@@ -123,3 +124,12 @@ class Feed:
         except Unavailable as problem:
             answer = problem
         order.receive(slot, answer)
+
+
+def is_function_or_command(contender: Contender) -> bool:
+    """Return whether a contender is a user's own function or command.
+
+    Its output may rest on anything, such as a data file, that its version leaves out. So each run
+    calls it anew, and one call gives its title, author and date with its text.
+    """
+    return contender.is_own and contender.extractor.call is None

@@ -27,13 +27,19 @@ from sixway.store.runs import HEAD_START, Settings, StoredRun, delete_run, get_r
 from sixway.suites.sources import Added
 
 _WORTH_IT = 64
-"""New pages. Fewer are read while the workers start."""
-_FIRST_PAGES, _PAGES_AT_ONCE = 2, 8
-_TICK_SECONDS, _FIRST_TICKS = 0.05, 60
+"""How many new pages make a head start worth it. Fewer are read while the workers start."""
+_FIRST_PAGES = 2
+_PAGES_AT_ONCE = 8
+_TICK_SECONDS = 0.05
+_FIRST_TICKS = 60
+"""How long the reading waits for a first ranking."""
 
 
 class HeadStart:
-    """Read inside this context, and give the reader its `progress` and `on_page`."""
+    """A context that extracts the pages which are read inside it.
+
+    Give the reader its `progress` and `on_page`.
+    """
 
     def __init__(
         self,
@@ -46,24 +52,28 @@ class HeadStart:
         self._store, self._contenders, self._settings = store, contenders, settings
         self._executor, self._progress = executor, progress
         # A function's or a command's workers start with its run, which ends any older ones.
-        self._cold = [c for c in contenders if not (executor or is_function_or_command(c))]
-        self._waiting, self._offered = deque[int](), 0
+        self._to_warm = [c for c in contenders if not (executor or is_function_or_command(c))]
+        self._waiting: deque[int] = deque()
+        """The entries that have been read, and are not yet in the run."""
+        self._offered = 0
         self._lease: Lease | None = None
-        self._reading_over, self._ended = threading.Event(), threading.Event()
-        self._told: tuple[str, float | None] = ("", None)
+        self._reading_over = threading.Event()
+        self._ended = threading.Event()
+        self._last_progress: tuple[str, float | None] = ("", None)
         self.run_id: str | None = None
         """That of the hidden run, if one was worth starting."""
 
     def progress(self, doing: str, share: float | None) -> None:
-        """The reader's Progress."""
-        self._told = doing, share
+        """Pass on the reader's progress, with the ranking so far."""
+        self._last_progress = doing, share
         self._progress(with_ranking(doing, self._ranking), share)
 
     def on_page(self, added: Added) -> None:
         """Take the pages that have arrived. Workers start as soon as one page is new."""
-        while self._cold and added.new_pages:
-            shared_pool().warm(self._cold.pop(0))
-        if (new := len(added.entry_ids) - self._offered) > 0:
+        while self._to_warm and added.new_pages:
+            shared_pool().warm(self._to_warm.pop(0))
+        new = len(added.entry_ids) - self._offered
+        if new > 0:
             self._waiting += list(islice(reversed(added.entry_ids), new))[::-1]
             self._offered += new
             if self.run_id is None and self._contenders and self._is_worth_it(added):
@@ -96,10 +106,12 @@ class HeadStart:
         return self._lease.tally.provisional if self._lease else None
 
     def _wait(self, still: Callable[[], bool]) -> None:
+        """Go on reporting progress while `still` holds and the hidden run has not ended."""
         while still() and not self._ended.wait(_TICK_SECONDS):
-            self.progress(*self._told)
+            self.progress(*self._last_progress)
 
     def _start(self, added: Added) -> None:
+        """Make the hidden run, and start its thread."""
         store, settings = self._store, self._settings
         self.run_id = create_run(
             store,
@@ -109,8 +121,9 @@ class HeadStart:
             entry_ids=self._take(_FIRST_PAGES),
             purpose=HEAD_START,
         )
-        run, watch = get_run(store, self.run_id), None
+        run = get_run(store, self.run_id)
         self._lease = lease = Lease(store, run, unwatched)
+        watch = None
         if added.at_random:  # Otherwise the first pages do not stand for all, and are not ranked.
             watch = Watch(store, run.id, added.expected if settings.until_settled else None)
         threading.Thread(target=self._work, args=(run, lease, watch), daemon=True).start()
@@ -119,7 +132,10 @@ class HeadStart:
             self._wait(lambda: self._ranking is None and next(ticks) > 0)
 
     def _work(self, run: StoredRun, lease: Lease, watch: Watch | None) -> None:
-        """Whatever stops it will stop the real run too, which tells the user."""
+        """Extract until the reading is over.
+
+        Errors are dropped: whatever stops this will stop the real run too, which tells the user.
+        """
 
         def is_enough() -> bool:
             return self._reading_over.is_set() or bool(watch and watch.settled_on)
@@ -133,6 +149,7 @@ class HeadStart:
             self._ended.set()
 
     def _pages(self, run: StoredRun) -> Iterator[list[RunPage]]:
+        """Yield the pages as they are read, and an empty list while none is waiting."""
         positions = range(run.pages)
         while True:
             yield pages_at(self._store, run.id, positions)

@@ -11,11 +11,17 @@ from sixway.errors import plain_message
 from sixway.progress import Progress, Stopped
 
 _REMEMBERED = 200
+"""How many jobs that have ended can still be found."""
+
 _log = logging.getLogger("sixway")
+_jobs: dict[str, "Job"] = {}
+_lock = threading.Lock()
 
 
 @dataclass
 class Job:
+    """Work on a background thread, with its latest progress and then its result or error."""
+
     key: str
     title: str
     message: str = ""
@@ -28,30 +34,30 @@ class Job:
 
     @property
     def done(self) -> bool:
+        """Whether the work has ended, in any way."""
         return self._over.is_set()
 
     def wait(self, seconds: float) -> bool:
-        """Whether it ends within this time."""
+        """Wait at most this long for the work to end, and return whether it has."""
         return self._over.wait(seconds)
 
     def cancel(self) -> None:
-        """The work stops when it next tells its progress."""
+        """Ask the work to stop. It does so when it next tells its progress."""
         if not self.done:
             self.cancelled = True
 
     def report(self, message: str, fraction: float | None) -> None:
-        """The Progress that its work is given."""
+        """Note the work's progress, and raise Stopped if the job has been cancelled."""
         self.message, self.fraction = message, fraction
         if self.cancelled:
             raise Stopped
 
 
-_jobs: dict[str, Job] = {}
-_lock = threading.Lock()
-
-
 def start_job(title: str, work: Callable[[Progress], Any], key: str | None = None) -> Job:
-    """If a job with this key is still going, that one is returned and nothing starts."""
+    """Start the work on a thread, and return its job.
+
+    If a job with this key is still going, that one is returned and nothing starts.
+    """
     with _lock:
         if key in _jobs and not _jobs[key].done:
             return _jobs[key]
@@ -64,6 +70,7 @@ def start_job(title: str, work: Callable[[Progress], Any], key: str | None = Non
 
 
 def find_job(key: str | None) -> Job | None:
+    """Return this process's job with this key, if it is still remembered."""
     return _jobs.get(key or "")
 
 

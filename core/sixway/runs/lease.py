@@ -1,6 +1,7 @@
-"""One process at a time works on a run. This tells who has it, and whether they are still there.
+"""Let one process at a time work on a run, and tell others how far it has got.
 
-How far a run has got.
+A run's `owner` is a process's name, followed by "#" and a token while a `Lease` holds the run. From
+that and the heartbeat, anyone can tell whether the owner is still there.
 """
 
 import contextlib
@@ -36,85 +37,66 @@ from sixway.store.runs import (
 
 BEAT_SECONDS = 0.5
 _SILENT_SECONDS = 120
+"""After so long without a heartbeat, another machine's run counts as abandoned."""
 
-_held: set[str] = set()
-"""The leases of this process."""
-
-
-def this_process() -> str:
-    return _name_of(os.getpid())
+_own_leases: set[str] = set()
+"""The tokens of the leases that this process holds."""
 
 
-@cache
-def _name_of(pid: int) -> str:
-    """Worked out once: a laptop can wake with another host name, and with its clock set."""
-    return f"{socket.gethostname()} {pid} {psutil.Process(pid).create_time():.0f}"
+@dataclass
+class Tally:
+    """How many of a run's extractions are done, as the process that works on it counts them."""
 
+    total: int
+    done: int = 0
+    extracted: int = 0
+    """The part of `done` that was not already stored."""
+    since: float | None = None
+    """When the first task was handed out."""
+    provisional: Provisional | None = None
 
-def is_abandoned(run: StoredRun) -> bool:
-    """Only another machine's run is judged by its silence, so a pause here loses nothing."""
-    if run.status not in UNDER_WAY or run.owner is None:
-        return True
-    process, _, lease = run.owner.partition("#")
-    silent = time.time() - (run.heartbeat or 0) > _SILENT_SECONDS
-    if process == this_process():
-        return run.owner not in _held if lease else silent and run.status == QUEUED
-    host, pid, started = process.rsplit(" ", 2)
-    if host not in (socket.gethostname(), this_process().rsplit(" ", 2)[0]):
-        return silent
-    try:
-        owner = psutil.Process(int(pid))
-        reused = abs(owner.create_time() - float(started)) > 2
-        return reused or owner.status() == psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return True
-
-
-def clear_abandoned(store: Store) -> list[StoredRun]:
-    """Returns the abandoned comparisons. Nothing else that was abandoned stays under way."""
-    comparisons = []
-    for run in filter(is_abandoned, runs_under_way(store)):
-        # Neither became a run. Their pages are safe in their suite.
-        if run.status == PREPARING or run.purpose == HEAD_START:
-            delete_run(store, run.id)
-        elif run.purpose == COMPARISON:
-            comparisons.append(run)
-        else:
-            give_up_run(store, run)
-    return comparisons
+    @property
+    def rate(self) -> float | None:
+        """New extractions a second, or None before the first."""
+        if self.since is None or not self.extracted:
+            return None
+        return self.extracted / max(time.monotonic() - self.since, 1e-3)
 
 
 class Lease:
-    """Holds a run, and publishes its tally, until it ends or is taken away."""
+    """A context that holds a run, and publishes its tally, until it ends or is taken away."""
 
     def __init__(self, store: Store, run: StoredRun, progress: Progress) -> None:
-        """Raises Stopped if someone else has the run."""
-        self.tally, self.stop_asked = Tally(run.total), bool(run.stop_asked)
+        """Take the run, or raise Stopped if someone else has it."""
+        self.tally = Tally(run.total)
+        self.stop_asked = bool(run.stop_asked)
         self._store, self._run_id, self._progress = store, run.id, progress
         self._token = f"{this_process()}#{secrets.token_hex(4)}"
-        self._doing, self._over = "", threading.Event()
+        self._doing = ""
+        self._over = threading.Event()
         self._beating = threading.Thread(target=self._beat, daemon=True, name="sixway-lease")
         free = run.owner == this_process() or is_abandoned(run)
-        _held.add(self._token)
+        _own_leases.add(self._token)
         try:
             if run.status in (PREPARING, FINISHED) or not free:
                 raise Stopped
             if not take_run(store, run, self._token):
                 raise Stopped
         except BaseException:
-            _held.discard(self._token)
+            _own_leases.discard(self._token)
             raise
 
     def check(self) -> None:
+        """Raise Stopped if the lease has ended or been taken away."""
         if self._over.is_set():
             raise Stopped
 
     def end(self) -> None:
-        """From another thread. The work stops at its next check."""
+        """End the lease from another thread. The work stops at its next check."""
         self._over.set()
 
     def tell(self, doing: str, share: float | None) -> None:
-        """The Progress of a step that is no extraction. An empty `doing` ends it."""
+        """Report the progress of a step that is no extraction. An empty `doing` ends the step."""
         self._doing = doing
         self.check()
 
@@ -123,7 +105,7 @@ class Lease:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """How the work ends decides the run's status."""
+        """Let the run go as finished, cancelled or failed, by how the work ended."""
         self._over.set()
         try:
             if error is None:
@@ -138,12 +120,13 @@ class Lease:
                 problem = plain_message(error) or unexpected
                 ours = self._publish(owner=None, status=FAILED, problem=problem)
         finally:
-            _held.discard(self._token)
+            _own_leases.discard(self._token)
             self._beating.join()
         if not ours:  # Which also explains an error: writing to a run that was deleted fails.
             raise Stopped from None
 
     def _beat(self) -> None:
+        """Report progress and publish the tally, until the lease is over."""
         try:
             with contextlib.suppress(Stopped):
                 while not self._over.is_set():
@@ -161,31 +144,58 @@ class Lease:
             return True
 
     def _publish(self, **values: object) -> bool:
+        """Store the tally and these columns, and return whether the run is still ours."""
         tally = self.tally
         now = {"done": tally.done, "rate": tally.rate, "provisional": tally.provisional}
         ours, self.stop_asked = tell_of_run(self._store, self._run_id, self._token, **now | values)
         return ours
 
 
-@dataclass
-class Tally:
-    total: int
-    done: int = 0
-    extracted: int = 0
-    """The part of `done` that was not already stored."""
-    since: float | None = None
-    """When the first task was handed out."""
-    provisional: Provisional | None = None
+def this_process() -> str:
+    """Return this process's name as a run's owner: its host, its id and when it started."""
+    return _name_of(os.getpid())
 
-    @property
-    def rate(self) -> float | None:
-        if self.since is None or not self.extracted:
-            return None
-        return self.extracted / max(time.monotonic() - self.since, 1e-3)
+
+def is_abandoned(run: StoredRun) -> bool:
+    """Return whether no living process is working on the run, or about to.
+
+    Only another machine's run is judged by its silence, so a pause here loses nothing.
+    """
+    if run.status not in UNDER_WAY or run.owner is None:
+        return True
+    process, _, lease = run.owner.partition("#")
+    silent = time.time() - (run.heartbeat or 0) > _SILENT_SECONDS
+    if process == this_process():
+        if lease:
+            return run.owner not in _own_leases
+        return silent and run.status == QUEUED
+    host, pid, started = process.rsplit(" ", 2)
+    if host not in (socket.gethostname(), this_process().rsplit(" ", 2)[0]):
+        return silent
+    try:
+        owner = psutil.Process(int(pid))
+        reused = abs(owner.create_time() - float(started)) > 2
+        return reused or owner.status() == psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return True
+
+
+def clear_abandoned(store: Store) -> list[StoredRun]:
+    """Delete or cancel the abandoned runs, but for comparisons, which are returned."""
+    comparisons = []
+    for run in filter(is_abandoned, runs_under_way(store)):
+        # Neither became a run. Their pages are safe in their suite.
+        if run.status == PREPARING or run.purpose == HEAD_START:
+            delete_run(store, run.id)
+        elif run.purpose == COMPARISON:
+            comparisons.append(run)
+        else:
+            give_up_run(store, run)
+    return comparisons
 
 
 def progress_of(run: StoredRun | Tally) -> tuple[str, float]:
-    """What a `Progress` is told: a sentence, and the share that is done."""
+    """Return a run's progress as a sentence, and the share of it that is done."""
     text = f"{run.done:,} of {run.total:,} extractions"
     if run.done == run.total:
         text += "; finishing, and suggesting labels for any page without them"
@@ -194,6 +204,12 @@ def progress_of(run: StoredRun | Tally) -> tuple[str, float]:
     else:
         text += "; starting the extractors"
     return with_ranking(text, run.provisional), min(run.done / max(run.total, 1), 1.0)
+
+
+@cache
+def _name_of(pid: int) -> str:
+    """Name a process, only once: a laptop can wake with another host name and clock."""
+    return f"{socket.gethostname()} {pid} {psutil.Process(pid).create_time():.0f}"
 
 
 def _roughly(seconds: float) -> str:

@@ -61,9 +61,12 @@ def create_run(
         raise UserError(absent.absence)
     told = list(notices)
     told += [notice for notice in up_to_date(store, suite_id, progress) if notice not in told]
-    suite = (catalog.whole_suite if entry_ids is None else catalog.get_suite)(store, suite_id)
+    if entry_ids is None:
+        suite = catalog.whole_suite(store, suite_id)
+        entry_ids = catalog.entry_ids(store, suite_id)
+    else:
+        suite = catalog.get_suite(store, suite_id)
     contenders = list(dict.fromkeys(contenders))
-    ids = catalog.entry_ids(store, suite_id) if entry_ids is None else entry_ids
     slots = [Entrant(c.name, c.version, c.params, False) for c in contenders]
     slots += [Entrant(p.name, p.version or "", {}, True) for p in predictions]
     if not slots:
@@ -71,7 +74,8 @@ def create_run(
     if head_start is None:
         retire_workers(contenders)
     me = this_process()
-    name, settings = name or suite.name, settings or default_settings(suite)
+    name = name or suite.name
+    settings = settings or default_settings(suite)
     draft = RunDraft(suite_id, name, purpose, settings, me, head_start=head_start, drawn=drawn)
 
     def resumable(run: StoredRun) -> bool:
@@ -82,7 +86,7 @@ def create_run(
 
     clear_abandoned(store)
     with store.write() as db:
-        made = begin_run(db, draft, ids, [*map(asdict, slots)], will_do)
+        made = begin_run(db, draft, entry_ids, [*map(asdict, slots)], will_do)
         if isinstance(made, str):
             add_slots(db, made, slots)
     if isinstance(made, StoredRun):
@@ -101,6 +105,17 @@ def create_run(
     return made
 
 
+def usual_repeats(sources: Sources) -> int:
+    """Return how often each call is made by default: more than once on a built-in suite."""
+    built_in = not sources.brings_pages and sources.suite in (None, *BUILT_IN_SUITES)
+    return BUILT_IN_REPEATS if built_in else 1
+
+
+def default_settings(suite: catalog.Suite) -> Settings:
+    """Return the settings of a run on this suite where none are given."""
+    return Settings(repeats=BUILT_IN_REPEATS if suite.built_in else 1)
+
+
 def _about_resuming(run: StoredRun, contenders: Sequence[Contender]) -> list[Notice]:
     """Return a warning where the run has output of code that may have been edited since."""
     titles = dict.fromkeys(c.extractor.title for c in contenders if is_function_or_command(c))
@@ -111,12 +126,3 @@ def _about_resuming(run: StoredRun, contenders: Sequence[Contender]) -> list[Not
         "you have changed anything since, run it once more."
     )
     return [Notice(RESUMED, message, "warning")]
-
-
-def usual_repeats(sources: Sources) -> int:
-    built_in = not sources.brings_pages and sources.suite in (None, *BUILT_IN_SUITES)
-    return BUILT_IN_REPEATS if built_in else 1
-
-
-def default_settings(suite: catalog.Suite) -> Settings:
-    return Settings(repeats=BUILT_IN_REPEATS if suite.built_in else 1)

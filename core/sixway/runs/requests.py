@@ -35,7 +35,10 @@ class Labelling:
     def of(
         cls, article: str | None, boilerplate: str | None, kinds: Mapping[str, str]
     ) -> "Labelling":
-        """A selector of None stays as it is, and an empty one is taken away."""
+        """Check and return the changes that these options ask for.
+
+        A selector of None stays as it is, and an empty one is taken away.
+        """
         given = {"article": article, "boilerplate": boilerplate}
         selectors = {label: css.strip() for label, css in given.items() if css is not None}
         check_selectors(selectors)
@@ -43,16 +46,18 @@ class Labelling:
         return cls(selectors, kinds)
 
     def apply(self, store: Store, added: Added, progress: Progress) -> None:
+        """Make the changes in the suite of `added`, and note there what the selectors matched."""
         if self.selectors:
-            added.matches = set_selectors(
-                store, added.suite_id, self.selectors, progress
-            ).sentences()
+            matches = set_selectors(store, added.suite_id, self.selectors, progress)
+            added.matches = matches.sentences()
         if self.kind_rules:
             set_kind_rules(store, added.suite_id, self.kind_rules)
 
 
 @dataclass(frozen=True)
 class Request:
+    """A comparison that a user asks for, apart from its pages."""
+
     contenders: Sequence[Contender]
     settings: Settings
     predictions: Sequence[Predictions] = ()
@@ -71,13 +76,18 @@ class Request:
         executor: Executor | None = None,
         tell: Callable[[Added], object] = lambda added: None,
     ) -> Results:
-        """To its end. `tell` is given what came of reading, before the rest is extracted."""
+        """Read the sources, take the run to its end, and return its results.
+
+        `tell` is given what came of reading, and then the run's own notices, before the rest is
+        extracted.
+        """
         head = HeadStart(store, self.contenders, self.settings, executor, progress)
         with ExitStack() as held:  # Until the run has its pages, no other request relabels them.
             with head:
                 reading = gathered(store, sources, head.progress, head.on_page)
                 suite, added = held.enter_context(reading)
-            (labelling or Labelling()).apply(store, added, progress)
+            if labelling:
+                labelling.apply(store, added, progress)
             tell(added)
             name = suite.name if sources.brings_pages else sample_name(suite.name, sources.draw)
             request = replace(self, name=self.name or name)
@@ -91,11 +101,14 @@ class Request:
         return load_results(store, run_id)
 
     def start(self, store: Store, suite_id: int, progress: Progress = unwatched) -> str:
-        """This and the next two return once the run is under way in the background."""
+        """Start the run on a stored suite in the background, and return its id."""
         return self._start(store, stored_pages(store, suite_id, progress), None, progress)
 
     def start_on_addresses(self, store: Store, sources: Sources, progress: Progress) -> str:
-        """The same addresses give the same suite, so a fetch that was cancelled goes on."""
+        """Fetch the pages, start the run in the background, and return its id.
+
+        The same addresses give the same suite, so a fetch that was cancelled goes on.
+        """
         sources = replace(sources, retry_failed=sources.retry_failed or self.settings.retry_failed)
         with HeadStart(store, self.contenders, self.settings, None, progress) as head:
             added = gather(store, sources, head.progress, head.on_page)[1]
@@ -104,7 +117,10 @@ class Request:
     def start_on_new_pages(
         self, store: Store, name: str, items: Iterable[Item], progress: Progress
     ) -> str:
-        """The pages become a new suite. An exported suite keeps its own name."""
+        """Make a suite of the items, start the run in the background, and return its id.
+
+        An exported suite keeps its own name.
+        """
         rest = iter(items)
         first = list(islice(rest, 1))
         if first and isinstance(first[0], SuiteSettings):

@@ -1,7 +1,4 @@
-"""The one way to write a file for the user: never over a store, and whole or not at all.
-
-Copy a SQLite store while it is in use.
-"""
+"""Write a file or a backup for the user: never over a store, and whole or not at all."""
 
 import errno
 import os
@@ -22,29 +19,62 @@ from sixway.store.database import SIDE_FILES, NoStore, fault_of, holds_store, sq
 
 STDOUT = Path("-")
 _DESCRIPTOR = re.compile(r"/dev/(stdout|stderr|fd/\d+)|/proc/[^/]+/fd/\d+")
-_SQLITE = b"SQLite format 3\0"
+_SQLITE_HEADER = b"SQLite format 3\0"
 _LOG_MODE = slice(18, 19)  # In SQLite's header: 2 once Sixway has opened it, and 1 in a backup.
 
 
 @contextmanager
 def output_file(target: Path, store_file: Path | None) -> Iterator[BinaryIO]:
-    """A file to write to, which takes the target's place only if the block finishes."""
+    """Yield a file to write to, which takes the target's place only if the block finishes."""
     with _explained(target):
         if target != STDOUT:
-            refuse_stores(target, store_file)
+            _refuse_stores(target, store_file)
         if _is_stdout(target):
             yield sys.stdout.buffer
         elif is_stream(target):
             with suppress(BrokenPipeError), target.open("wb") as stream:
                 yield stream
         else:
-            with replacement(target) as partial, partial.open("wb") as file:
+            with _replacement(target) as partial, partial.open("wb") as file:
                 yield file
 
 
+def back_up(location: str, target: Path, overwrite: bool = False) -> None:
+    """Copy a SQLite store, even while it is in use, to one file.
+
+    The copy has the store as it stood at one moment, in the format that it has.
+    """
+    source = sqlite_file(location)
+    if source is None:
+        raise UserError("This copies a SQLite store. For PostgreSQL, use pg_dump.")
+    if not holds_store(source):
+        raise NoStore(source)
+    if is_stream(target):
+        with output_file(target, source) as stream, tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder) / "backup.db"
+            _copy(source, copy, target)
+            with copy.open("rb") as file:
+                shutil.copyfileobj(file, stream)
+        return
+    _refuse_stores(target, source, but_backups=True)
+    if target.exists() and not overwrite:
+        raise UserError(f"{target} exists. Name another file, or add --force.")
+    if target.exists() and _is_anothers_database(target):
+        raise UserError(f"{target} is another program's database. Name another file.")
+    with _replacement(target, private=True) as partial:
+        _copy(source, partial, target)
+
+
+def is_stream(target: Path) -> bool:
+    """Return whether the target is a pipe, device or descriptor, which cannot be replaced."""
+    if _is_stdout(target) or _DESCRIPTOR.fullmatch(str(target)):
+        return True
+    return target.exists() and not target.is_file()
+
+
 @contextmanager
-def replacement(target: Path, private: bool = False) -> Iterator[Path]:
-    """An empty file beside the target, or beside what it links to, that then replaces it."""
+def _replacement(target: Path, private: bool = False) -> Iterator[Path]:
+    """Yield an empty file beside the target, or what it links to, that then replaces it."""
     with _explained(target):
         real = Path(os.path.realpath(target))
         if real.exists() and not os.access(real, os.W_OK):
@@ -62,14 +92,7 @@ def replacement(target: Path, private: bool = False) -> Iterator[Path]:
             partial.unlink(missing_ok=True)
 
 
-def is_stream(target: Path) -> bool:
-    """A pipe, a device or an open descriptor, which can be written to and not replaced."""
-    if _is_stdout(target) or _DESCRIPTOR.fullmatch(str(target)):
-        return True
-    return target.exists() and not target.is_file()
-
-
-def refuse_stores(target: Path, store_file: Path | None, but_backups: bool = False) -> None:
+def _refuse_stores(target: Path, store_file: Path | None, but_backups: bool = False) -> None:
     """Raise UserError if writing here, under any of its names, would harm a database."""
     real = Path(os.path.realpath(target))
     if store_file and _belongs_to(real, store_file):
@@ -80,14 +103,15 @@ def refuse_stores(target: Path, store_file: Path | None, but_backups: bool = Fal
     if Path(f"{real}-wal").exists():
         raise UserError(f"{target} is a store in use. Name another file.")
     main = Path(re.sub(f"({'|'.join(SIDE_FILES)})$", "", str(real)))
-    if main != real and (Path(f"{main}-wal").exists() or _header(main).startswith(_SQLITE)):
+    if main != real and (Path(f"{main}-wal").exists() or _header(main).startswith(_SQLITE_HEADER)):
         raise UserError(f"{target} is part of the database {main.name}. Name another file.")
     header = _header(real)
-    if header.startswith(_SQLITE) and not (but_backups and header[_LOG_MODE] == b"\1"):
+    if header.startswith(_SQLITE_HEADER) and not (but_backups and header[_LOG_MODE] == b"\1"):
         raise UserError(f"{target} is a store or another database. Name another file.")
 
 
 def _belongs_to(real: Path, store_file: Path) -> bool:
+    """Return whether a path is the store's file or one of its side files, by any name."""
     parts = [Path(os.path.realpath(store_file) + ending) for ending in ("", *SIDE_FILES)]
     return any(
         real == part or (os.access(part, os.F_OK) and real.exists() and real.samefile(part))
@@ -110,34 +134,15 @@ def _is_stdout(target: Path) -> bool:
 
 @contextmanager
 def _explained(target: Path) -> Iterator[None]:
+    """Turn an OSError into a message that names the target."""
     try:
         yield
     except OSError as error:
         raise UserError(f"Could not write {target}: {error.strerror or error}.") from None
 
 
-def back_up(location: str, target: Path, overwrite: bool = False) -> None:
-    """One file with the store as it stood at one moment, in the format that it has."""
-    if (source := sqlite_file(location)) is None:
-        raise UserError("This copies a SQLite store. For PostgreSQL, use pg_dump.")
-    if not holds_store(source):
-        raise NoStore(source)
-    if is_stream(target):
-        with output_file(target, source) as stream, tempfile.TemporaryDirectory() as folder:
-            _copy(source, copy := Path(folder) / "backup.db", target)
-            with copy.open("rb") as file:
-                shutil.copyfileobj(file, stream)
-        return
-    refuse_stores(target, source, but_backups=True)
-    if target.exists() and not overwrite:
-        raise UserError(f"{target} exists. Name another file, or add --force.")
-    if target.exists() and _is_anothers_database(target):
-        raise UserError(f"{target} is another program's database. Name another file.")
-    with replacement(target, private=True) as partial:
-        _copy(source, partial, target)
-
-
 def _copy(source: Path, copy: Path, target: Path) -> None:
+    """Write the store to `copy`. Errors name `target`, for which that stands in."""
     try:
         with closing(sqlite3.connect(source, timeout=120)) as live:
             live.execute("VACUUM INTO ?", [str(copy)])

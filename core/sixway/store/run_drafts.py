@@ -32,6 +32,8 @@ from sixway.store.suites import checked_name, chunks, suite_in
 
 @dataclass(frozen=True)
 class RunDraft:
+    """What is known of a run before it is stored."""
+
     suite_id: int
     name: str
     purpose: str
@@ -50,9 +52,10 @@ def begin_run(
     asked: object,
     will_do: Callable[[StoredRun], bool],
 ) -> str | StoredRun:
-    """Returns the new run's id; or an earlier run of the same request, if one will do.
+    """Store a run with these entries, and return its id.
 
-    `asked` is whatever else makes the request, beside the draft and the pages.
+    If an earlier run of the same request `will_do`, that is returned and nothing is stored. `asked`
+    is whatever else makes the request, beside the draft and the pages.
     """
     # The suite is held until the transaction ends, so equal requests come one after another.
     suite = suite_in(db, draft.suite_id, to_change=True)
@@ -74,8 +77,11 @@ def begin_run(
             kind_rules=suite.kind_rules,
             rescored_from=draft.rescored_from,
             head_start=draft.head_start,
-            **dict.fromkeys(("pages", "done", "total"), 0),
-            **dict.fromkeys(("suite_hash", "request_hash"), ""),
+            pages=0,
+            done=0,
+            total=0,
+            suite_hash="",
+            request_hash="",
         )
     )
     count, suite_hash, pages_hash = _fix_pages(db, run_id, draft.suite_id, ids, draft.drawn)
@@ -94,7 +100,10 @@ def begin_run(
 def queue_run(
     store: Store, run_id: str, slots: int, was_with: str | None, owner: str, **values: Any
 ) -> bool:
-    """False if it has changed hands meanwhile."""
+    """Queue a run for `owner`, and store these columns with it.
+
+    Returns False if it has finished, or if its owner is no longer `was_with`.
+    """
     values |= {"status": QUEUED, "owner": owner, "heartbeat": time.time()}
     as_seen = runs.c.owner == was_with, runs.c.status != FINISHED
     with store.write() as db:
@@ -107,22 +116,30 @@ def fix_pages_again(store: Store, run: StoredRun) -> None:
 
     The results of ready-made output stay, since nothing else says which text is whose.
     """
-    p, c = run_pages.c, run_contenders.c
-    extracted = select(c.slot).where(c.run_id == run.id, ~c.predictions)
+    page, slot = run_pages.c, run_contenders.c
+    extracted = select(slot.slot).where(slot.run_id == run.id, ~slot.predictions)
     now = {name: entries.c[name] for name in PAGE_AS_LABELLED}
     with store.write() as db:
         rules = suite_in(db, run.suite_id, to_change=True).kind_rules
         db.execute(delete(results).where(results.c.run_id == run.id, results.c.slot.in_(extracted)))
-        mine = update(run_pages).where(p.run_id == run.id, p.entry_id == entries.c.id)
+        mine = update(run_pages).where(page.run_id == run.id, page.entry_id == entries.c.id)
         db.execute(mine.values(suggested=None, **now))
         changes = {"suite_hash": _suite_hash(db, run.id), "kind_rules": rules}
         db.execute(update(runs).where(runs.c.id == run.id).values(changes))
 
 
-def add_to_run(store: Store, run: StoredRun, ids: Iterable[int], first: int) -> range:
-    """Returns the positions, from `first`, that these entries of its suite now have in the run."""
+def mark_renewed(store: Store, run_id: str) -> None:
+    """Note that an earlier Sixway's run is now scored by today's rules, on this machine."""
+    today = {"scorer_version": SCORER_VERSION, "machine": describe_machine()}
     with store.write() as db:
-        return range(first, _fix_pages(db, run.id, run.suite_id, ids, first=first)[0])
+        db.execute(update(runs).where(runs.c.id == run_id).values(today))
+
+
+def add_to_run(store: Store, run: StoredRun, ids: Iterable[int], first: int) -> range:
+    """Add these entries of its suite to a run from position `first`; return their positions."""
+    with store.write() as db:
+        count, _, _ = _fix_pages(db, run.id, run.suite_id, ids, first=first)
+    return range(first, count)
 
 
 def cut_to_sample(store: Store, run: StoredRun, positions: Collection[int], sample: Sample) -> None:
@@ -146,16 +163,11 @@ def cut_to_sample(store: Store, run: StoredRun, positions: Collection[int], samp
 
 def _suite_hash(db: Connection, run_id: str) -> str:
     found = pages_of_run(db, run_id)
-    return digest(sum(_content(p.hash, p.labels, p.reference_hash) for p in found))[:12]
+    return digest(sum(_page_fingerprint(p.hash, p.labels, p.reference_hash) for p in found))[:12]
 
 
-def mark_renewed(store: Store, run_id: str) -> None:
-    today = {"scorer_version": SCORER_VERSION, "machine": describe_machine()}
-    with store.write() as db:
-        db.execute(update(runs).where(runs.c.id == run_id).values(today))
-
-
-def _content(html_hash: str, labels: str, reference_hash: str | None) -> int:
+def _page_fingerprint(html_hash: str, labels: str, reference_hash: str | None) -> int:
+    """Return a number for a page and its labels. Their sum does not depend on the order."""
     return int(digest(html_hash, labels, reference_hash), 16)
 
 
@@ -172,7 +184,9 @@ def _fix_pages(
     The suite's hash covers pages and labels, in any order and under any names, so that two teams
     with the same suite get the same one.
     """
-    count, content, everything = first, 0, hashlib.sha256()
+    count = first
+    content = 0
+    everything = hashlib.sha256()
     turns = {entry_id: turn for turn, entry_id in enumerate(drawn)}
     for chunk in _entries(db, suite_id, ids):
         rows = []
@@ -181,7 +195,9 @@ def _fix_pages(
             rows.append(
                 {**row, "run_id": run_id, "position": count, "turn": turns.get(entry["id"])}
             )
-            content += _content(entry["page_hash"], entry["labels"], entry["reference_hash"])
+            content += _page_fingerprint(
+                entry["page_hash"], entry["labels"], entry["reference_hash"]
+            )
             everything.update(repr(row).encode())
             count += 1
         if rows:
@@ -190,7 +206,7 @@ def _fix_pages(
 
 
 def _entries(db: Connection, suite_id: int, ids: Iterable[int]) -> Iterator[list[RowMapping]]:
-    """In the order of `ids`, without those whose file has gone."""
+    """Yield the entries' rows in chunks, in the order of `ids`, without those that are gone."""
     hashes = HTML_HASH.label("page_hash"), reference_texts.c.hash.label("reference_hash")
     query = select(entries, *hashes).select_from(entries.join(pages).outerjoin(reference_texts))
     for chunk in chunks(ids):

@@ -1,8 +1,6 @@
-"""Share links, each with the report that it shows. A link is known by the hash of its token.
+"""What a team stores: share links with their reports, members' notes, and sign-ins.
 
-Members' notes. They are never part of a share link or a report.
-
-Sign-ins, each known by the hash of its token.
+A link or a sign-in is known by the hash of its token. Notes are never part of a link or a report.
 """
 
 import time
@@ -24,6 +22,8 @@ MAX_NOTE = 5000
 
 @dataclass(frozen=True)
 class Share:
+    """The record of a share link, without its report."""
+
     token_hash: str
     run_id: str
     title: str
@@ -35,11 +35,16 @@ class Share:
 
     @property
     def state(self) -> str:
-        expired = self.expires is not None and self.expires <= time.time()
-        return "revoked" if self.revoked else "expired" if expired else "active"
+        """One of "active", "expired" and "revoked"."""
+        if self.revoked:
+            return "revoked"
+        if self.expires is not None and self.expires <= time.time():
+            return "expired"
+        return "active"
 
 
 def add_share(store: Store, share: Share, report: bytes) -> None:
+    """Store a link with its packed report. Raises UserError if its run has been deleted."""
     try:
         with store.write() as db:
             db.execute(insert(shares).values(**asdict(share), report=report))
@@ -48,25 +53,26 @@ def add_share(store: Store, share: Share, report: bytes) -> None:
 
 
 def list_shares(store: Store) -> list[Share]:
-    """Newest first."""
+    """Return all links, newest first."""
     with store.read() as db:
         return [Share(*row) for row in db.execute(_SHARES.order_by(shares.c.created.desc()))]
 
 
 def find_share(store: Store, hashed: str) -> Share | None:
+    """Return the link whose token has this hash, if there is one."""
     with store.read() as db:
         row = db.execute(_SHARES.where(shares.c.token_hash == hashed)).first()
     return Share(*row) if row else None
 
 
 def packed_report(store: Store, hashed: str) -> bytes:
-    """Empty once the link is revoked or gone."""
+    """Return a link's report as it is stored, which is empty once it is revoked or gone."""
     with store.read() as db:
         return db.scalar(select(shares.c.report).where(shares.c.token_hash == hashed)) or b""
 
 
 def revoke_share(store: Store, hashed: str) -> None:
-    """Its report is erased. Its record stays, to show that it was once sent."""
+    """Revoke a link and erase its report. Its record stays, to show that it was once sent."""
     with store.write() as db:
         revoking = update(shares).where(shares.c.token_hash == hashed)
         db.execute(revoking.values(revoked=True, report=b""))
@@ -75,6 +81,8 @@ def revoke_share(store: Store, hashed: str) -> None:
 
 @dataclass(frozen=True)
 class Note:
+    """What a member has written about a run or a page."""
+
     id: int
     author: str
     created: float
@@ -82,17 +90,20 @@ class Note:
 
 
 def checked_note(text: str) -> str:
-    if len(text := clean(text).strip()) > MAX_NOTE:
+    """Return a note's text, cleaned. Raises UserError if it is too long."""
+    text = clean(text).strip()
+    if len(text) > MAX_NOTE:
         raise UserError(f"A note can have at most {MAX_NOTE:,} characters.")
     return text
 
 
 def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: str) -> bool:
-    """With a page, the note is that page's, in every run that has any cut of it.
+    """Store a note on a run or, with a page, on that page in every run that has any cut of it.
 
-    False if the author has put these very words there already.
+    Returns False if the author has put these very words there already.
     """
-    if not (text := checked_note(text)):
+    text = checked_note(text)
+    if not text:
         raise UserError("Write the note first.")
     # Without the page, the id that was given stays, and the reference is refused.
     page = None if page_id is None else func.coalesce(first_of(page_id), page_id)
@@ -110,7 +121,7 @@ def add_note(store: Store, run_id: str, page_id: int | None, author: str, text: 
 
 
 def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note]:
-    """Oldest first."""
+    """Return the notes on a page, or without one those on the run, oldest first."""
     subject = notes.c.run_id == run_id if page_id is None else notes.c.page_id == first_of(page_id)
     query = select(notes.c.id, notes.c.author, notes.c.created, notes.c.text).where(subject)
     with store.read() as db:
@@ -118,26 +129,29 @@ def notes_on(store: Store, run_id: str, page_id: int | None = None) -> list[Note
 
 
 def noted_entries(db: Connection, suite_id: int) -> set[int]:
+    """Return the ids of the suite's entries whose pages have notes."""
     query = select(entries.c.id).join(pages).where(entries.c.suite_id == suite_id)
     return set(db.scalars(query.where(FIRST_ID.in_(select(notes.c.page_id)))))
 
 
-def pass_notes_on(db: Connection, page_id: int, heir_id: int) -> None:
-    """To a later version of the page. They are copied, since earlier runs still show this one."""
+def pass_notes_on(db: Connection, page_id: int, later_id: int) -> None:
+    """Copy a page's notes to a later version. It keeps them, since earlier runs show it."""
     said = select(notes.c.author, notes.c.created, notes.c.text)
     lacking = said.where(notes.c.page_id == first_of(page_id)).except_(
-        said.where(notes.c.page_id == first_of(heir_id))
+        said.where(notes.c.page_id == first_of(later_id))
     )
     for row in sorted(db.execute(lacking), key=lambda row: row.created):
-        db.execute(insert(notes).values(page_id=first_of(heir_id), **row._asdict()))
+        db.execute(insert(notes).values(page_id=first_of(later_id), **row._asdict()))
 
 
 def has_note(store: Store, note_id: int) -> bool:
+    """Return whether the note with this id still exists."""
     with store.read() as db:
         return db.scalar(select(notes.c.id).where(notes.c.id == note_id)) is not None
 
 
 def delete_note(store: Store, note_id: int) -> None:
+    """Delete a note, and leave no trace of its text."""
     with store.write() as db:
         db.execute(delete(notes).where(notes.c.id == note_id))
     store.erase_deleted()
@@ -145,7 +159,7 @@ def delete_note(store: Store, note_id: int) -> None:
 
 @dataclass(frozen=True)
 class SignIn:
-    """Its grounds are the proof of a passphrase, or else what an OIDC provider vouched for."""
+    """A member's sign-in, on the proof of a passphrase or on what an OIDC provider vouched for."""
 
     token_hash: str
     name: str
@@ -156,13 +170,14 @@ class SignIn:
 
 
 def add_sign_in(store: Store, sign_in: SignIn) -> None:
-    """Those that have expired are cleared away."""
+    """Store a sign-in, and clear away those that have expired."""
     with store.write() as db:
         db.execute(delete(sign_ins).where(sign_ins.c.expires <= time.time()))
         db.execute(insert(sign_ins).values(asdict(sign_in)))
 
 
 def current_sign_in(store: Store, hashed: str) -> SignIn | None:
+    """Return the sign-in whose token has this hash, unless it has expired."""
     current = (sign_ins.c.token_hash == hashed) & (sign_ins.c.expires > time.time())
     with store.read() as db:
         row = db.execute(select(sign_ins).where(current)).first()
@@ -170,5 +185,6 @@ def current_sign_in(store: Store, hashed: str) -> SignIn | None:
 
 
 def delete_sign_ins(store: Store, hashes: Collection[str]) -> None:
+    """End the sign-ins whose tokens have these hashes."""
     with store.write() as db:
         db.execute(delete(sign_ins).where(sign_ins.c.token_hash.in_(hashes)))

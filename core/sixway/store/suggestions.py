@@ -8,11 +8,13 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 from sixway.store.database import insert_new
 from sixway.store.schema import extractions, results, run_pages, run_suggestions, suggestions
 
-_S, _LINK = suggestions.c, run_suggestions.c
+_SUGGESTION, _LINK = suggestions.c, run_suggestions.c
 
 
 @dataclass(frozen=True)
 class Suggestion:
+    """The model's stored work on one page, under a hash of all that it was made from."""
+
     hash: str
     page_id: int
     variant: str
@@ -23,21 +25,22 @@ class Suggestion:
     suggested: str
 
 
-_COLUMNS = [_S[name] for name in Suggestion.__dataclass_fields__]
+_COLUMNS = [_SUGGESTION[name] for name in Suggestion.__dataclass_fields__]
 
 
 def output_keys(
     db: Connection, run_id: str, slots: Sequence[int], positions: Sequence[int]
 ) -> dict[int, list[tuple[int, int, int, float]]]:
-    """By position, each extraction's id and what else identifies it: an id can be given again.
+    """Return, by position, what identifies the extraction in each of these slots.
 
-    All are 0 for a slot that was not measured on the page.
+    That is its id, contender, letters and seconds, since an id can be given again. All are 0 for a
+    slot that was not measured on the page.
     """
-    r, e = results.c, extractions.c
+    result, call = results.c, extractions.c
     query = (
-        select(r.position, r.slot, e.id, e.contender_id, e.letters, e.seconds)
+        select(result.position, result.slot, call.id, call.contender_id, call.letters, call.seconds)
         .join_from(results, extractions)
-        .where(r.run_id == run_id, r.slot.in_(slots), r.position.in_(positions))
+        .where(result.run_id == run_id, result.slot.in_(slots), result.position.in_(positions))
     )
     found: dict[int, list[tuple[int, int, int, float]]] = {}
     for position, slot, number, contender, letters, seconds in db.execute(query):
@@ -47,7 +50,8 @@ def output_keys(
 
 
 def stored_hashes(db: Connection, hashes: Sequence[str]) -> set[str]:
-    return set(db.scalars(select(_S.hash).where(_S.hash.in_(hashes))))
+    """Return those of the hashes that have a stored suggestion."""
+    return set(db.scalars(select(_SUGGESTION.hash).where(_SUGGESTION.hash.in_(hashes))))
 
 
 def save_suggestions(
@@ -55,15 +59,17 @@ def save_suggestions(
 ) -> None:
     """Store the new ones, and give the run's page at each position the one with that hash."""
     insert_new(db, suggestions, [vars(each) for each in new])
-    query = select(_S.hash, _S.id, _S.suggested).where(_S.hash.in_(hashes.values()))
+    query = select(_SUGGESTION.hash, _SUGGESTION.id, _SUGGESTION.suggested).where(
+        _SUGGESTION.hash.in_(hashes.values())
+    )
     stored = {row.hash: row for row in db.execute(query)}
     rows = {position: stored[key] for position, key in hashes.items()}
     db.execute(delete(run_suggestions).where(_LINK.run_id == run_id, _LINK.position.in_(rows)))
     links = [{"run_id": run_id, "position": at, "suggestion_id": r.id} for at, r in rows.items()]
     insert_new(db, run_suggestions, links)
-    p = run_pages.c
+    page = run_pages.c
     db.execute(
-        update(run_pages).where(p.run_id == run_id, p.position == bindparam("at")),
+        update(run_pages).where(page.run_id == run_id, page.position == bindparam("at")),
         [{"at": at, "suggested": row.suggested} for at, row in rows.items()],
     )
 
@@ -71,8 +77,9 @@ def save_suggestions(
 def suggestions_of(
     db: Connection, run_id: str, positions: Sequence[int] | None = None
 ) -> dict[int, Suggestion]:
-    """By position, in order."""
+    """Return a run's suggestions, for all pages or these, by position and in order."""
     query = select(_LINK.position, *_COLUMNS).join_from(run_suggestions, suggestions)
-    query = query if positions is None else query.where(_LINK.position.in_(positions))
+    if positions is not None:
+        query = query.where(_LINK.position.in_(positions))
     rows = db.execute(query.where(_LINK.run_id == run_id).order_by(_LINK.position))
     return {row[0]: Suggestion(*row[1:]) for row in rows}

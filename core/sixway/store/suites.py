@@ -1,6 +1,6 @@
-"""Create, list, rename and delete suites, and tag or remove their pages.
+"""Create, find, rename and delete suites, and order, tag or remove their pages.
 
-What goes with a suite, or with some of its pages, counted before it is deleted.
+What would go with a suite, or with some of its pages, can be counted before it is deleted.
 """
 
 import itertools
@@ -58,16 +58,18 @@ MAX_NAME = 200
 _SUITE_LOCKS = 0x51C6
 """With a suite's id, the key of its advisory lock on PostgreSQL."""
 
-_T = TypeVar("_T")
-_COUNTS = ~entries.c.gone
+_Item = TypeVar("_Item")
+_NOT_GONE = ~entries.c.gone
 
 
 @dataclass(frozen=True)
 class Suite:
+    """A named set of pages, with the selectors and rules that label them."""
+
     id: int
     name: str
     origin: str | None
-    """The built-in suite or the command line's paths that it mirrors, if any."""
+    """Identifies the built-in pages, the files or the addresses that it follows, if any."""
     created: float
     selectors: dict[str, str]
     kind_rules: dict[str, str]
@@ -78,22 +80,41 @@ class Suite:
 
     @property
     def built_in(self) -> bool:
+        """Whether it is one of Sixway's own, which cannot be changed."""
         return (self.origin or "").startswith(BUILT_IN_ORIGIN)
 
 
+@dataclass(frozen=True)
+class Losses:
+    """How much would be deleted with a suite, or with some of its pages."""
+
+    pages: int
+    labelled_pages: int
+    clicked_pages: int
+    runs: int
+    sweeps: int
+    """With experiments and tunings."""
+    timings: int
+    notes: int
+    links: int
+    """Those that still work."""
+
+
 def list_suites(store: Store) -> list[Suite]:
-    """Newest first."""
+    """Return all suites, newest first."""
     with store.read() as db:
         return [Suite(*row) for row in db.execute(select(suites).order_by(suites.c.id.desc()))]
 
 
 def page_counts(store: Store) -> dict[int, int]:
-    query = select(entries.c.suite_id, func.count()).where(_COUNTS).group_by(entries.c.suite_id)
+    """Return how many pages count in each suite that has any, by the suite's id."""
+    query = select(entries.c.suite_id, func.count()).where(_NOT_GONE).group_by(entries.c.suite_id)
     with store.read() as db:
         return {row[0]: row[1] for row in db.execute(query)}
 
 
 def get_suite(store: Store, suite_id: int) -> Suite:
+    """Return the suite with this id. Raises UserError if it has been deleted."""
     with store.read() as db:
         return suite_in(db, suite_id)
 
@@ -110,11 +131,33 @@ def whole_suite(store: Store, suite_id: int) -> Suite:
     return suite
 
 
+def suite_in(db: Connection, suite_id: int, to_change: bool = False) -> Suite:
+    """Return a suite, read on this connection. Raises UserError if it has been deleted.
+
+    With `to_change`, other writers to this suite wait until the transaction ends.
+    """
+    query = select(suites).where(suites.c.id == suite_id)
+    row = db.execute(query.with_for_update(key_share=True) if to_change else query).first()
+    if row is None:
+        raise UserError("That suite has been deleted.")
+    return Suite(*row)
+
+
+def own_suite_in(db: Connection, suite_id: int, to_change: bool = True) -> Suite:
+    """Return a suite as `suite_in` does, but refuse a built-in one."""
+    suite = suite_in(db, suite_id, to_change)
+    if suite.built_in:
+        raise UserError("A built-in suite cannot be changed. Make a copy of it, and change that.")
+    return suite
+
+
 def mark_partly_read(db: Connection, suite_id: int) -> None:
+    """Note that a reading has added pages to the suite, and has not ended."""
     db.execute(update(suites).where(suites.c.id == suite_id).values(partly_read=True))
 
 
 def mark_whole(store: Store, suite_id: int) -> None:
+    """Note that the suite has all the pages that its user named."""
     with store.write() as db:
         db.execute(update(suites).where(suites.c.id == suite_id).values(partly_read=False))
 
@@ -142,24 +185,8 @@ def suite_held(store: Store, suite_id: int, progress: Progress) -> Iterator[None
             db.invalidate()  # The lock ends with its connection.
 
 
-def suite_in(db: Connection, suite_id: int, to_change: bool = False) -> Suite:
-    """With `to_change`, other writers to this suite wait until the transaction ends."""
-    query = select(suites).where(suites.c.id == suite_id)
-    row = db.execute(query.with_for_update(key_share=True) if to_change else query).first()
-    if row is None:
-        raise UserError("That suite has been deleted.")
-    return Suite(*row)
-
-
-def own_suite_in(db: Connection, suite_id: int, to_change: bool = True) -> Suite:
-    suite = suite_in(db, suite_id, to_change)
-    if suite.built_in:
-        raise UserError("A built-in suite cannot be changed. Make a copy of it, and change that.")
-    return suite
-
-
 def create_suite(store: Store, name: str, origin: str | None = None, typed: bool = False) -> Suite:
-    """A suite with the same origin is used again.
+    """Make an empty suite and return it, or return the one that has this origin already.
 
     A name that is taken gets a number, or is refused if someone `typed` it.
     """
@@ -167,8 +194,10 @@ def create_suite(store: Store, name: str, origin: str | None = None, typed: bool
     with store.write() as db:
         if not store.is_sqlite:
             db.exec_driver_sql("LOCK TABLE suites IN SHARE ROW EXCLUSIVE MODE")
-        if origin and (row := db.execute(select(suites).where(suites.c.origin == origin)).first()):
-            return Suite(*row)
+        if origin:
+            row = db.execute(select(suites).where(suites.c.origin == origin)).first()
+            if row:
+                return Suite(*row)
         taken = set(db.scalars(select(suites.c.name)))
         if typed and name in taken:
             raise _name_is_taken(name)
@@ -181,6 +210,7 @@ def create_suite(store: Store, name: str, origin: str | None = None, typed: bool
 
 
 def rename_suite(store: Store, suite_id: int, name: str) -> None:
+    """Rename a suite. Raises UserError if the name is taken."""
     name = checked_name(name)
     with store.write() as db:
         own_suite_in(db, suite_id)
@@ -189,41 +219,44 @@ def rename_suite(store: Store, suite_id: int, name: str) -> None:
         db.execute(update(suites).where(suites.c.id == suite_id).values(name=name))
 
 
-def _name_is_taken(name: str) -> UserError:
-    return UserError(f"There is already a suite called {name!r}.")
-
-
 def save_settings(db: Connection, suite: Suite) -> None:
+    """Store a suite's selectors and rules, and what its file said of them."""
     values = {name: getattr(suite, name) for name in ("selectors", "kind_rules", "file_settings")}
     db.execute(update(suites).where(suites.c.id == suite.id).values(values))
 
 
-def checked_name(name: str) -> str:
-    name = " ".join(clean(name).split())[:MAX_NAME]
-    if not name:
-        raise UserError("A name cannot be empty.")
-    return name
-
-
 def suite_entries(store: Store, suite_id: int, gone: bool = False) -> list[Entry]:
-    """The suite's pages in the order in which they came; with `gone`, those without their files."""
+    """Return the entries that count, in order; or with `gone`, those without their files."""
     with store.read() as db:
         return [entry for entry in entries_in(db, suite_id) if entry.gone == gone]
 
 
 def find_entry(store: Store, entry_id: int) -> Entry | None:
+    """Return the entry with this id, or None if it has been removed."""
     with store.read() as db:
         return entry_in(db, entry_id)
 
 
 def entry_ids(store: Store, suite_id: int) -> Sequence[int]:
-    query = select(entries.c.id).where(entries.c.suite_id == suite_id, _COUNTS)
+    """Return the ids of the suite's entries that count, in order."""
+    query = select(entries.c.id).where(entries.c.suite_id == suite_id, _NOT_GONE)
     with store.read() as db:
         return db.scalars(query.order_by(*ENTRY_ORDER)).all()
 
 
+def save_order(store: Store, suite_id: int, ids: Collection[int]) -> None:
+    """Put these entries of a suite in this order. They swap places among themselves."""
+    query = select(entries.c.id, ENTRY_ORDER[0]).where(entries.c.suite_id == suite_id)
+    with store.write() as db:
+        was = {entry_id: place for entry_id, place in db.execute(query) if entry_id in ids}
+        now = zip((each for each in ids if each in was), sorted(was.values()), strict=True)
+        rows = [{"entry": each, "place": place} for each, place in now if was[each] != place]
+        if rows:
+            db.execute(update(entries).where(entries.c.id == bindparam("entry")), rows)
+
+
 def tag_pages(store: Store, suite_id: int, ids: Collection[int], shape: str) -> None:
-    """An empty shape removes the tag."""
+    """Give these entries a shape. An empty one removes the tag."""
     with store.write() as db:
         own_suite_in(db, suite_id)
         for chunk in chunks(ids):
@@ -232,12 +265,16 @@ def tag_pages(store: Store, suite_id: int, ids: Collection[int], shape: str) -> 
 
 
 def remove_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bool = False) -> None:
-    """Past runs keep a removed page. `for_good` deletes the suite's runs that have it, too."""
+    """Remove these entries from their suite.
+
+    Past runs keep a removed page. `for_good` deletes the suite's runs that have it, too.
+    """
     with store.write() as db:
         own_suite_in(db, suite_id)
-        going = with_earlier_versions(db, suite_id, ids)
-        for chunk in chunks(runs_having(db, suite_id, going) if for_good else ()):
-            db.execute(delete(runs).where(runs.c.id.in_(chunk)))
+        going = _with_earlier_versions(db, suite_id, ids)
+        if for_good:
+            for chunk in chunks(_runs_having(db, suite_id, going)):
+                db.execute(delete(runs).where(runs.c.id.in_(chunk)))
         delete_entries(db, (entry.id for entry in going))
         for names in chunks(entry.name for entry in going):
             of_suite = delete(fetches).where(fetches.c.suite_id == suite_id)
@@ -246,21 +283,8 @@ def remove_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bo
     store.erase_deleted()
 
 
-def with_earlier_versions(db: Connection, suite_id: int, ids: Collection[int]) -> list[Entry]:
-    """These entries, and the versions of the same files that are kept for their clicks."""
-    found, wanted = entries_in(db, suite_id), set(ids)
-    names = {entry.name for entry in found if entry.id in wanted}
-    return [entry for entry in found if entry.id in wanted or (entry.gone and entry.name in names)]
-
-
-def runs_having(db: Connection, suite_id: int, having: Iterable[Entry]) -> set[str]:
-    query = select(runs.c.id).join(run_pages).where(runs.c.suite_id == suite_id).distinct()
-    batches = (cuts_of(db, ids) for ids in chunks(entry.page_id for entry in having))
-    return {r for ids in batches for r in db.scalars(query.where(run_pages.c.page_id.in_(ids)))}
-
-
 def delete_suite(store: Store, suite_id: int) -> None:
-    """For good: its runs go too, and every page and output that no other suite has."""
+    """Delete a suite with its runs, and every page and output that no other suite has."""
     with store.write() as db:
         own_suite_in(db, suite_id)
         db.execute(delete(suites).where(suites.c.id == suite_id))
@@ -269,7 +293,7 @@ def delete_suite(store: Store, suite_id: int) -> None:
 
 
 def delete_unused(db: Connection) -> None:
-    """Pages, references and uploaded outputs that no suite or run has any more."""
+    """Delete the pages, references and uploaded outputs that no suite or run has any more."""
     in_a_run = select(run_contenders).where(run_contenders.c.contender_id == contenders.c.id)
     uploaded = select(contenders.c.id).where(
         contenders.c.hash.startswith(READY_MADE), ~in_a_run.exists()
@@ -284,42 +308,13 @@ def delete_unused(db: Connection) -> None:
         (pages, "page_id", ~has_later_cuts),  # The first row holds the HTML for them.
         (reference_texts, "reference_id", true()),
     ):
-        users = (select(t).where(t.c[column] == table.c.id).exists() for t in (entries, run_pages))
-        db.execute(delete(table).where(condition, *(~used for used in users)))
-
-
-def chunks(items: Iterable[_T], size: int = 200) -> Iterator[list[_T]]:
-    iterator = iter(items)
-    while chunk := list(itertools.islice(iterator, size)):
-        yield chunk
-
-
-def save_order(store: Store, suite_id: int, ids: Collection[int]) -> None:
-    """These entries came in another order than this, their own. They swap among themselves."""
-    e = entries.c
-    with store.write() as db:
-        found = db.execute(select(e.id, ENTRY_ORDER[0]).where(e.suite_id == suite_id)).all()
-        was = {row[0]: row[1] for row in found if row[0] in ids}
-        now = zip((i for i in ids if i in was), sorted(was.values()), strict=True)
-        if rows := [{"entry": i, "place": place} for i, place in now if was[i] != place]:
-            db.execute(update(entries).where(e.id == bindparam("entry")), rows)
-
-
-@dataclass(frozen=True)
-class Losses:
-    pages: int
-    labelled_pages: int
-    clicked_pages: int
-    runs: int
-    sweeps: int
-    """With experiments and tunings."""
-    timings: int
-    notes: int
-    links: int
-    """Those that still work."""
+        in_a_suite = select(entries).where(entries.c[column] == table.c.id).exists()
+        in_any_run = select(run_pages).where(run_pages.c[column] == table.c.id).exists()
+        db.execute(delete(table).where(condition, ~in_a_suite, ~in_any_run))
 
 
 def lost_with_suite(store: Store, suite_id: int) -> Losses:
+    """Count what `delete_suite` would delete."""
     with store.read() as db:
         run_ids = set(db.scalars(select(runs.c.id).where(runs.c.suite_id == suite_id)))
         timed = _count(db, timings.c.suite_id, [suite_id])
@@ -327,9 +322,46 @@ def lost_with_suite(store: Store, suite_id: int) -> Losses:
 
 
 def lost_with_pages(store: Store, suite_id: int, ids: Collection[int], for_good: bool) -> Losses:
+    """Count what `remove_pages` would delete."""
     with store.read() as db:
-        going = with_earlier_versions(db, suite_id, ids)
-        return _losses(db, going, runs_having(db, suite_id, going) if for_good else set(), 0)
+        going = _with_earlier_versions(db, suite_id, ids)
+        return _losses(db, going, _runs_having(db, suite_id, going) if for_good else set(), 0)
+
+
+def checked_name(name: str) -> str:
+    """Return a name cleaned and cut to length. Raises UserError if nothing is left."""
+    name = " ".join(clean(name).split())[:MAX_NAME]
+    if not name:
+        raise UserError("A name cannot be empty.")
+    return name
+
+
+def chunks(items: Iterable[_Item], size: int = 200) -> Iterator[list[_Item]]:
+    """Yield the items in lists of at most this size, few enough for one statement."""
+    iterator = iter(items)
+    while chunk := list(itertools.islice(iterator, size)):
+        yield chunk
+
+
+def _name_is_taken(name: str) -> UserError:
+    return UserError(f"There is already a suite called {name!r}.")
+
+
+def _with_earlier_versions(db: Connection, suite_id: int, ids: Collection[int]) -> list[Entry]:
+    """Return these entries, and the versions of the same files that are kept for clicks."""
+    found = entries_in(db, suite_id)
+    wanted = set(ids)
+    names = {entry.name for entry in found if entry.id in wanted}
+    return [entry for entry in found if entry.id in wanted or (entry.gone and entry.name in names)]
+
+
+def _runs_having(db: Connection, suite_id: int, having: Iterable[Entry]) -> set[str]:
+    """Return the ids of the suite's runs that have any cut of these entries' pages."""
+    query = select(runs.c.id).join(run_pages).where(runs.c.suite_id == suite_id).distinct()
+    run_ids: set[str] = set()
+    for page_ids in chunks(entry.page_id for entry in having):
+        run_ids.update(db.scalars(query.where(run_pages.c.page_id.in_(cuts_of(db, page_ids)))))
+    return run_ids
 
 
 def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -> Losses:
@@ -349,20 +381,25 @@ def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -
 
 
 def _noted_pages_erased(db: Connection, entry_ids: set[int], run_ids: set[str]) -> set[int]:
-    """A page's notes last for as long as any suite or run has the page."""
-    noted, users = select(notes.c.page_id), dict[bool, set[int]]({True: set(), False: set()})
+    """Return the pages with notes that no suite or run has once these entries and runs are gone."""
+    noted = select(notes.c.page_id)
+    losing_a_user, keeping_a_user = set(), set()
     for page, user, going in (
         (entries.c.page_id, entries.c.id, entry_ids),
         (run_pages.c.page_id, run_pages.c.run_id, run_ids),
     ):
         query = select(FIRST_ID, user).where(pages.c.id == page, FIRST_ID.in_(noted))
         for page_id, user_id in db.execute(query):
-            users[user_id in going].add(page_id)
-    return users[True] - users[False]
+            if user_id in going:
+                losing_a_user.add(page_id)
+            else:
+                keeping_a_user.add(page_id)
+    return losing_a_user - keeping_a_user
 
 
 def _count(
     db: Connection, column: Column, values: Collection[object], *only: ColumnElement[bool]
 ) -> int:
+    """Count the rows that have one of these values in the column, and meet the conditions."""
     counting = select(func.count()).select_from(column.table).where(*only)
     return sum(db.scalar(counting.where(column.in_(chunk))) or 0 for chunk in chunks(values))
