@@ -12,7 +12,7 @@ class CannotWork(UserError):
 
 
 def plain_message(error: BaseException) -> str | None:
-    """What to tell the user, or None if this is a fault in Sixway itself."""
+    """Return what to tell the user about an error, or None if it is a fault in Sixway itself."""
     match error:
         case UserError():
             return str(error)

@@ -17,7 +17,10 @@ FIXTURES = APP_ROOT / "fixtures"
 
 
 def cache_dir(inner: str = "") -> Path:
-    """Folder for what can be installed again: Node, npm packages, other versions' environments."""
+    """Return the cache's folder, or one inside it, and make it if it is missing.
+
+    It holds what can be installed again: Node, npm packages and other versions' environments.
+    """
     named = os.environ.get("SIXWAY_CACHE") or platformdirs.user_cache_path("sixway")
     # Absolute, since installers and workers start in other folders.
     folder = Path(named).expanduser().absolute()
@@ -29,6 +32,7 @@ def cache_dir(inner: str = "") -> Path:
 
 
 def unusable_cache(folder: Path, error: OSError) -> CannotWork:
+    """Return the error to raise when the cache's folder cannot be written to."""
     reason = "Not a directory" if isinstance(error, FileExistsError) else error.strerror or error
     return CannotWork(
         f"Could not use the cache at {folder}: {reason}. "
@@ -56,12 +60,12 @@ def file_lock(path: Path, waiting: Callable[[], object]) -> Iterator[None]:
 
 
 def own_store() -> Path:
-    """Where the store is unless --db or SIXWAY_DB names another."""
+    """Return where the store is unless --db or SIXWAY_DB names another."""
     return (platformdirs.user_data_path("sixway") if INSTALLED else APP_ROOT) / "results.db"
 
 
 def default_store() -> str:
-    """The file or URL of the store when --db names none."""
+    """Return the file or URL of the store when --db names none."""
     if named := os.environ.get("SIXWAY_DB"):
         return named
     if INSTALLED:

@@ -16,7 +16,7 @@ It raises Stopped once the work is cancelled, so work calls it at least once a s
 
 
 def unwatched(doing: str, share: float | None) -> None:
-    """The Progress of work that nobody is watching."""
+    """Do nothing. It is the Progress of work that nobody is watching."""
 
 
 class Provisional(TypedDict):
@@ -35,6 +35,7 @@ class Doing(str):
 
 
 def with_ranking(doing: str, provisional: Provisional | None) -> str:
+    """Return what to tell a Progress: the sentence, carrying the ranking if there is one."""
     if provisional is None:
         return doing
     told = Doing(doing)

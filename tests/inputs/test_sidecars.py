@@ -60,6 +60,10 @@ def test_an_empty_reference_wants_nothing_and_says_so(upload):
         ('{"charset": "klingon"}', "klingon"),
         ('{"with": [1]}', '"with"'),
         ('{"units": [{"text": "a", "label": "articel"}]}', "Unit 1"),
+        ('{"units": [{"text": "a"}, {"label": "article"}]}', 'Unit 2: "text"'),
+        ('{"units": [{"text": "a", "label": "\\ud800"}]}', '"label" must be article or'),
+        ('{"url": 0}', '"url" must be text.'),
+        ('{"corpus": "news"}', '"corpus" must be zyte, wcxb or snippets, not "news".'),
     ],
     ids=lambda value: value[:20],
 )
@@ -141,3 +145,17 @@ def test_the_format_may_be_written_loosely(upload, version):
 
 def test_an_empty_labels_file_is_named_as_such(upload):
     assert "is empty" in upload({"a.html": PAGE, "a.labels.json": "\n"}).notices["a.labels.json"]
+
+
+@pytest.mark.parametrize("empty", [None, "", False, [], {}])
+def test_any_empty_value_stands_for_an_empty_list_or_object(upload, empty):
+    labels = json.dumps(dict.fromkeys(["with", "units"], empty))
+    suite = json.dumps({"name": "N"} | dict.fromkeys(["selectors", "kind_rules", "pages"], empty))
+    result = upload({"a.html": PAGE, "a.labels.json": labels, "sixway-suite.json": suite})
+    assert result == [SuiteSettings("N"), Document("a.html", PAGE)]
+
+
+@pytest.mark.parametrize("key", ["selectors", "kind_rules"])
+def test_a_misspelt_key_of_a_suites_rules_is_named(upload, key):
+    result = upload({"a.html": PAGE, "sixway-suite.json": json.dumps({key: {"titel": "article"}})})
+    assert re.match(f'"{key}" must be .*, not "titel"', result.notices["sixway-suite.json"])

@@ -4,30 +4,66 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
 from sixway.errors import UserError
-from sixway.inputs import names, records
+from sixway.inputs import names
 from sixway.inputs.decoding import clean
 from sixway.inputs.document import READ_ERRORS, Document, Notice, cause
+from sixway.inputs.records import (
+    PAGE_FIELDS,
+    Object,
+    SnippetKeys,
+    Text,
+    checked,
+    filled_texts,
+    first_text,
+    page_fields,
+    stripped,
+)
 from sixway.inputs.streams import File
 
 Labeller = Callable[[str], Document]
 """Gives the labels of the page with this name."""
-_WCXB_FIELDS = {**records.PAGE_FIELDS, "date": "publish_date"}
+_WCXB_FIELDS = {**PAGE_FIELDS, "date": "publish_date"}
+
+
+class _ZyteEntry(TypedDict):
+    """The shape of each value in Zyte's ground-truth.json."""
+
+    articleBody: Text
+    url: Text
+
+
+class _WcxbFile(TypedDict):
+    """The shape of each file in WCXB's ground-truth folder."""
+
+    url: Text
+    ground_truth: Object
+    _internal: Object
+
+
+class _WcxbTruth(SnippetKeys):
+    """The shape of such a file's `ground_truth`, without the fields."""
+
+    main_content: Text
 
 
 @dataclass
 class Corpora:
+    """What the known layouts say about the files of one tree."""
+
     labellers: dict[str, Labeller] = field(default_factory=dict)
-    charsets: dict[str, str] = field(default_factory=dict)
+    """By the path of each page that has labels."""
+    utf8_pages: set[str] = field(default_factory=set)
+    """The pages that are stored in UTF-8, whatever their `<meta>` says."""
     own_files: set[str] = field(default_factory=set)
     """Labels, published outputs and metadata: not pages, and nothing to report."""
     notices: list[Notice] = field(default_factory=list)
 
 
 def find_corpora(files: dict[str, File], prefix: str) -> Corpora:
-    """`prefix` goes before the paths in notices."""
+    """Find every known layout among these files. `prefix` goes before the paths in notices."""
     finder = _Finder(files, prefix)
     for folder in sorted(finder.folders):
         if f"/{folder}".endswith("/ground-truth/"):
@@ -38,7 +74,8 @@ def find_corpora(files: dict[str, File], prefix: str) -> Corpora:
             ("ground-truth.json", finder.zyte),
             ("evaldata.json", finder.snippets),
         ):
-            if (path := folder + name) in files:
+            path = folder + name
+            if path in files:
                 finder.found.own_files.add(path)
                 try:
                     layout(folder, path)
@@ -49,14 +86,17 @@ def find_corpora(files: dict[str, File], prefix: str) -> Corpora:
 
 
 class _Finder:
+    """A method for each layout, which adds what it finds in one folder to `found`."""
+
     def __init__(self, files: dict[str, File], prefix: str) -> None:
-        self.files, self.prefix, self.found = files, prefix, Corpora()
+        self.files, self.prefix = files, prefix
+        self.found = Corpora()
         self.folders: dict[str, list[str]] = defaultdict(list)
         for path in files:
             self.folders[names.folder(path)].append(path)
 
     def wacz(self, root: str) -> None:
-        """A web archive's pages are in its WARCs. The rest lists them and logs the crawl."""
+        """Set aside a web archive's lists and logs. Its pages are in its WARCs."""
         if any(names.split(p)[1] == ".warc" for p in self.folders.get(f"{root}archive/", ())):
             self.found.own_files |= {f"{root}datapackage{end}.json" for end in ("", "-digest")}
             for folder in ("pages/", "indexes/", "logs/", "reports/"):
@@ -64,12 +104,16 @@ class _Finder:
                 self.found.own_files.update(path for path in listed if not names.is_page(path))
 
     def zyte(self, root: str, truth: str) -> None:
+        """Pair the pages of Zyte's benchmark with the entries of the file `truth`."""
         self.found.own_files.update(self.folders.get(f"{root}output/", ()))
         pages = self._utf8_pages(root)
         entries = self.files[truth].json_object()
-        self._pair(truth, pages, {key: partial(_zyte, entry) for key, entry in entries.items()})
+        self._pair(
+            truth, pages, {key: partial(_zyte_labels, entry) for key, entry in entries.items()}
+        )
 
     def wcxb(self, split: str) -> None:
+        """Pair the pages of one of WCXB's splits with their ground-truth files."""
         folder = f"{split}ground-truth/"
         truths = [path for path in self.folders[folder] if names.split(path)[1] == ".json"]
         if not truths:
@@ -77,17 +121,19 @@ class _Finder:
         above = names.folder(split.rstrip("/"))
         self.found.own_files.update(truths, (f"{above}metadata.json", f"{split}metadata.json"))
         labellers: dict[str, Labeller] = {
-            _id(path): partial(_wcxb, self.files[path]) for path in truths
+            _id(path): partial(_wcxb_labels, self.files[path]) for path in truths
         }
         self._pair(folder.rstrip("/"), self._utf8_pages(split), labellers)
 
     def snippets(self, root: str, truth: str) -> None:
+        """Pair the pages of trafilatura's evaluation with the entries of the file `truth`."""
         pages = {names.base(path): path for path in self._pages(root, "eval/", "cache/")}
         labellers: dict[str, Labeller] = {}
         for url, entry in self.files[truth].json_object().items():
-            if not isinstance(entry, dict) or not (file := records.text(entry, "file")):
+            file = first_text(entry, "file") if isinstance(entry, dict) else None
+            if not file:
                 raise UserError(f'The entry for {url[:200]} needs a "file".')
-            labellers[file] = partial(_snippets, url, entry)
+            labellers[file] = partial(_snippets_labels, url, entry)
         self._pair(truth, pages, labellers)
 
     def _pages(self, root: str, *folders: str) -> Iterator[str]:
@@ -95,13 +141,18 @@ class _Finder:
             yield from (p for p in self.folders.get(root + folder, ()) if not names.is_clutter(p))
 
     def _utf8_pages(self, root: str) -> dict[str, str]:
-        """Zyte and WCXB store UTF-8 whatever a page's `<meta>` says. A browser's upload of
-        loose files has no folders, so the pages may also lie beside their labels."""
+        """Return Zyte's or WCXB's pages by id, and note that they are stored in UTF-8.
+
+        A browser's upload of loose files has no folders, so the pages may also lie beside their
+        labels.
+        """
         stored = list(self._pages(root, "html/"))
-        self.found.charsets |= dict.fromkeys(stored, "utf-8")
-        return {_id(path): path for path in stored or self._pages(root, "") if names.is_page(path)}
+        self.found.utf8_pages.update(stored)
+        paths = stored or self._pages(root, "")
+        return {_id(path): path for path in paths if names.is_page(path)}
 
     def _pair(self, truth: str, pages: dict[str, str], labellers: dict[str, Labeller]) -> None:
+        """Give each page the labels that have its key, and warn of those that lack a partner."""
         self.found.labellers |= {pages[key]: labellers[key] for key in pages if key in labellers}
         for keys, problem in (
             (labellers.keys() - pages.keys(), "Labels whose page is missing"),
@@ -117,50 +168,61 @@ def _id(path: str) -> str:
     return names.split(names.base(path))[0]
 
 
-def _zyte(entry: Any, name: str) -> Document:
+def _zyte_labels(entry: Any, name: str) -> Document:
     if not isinstance(entry, dict) or "articleBody" not in entry:
         raise UserError('The entry needs an "articleBody".')
+    given = checked(entry, _ZyteEntry)
     return Document(
         name,
         "",
-        reference=records.text(entry, "articleBody") or "",
-        url=records.url_in(entry, "url"),
+        reference=given["articleBody"] or "",
+        url=stripped(given["url"]),
         page_type="article",
         corpus="zyte",
     )
 
 
-def _wcxb(file: File, name: str) -> Document:
+def _wcxb_labels(file: File, name: str) -> Document:
     record = file.json_object()
     if record.get("ground_truth") is None:
         raise UserError('The file needs a "ground_truth".')
-    truth, internal = records.mapping(record, "ground_truth"), records.mapping(record, "_internal")
-    if isinstance(typed := internal.get("page_type"), dict):
-        page_type = records.text(typed, "primary")
-    else:
-        page_type = records.text(internal, "page_type")
-    wanted_fields, mistakes = records.page_fields(truth, _WCXB_FIELDS)
+    given = checked(record, _WcxbFile)
+    truth = given["ground_truth"] or {}
+    page_type = _wcxb_page_type(given["_internal"] or {})
+    wanted_fields, mistakes = page_fields(truth, _WCXB_FIELDS)
     file.warnings.update({mistake: mistake for mistake in mistakes})
+    labels = checked(truth, _WcxbTruth)
     return Document(
         name,
         "",
-        reference=records.text(truth, "main_content") or "",
-        wanted=records.snippets(truth, "with"),
-        unwanted=records.snippets(truth, "without"),
-        url=records.url_in(record, "url"),
-        # The publisher's scorer has the same default and the same synonym.
-        page_type="collection" if page_type == "category" else page_type or "article",
+        reference=labels["main_content"] or "",
+        wanted=filled_texts(labels["with"]),
+        unwanted=filled_texts(labels["without"]),
+        url=stripped(given["url"]),
+        page_type=page_type,
         corpus="wcxb",
         fields=wanted_fields,
     )
 
 
-def _snippets(url: str, entry: dict[str, Any], name: str) -> Document:
+def _wcxb_page_type(internal: dict[str, Any]) -> str:
+    """Return a page's type, with the default and the synonym that the publisher's scorer has."""
+    if isinstance(internal.get("page_type"), dict):
+        page_type = first_text(internal["page_type"], "primary")
+    else:
+        page_type = first_text(internal, "page_type")
+    if page_type == "category":
+        return "collection"
+    return page_type or "article"
+
+
+def _snippets_labels(url: str, entry: dict[str, Any], name: str) -> Document:
+    given = checked(entry, SnippetKeys)
     return Document(
         name,
         "",
-        wanted=records.snippets(entry, "with"),
-        unwanted=records.snippets(entry, "without"),
+        wanted=filled_texts(given["with"]),
+        unwanted=filled_texts(given["without"]),
         # Some pages are keyed by a made-up name, such as "hard::NAME.html".
         url=clean(url).strip() if url.startswith(("http://", "https://")) else None,
         corpus="snippets",

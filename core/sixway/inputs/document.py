@@ -1,6 +1,6 @@
 """What reading a file yields: a page with whatever came with it, or a notice about the file.
 
-Turning whatever goes wrong with one file into a notice, so that the other files go on.
+Whatever goes wrong with one file becomes a notice, so that the other files go on.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from sixway.errors import TOO_BIG, UserError
 from sixway.inputs import limits
 from sixway.inputs.decoding import clean
 
-T = TypeVar("T")
+_T = TypeVar("_T")
 
 READ_ERRORS = (
     UserError,
@@ -98,7 +98,7 @@ Item = Document | Notice | SuiteSettings
 
 
 def cause(error: Exception) -> str:
-    """Why a file could not be read, without the machine's paths."""
+    """Return why a file could not be read, as a sentence without the machine's paths."""
     if isinstance(error, UserError):
         return clean(str(error))
     if isinstance(error, MemoryError):
@@ -110,8 +110,8 @@ def cause(error: Exception) -> str:
     return clean(f"The file is damaged: {str(error).rstrip('.')}.")
 
 
-def guarded(name: str, items: Iterable[T]) -> Iterator[T | Notice]:
-    """The items, ended by a notice where reading them fails."""
+def guarded(name: str, items: Iterable[_T]) -> Iterator[_T | Notice]:
+    """Yield the items, and end with a notice about `name` if reading them fails."""
     try:
         yield from items
     except READ_ERRORS as error:
@@ -121,20 +121,27 @@ def guarded(name: str, items: Iterable[T]) -> Iterator[T | Notice]:
 def summarised(
     name: str, items: Iterable[Document | Notice], if_nothing: str
 ) -> Iterator[Document | Notice]:
-    """The items of a file of many records, with a flood of notices reduced to a count."""
-    notices, nothing = 0, True
-    failure = []
+    """Yield the items of a file of many records, with a flood of notices reduced to a count.
+
+    Where the file gives no item at all, `if_nothing` is the message of its one notice.
+    """
+    notices = 0
+    is_empty = True
+    failure = None
     try:
         for item in items:
-            nothing = False
-            notices += isinstance(item, Notice)
+            is_empty = False
+            if isinstance(item, Notice):
+                notices += 1
             if isinstance(item, Document) or notices <= limits.NOTICES_PER_FILE:
                 yield item
     except READ_ERRORS as error:
-        kept = "" if nothing else " What came before that point was read."
-        failure.append(Notice(name, cause(error) + kept))
-    if (more := notices - limits.NOTICES_PER_FILE) > 0:
-        yield Notice(name, f"{more:,} more records were refused or had warnings.")
-    yield from failure
-    if nothing and not failure:
+        kept = "" if is_empty else " What came before that point was read."
+        failure = Notice(name, cause(error) + kept)
+    untold = notices - limits.NOTICES_PER_FILE
+    if untold > 0:
+        yield Notice(name, f"{untold:,} more records were refused or had warnings.")
+    if failure:
+        yield failure
+    elif is_empty:
         yield Notice(name, if_nothing)

@@ -24,7 +24,6 @@ from sixway.inputs.records import looks_like_records, read_jsonl
 from sixway.inputs.sampling import fair_order
 from sixway.inputs.sidecars import read_settings, read_sidecars
 from sixway.inputs.streams import ExpansionError, File
-from sixway.inputs.trees import from_tar, from_zip
 from sixway.inputs.warc import read_warc
 
 _READ_AT_ONCE = 200
@@ -34,37 +33,30 @@ _READ_AT_ONCE = 200
 def read_paths(
     paths: Iterable[Path], reference_key: str | None = None, seed: int | None = None
 ) -> Iterator[Item]:
-    """Every page in these files and folders. A missing path raises UserError at once.
+    """Yield every page in these files and folders. A missing path raises UserError at once.
 
     `reference_key` names the key that holds the wanted text in JSON Lines. With a `seed`, many
     pages in one folder or zip are read in a random order, so that the first ones stand for all.
     """
     tree = trees.from_paths(paths)
-    return _or_else(
-        _Reader(tree, reference_key, seed).read(), tree.roots, "The folder holds no pages."
-    )
+    items = _Reader(tree, reference_key, seed).read()
+    return _or_else(items, tree.roots, "The folder holds no pages.")
 
 
 def read_uploads(
     files: Iterable[tuple[str, BinaryIO]], reference_key: str | None = None, seed: int | None = None
 ) -> Iterator[Item]:
-    """Every page in these named streams, which are read from their start and left open."""
+    """Yield every page in these named streams, which are read from their start and left open."""
     with ExitStack() as cleanup:
         yield from _Reader(trees.from_uploads(files, cleanup), reference_key, seed).read()
 
 
-def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
-    """The items, or this message about each place if there is neither a page nor a notice."""
-    nothing = True
-    for item in items:
-        nothing = nothing and isinstance(item, SuiteSettings)
-        yield item
-    if nothing:
-        yield from (Notice(place, message) for place in places)
-
-
 class _Reader:
-    """Reads one tree. `prefix` goes before every name; `alone` says that nothing else is read."""
+    """Reads one tree.
+
+    `prefix` goes before every name, `depth` counts the archives that the tree is in, and `alone`
+    says that nothing else is read.
+    """
 
     def __init__(
         self,
@@ -76,58 +68,65 @@ class _Reader:
         alone: bool = True,
     ) -> None:
         self.reference_key, self.seed = reference_key, seed
-        self.tree, self.prefix, self.depth, self.alone = tree, prefix, depth, alone
+        self.tree = tree
+        self.prefix = prefix
+        self.depth = depth
+        self.alone = alone
         stems = {names.split(path)[0] for path in tree.files if names.is_page(path)}
         self.files = {
             path: file for path, file in tree.files.items() if not names.is_saved_asset(path, stems)
         }
         self.corpora = find_corpora(self.files, prefix)
-        self.sidecars = {
-            composed(stem) + suffix: path
-            for path in self.files
-            for suffix in (names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)
-            if path.lower().endswith(suffix) and (stem := path[: -len(suffix)])
-        }
+        self.sidecars = _sidecars_among(self.files)
         paths = self.files.keys() - self.corpora.own_files - set(self.sidecars.values())
         self.paths = sorted((p for p in paths if not names.is_clutter(p)), key=names.natural_key)
-        self.used: set[str] = set()
+        self.used_sidecars: set[str] = set()
         self.own_settings: dict[str, SuiteSettings] = {}
         """By folder, for the suites that came among other pages."""
 
     def read(self) -> Iterator[Item]:
+        """Yield the suite's settings first, and then the tree's pages and notices."""
         yield from self._settings()
         yield from self.tree.notices
         yield from self.corpora.notices
         yield from self._all_files()
         # Only now is it known which text files were no page's sidecar.
-        for path in sorted(set(self.sidecars.values()) - self.used, key=names.natural_key):
+        unused = set(self.sidecars.values()) - self.used_sidecars
+        for path in sorted(unused, key=names.natural_key):
             if not names.is_clutter(path):
                 yield from self._guarded(path)
         for path, file in self.files.items():
-            yield from (Notice(self.prefix + path, w, "warning") for w in file.warnings.values())
+            for warning in file.warnings.values():
+                yield Notice(self.prefix + path, warning, "warning")
 
     def _all_files(self) -> Iterator[Item]:
-        pages = [p for p in self.paths if names.is_page(p) or p in self.corpora.labellers]
+        """Read the files in their order or, with a seed and many pages alone, in a fair one."""
+        pages = [path for path in self.paths if self._is_page(path)]
         others = set(self.paths) - set(pages)
-        plain = all(names.is_support(path) and not self.files[path].chosen for path in others)
-        if self.seed is None or not (self.alone and plain and len(pages) > _READ_AT_ONCE):
+        only_pages = all(names.is_support(path) and not self.files[path].chosen for path in others)
+        if self.seed is None or not (self.alone and only_pages and len(pages) > _READ_AT_ONCE):
             for path in self.paths:
                 yield from self._with_own_settings(path)
             return
         for place in fair_order([names.folder(path) for path in pages], self.seed):
             for item in self._with_own_settings(pages[place]):
-                yield (
-                    replace(item, place=(place, len(pages))) if isinstance(item, Document) else item
-                )
+                if isinstance(item, Document):
+                    item = replace(item, place=(place, len(pages)))
+                yield item
+
+    def _is_page(self, path: str) -> bool:
+        return names.is_page(path) or path in self.corpora.labellers
 
     def _settings(self) -> Iterator[Item]:
+        """Read each suite file. Yield the one that is for all pages, and keep the others'."""
         found = [path for path in self.paths if names.base(path) == names.SUITE_FILE]
         self.paths = [path for path in self.paths if names.base(path) != names.SUITE_FILE]
-        whole = self.alone
+        may_be_for_all = self.alone
         for path in sorted(found, key=len):
             root = names.folder(path)
-            for_all = whole and all(other.startswith(root) for other in self.paths)
-            whole = whole and not for_all
+            for_all = may_be_for_all and all(other.startswith(root) for other in self.paths)
+            if for_all:
+                may_be_for_all = False
             try:
                 default_name = names.base(root.rstrip("/")) or "Imported suite"
                 settings, order = read_settings(self.files[path], default_name)
@@ -148,6 +147,7 @@ class _Reader:
                 yield Notice(self.prefix + path, message, "warning")
 
     def _with_own_settings(self, path: str) -> Iterator[Item]:
+        """Read a file, and give its pages the settings of the nearest suite that they came in."""
         nearest = max(filter(path.startswith, self.own_settings), key=len, default=None)
         for item in self._guarded(path):
             if nearest is not None and isinstance(item, Document) and not item.own_settings:
@@ -155,16 +155,19 @@ class _Reader:
             yield item
 
     def _guarded(self, path: str) -> Iterator[Item]:
+        """Read a file, with a notice if that fails. A bomb ends the outermost archive."""
         try:
-            yield from guarded(self.prefix + path, self._file(path))
+            yield from guarded(self.prefix + path, self._by_name(path))
         except ExpansionError as error:
             if self.depth:
                 raise
             yield Notice(path, str(error))
 
-    def _file(self, path: str) -> Iterator[Item]:
-        name, file, suffix = self.prefix + path, self.files[path], names.split(path)[1]
-        if names.is_page(path) or path in self.corpora.labellers:
+    def _by_name(self, path: str) -> Iterator[Item]:
+        """Read a file as what its name says that it is."""
+        name, file = self.prefix + path, self.files[path]
+        suffix = names.split(path)[1]
+        if self._is_page(path):
             yield from self._page(path)
         elif suffix in names.ZIP_SUFFIXES:
             yield from self._archive(path, "zip")
@@ -178,6 +181,7 @@ class _Reader:
             yield from self._by_content(path)
 
     def _by_content(self, path: str) -> Iterator[Item]:
+        """Read a file whose name says nothing as what its first bytes say that it is."""
         name, file = self.prefix + path, self.files[path]
         head = file.head(1 << 16)
         if head.startswith(b"WARC/"):
@@ -188,7 +192,7 @@ class _Reader:
             yield from self._page(path)
         elif looks_like_records(head):
             yield from read_jsonl(name, file, self.reference_key)
-        elif path.lower().endswith((names.REFERENCE_SUFFIX, names.LABELS_SUFFIX)):
+        elif path.lower().endswith(names.SIDECAR_SUFFIXES):
             raise UserError("It labels nothing: no page beside it has the same name.")
         elif not head.strip():
             raise UserError("The file is empty.")
@@ -197,13 +201,16 @@ class _Reader:
             raise UserError("This is not HTML, MHTML, zip, tar, WARC or JSON Lines.")
 
     def _archive(self, path: str, kind: str) -> Iterator[Item]:
+        """Read a `zip` or a `tar` as a tree of its own."""
         if self.depth == limits.ARCHIVE_DEPTH:
             raise UserError(f"Archives inside archives are read only {limits.ARCHIVE_DEPTH} deep.")
-        file, only = self.files[path], self.paths == [path]
-        prefix = self.prefix if only else f"{self.prefix}{path}/"
-        alone = self.alone and only
-        with (from_zip if kind == "zip" else from_tar)(file, file.budget()) as tree:
-            seed = self.seed if kind == "zip" else None  # A tar is quick only from front to back.
+        file = self.files[path]
+        is_only_file = self.paths == [path]
+        prefix = self.prefix if is_only_file else f"{self.prefix}{path}/"
+        alone = self.alone and is_only_file
+        open_tree = trees.from_zip if kind == "zip" else trees.from_tar
+        seed = self.seed if kind == "zip" else None  # A tar is quick only from front to back.
+        with open_tree(file, file.budget()) as tree:
             items = _Reader(tree, self.reference_key, seed, prefix, self.depth + 1, alone).read()
             yield from _or_else(items, [self.prefix + path], f"The {kind} holds no pages.")
 
@@ -213,10 +220,12 @@ class _Reader:
         if names.split(path)[1] in names.MHTML_SUFFIXES:
             yield from read_mhtml(labels, file, charset)
         else:
-            charset = charset or self.corpora.charsets.get(path)
+            if not charset and path in self.corpora.utf8_pages:
+                charset = "utf-8"
             yield from page_from_bytes(labels, file.read(limits.PAGE_BYTES), charset)
 
     def _labels(self, path: str) -> Generator[Notice, None, tuple[Document, str | None]]:
+        """Return a page's labels and charset, from its corpus or else from its sidecars."""
         name = self.prefix + path
         if labeller := self.corpora.labellers.get(path):
             try:
@@ -229,9 +238,32 @@ class _Reader:
         return (yield from read_sidecars(name, labels_file, reference_file))
 
     def _sidecar(self, page: str, suffix: str) -> tuple[str, File] | None:
+        """Return the name and file of a page's sidecar with this suffix, and note it as used."""
         # NAME.html.txt is what Windows makes of a name typed in full.
         for stem in (page, names.split(page)[0]):
-            if (path := self.sidecars.get(composed(stem) + suffix)) and path != page:
-                self.used.add(path)
+            path = self.sidecars.get(composed(stem) + suffix)
+            if path and path != page:
+                self.used_sidecars.add(path)
                 return self.prefix + path, self.files[path]
         return None
+
+
+def _or_else(items: Iterator[Item], places: list[str], message: str) -> Iterator[Item]:
+    """Yield the items, or this message about each place if there is no page and no notice."""
+    nothing = True
+    for item in items:
+        nothing = nothing and isinstance(item, SuiteSettings)
+        yield item
+    if nothing:
+        yield from (Notice(place, message) for place in places)
+
+
+def _sidecars_among(paths: Iterable[str]) -> dict[str, str]:
+    """Return the paths that are named as sidecars, by their stem in NFC and lower-case suffix."""
+    found = {}
+    for path in paths:
+        for suffix in names.SIDECAR_SUFFIXES:
+            stem = path[: -len(suffix)]
+            if stem and path.lower().endswith(suffix):
+                found[composed(stem) + suffix] = path
+    return found

@@ -45,4 +45,5 @@ SITEMAPS_AT_MOST = 500
 
 
 def in_words(size: int) -> str:
+    """Return a number of bytes as a message gives it, such as `32 MB`."""
     return f"{size / (1024 * MB):.3g} GB" if size >= 1000 * MB else f"{size / MB:.3g} MB"

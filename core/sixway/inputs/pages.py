@@ -1,29 +1,22 @@
-"""One page's bytes or text to a Document, or the reason why it is not a page.
+"""Turning one page's bytes, text or MHTML file into a Document, or saying why it is not a page.
 
-Cutting `data-unit` marks out of a page while leaving every other character where it is.
-
-A parser would repair the page, so this follows just enough of the HTML tokenizer to tell a start
-tag from text, comments and scripts. Every pattern is possessive or ends at the end of the input,
-so nothing is scanned twice.
-
-A page that a browser saved as a single file.
-
-Undoing an HTTP body's chunking and compression, as far as the body goes.
+A page's `data-unit` marks are cut out, and every other character is left where it is. A parser
+would repair the page, so `cut_marks` follows just enough of the HTML tokenizer to tell a start tag
+from text, comments and scripts. Every pattern is possessive or ends at the end of the input, so
+nothing is scanned twice.
 """
 
 import binascii
-import io
 import re
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sixway.errors import UserError
 from sixway.inputs import limits
 from sixway.inputs.decoding import clean, composed, control_share, decode
 from sixway.inputs.document import Document, Notice
-from sixway.inputs.streams import GZIP_SIGNATURE, File
+from sixway.inputs.streams import File
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -72,17 +65,12 @@ _RAW_TEXT_END = {
 }
 _IN_SCRIPT = re.compile(r"<!(?=--)|-->|</?script[\s/>]", _FLAGS)
 
-_CODING = "Content-Transfer-Encoding"
-_SUBTYPES = ("html", "xhtml+xml")
-
-_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]*+(?:;|\r?\n)")
-_START_TAG = re.compile(r"<[a-zA-Z!][a-zA-Z0-9]*+[ >]")
-_GZIP, _ZLIB, _RAW_DEFLATE = 31, 15, -15  # What zlib calls its three wrappings.
-_STEP = 4096
+_MHTML_CODING = "Content-Transfer-Encoding"
+_MHTML_SUBTYPES = ("html", "xhtml+xml")
 
 
 def from_text(name: str, html: str) -> Document:
-    """A page from pasted HTML."""
+    """Return the page for some pasted HTML. Raises UserError for what is not a page."""
     _check_size(len(html.encode(errors="replace")))
     refuse_other_formats(html[:512].encode(errors="replace"))
     return _finish(Document(clean(name), ""), html)[0]
@@ -91,39 +79,94 @@ def from_text(name: str, html: str) -> Document:
 def page_from_bytes(
     labels: Document, data: bytes, charset: str | None = None
 ) -> Iterator[Document | Notice]:
-    """`labels` with this page filled in, then any warnings about it."""
+    """Yield `labels` with this page filled in, and then any warnings about it.
+
+    Raises UserError for what is not a page. `charset` is what its server or container stated.
+    """
     _check_size(len(data))
     refuse_other_formats(data)
-    yield from _with_warnings(labels, decode(data, charset, labels.url))
+    page, misspelt = _finish(labels, decode(data, charset, labels.url))
+    yield page
+    if misspelt:
+        values = ", ".join(f'data-unit="{value[:40]}"' for value in misspelt[:5])
+        advice = 'Write "article" or "boilerplate".'
+        yield Notice(page.name, f"{values} labels nothing. {advice}", "warning")
+    if not _TAG.search(page.html):
+        message = "The page has no HTML tags: it may be plain or escaped text."
+        yield Notice(page.name, message, "warning")
 
 
 def page_from_text(labels: Document, html: str) -> Iterator[Document | Notice]:
-    return page_from_bytes(labels, _utf8(html), "utf-8")
+    """Yield `labels` with this decoded page filled in, and then any warnings about it."""
+    try:
+        data = html.encode()
+    except UnicodeEncodeError:
+        data = clean(html).encode()
+    return page_from_bytes(labels, data, "utf-8")
+
+
+def read_mhtml(labels: Document, file: File, charset: str | None) -> Iterator[Document | Notice]:
+    """Yield the page that a browser saved as a single file, and then any warnings about it."""
+    import email
+    from email.errors import CloseBoundaryNotFoundDefect
+
+    data = file.read(limits.RECORD_BYTES)
+    refuse_other_formats(data)
+    try:
+        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+        parts = [part for part in message.walk() if part.get_content_subtype() in _MHTML_SUBTYPES]
+    except RecursionError:
+        parts = []
+    if not parts:
+        raise UserError("This is not an MHTML file with an HTML page in it.")
+    # The page is the part that `start` names, else the first. The others are its frames.
+    start = message.get_param("start")
+    page = next((part for part in parts if start and part["Content-ID"] == start), parts[0])
+    location = page["Content-Location"] or message["Snapshot-Content-Location"] or ""
+    url = clean("".join(str(location).split()))
+    if not labels.url and url.lower().startswith(("http://", "https://")):
+        labels = replace(labels, url=url)
+    yield from page_from_bytes(labels, _mhtml_body(page), charset or page.get_content_charset())
+    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+        yield Notice(labels.name, "The file is cut short, so the page may be too.", "warning")
 
 
 def looks_like_html(head: bytes) -> bool:
-    """For a file whose name says nothing, such as `index.php?id=3` in a site's mirror."""
+    """Return whether these bytes begin as a page does.
+
+    It is for a file whose name says nothing, such as `index.php?id=3` in a site's mirror.
+    """
     return bool(_DOCUMENT_START.match(decode(head)))
 
 
 def refuse_other_formats(data: bytes) -> None:
+    """Raise UserError if the bytes begin as a PDF, an image, an archive or the like does."""
     for what, signature in _SIGNATURES.items():
         if signature.match(data):
             raise UserError(f"This is {what}, not an HTML page.")
 
 
 def refuse_binary(text: str) -> None:
+    """Raise UserError if what was decoded as this text is not text."""
     if control_share(text) > 0.02 and not _SURELY_MARKUP.search(text, 0, 4096):
         if _BARE_UTF16.match(text):
             raise UserError("This looks like UTF-16 with no byte order mark. Save it as UTF-8.")
         raise UserError("This is binary data, not text.")
 
 
-def _utf8(html: str) -> bytes:
-    try:
-        return html.encode()
-    except UnicodeEncodeError:
-        return clean(html).encode()
+def cut_marks(html: str) -> tuple[str, list[str]]:
+    """Return the page without its marks, and the values that look like a misspelt mark."""
+    if not _MAY_HAVE_MARKS.search(html):
+        return html, []
+    pieces, others = [], {}
+    position = 0
+    for start, end in _start_tags(html):
+        if _MAY_HAVE_MARKS.search(html, start, end):
+            attributes, values = _cut_from_tag(html[start:end])
+            pieces += [html[position:start], attributes]
+            others.update(dict.fromkeys(values))
+            position = end
+    return "".join([*pieces, html[position:]]), _near_misses(list(others))
 
 
 def _check_size(size: int) -> None:
@@ -132,6 +175,7 @@ def _check_size(size: int) -> None:
 
 
 def _finish(labels: Document, text: str) -> tuple[Document, list[str]]:
+    """Return `labels` with the cleaned page filled in, and the page's misspelt marks."""
     refuse_binary(text)
     marked = clean(text)
     if not marked or marked.isspace():
@@ -150,74 +194,55 @@ def _finish(labels: Document, text: str) -> tuple[Document, list[str]]:
     return page, misspelt
 
 
-def _with_warnings(labels: Document, text: str) -> Iterator[Document | Notice]:
-    page, misspelt = _finish(labels, text)
-    yield page
-    if misspelt:
-        values = ", ".join(f'data-unit="{value[:40]}"' for value in misspelt[:5])
-        advice = 'Write "article" or "boilerplate".'
-        yield Notice(page.name, f"{values} labels nothing. {advice}", "warning")
-    if not _TAG.search(page.html):
-        yield Notice(
-            page.name, "The page has no HTML tags: it may be plain or escaped text.", "warning"
-        )
-
-
-def cut_marks(html: str) -> tuple[str, list[str]]:
-    """The page without its marks, and the values that look like a misspelt mark."""
-    if not _MAY_HAVE_MARKS.search(html):
-        return html, []
-    pieces, others, position = [], {}, 0
-    for start, end in _start_tags(html):
-        if _MAY_HAVE_MARKS.search(html, start, end):
-            attributes, values = _cut_from_tag(html[start:end])
-            pieces += [html[position:start], attributes]
-            others.update(dict.fromkeys(values))
-            position = end
-    return "".join([*pieces, html[position:]]), _near_misses(list(others))
-
-
 def _cut_from_tag(attributes: str) -> tuple[str, list[str]]:
-    pieces, others, position, unquoted = [], [], 0, False
+    """Return a tag's attributes without its marks, and the `data-unit` values that stay."""
+    pieces, others = [], []
+    position = 0
+    after_unquoted = False
     for attribute in _ATTRIBUTE.finditer(attributes):
         written = attribute[2] or ""
         quoted = written.startswith(('"', "'"))
         value = written[1:-1] if quoted else written
         is_unit = attribute[1].lower() == "data-unit"
         if not (is_unit and value.strip().lower() in _LABELS):
-            others += [value] if is_unit else []
-            unquoted = bool(written) and not quoted
+            if is_unit:
+                others.append(value)
+            after_unquoted = bool(written) and not quoted
             continue
         before = attributes[position : attribute.start()]
         position = attribute.end()
         following = attributes[position : position + 1]
         # The space before a mark goes with it, unless its neighbours would then run together.
-        joins = unquoted if following == "/" else bool(following.strip(" \t\n"))
+        joins = after_unquoted if following == "/" else bool(following.strip(" \t\n"))
         pieces.append(before if joins else before.rstrip(" \t\n"))
     return "".join([*pieces, attributes[position:]]), others
 
 
 def _near_misses(values: list[str]) -> list[str]:
+    """Return the values that are spelt nearly as a label is."""
     from difflib import get_close_matches
 
     return [v for v in values[:100] if get_close_matches(v[:40].lower(), _LABELS, cutoff=0.7)]
 
 
 def _start_tags(html: str) -> Iterator[tuple[int, int]]:
-    """Where each start tag's attributes begin and end."""
-    position = foreign = 0
+    """Yield where each start tag's attributes begin and end."""
+    position = 0
+    foreign = 0  # How many SVG and MathML elements are open.
     while token := _TOKEN.search(html, position):
         position = token.end()
         if not token["end"]:
             continue
         tag = token["tag"].lower()
         if token["slash"]:
-            foreign -= foreign > 0 and tag in ("svg", "math")
+            if foreign and tag in ("svg", "math"):
+                foreign -= 1
             continue
         yield token.span("attributes")
         closed = token["attributes"].endswith("/")
         if tag in ("svg", "math"):
-            foreign += not closed
+            if not closed:
+                foreign += 1
         elif foreign and closed:
             continue  # In SVG, unlike HTML, `<title/>` and `<style/>` are whole elements.
         elif tag == "script":
@@ -230,7 +255,10 @@ def _start_tags(html: str) -> Iterator[tuple[int, int]]:
 
 
 def _script_end(html: str, position: int) -> int:
-    """A script may write another, as in `<!-- <script></script> -->`, without ending there."""
+    """Return where the script that begins here ends.
+
+    A script may write another, as in `<!-- <script></script> -->`, without ending there.
+    """
     commented = nested = False
     for found in _IN_SCRIPT.finditer(html, position):
         if found[0] == "<!":
@@ -246,100 +274,18 @@ def _script_end(html: str, position: int) -> int:
     return len(html)
 
 
-def read_mhtml(labels: Document, file: File, charset: str | None) -> Iterator[Document | Notice]:
-    import email
-    from email.errors import CloseBoundaryNotFoundDefect
+def _mhtml_body(part: "Message") -> bytes:
+    """Return a part's decoded bytes.
 
-    data = file.read(limits.RECORD_BYTES)
-    refuse_other_formats(data)
-    try:
-        message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
-        parts = [part for part in message.walk() if part.get_content_subtype() in _SUBTYPES]
-    except RecursionError:
-        parts = []
-    if not parts:
-        raise UserError("This is not an MHTML file with an HTML page in it.")
-    # The page is the part that `start` names, else the first. The others are its frames.
-    start = message.get_param("start")
-    page = next((part for part in parts if start and part["Content-ID"] == start), parts[0])
-    location = page["Content-Location"] or message["Snapshot-Content-Location"] or ""
-    url = clean("".join(str(location).split()))
-    if not labels.url and url.lower().startswith(("http://", "https://")):
-        labels = replace(labels, url=url)
-    yield from page_from_bytes(labels, _body(page), charset or page.get_content_charset())
-    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
-        yield Notice(labels.name, "The file is cut short, so the page may be too.", "warning")
-
-
-def _body(part: "Message") -> bytes:
-    """`email` leaves a part coded where spaces end its lines, which MIME says to ignore."""
-    coding = str(part[_CODING] or "").strip().lower()
-    del part[_CODING]
+    `email` leaves a part coded where spaces end its lines, which MIME says to ignore.
+    """
+    coding = str(part[_MHTML_CODING] or "").strip().lower()
+    del part[_MHTML_CODING]
     if coding != "quoted-printable":
-        part[_CODING] = coding
+        part[_MHTML_CODING] = coding
     body = part.get_payload(decode=True)
     assert isinstance(body, bytes)
     if coding != "quoted-printable":
         return body
     lines = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(b"\n")
     return binascii.a2b_qp(b"\r\n".join(line.rstrip(b" \t") for line in lines))
-
-
-def undo(coding: str, body: bytes, limit: int | None = None) -> tuple[bytes, bool]:
-    """The body without this coding, and whether it was whole. Stops just past the limit.
-
-    Some crawlers store the decoded body under the original headers, so the body must agree.
-    Servers also put charsets and other nonsense in these headers, which browsers ignore.
-    """
-    from fastwarc import stream_io
-
-    limit = limit or limits.PAGE_BYTES
-    if coding == "chunked" and _CHUNK_SIZE.match(body):
-        return _drain(stream_io.ChunkedReader, body, limit)
-    if coding in ("gzip", "x-gzip", "deflate") and body.startswith(GZIP_SIGNATURE):
-        return _inflate(body, _GZIP, limit)
-    if coding not in ("deflate", "zstd", "br") or _is_markup(body[:4096]):
-        return body, True
-    if coding == "deflate":
-        # The standard asks for zlib's header, but many servers leave it out.
-        has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
-        return _inflate(body, _ZLIB if has_header else _RAW_DEFLATE, limit)
-    return _drain(stream_io.ZstdReader if coding == "zstd" else stream_io.BrotliReader, body, limit)
-
-
-def _is_markup(head: bytes) -> bool:
-    text = head.decode("latin-1")
-    return looks_like_html(head) or (not control_share(text) and bool(_START_TAG.search(text)))
-
-
-def _inflate(body: bytes, wrapping: int, limit: int) -> tuple[bytes, bool]:
-    """Further gzip members belong to the page; anything else after the end is passed over."""
-    data, source = bytearray(), io.BytesIO(body)
-    while True:
-        inflater = zlib.decompressobj(wrapping)
-        while not inflater.eof:
-            if len(data) > limit or not (piece := source.read(_STEP)):
-                if not data:
-                    raise EOFError
-                return bytes(data), False
-            data += inflater.decompress(piece)
-        end = source.seek(-len(inflater.unused_data), io.SEEK_CUR)
-        if wrapping != _GZIP or not body.startswith(GZIP_SIGNATURE, end):
-            return bytes(data), True
-
-
-def _drain(reader_of: Callable[[Any], Any], body: bytes, limit: int) -> tuple[bytes, bool]:
-    data = bytearray()
-    # A read that fails loses what it had, so the last step is taken again a byte at a time.
-    for step in (_STEP, 1):
-        reader = reader_of(io.BytesIO(body))
-        try:
-            if data:
-                reader.read(len(data))
-            while len(data) <= limit and (piece := reader.read(step)):
-                data += piece
-            return bytes(data), step == _STEP
-        except OSError:
-            if step == 1 and not data:
-                raise
-    return bytes(data), False

@@ -10,7 +10,7 @@ from sixway.errors import UserError
 from sixway.inputs import limits, names
 from sixway.inputs.decoding import clean, composed
 from sixway.inputs.document import READ_ERRORS, cause
-from sixway.inputs.records import PAGE_FIELDS, page_fields, text
+from sixway.inputs.records import PAGE_FIELDS, first_text, page_fields
 from sixway.inputs.streams import ExpansionError
 from sixway.inputs.trees import lent_file
 from sixway.phrases import counted, listed
@@ -22,6 +22,8 @@ _FORMS = 'Expected {"ID": "text"}, {"ID": {"text": "text"}} or {"ID": {"markdown
 
 @dataclass(frozen=True)
 class Predictions:
+    """One tool's texts, each under the key by which its file names the page."""
+
     name: str
     version: str | None
     texts: dict[str, str]
@@ -32,45 +34,69 @@ class Predictions:
     """For the keys that have any: the `title`, `author` and `date` that the tool gave."""
 
     def keys_for(self, pages: Iterable[tuple[str, str | None, object]]) -> list[str | None]:
-        """The key of each page's text, or None. A page is its name, its URL and its identity.
+        """Return the key of each page's text, or None. A page is its name, URL and identity.
 
         A key goes to the page that it names most exactly. Raises UserError where that is several.
         """
-        found = [(name, page, self._best_key(name, url)) for name, url, page in pages]
-        claims: dict[str, dict[int, dict[object, str]]] = defaultdict(lambda: defaultdict(dict))
-        for name, page, best in found:
-            if best:
-                claims[best[1]][best[0]].setdefault(page, name)
+        matches: list[tuple[str | None, object]] = []
+        # For each key and rank, the names of the pages that it fits, by their identity.
+        claims: dict[str, dict[int, dict[object, str]]] = defaultdict(dict)
+        for name, url, identity in pages:
+            rank, key = self._best_key(name, url)
+            matches.append((key, identity))
+            if key is not None:
+                claims[key].setdefault(rank, {}).setdefault(identity, name)
         owners = {key: by_rank[min(by_rank)] for key, by_rank in claims.items()}
-        if unclear := {key: list(o.values()) for key, o in owners.items() if len(o) > 1}:
-            key, fitting = next(iter(unclear.items()))
-            some = [*fitting[:3], *[f"{len(fitting) - 3:,} more"] * (len(fitting) > 3)]
-            more = len(unclear) - 1
-            others = f" The same goes for {counted(more, 'other id')}." if more else ""
-            raise UserError(
-                f"{self.name}: the id {key!r} is ambiguous, since it fits {len(fitting):,} "
-                f"different pages: {listed(some)}.{others} Give each text its page's whole name "
-                f"as its id, such as {fitting[0]!r}."
-            )
-        return [best[1] if best and page in owners[best[1]] else None for _, page, best in found]
+        unclear = [key for key in owners if len(owners[key]) > 1]
+        if unclear:
+            fitting = list(owners[unclear[0]].values())
+            raise self._ambiguity(unclear[0], fitting, len(unclear) - 1)
+        return [
+            key if key is not None and identity in owners[key] else None
+            for key, identity in matches
+        ]
 
-    def _best_key(self, page_name: str, url: str | None) -> tuple[int, str] | None:
-        """The most exact key that the page has here, after its rank."""
-        page_name = composed(page_name)  # macOS gives file names in NFD.
-        file = names.base(page_name)
-        keys = [page_name, url and composed(url)]
-        if (own := names.record_id(page_name)) is not None:
-            keys += [own or None, names.split(own)[0] if names.is_page(own) else None]
-        else:
-            stem = names.split(page_name)[0]
-            keys += [stem, file, file.removesuffix(".gz"), names.split(file)[0]]
-        return next(
-            ((rank, k) for rank, k in enumerate(keys) if k is not None and k in self.texts), None
+    def _ambiguity(self, key: str, fitting: list[str], other_keys: int) -> UserError:
+        """Return the error for a key that fits the pages of these names equally well."""
+        some = fitting[:3]
+        if len(fitting) > 3:
+            some.append(f"{len(fitting) - 3:,} more")
+        others = f" The same goes for {counted(other_keys, 'other id')}." if other_keys else ""
+        return UserError(
+            f"{self.name}: the id {key!r} is ambiguous, since it fits {len(fitting):,} "
+            f"different pages: {listed(some)}.{others} Give each text its page's whole name "
+            f"as its id, such as {fitting[0]!r}."
         )
+
+    def _best_key(self, page_name: str, url: str | None) -> tuple[int, str | None]:
+        """Return the rank of the most exact key that the page has here, and that key or None."""
+        page_name = composed(page_name)  # macOS gives file names in NFD.
+        keys = [page_name, url and composed(url)]
+        own = names.record_id(page_name)
+        if own is None:
+            stem, file = names.split(page_name)[0], names.base(page_name)
+            keys += [stem, file, file.removesuffix(".gz"), names.split(file)[0]]
+        elif own:
+            keys.append(own)
+            if names.is_page(own):
+                keys.append(names.split(own)[0])
+        for rank, key in enumerate(keys):
+            if key in self.texts:
+                return rank, key
+        return len(keys), None
+
+
+def predictions_in(path: Path) -> Predictions:
+    """Read the predictions file at this path."""
+    try:
+        with path.open("rb") as file:
+            return read_predictions(path.name, file)
+    except OSError as error:
+        raise UserError(f"Could not read {path}: {error.strerror}.") from None
 
 
 def read_predictions(name: str, file: BinaryIO) -> Predictions:
-    """Read Zyte's or WCXB's JSON form. The contender is named after the file."""
+    """Read predictions in Zyte's or WCXB's JSON form. The contender is named after the file."""
     name = clean(names.base(name.replace("\\", "/")))
     try:
         with lent_file(file) as source:
@@ -93,12 +119,14 @@ def read_predictions(name: str, file: BinaryIO) -> Predictions:
         given[key], wrong = page_fields(record)
         for mistake in wrong:
             mistakes[mistake].append(key)
+    warnings = list(source.warnings.values())
+    warnings += [_in_entries(keys, mistake) for mistake, keys in mistakes.items()]
     stem, suffix = names.split(name)
     return Predictions(
         stem if stem and suffix == ".json" else name,
         None if version in (None, "") else clean(str(version)),
         texts,
-        (*source.warnings.values(), *(_in_entries(keys, m) for m, keys in mistakes.items())),
+        tuple(warnings),
         frozenset(key for key, record in records.items() if _is_markdown(record)),
         {key: found for key, found in given.items() if found},
     )
@@ -110,30 +138,25 @@ def _is_record(value: dict[str, Any]) -> bool:
 
 
 def _is_markdown(record: dict[str, Any]) -> bool:
-    """Where a record has both, its Markdown is taken, since that says more."""
+    """Whether a record's Markdown is taken. It wins over a text, since it says more."""
     markdown = record.get("markdown")
     return bool(markdown) or (markdown is not None and not any(map(record.get, _TEXT_KEYS)))
 
 
 def _in_entries(keys: list[str], mistake: str) -> str:
+    """Return one warning for a mistake that the entries with these keys share."""
     more = f" and {len(keys) - 1:,} more" if len(keys) > 1 else ""
     return f'In the entry "{keys[0][:100]}"{more}, {mistake}'
 
 
 def _text(key: str, entry: Any) -> str:
+    """Return an entry's text, in any of its forms. A null is an empty output."""
     if entry is None or isinstance(entry, str):
         return clean(entry or "")
     if isinstance(entry, dict) and (not entry or entry.keys() & {*_TEXT_KEYS, "markdown"}):
+        keys = ("markdown",) if _is_markdown(entry) else _TEXT_KEYS
         try:
-            return text(entry, *(["markdown"] if _is_markdown(entry) else _TEXT_KEYS)) or ""
+            return first_text(entry, *keys) or ""
         except UserError:
             pass
     raise UserError(f'The entry "{key[:100]}" holds no text. {_FORMS}')
-
-
-def predictions_in(path: Path) -> Predictions:
-    try:
-        with path.open("rb") as file:
-            return read_predictions(path.name, file)
-    except OSError as error:
-        raise UserError(f"Could not read {path}: {error.strerror}.") from None

@@ -20,7 +20,7 @@ _PLATFORMS = (
 
 
 def site_of(url: str | None) -> str | None:
-    """The registrable domain: `bbc.co.uk` for `https://www.bbc.co.uk/news`.
+    """Return a URL's registrable domain: `bbc.co.uk` for `https://www.bbc.co.uk/news`.
 
     Each customer of a hosting platform is a site, such as `ann.github.io`. A path has none.
     """
@@ -37,11 +37,13 @@ def site_of(url: str | None) -> str | None:
 
 
 def has_public_suffix(host: str) -> bool:
+    """Return whether a host's name ends as a public one does, in `.com` or `.co.uk` for example."""
     return bool(_splitter()(host.lower()).suffix)
 
 
 @cache
 def _splitter() -> "TLDExtract":
+    """Return the reader of host names. It uses its own copy of the list, and fetches none."""
     from tldextract import TLDExtract
 
     return TLDExtract(

@@ -23,30 +23,26 @@ class Budget:
 
     def __init__(self, size: int) -> None:
         self.left = max(limits.EXPANSION_ALLOWANCE, size * limits.EXPANSION)
-        self.room = self.left
+        self._room = self.left
         """As much again for temporary copies, whose files are charged when they are read."""
 
     def require(self, size: int) -> None:
-        _within(size, self.left)
+        """Raise ExpansionError unless this many bytes may still be unpacked."""
+        _require_within(size, self.left)
 
     def spend(self, size: int) -> None:
+        """Charge this many unpacked bytes. Raises ExpansionError if they are too many."""
         self.require(size)
         self.left -= size
 
     def require_room(self, size: int) -> None:
-        _within(size, self.room)
+        """Raise ExpansionError unless this many bytes may still go into temporary copies."""
+        _require_within(size, self._room)
 
     def take_room(self, size: int) -> None:
+        """Charge these bytes of a temporary copy. Raises ExpansionError if they are too many."""
         self.require_room(size)
-        self.room -= size
-
-
-def _within(size: int, left: int) -> None:
-    if size > left:
-        raise ExpansionError(
-            f"It unpacks to over {limits.EXPANSION} times its size and over "
-            f"{limits.in_words(limits.EXPANSION_ALLOWANCE)}, which is the limit."
-        )
+        self._room -= size
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +59,12 @@ class File:
     """About the file as a whole, the first on each topic. They are told once it has been read."""
 
     def budget(self) -> Budget:
+        """Return the budget of the archive that the file is in, or else a new one of its own."""
         return self.shared_budget or Budget(self.size)
 
     @contextmanager
     def stream(self, budget: Budget | None = None) -> Iterator[io.BufferedReader]:
+        """Open the file, gunzipped if it is gzip. What is read is charged to the budget."""
         with self.open() as raw:
             gzipped = raw.read(2) == GZIP_SIGNATURE
             raw.seek(0)
@@ -74,28 +72,30 @@ class File:
             yield io.BufferedReader(_Metered(source, budget or self.budget()), 1 << 16)
 
     def head(self, size: int) -> bytes:
-        """At most `size` bytes."""
+        """Return the file's first bytes, `size` at most."""
         with self.stream() as stream:
             return stream.read(size)
 
     def read(self, limit: int) -> bytes:
-        """All of the file, if it is within the limit."""
+        """Return all of the file's bytes. Raises UserError if they are over the limit."""
         data = b"" if self.size > limit else self.head(limit + 1)
         if max(self.size, len(data)) > limit:
             raise UserError(f"The file is over the limit of {limits.in_words(limit)}.")
         return data
 
     def text(self, limit: int) -> str:
+        """Return a file that is not HTML as text. Raises UserError if it is over the limit."""
         return self.decoded(self.read(limit))
 
     def decoded(self, data: bytes) -> str:
-        """This part of the file as text."""
+        """Return a part of the file as text, and note a warning if its encoding is in doubt."""
         text, doubt = decode_plain(data)
         if doubt:
             self.warnings.setdefault("encoding", clean(doubt))
         return text
 
     def json_object(self, limit: int | None = None) -> dict[str, Any]:
+        """Return the JSON object that the file holds. Raises UserError for anything else."""
         text = self.text(limit or limits.RECORD_BYTES)
         if not text or text.isspace():
             raise UserError("The file is empty.")
@@ -103,6 +103,14 @@ class File:
         if not isinstance(value, dict):
             raise UserError("Expected a JSON object, in { }.")
         return value
+
+
+def _require_within(size: int, left: int) -> None:
+    if size > left:
+        raise ExpansionError(
+            f"It unpacks to over {limits.EXPANSION} times its size and over "
+            f"{limits.in_words(limits.EXPANSION_ALLOWANCE)}, which is the limit."
+        )
 
 
 class _Metered(io.RawIOBase):

@@ -1,8 +1,7 @@
-"""Folders, archives and uploads, each listed as the same thing: files by relative path.
+"""Folders, uploads, zips and tars, each listed as the same thing: files by relative path.
 
-A zip, listed without unpacking it.
-
-A tar archive, plain or compressed, listed as a zip of the same files is.
+Listing opens no file in the tree. A zip is not unpacked, and a compressed tar is unpacked into one
+temporary file.
 """
 
 import bz2
@@ -32,13 +31,19 @@ from sixway.inputs.streams import GZIP_SIGNATURE, Budget, File
 _SECOND_BYTE = re.compile(r"(?<=[^\x00-\x7f])\\")
 _DEEPEST_PATH = 64
 
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # An entry's flags.
+_ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800  # An entry's flags.
 
-_OPENERS: dict[bytes, Any] = {GZIP_SIGNATURE: gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-_DAMAGED = "This is not a tar archive, or it is damaged or cut short."
+_TAR_OPENERS: dict[bytes, Any] = {
+    GZIP_SIGNATURE: gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DAMAGED_TAR = "This is not a tar archive, or it is damaged or cut short."
 
 
 class Tree:
+    """Files by their relative paths, and the notices that came of listing them."""
+
     def __init__(self) -> None:
         self.files: dict[str, File] = {}
         self.notices: list[Notice] = []
@@ -47,7 +52,7 @@ class Tree:
         self._copies: Counter[str] = Counter()
 
     def add(self, path: str, file: File) -> None:
-        """A second file of one name goes in a folder of its own, and so does its sidecar."""
+        """Add a file. A second of one name goes in a folder of its own, and so does its sidecar."""
         wanted = path = _printable(path)
         while path in self.files:
             self._copies[wanted] += 1
@@ -63,7 +68,8 @@ class Tree:
 
 
 def from_paths(paths: Iterable[Path]) -> Tree:
-    given = {}
+    """List these files and folders, with the sidecars of each page that is named by itself."""
+    given: dict[Path, bool] = {}  # Whether the user named each, or it is only a sidecar.
     for path in map(Path, paths):
         if not os.path.lexists(path):
             raise UserError(f"There is no file or folder {_printable(str(path))}.")
@@ -71,7 +77,8 @@ def from_paths(paths: Iterable[Path]) -> Tree:
     tree = Tree()
     for path in list(given):
         if not _is_folder(path) and not names.is_container(path.name):
-            given |= {sidecar: False for sidecar in _sidecars(path) if sidecar not in given}
+            for sidecar in _sidecars(path):
+                given.setdefault(sidecar, False)
     for path, name in _short_names(list(given)).items():
         if _is_folder(path):
             _add_folder(tree, path, name, "" if len(given) == 1 else f"{name}/")
@@ -81,6 +88,7 @@ def from_paths(paths: Iterable[Path]) -> Tree:
 
 
 def from_uploads(files: Iterable[tuple[str, IO[bytes]]], cleanup: ExitStack) -> Tree:
+    """List these named streams. Any temporary copy of one lasts until `cleanup` is closed."""
     tree = Tree()
     for name, stream in files:
         tree.add_foreign(name, cleanup.enter_context(lent_file(stream, chosen="/" not in name)))
@@ -89,13 +97,69 @@ def from_uploads(files: Iterable[tuple[str, IO[bytes]]], cleanup: ExitStack) -> 
 
 @contextmanager
 def lent_file(stream: IO[bytes], chosen: bool = True) -> Iterator[File]:
-    """A stream that its owner will close, as a file that can be read more than once."""
-    with nullcontext(stream) if stream.seekable() else spooled(stream) as seekable:
+    """Give a stream that its owner will close as a file that can be read more than once."""
+    with nullcontext(stream) if stream.seekable() else _spooled(stream) as seekable:
         yield File(partial(_rewound, seekable), seekable.seek(0, os.SEEK_END), chosen)
 
 
-def entry_name(raw: bytes) -> str:
-    """A name whose archive does not state its encoding. macOS and Linux write UTF-8.
+@contextmanager
+def from_zip(file: File, budget: Budget) -> Iterator[Tree]:
+    """List a zip's files, which can be opened until the context ends."""
+    if file.size > limits.ARCHIVE_BYTES:
+        raise UserError(f"The zip is over the limit of {limits.in_words(limits.ARCHIVE_BYTES)}.")
+    with ExitStack() as cleanup:
+        stream = cleanup.enter_context(file.open())
+        if _is_slow_to_seek(stream):
+            budget.spend(file.size)
+            stream = cleanup.enter_context(_spooled(stream))
+        try:
+            archive = cleanup.enter_context(zipfile.ZipFile(stream))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+            raise UserError("This is not a zip archive, or it is damaged or cut short.") from None
+        entries = [entry for entry in archive.infolist() if _zip_name(entry)[-1:] not in "/\\"]
+        if len(entries) > limits.ARCHIVE_ENTRIES:
+            raise UserError(f"The zip is over the limit of {limits.ARCHIVE_ENTRIES:,} files.")
+        if entries and all(entry.flag_bits & _ZIP_ENCRYPTED for entry in entries):
+            raise UserError("The zip is encrypted. Unpack it, or zip it without a password.")
+        budget.require(sum(entry.file_size for entry in entries))
+        tree = Tree()
+        for entry in entries:
+            opener = partial(_open_in_zip, archive, entry)
+            tree.add_foreign(_zip_name(entry), File(opener, entry.file_size, False, budget))
+        yield tree
+
+
+@contextmanager
+def from_tar(file: File, budget: Budget) -> Iterator[Tree]:
+    """List the files of a tar, plain or compressed, which can be opened until the context ends."""
+    _check_tar_size(file.size)
+    with ExitStack() as cleanup:
+        stream: Any = cleanup.enter_context(file.open())
+        head = stream.read(262)
+        stream.seek(0)
+        opener = _decompressor_for(head)
+        if opener or _is_slow_to_seek(stream):
+            source = cleanup.enter_context(opener(stream)) if opener else stream
+            stream = _Unpacked(source, cleanup.enter_context(tempfile.TemporaryFile()), budget)
+        try:
+            archive = cleanup.enter_context(
+                tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", tarinfo=_TarMember)
+            )
+            members = _tar_members(archive, stream)
+        except (tarfile.TarError, ValueError, OverflowError, RecursionError, IndexError):
+            raise UserError(_DAMAGED_TAR) from None
+        tree = Tree()
+        for member in members:
+            name = _member_name(member.name.encode(errors="surrogateescape"))
+            size = member.size if _is_plain(member) else 0
+            tree.add_foreign(
+                name, File(partial(_open_in_tar, archive, member), size, False, budget)
+            )
+        yield tree
+
+
+def _member_name(raw: bytes) -> str:
+    """Decode a name whose archive does not state its encoding. macOS and Linux write UTF-8.
 
     Any other is shown as cp437, which keeps different names apart. In Shift_JIS, GBK and Big5 a
     character's second byte can be a backslash, which must not begin a folder.
@@ -106,8 +170,8 @@ def entry_name(raw: bytes) -> str:
         return _SECOND_BYTE.sub("＼", raw.decode("cp437"))
 
 
-def is_slow_to_seek(stream: IO[bytes]) -> bool:
-    """Each seek in a zip's entry would unpack it again."""
+def _is_slow_to_seek(stream: IO[bytes]) -> bool:
+    """Whether the stream is a zip's entry, which each seek would unpack again."""
     return isinstance(stream, zipfile.ZipExtFile)
 
 
@@ -118,7 +182,8 @@ def _rewound(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Give a temporary copy of the stream, which can be seeked in."""
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(stream, copy)
         yield copy
@@ -129,45 +194,56 @@ def _is_folder(path: Path) -> bool:
 
 
 def _printable(path: str) -> str:
+    """Return a path cleaned, and with the bytes that are not UTF-8 escaped."""
     with suppress(UnicodeError):
         path = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
     return clean(path)
 
 
 def _sidecars(page: Path) -> list[Path]:
+    """Return the sidecars that lie beside a page on disk."""
     found = []
     for stem in (names.split(page.name)[0], page.name):
-        for suffix in (names.REFERENCE_SUFFIX, names.LABELS_SUFFIX):
-            spellings = (page.parent / (stem + case) for case in (suffix, suffix.upper()))
-            found += [path for path in spellings if os.path.lexists(path)][:1]
+        for suffix in names.SIDECAR_SUFFIXES:
+            for spelling in (suffix, suffix.upper()):
+                path = page.parent / (stem + spelling)
+                if os.path.lexists(path):
+                    found.append(path)
+                    break
     return found
 
 
 def _short_names(paths: list[Path]) -> dict[Path, str]:
-    """Each path's own name, with as many parent folders as it takes to tell namesakes apart."""
+    """Return each path's own name, with as many folders as it takes to tell namesakes apart."""
+    stems = {path: path.name.partition(".")[0].casefold() for path in paths}
     parents = defaultdict(set)
-    for path in paths:
-        parents[path.name.partition(".")[0].casefold()].add(path.parent.parts[1:])
-    depths = {
-        stem: next((n for n in range(1, 99) if len({p[-n:] for p in group}) == len(group)), 0)
-        for stem, group in parents.items()
-        if len(group) > 1
-    }
-    return {
-        path: "/".join(path.parts[1:][-1 - depths.get(path.name.partition(".")[0].casefold(), 0) :])
-        for path in paths
-    }
+    for path, stem in stems.items():
+        parents[stem].add(path.parent.parts[1:])
+    depths = {stem: _depth_that_differs(folders) for stem, folders in parents.items()}
+    return {path: "/".join(path.parts[1:][-1 - depths[stem] :]) for path, stem in stems.items()}
+
+
+def _depth_that_differs(folders: set[tuple[str, ...]]) -> int:
+    """Return how many of their last parts it takes to tell these folders apart."""
+    if len(folders) > 1:
+        for depth in range(1, 99):
+            if len({parts[-depth:] for parts in folders}) == len(folders):
+                return depth
+    return 0
 
 
 def _add_folder(tree: Tree, root: Path, root_name: str, root_prefix: str) -> None:
+    """Add all the files under a folder. Links are followed, and no folder is read twice."""
     tree.roots.append(_printable(root_name))
-    pending, seen = [(root, root_prefix)], set()
+    seen = set()
+    pending = [(root, root_prefix)]
     links: list[tuple[Path, str]] = []
     while pending or links:
         # Links come last, so that a folder is read under its real name.
         folder, prefix = (pending or links).pop()
         name = _printable(prefix.rstrip("/") or root_name)
-        if (real := os.path.realpath(folder)) in seen:
+        real = os.path.realpath(folder)
+        if real in seen:
             tree.notices.append(Notice(name, "This links to a folder already read.", "warning"))
             continue
         seen.add(real)
@@ -181,10 +257,12 @@ def _add_folder(tree: Tree, root: Path, root_name: str, root_prefix: str) -> Non
                 if not path.name.startswith("._"):
                     tree.add(prefix + path.name, _disk_file(path, chosen=False))
             elif not names.is_clutter_folder(path.name):
-                (links if path.is_symlink() else pending).append((path, f"{prefix}{path.name}/"))
+                queue = links if path.is_symlink() else pending
+                queue.append((path, f"{prefix}{path.name}/"))
 
 
 def _disk_file(path: Path, chosen: bool) -> File:
+    """Return the file at this path. If it cannot be read, opening it says why."""
     try:
         status = path.stat()
     except OSError as error:
@@ -198,42 +276,16 @@ def _refuse(reason: str) -> NoReturn:
     raise UserError(reason)
 
 
-@contextmanager
-def from_zip(file: File, budget: Budget) -> Iterator[Tree]:
-    if file.size > limits.ARCHIVE_BYTES:
-        raise UserError(f"The zip is over the limit of {limits.in_words(limits.ARCHIVE_BYTES)}.")
-    with ExitStack() as cleanup:
-        stream = cleanup.enter_context(file.open())
-        if is_slow_to_seek(stream):
-            budget.spend(file.size)
-            stream = cleanup.enter_context(spooled(stream))
-        try:
-            archive = cleanup.enter_context(zipfile.ZipFile(stream))
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise UserError("This is not a zip archive, or it is damaged or cut short.") from None
-        entries = [entry for entry in archive.infolist() if _name(entry)[-1:] not in "/\\"]
-        if len(entries) > limits.ARCHIVE_ENTRIES:
-            raise UserError(f"The zip is over the limit of {limits.ARCHIVE_ENTRIES:,} files.")
-        if entries and all(entry.flag_bits & _ENCRYPTED for entry in entries):
-            raise UserError("The zip is encrypted. Unpack it, or zip it without a password.")
-        budget.require(sum(entry.file_size for entry in entries))
-        tree = Tree()
-        for entry in entries:
-            opener = partial(_open_entry, archive, entry)
-            tree.add_foreign(_name(entry), File(opener, entry.file_size, False, budget))
-        yield tree
-
-
-def _name(entry: zipfile.ZipInfo) -> str:
+def _zip_name(entry: zipfile.ZipInfo) -> str:
     # zipfile reads an unflagged name as cp437, unless an extra field gives it in Unicode.
     written = entry.orig_filename
-    if entry.flag_bits & _UTF8_NAME or entry.filename != written.replace(os.sep, "/"):
+    if entry.flag_bits & _ZIP_UTF8_NAME or entry.filename != written.replace(os.sep, "/"):
         return entry.filename
-    return entry_name(written.encode("cp437"))
+    return _member_name(written.encode("cp437"))
 
 
-def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
-    if entry.flag_bits & _ENCRYPTED:
+def _open_in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.flag_bits & _ZIP_ENCRYPTED:
         raise UserError("The file is encrypted. Zip it without a password.")
     if stat.S_ISLNK(entry.external_attr >> 16):
         raise UserError("This is a link, and links in a zip are not followed.")
@@ -246,43 +298,25 @@ def _open_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         raise zipfile.BadZipFile(error) from None
 
 
-@contextmanager
-def from_tar(file: File, budget: Budget) -> Iterator[Tree]:
-    _check_size(file.size)
-    with ExitStack() as cleanup:
-        stream: Any = cleanup.enter_context(file.open())
-        head = stream.read(262)
-        stream.seek(0)
-        signed = (opener for signature, opener in _OPENERS.items() if head.startswith(signature))
-        opener = None if head[257:] == b"ustar" else next(signed, None)
-        if opener or is_slow_to_seek(stream):
-            source = cleanup.enter_context(opener(stream)) if opener else stream
-            stream = _Unpacked(source, cleanup.enter_context(tempfile.TemporaryFile()), budget)
-        try:
-            archive = cleanup.enter_context(
-                tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", tarinfo=_TarMember)
-            )
-            members = _members(archive, stream)
-        except (tarfile.TarError, ValueError, OverflowError, RecursionError, IndexError):
-            raise UserError(_DAMAGED) from None
-        tree = Tree()
-        for member in members:
-            name = entry_name(member.name.encode(errors="surrogateescape"))
-            size = member.size if _is_plain(member) else 0
-            tree.add_foreign(name, File(partial(_open, archive, member), size, False, budget))
-        yield tree
-
-
 class _TarMember(tarfile.TarInfo):
     def _proc_member(self, archive: tarfile.TarFile) -> Any:
-        """tarfile's hook for subclasses. It would hold a long name of any size in memory."""
+        """Refuse an overlong name, which tarfile would hold in memory. This is its own hook."""
         if self.size < 0 or (self.type in b"LKxgX" and self.size > limits.MB):
             raise tarfile.ReadError
         return super()._proc_member(archive)  # type: ignore[misc]
 
 
-def _members(archive: tarfile.TarFile, stream: IO[bytes]) -> list[tarfile.TarInfo]:
-    """All but the folders. A damaged archive is refused whole, as a page may have lost labels."""
+def _decompressor_for(head: bytes) -> Any:
+    """Return the function that opens a tar which begins so, or None if it is not compressed."""
+    if head[257:] != b"ustar":
+        for signature, opener in _TAR_OPENERS.items():
+            if head.startswith(signature):
+                return opener
+    return None
+
+
+def _tar_members(archive: tarfile.TarFile, stream: IO[bytes]) -> list[tarfile.TarInfo]:
+    """Return all but the folders. A damaged tar is refused whole, as labels may be lost."""
     files = []
     for number, member in enumerate(archive, 1):
         if not member.isdir():
@@ -292,7 +326,7 @@ def _members(archive: tarfile.TarFile, stream: IO[bytes]) -> list[tarfile.TarInf
     # tarfile takes a broken header for the end, which is a block of zeros.
     stream.seek(archive.offset)
     if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-        raise UserError(_DAMAGED)
+        raise UserError(_DAMAGED_TAR)
     stream.read(limits.MB)  # The compression's checksum comes after the padding.
     return files
 
@@ -301,15 +335,16 @@ def _is_plain(member: tarfile.TarInfo) -> bool:
     return member.isreg() and not member.issparse()
 
 
-def _open(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
+def _open_in_tar(archive: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
     if member.issym() or member.islnk():
         raise UserError("This is a link, and links in a tar are not followed.")
-    if not _is_plain(member) or not (stream := archive.extractfile(member)):
+    stream = archive.extractfile(member) if _is_plain(member) else None
+    if not stream:
         raise UserError("This is a pipe, a device or a sparse file, which is not read.")
     return stream
 
 
-def _check_size(size: int) -> None:
+def _check_tar_size(size: int) -> None:
     if size > limits.ARCHIVE_BYTES:
         raise UserError(f"The tar is over the limit of {limits.in_words(limits.ARCHIVE_BYTES)}.")
 
@@ -322,12 +357,13 @@ class _Unpacked:
     """
 
     def __init__(self, source: IO[bytes], copy: IO[bytes], budget: Budget) -> None:
-        self._source, self._copy, self._budget = source, copy, budget
+        self._source, self._copy = source, copy
+        self._budget = budget
         self._size = 0
         self.tell, self.seekable = copy.tell, copy.seekable
 
     def seek(self, position: int) -> int:
-        _check_size(position)
+        _check_tar_size(position)
         self._budget.require_room(position - self._size)
         return self._copy.seek(position)
 
@@ -335,9 +371,10 @@ class _Unpacked:
         position = self.tell()
         if position + size > self._size:
             self._copy.seek(0, io.SEEK_END)
-            while (missing := position + size - self._size) > 0 and (
-                piece := self._source.read(min(missing, limits.MB))
-            ):
+            while self._size < position + size:
+                piece = self._source.read(min(position + size - self._size, limits.MB))
+                if not piece:
+                    break
                 self._budget.take_room(len(piece))
                 self._size += self._copy.write(piece)
             self._copy.seek(position)

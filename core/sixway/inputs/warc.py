@@ -1,16 +1,20 @@
-"""A crawl's HTML pages, read a record at a time."""
+"""A crawl's HTML pages, read a record at a time.
+
+`undo_coding` undoes an HTTP body's chunking and compression, here and for fetched pages.
+"""
 
 import io
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from sixway.errors import UserError
 from sixway.inputs import limits, names
-from sixway.inputs.decoding import clean
+from sixway.inputs.decoding import clean, control_share
 from sixway.inputs.document import Document, Notice, cause, guarded, summarised
-from sixway.inputs.pages import looks_like_html, page_from_bytes, undo
-from sixway.inputs.streams import Budget, File
+from sixway.inputs.pages import looks_like_html, page_from_bytes
+from sixway.inputs.streams import GZIP_SIGNATURE, Budget, File
 
 if TYPE_CHECKING:
     from fastwarc.warc import HeaderMap, WarcRecord
@@ -21,9 +25,38 @@ _NUMBER = re.compile(r"[0-9]{1,18}")
 # What a record is charged besides its bytes, so that a flood of empty ones is soon stopped.
 _RECORD_COST = 2048
 
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]{1,16}[ \t]*+(?:;|\r?\n)")
+_START_TAG = re.compile(r"<[a-zA-Z!][a-zA-Z0-9]*+[ >]")
+_GZIP, _ZLIB, _RAW_DEFLATE = 31, 15, -15  # What zlib calls its three wrappings.
+_STEP = 4096
+
 
 def read_warc(name: str, file: File) -> Iterator[Document | Notice]:
+    """Yield a WARC file's HTML pages, and a notice for each that cannot be read."""
     return summarised(name, _read(name, file), "The WARC holds no successful HTML response.")
+
+
+def undo_coding(coding: str, body: bytes, limit: int | None = None) -> tuple[bytes, bool]:
+    """Return the body without this coding, and whether it was whole. Stop just past the limit.
+
+    Some crawlers store the decoded body under the original headers, so the body must agree. Servers
+    also put charsets and other nonsense in these headers, which browsers ignore.
+    """
+    from fastwarc import stream_io
+
+    limit = limit or limits.PAGE_BYTES
+    if coding == "chunked" and _CHUNK_SIZE.match(body):
+        return _drain(stream_io.ChunkedReader, body, limit)
+    if coding in ("gzip", "x-gzip", "deflate") and body.startswith(GZIP_SIGNATURE):
+        return _inflate(body, _GZIP, limit)
+    if coding not in ("deflate", "zstd", "br") or _is_markup(body[:4096]):
+        return body, True
+    if coding == "deflate":
+        # The standard asks for zlib's header, but many servers leave it out.
+        has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+        return _inflate(body, _ZLIB if has_header else _RAW_DEFLATE, limit)
+    reader = stream_io.ZstdReader if coding == "zstd" else stream_io.BrotliReader
+    return _drain(reader, body, limit)
 
 
 def _read(name: str, file: File) -> Iterator[Document | Notice]:
@@ -41,6 +74,7 @@ def _read(name: str, file: File) -> Iterator[Document | Notice]:
 
 
 def _records(stream: io.BufferedReader, budget: Budget) -> Iterator["WarcRecord"]:
+    """Yield the stream's records, and charge each to the budget."""
     from fastwarc.warc import ArchiveIterator
 
     source: Any = _Source(stream)
@@ -63,14 +97,17 @@ class _Source:
     GAP = 4 * limits.MB
 
     def __init__(self, stream: io.BufferedReader) -> None:
-        self._stream, self.tell, self.seek = stream, stream.tell, stream.seek
+        self._stream = stream
+        self.tell, self.seek = stream.tell, stream.seek
         self.expect(0)
 
     def expect(self, length: int) -> None:
         """Pass this many bytes on unchanged, as the content of the record whose head was read."""
-        self._content_left, self._gap_left = length, self.GAP
+        self._content_left = length
+        self._gap_left = self.GAP
 
     def read(self, size: int) -> bytes:
+        """Return some of a record's content, or else a line with its field's name in usual case."""
         if self._content_left:
             # With `read1`, the records just before a break in the file still arrive.
             data = self._stream.read1(min(size, self._content_left))
@@ -87,7 +124,10 @@ class _Source:
 
 
 def _capture(labels: Document, record: "WarcRecord", budget: Budget) -> Iterator[Document | Notice]:
-    """A response holds an HTTP message. A resource holds the page alone, as a browser saw it."""
+    """Yield a record's page, if it has one.
+
+    A response holds an HTTP message. A resource holds the page alone, as a browser saw it.
+    """
     headers = record.headers
     partial = bool(headers.get("WARC-Truncated") or headers.get("WARC-Segment-Number"))
     on_the_web = (labels.url or "").lower().startswith(("http:", "https:"))
@@ -110,7 +150,7 @@ def _capture(labels: Document, record: "WarcRecord", budget: Budget) -> Iterator
 
 
 def _final_response(record: "WarcRecord") -> "WarcRecord":
-    """The record with its HTTP headers parsed, past any such as `103 Early Hints`."""
+    """Return the record with its HTTP headers parsed, past any such as `103 Early Hints`."""
     from fastwarc.warc import WarcRecord
 
     _parse_http(record)
@@ -134,14 +174,21 @@ def _is_html(headers: "HeaderMap", stated: bool = False) -> bool:
 
 
 def _is_short(body: bytes, headers: "HeaderMap") -> bool:
-    """A coded body may be stored decoded, at another length, and its decoder notices a cut."""
+    """Whether the body is shorter than its headers say.
+
+    A coded body never counts: it may be stored decoded, at another length, and its decoder notices
+    a cut.
+    """
     length = _NUMBER.fullmatch((headers.get("Content-Length") or "").strip())
     coded = set(_codings(headers)) & {"chunked", "gzip", "x-gzip", "deflate", "br", "zstd"}
     return length is not None and not coded and len(body) < int(length[0])
 
 
 def _payload(record: "WarcRecord", limit: int) -> bytes:
-    """The start of a record. FastWARC does not notice when the file ends before the record does."""
+    """Return the start of a record, and pass over the rest.
+
+    Raises EOFError where the file ends before the record does, which FastWARC does not notice.
+    """
     length = record.content_length
     data = record.reader.read(min(length, limit))
     if len(data) + record.consume() < length:
@@ -152,12 +199,13 @@ def _payload(record: "WarcRecord", limit: int) -> bytes:
 def _page(
     labels: Document, headers: "HeaderMap", body: bytes, partial: bool, budget: Budget
 ) -> Iterator[Document | Notice]:
+    """Yield the page in a stored body, with a warning if only its start was stored."""
     from w3lib.encoding import http_content_type_encoding
 
     for coding in _codings(headers):
         if coding and len(body) <= limits.PAGE_BYTES:
             try:
-                body, whole = undo(coding, body)
+                body, whole = undo_coding(coding, body)
             except (EOFError, OSError):
                 raise UserError("The page is damaged, or too little of it was stored.") from None
             partial = partial or not whole
@@ -170,9 +218,54 @@ def _page(
 
 
 def _codings(headers: "HeaderMap") -> list[str]:
-    """The response's encodings, the outermost first."""
+    """Return the response's codings, the outermost first."""
     applied = [
         *headers.get_multiple("Content-Encoding"),
         *headers.get_multiple("Transfer-Encoding"),
     ]
     return [coding.strip() for coding in reversed(",".join(applied).lower().split(","))]
+
+
+def _is_markup(head: bytes) -> bool:
+    """Whether a body that is said to be compressed begins as HTML after all."""
+    text = head.decode("latin-1")
+    return looks_like_html(head) or (not control_share(text) and bool(_START_TAG.search(text)))
+
+
+def _inflate(body: bytes, wrapping: int, limit: int) -> tuple[bytes, bool]:
+    """Return what a gzip or deflate body holds, and whether it was whole.
+
+    Further gzip members belong to the page; anything else after the end is passed over.
+    """
+    data = bytearray()
+    source = io.BytesIO(body)
+    while True:
+        inflater = zlib.decompressobj(wrapping)
+        while not inflater.eof:
+            piece = source.read(_STEP)
+            if len(data) > limit or not piece:
+                if not data:
+                    raise EOFError
+                return bytes(data), False
+            data += inflater.decompress(piece)
+        end = source.seek(-len(inflater.unused_data), io.SEEK_CUR)
+        if wrapping != _GZIP or not body.startswith(GZIP_SIGNATURE, end):
+            return bytes(data), True
+
+
+def _drain(reader_of: Callable[[Any], Any], body: bytes, limit: int) -> tuple[bytes, bool]:
+    """Return all that one of FastWARC's readers makes of a body, and whether it was whole."""
+    data = bytearray()
+    # A read that fails loses what it had, so the last step is taken again a byte at a time.
+    for step in (_STEP, 1):
+        reader = reader_of(io.BytesIO(body))
+        try:
+            if data:
+                reader.read(len(data))
+            while len(data) <= limit and (piece := reader.read(step)):
+                data += piece
+            return bytes(data), step == _STEP
+        except OSError:
+            if step == 1 and not data:
+                raise
+    return bytes(data), False

@@ -1,6 +1,7 @@
-"""Share links. Each holds a report as it stood, and is deleted with its run.
+"""What the team shows to others: share links, and the public reports.
 
-What a host without sign-in shows to everyone: results that no person has had a hand in.
+A link holds a report as it stood, and is deleted with its run. A host without sign-in shows the
+public reports to everyone, so they are only of results that no person has had a hand in.
 """
 
 import time
@@ -30,11 +31,12 @@ GONE = "This link does not work. It may have expired or been revoked. Ask its se
 
 
 def create_share(store: Store, run_id: str, contents: Contents, days: float | None = None) -> str:
-    """Returns the token, which cannot be had again."""
+    """Store a link to a run's report, and return its token, which cannot be had again."""
     title = contents.title.strip() and checked_name(contents.title)
     contents = replace(contents, title=title, note=checked_note(contents.note))
     report = build_report(store, load_results(store, run_id), contents)
-    token, now = new_token(), time.time()
+    token = new_token()
+    now = time.time()
     expires = None if days is None else now + days * 86_400
     share = Share(
         token_hash(token),
@@ -51,7 +53,10 @@ def create_share(store: Store, run_id: str, contents: Contents, days: float | No
 
 
 def open_share(store: Store, token: str) -> tuple[Share, Report]:
-    """Looks at the store each time, so a link stops working the moment that it is revoked."""
+    """Return a link and its report. Raises UserError if it does not work.
+
+    It looks at the store each time, so a link stops working the moment that it is revoked.
+    """
     share = find_share(store, token_hash(token))
     if share is None or share.state != "active":
         raise UserError(GONE)
@@ -59,27 +64,19 @@ def open_share(store: Store, token: str) -> tuple[Share, Report]:
 
 
 def shared_pages(store: Store, share: Share) -> Results | None:
-    """The run whose pages the link may open, if any. A finished run's pages never change."""
+    """Return the run whose pages the link may open, if any. A finished run's pages never change."""
     return load_results(store, share.run_id) if share.reveals == TEXT else None
 
 
 def shared_in_full(store: Store, token: str) -> Report:
-    """What a link shows, for a file."""
+    """Return all that a link shows as one report, for a file."""
     share, report = open_share(store, token)
     results = shared_pages(store, share)
     return with_page_text(store, results, report) if results else report
 
 
-@lru_cache(maxsize=8)
-def _report(store: Store, hashed: str) -> Report:
-    if not (packed := packed_report(store, hashed)):
-        raise UserError(GONE)
-    with decoding(store.shown):
-        return unpack(packed)
-
-
 def public_runs(store: Store) -> dict[str, StoredRun]:
-    """Each built-in suite's latest run with everything at the default, finished if any is."""
+    """Return each built-in suite's latest run with all at the default, finished if any is."""
     found: dict[str, StoredRun] = {}
     candidates = [r for r in list_runs(store) if r.built_in and r.status in (FINISHED, *UNDER_WAY)]
     for name in BUILT_IN_SUITES:
@@ -91,34 +88,53 @@ def public_runs(store: Store) -> dict[str, StoredRun]:
 
 
 def prepare_public_runs(store: Store) -> None:
-    """For the server to call as it starts. A visitor never starts anything."""
+    """Start the public runs that are missing. The server calls this, and a visitor never does."""
     for name in BUILT_IN_SUITES:
         if name not in public_runs(store):
             run_in_background(store, queue_built_in(store, name))
 
 
 def public_report(store: Store, name: str, run_id: str) -> Report:
-    """With costs only where those, too, are of the default extractors on built-in pages."""
-    usual, timing = default_contenders(), latest_timing(store, get_run(store, run_id).suite_id)
-    own = (
-        timing is not None
-        and timing.suite.built_in
-        and all(
-            s.contender in usual for s in [*(t.subject for t in timing.speeds), *timing.untimed]
-        )
-        and latest_footprints(store).keys() <= {(c.name, c.version) for c in usual}
-    )
-    return _public_report(store, name, run_id, timing.ids if timing and own else ())
+    """Return the report of a built-in suite's public run.
+
+    It has costs only where those, too, are of the default extractors on built-in pages.
+    """
+    return _public_report(store, name, run_id, _public_timings(store, run_id))
+
+
+@lru_cache(maxsize=8)
+def _report(store: Store, hashed: str) -> Report:
+    packed = packed_report(store, hashed)
+    if not packed:
+        raise UserError(GONE)
+    with decoding(store.shown):
+        return unpack(packed)
+
+
+def _public_timings(store: Store, run_id: str) -> tuple[int, ...]:
+    """Return the ids of the latest timing, or none if the costs would show a person's choices."""
+    timing = latest_timing(store, get_run(store, run_id).suite_id)
+    if timing is None or not timing.suite.built_in:
+        return ()
+    usual = default_contenders()
+    subjects = [*(speed.subject for speed in timing.speeds), *timing.untimed]
+    if any(subject.contender not in usual for subject in subjects):
+        return ()
+    if not latest_footprints(store).keys() <= {(each.name, each.version) for each in usual}:
+        return ()
+    return timing.ids
 
 
 @lru_cache(maxsize=4)
 def _public_report(store: Store, name: str, run_id: str, timings: tuple[int, ...]) -> Report:
+    """Build a public report. It is kept until the ids of its `timings` change."""
     contents = Contents(f"Six article extractors on the built-in {name} suite", cost=bool(timings))
     report = build_report(store, load_results(store, run_id), contents)
     return replace(report, byline="")
 
 
 def _is_untouched(store: Store, run: StoredRun) -> bool:
+    """Whether a run is of the default contenders and settings, on all of its suite's pages."""
     with store.read() as db:
         contenders = [row.contender for row in contenders_of(db, run.id)]
     return (

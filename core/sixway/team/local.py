@@ -1,12 +1,11 @@
-"""Tell the person at this machine from anyone who reaches it through a network.
+"""Recognising the person who started a private server, and so needs no sign-in.
 
-Tell the account that started the server from the machine's other accounts.
-
-Ask the operating system whose program is at the other end of a loopback connection.
+There are two checks. `is_local` tells someone at this machine from anyone who reaches it through a
+network. `Owner` tells the account that started the server from the machine's other accounts: it
+asks the operating system whose program is at the other end of the connection, or else wants a key.
 """
 
 import hmac
-import ipaddress
 import os
 import platform
 import socket
@@ -50,18 +49,58 @@ _READINGS = 3
 
 @dataclass(frozen=True)
 class Listening:
+    """Where the server listens."""
+
     address: str | None
     """None stands for every interface."""
     sub_path: str = ""
 
     @property
     def privately(self) -> bool:
-        """A sub-path is of use only behind a proxy, so it is a sign of one."""
+        """Whether only this machine can reach it. A sub-path is a sign of a proxy in front."""
         return is_loopback(self.address) and not self.sub_path.strip("/")
 
 
+@dataclass(frozen=True)
+class Owner:
+    """The account that started the server, and the ways to recognise it."""
+
+    key: str | None = field(default=None, repr=False)
+    """For the printed address. There is none where the system can tell whose a connection is."""
+    by_socket: bool = True
+    """Whether a connection from this account's own program is proof enough."""
+
+    @classmethod
+    def here(cls, printed_key: str | None = None) -> "Owner":
+        """Return this process's owner, with a key if the system cannot tell connections apart."""
+        in_wsl = "WSL_DISTRO_NAME" in os.environ or "microsoft" in platform.release().lower()
+        if not in_wsl and system_can_tell():
+            return cls()
+        # WSL relays every Windows account's connections through one program of root's.
+        relayed = in_wsl and sys.platform == "linux" and os.geteuid() == 0
+        return cls(printed_key or _lasting_key(), by_socket=not relayed)
+
+    def is_behind(self, client: Address, server: Address, keys: Iterable[str]) -> bool:
+        """Return whether a connection is the owner's, by an offered key or by its socket."""
+        if any(map(self.has_key, keys)):
+            return True
+        return self.by_socket and is_own_connection(client, server)
+
+    def has_key(self, offered: str) -> bool:
+        """Return whether the offered key is the owner's."""
+        return bool(self.key and hmac.compare_digest(token_hash(offered), token_hash(self.key)))
+
+    def address(self, url: str) -> str:
+        """Return the server's URL as the owner opens it, with the key if there is one."""
+        return f"{url}?key={self.key}" if self.key else url
+
+
 def is_local(listening: Listening, headers: Mapping[str, str], needs_origin: bool = True) -> bool:
-    """Browsers send an origin with every WebSocket, but none with a plain download."""
+    """Return whether a request comes straight from a browser on this machine.
+
+    Browsers send an origin with every WebSocket but none with a plain download, for which
+    `needs_origin` is false.
+    """
     sent = {name.lower(): value for name, value in headers.items()}
     if not listening.privately or any(name.startswith(_PROXY_HEADERS) for name in sent):
         return False
@@ -76,54 +115,15 @@ def is_local(listening: Listening, headers: Mapping[str, str], needs_origin: boo
 
 
 def is_loopback(name: str | None) -> bool:
+    """Return whether a host's name is `localhost` or a loopback address."""
     try:
-        return name == "localhost" or ipaddress.ip_address(name or "").is_loopback
+        return name == "localhost" or ip_address(name or "").is_loopback
     except ValueError:
         return False
 
 
-@dataclass(frozen=True)
-class Owner:
-    key: str | None = field(default=None, repr=False)
-    """For the printed address. There is none where the system can tell whose a connection is."""
-    by_socket: bool = True
-
-    @classmethod
-    def here(cls, printed_key: str | None = None) -> "Owner":
-        in_wsl = "WSL_DISTRO_NAME" in os.environ or "microsoft" in platform.release().lower()
-        if not in_wsl and system_can_tell():
-            return cls()
-        # WSL relays every Windows account's connections through one program of root's.
-        relayed = in_wsl and sys.platform == "linux" and os.geteuid() == 0
-        return cls(printed_key or _lasting_key(), by_socket=not relayed)
-
-    def is_behind(self, client: Address, server: Address, keys: Iterable[str]) -> bool:
-        if any(map(self.has_key, keys)):
-            return True
-        return self.by_socket and is_own_connection(client, server)
-
-    def has_key(self, offered: str) -> bool:
-        return bool(self.key and hmac.compare_digest(token_hash(offered), token_hash(self.key)))
-
-    def address(self, url: str) -> str:
-        return f"{url}?key={self.key}" if self.key else url
-
-
-def _lasting_key() -> str:
-    """Kept where only this account can read it, so that tabs and bookmarks outlast a restart."""
-    file, key = platformdirs.user_state_path("sixway") / "key", new_token()
-    with suppress(OSError, UnicodeError):  # Without a home to keep it in, it lasts for this start.
-        file.parent.mkdir(0o700, parents=True, exist_ok=True)
-        file.touch(0o600)
-        keep_private(file)
-        if len(kept := file.read_text()) == len(key):
-            return kept
-        file.write_text(key)
-    return key
-
-
 def is_own_connection(client: Address, server: Address) -> bool:
-    """True only if the system says that the client's socket belongs to this process's account."""
+    """Return whether the system says that the client's socket belongs to this account."""
     try:
         ends = _end(*client), _end(*server)
     except ValueError:
@@ -134,7 +134,7 @@ def is_own_connection(client: Address, server: Address) -> bool:
 
 
 def system_can_tell() -> bool:
-    """Whether the account of every local browser is known for certain.
+    """Return whether the account of every local browser is known for certain.
 
     Some sandboxes have no table of sockets. Outside Linux the answer rests on listing processes,
     which may miss a browser that is sandboxed or goes through a virus scanner.
@@ -150,7 +150,23 @@ def system_can_tell() -> bool:
     return False
 
 
+def _lasting_key() -> str:
+    """Return the key that is kept for this account alone, so that bookmarks outlast a restart."""
+    file = platformdirs.user_state_path("sixway") / "key"
+    key = new_token()
+    with suppress(OSError, UnicodeError):  # Without a home to keep it in, it lasts for this start.
+        file.parent.mkdir(0o700, parents=True, exist_ok=True)
+        file.touch(0o600)
+        keep_private(file)
+        kept = file.read_text()
+        if len(kept) == len(key):
+            return kept
+        file.write_text(key)
+    return key
+
+
 def _linux_account(client: _End, server: _End) -> int | None:
+    """Return the user id that the kernel's tables list for the client's socket."""
     ports = f":{client[1]:04X} ", f":{server[1]:04X} "
     for table in _TABLES * _READINGS:
         with suppress(OSError), Path(table).open() as lines:
@@ -165,13 +181,15 @@ def _linux_account(client: _End, server: _End) -> int | None:
 
 
 def _listed_end(listed: str) -> _End:
-    """The kernel prints an address as 32-bit numbers, each in the machine's own byte order."""
+    """Read one end of a connection. The kernel prints 32-bit words in its own byte order."""
     host, port = listed.split(":")
     words = (int(host[at : at + 8], 16) for at in range(0, len(host), 8))
     return _end(b"".join(word.to_bytes(4, sys.byteorder) for word in words), int(port, 16))
 
 
 def _is_in_own_process(client: _End, server: _End) -> bool:
+    """Whether one of this account's processes holds the client's socket."""
+
     def is_the_one(found: Any) -> bool:
         return bool(found.raddr) and (_end(*found.laddr), _end(*found.raddr)) == (client, server)
 
@@ -189,5 +207,6 @@ def _is_in_own_process(client: _End, server: _End) -> bool:
 
 
 def _end(host: str | bytes, port: int) -> _End:
+    """Return one end of a connection in a form that compares, with IPv4 taken out of IPv6."""
     address = ip_address(host)
     return getattr(address, "ipv4_mapped", None) or address, port

@@ -29,6 +29,7 @@ def without_this_machines_settings(monkeypatch):
 def names(monkeypatch):
     """The resolver: a name's addresses, or a function that gives them."""
     known = {}
+    real_scope_of = address.scope_of
 
     def resolve(name):
         found = known.get(name, [name] if name.startswith("127.") else None)
@@ -39,7 +40,7 @@ def names(monkeypatch):
         return found
 
     def scope_of(ip):
-        return address.Scope.PUBLIC if ip == STANDS_FOR_PUBLIC else address.scope_of(ip)
+        return address.Scope.PUBLIC if ip == STANDS_FOR_PUBLIC else real_scope_of(ip)
 
     monkeypatch.setattr(address, "resolve", resolve)
     monkeypatch.setattr(address, "scope_of", scope_of)

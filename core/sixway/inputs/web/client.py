@@ -1,7 +1,4 @@
-"""Asking for an address as a good robot does: by robots.txt, at its host's pace, hop by hop.
-
-How often one host is asked, and when it is left alone.
-"""
+"""Asking for an address as a good robot does: by robots.txt, at its host's pace, hop by hop."""
 
 import asyncio
 from asyncio import sleep
@@ -9,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from itertools import count
 from time import monotonic
 
 import httpx
@@ -31,16 +27,18 @@ from sixway.inputs.web.exchange import (
     cookie_jar,
 )
 
-_REDIRECTS, _BUSY, _STUMBLING = (301, 302, 303, 307, 308), (429, 503), (500, 502, 504)
+_REDIRECTS = (301, 302, 303, 307, 308)
+_BUSY = (429, 503)
+_STUMBLING = (500, 502, 504)
 _ROBOTS = Expected("text/plain,*/*;q=0.5", limits.ROBOTS_BYTES)
 
 
 class _Circling(UserError):
-    pass
+    """An address redirects too often."""
 
 
 class Client:
-    """It lives in one event loop. With `hosted`, it asks only public addresses."""
+    """The HTTP client, which lives in one event loop. With `hosted`, it asks only public hosts."""
 
     def __init__(self, hosted: bool) -> None:
         self._network = Network(hosted)
@@ -52,8 +50,12 @@ class Client:
         """The hosts that a request is under way or waiting for."""
 
     async def get(self, address: Address, wanted: Expected) -> Reply:
-        """The last reply, whatever its status. Raises UserError where there is none."""
-        cookies, first = cookie_jar(), address  # Some sites redirect until they see their own.
+        """Follow an address's redirects, and return the last reply whatever its status.
+
+        Raises UserError where there is none.
+        """
+        cookies = cookie_jar()  # Some sites redirect until they see their own.
+        first = address
         for _ in range(limits.REDIRECTS + 1):
             try:
                 route = await self._admitted(address)
@@ -77,11 +79,12 @@ class Client:
         raise _Circling(f"It redirects more than {limits.REDIRECTS} times, perhaps in a circle.")
 
     async def sitemaps_of(self, address: Address) -> tuple[list[str], bool]:
-        """Those that its site's robots.txt names, and whether the site is public."""
+        """Return the sitemaps that a site's robots.txt names, and whether the site is public."""
         route = await self._admitted(address)
         return list((await self._rules(address)).sitemaps), route.is_public
 
     async def close(self) -> None:
+        """Stop all requests and look-ups, and close the connections."""
         for task in self._robots.values():
             task.cancel()
         await asyncio.gather(*self._robots.values(), return_exceptions=True)
@@ -97,6 +100,7 @@ class Client:
         return route
 
     async def _obey_robots(self, address: Address) -> None:
+        """Take on a site's Crawl-delay. Raises UserError if its robots.txt bars the address."""
         rules = await self._rules(address)
         if not rules.can_fetch(str(address.url), ROBOT_NAME):
             raise UserError("The site's robots.txt does not allow it.")
@@ -106,16 +110,20 @@ class Client:
         self._paces[address.host].slow_to(delay)
 
     async def _rules(self, address: Address) -> Protego:
+        """Return the rules of a host's robots.txt, which is read only once."""
         robots = address.robots()
         if robots.url not in self._robots:
             self._robots[robots.url] = asyncio.create_task(self._read_robots(robots))
-        if isinstance(rules := await asyncio.shield(self._robots[robots.url]), str):
+        rules = await asyncio.shield(self._robots[robots.url])
+        if isinstance(rules, str):
             raise UserError(rules)
         return rules
 
     async def _read_robots(self, address: Address) -> Protego | str:
-        """Its rules, or why nothing may be asked. As RFC 9309 has it, a missing file allows all
-        and a failing one nothing."""
+        """Return the rules of a robots.txt, or else why nothing may be asked.
+
+        As RFC 9309 has it, a missing file allows all and a failing one nothing.
+        """
         unread = "The site's robots.txt could not be read, so nothing there is fetched."
         try:
             reply = await self.get(address, _ROBOTS)
@@ -135,9 +143,11 @@ class Client:
     async def _ask(
         self, address: Address, route: Route, wanted: Expected, cookies: pycurl.CurlShare
     ) -> Reply:
-        pace, tries = self._paces[address.host], count(1)
+        """Make one request in its host's turn, and try again if the host is busy or stumbles."""
+        pace = self._paces[address.host]
+        tried = 0
         while True:
-            tried = next(tries)
+            tried += 1
             async with pace.turn():
                 try:
                     reply = await Exchange(address, route, wanted).reply(self._pool, cookies)
@@ -149,9 +159,10 @@ class Client:
                 if reply.status not in (*_BUSY, *_STUMBLING):
                     pace.answered()
                     return reply
-                asked = retry_after(reply.headers)
+                asked = _retry_after(reply.headers)
                 if asked and asked > limits.WAIT_SECONDS:
-                    pace.give_up(told := f"The server asks for a pause of {_too_long(asked)}.")
+                    told = f"The server asks for a pause of {_too_long(asked)}."
+                    pace.give_up(told)
                     raise UserError(f"{reply.refusal} {told}")
                 if reply.status in _BUSY:
                     pace.slow_to(min(2 * pace.gap, limits.BUSY_GAP_SECONDS))
@@ -165,11 +176,9 @@ class Client:
                         return reply
 
 
-def _too_long(seconds: float) -> str:
-    return f"{seconds:,.0f} seconds (Sixway waits {limits.WAIT_SECONDS} at most)"
-
-
 class Pace:
+    """How often one host is asked, and when it is left alone."""
+
     def __init__(self, gap: float) -> None:
         self.gap = gap
         """The least time from the start of one request to the start of the next."""
@@ -180,6 +189,10 @@ class Pace:
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
+        """Wait until the host may be asked, and keep other requests out meanwhile.
+
+        Raises UserError once the host has been given up.
+        """
         async with self._lock:
             while not self._given_up and (wait := self.wait) > 0:
                 await sleep(wait)
@@ -190,6 +203,7 @@ class Pace:
 
     @property
     def wait(self) -> float:
+        """The seconds until the next request may start, or less than 0 if it may now."""
         return max(self._started + self.gap, self._held_until) - monotonic()
 
     @property
@@ -198,31 +212,42 @@ class Pace:
         return self._lock.locked() and self.wait > 2 * limits.HOST_GAP_SECONDS
 
     def slow_to(self, gap: float) -> None:
+        """Make the gap between requests at least this many seconds."""
         self.gap = max(self.gap, gap)
 
     def hold(self, seconds: float) -> None:
+        """Start no request for this many seconds."""
         self._held_until = max(self._held_until, monotonic() + seconds)
 
     def answered(self) -> None:
+        """Note that the host answered, which ends a row of failures."""
         self._failures = 0
 
     def failed(self, cause: str) -> None:
+        """Note a failure, and give the host up after several in a row."""
         self._failures += 1
         if self._failures >= limits.HOST_FAILURES:
             self.give_up(f"Its host failed on {self._failures} addresses in a row. {cause}")
 
     def give_up(self, reason: str) -> None:
+        """Refuse all later requests to the host, with this reason."""
         self._given_up = reason
 
 
-def retry_after(headers: Headers) -> float | None:
-    """In seconds. A date is read against the server's own clock, where it tells that."""
+def _too_long(seconds: float) -> str:
+    return f"{seconds:,.0f} seconds (Sixway waits {limits.WAIT_SECONDS} at most)"
+
+
+def _retry_after(headers: Headers) -> float | None:
+    """Return the seconds that Retry-After asks for. A date is read against the server's clock."""
     value = headers.get("retry-after", "").strip()
     if value.isascii() and value.replace(".", "", 1).isdigit():
         return min(float(value), 1e9)
-    if not (then := _date(value)):
+    then = _date(value)
+    if then is None:
         return None
-    return max((then - (_date(headers.get("date", "")) or datetime.now(UTC))).total_seconds(), 0)
+    now = _date(headers.get("date", "")) or datetime.now(UTC)
+    return max((then - now).total_seconds(), 0)
 
 
 def _date(text: str) -> datetime | None:

@@ -23,7 +23,7 @@ import pycurl
 
 from sixway.errors import UserError
 from sixway.inputs import limits
-from sixway.inputs.pages import undo
+from sixway.inputs.warc import undo_coding
 from sixway.inputs.web.address import Address, Route
 
 ROBOT_NAME = "Sixway"
@@ -48,7 +48,10 @@ class Dropped(Unanswered):
 
 @dataclass(frozen=True)
 class Expected:
+    """What a request asks for, and how much of it."""
+
     accept: str
+    """The `Accept` header."""
     limit: int
     """Reading stops just past this many bytes."""
     check: Callable[[httpx.Headers], None] = lambda headers: None
@@ -57,6 +60,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Reply:
+    """A server's answer to one request, with its body still compressed."""
+
     address: Address
     is_public: bool
     status: int
@@ -64,7 +69,10 @@ class Reply:
     raw: bytes
 
     def body(self, limit: int) -> bytes:
-        """Unpacked to just past the limit at most. Raises UserError for a reply that is no 200."""
+        """Return the body, unpacked to just past the limit at most.
+
+        Raises UserError for a reply whose status is not 200 or 203.
+        """
         if self.status not in FINE:
             raise UserError(self.refusal + _ADVICE.get(self.status, ""))
         body = self.raw
@@ -72,7 +80,7 @@ class Reply:
         for coding in reversed(codings[-limits.ARCHIVE_DEPTH :]):
             if len(body) <= limit:
                 try:
-                    body, whole = undo(coding.lower(), body, limit)
+                    body, whole = undo_coding(coding.lower(), body, limit)
                 except (EOFError, OSError, zlib.error):
                     body, whole = b"", False
                 if not whole and len(body) <= limit:
@@ -90,30 +98,17 @@ class Reply:
 
     @property
     def refusal(self) -> str:
+        """The sentence that gives the reply's status."""
         return f"The server answered {_status_in_words(self.status)}."
-
-
-@cache
-def user_agent() -> str:
-    try:
-        name = f"{ROBOT_NAME}/{version('sixway')}"
-    except PackageNotFoundError:
-        name = ROBOT_NAME
-    return f"{name} (compares article extractors; follows no links)"
-
-
-def cookie_jar() -> pycurl.CurlShare:
-    """Return an empty jar, for the exchanges that are to see each other's cookies."""
-    jar = pycurl.CurlShare()
-    jar.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
-    return jar
 
 
 class Exchange:
     """One GET. Its methods that begin with `_on` are called by libcurl."""
 
     def __init__(self, address: Address, route: Route, wanted: Expected) -> None:
-        self._address, self._route, self._wanted = address, route, wanted
+        self._address = address
+        self._route = route
+        self._wanted = wanted
         self._is_connected = False
         self._status = 0
         self._fields: list[tuple[bytes, bytes]] = []
@@ -141,8 +136,8 @@ class Exchange:
             raise Unanswered(self._not_connected(f"It answered {_status_in_words(self._status)}"))
         if not (self._has_headers or self._has_enough):
             raise Dropped(_BROKEN_OFF)
-        is_public, body = self._route.is_public, bytes(self._body)
-        return Reply(self._address, is_public, self._status, self._headers(), body)
+        body = bytes(self._body)
+        return Reply(self._address, self._route.is_public, self._status, self._headers(), body)
 
     @property
     def _has_enough(self) -> bool:
@@ -158,7 +153,7 @@ class Exchange:
             pycurl.URL: str(self._address.url),
             pycurl.PATH_AS_IS: True,  # As it was checked against robots.txt.
             pycurl.HTTP_VERSION: pycurl.CURL_HTTP_VERSION_1_1,
-            pycurl.USERAGENT: user_agent(),
+            pycurl.USERAGENT: _user_agent(),
             pycurl.HTTPHEADER: headers,
             pycurl.SHARE: cookies,
             pycurl.COOKIEFILE: "",  # This turns cookies on, and reads no file.
@@ -171,7 +166,7 @@ class Exchange:
 
     def _way(self) -> dict[int, Any]:
         """Return the options that hold libcurl to the route, whatever the environment says."""
-        route, url = self._route, self._address.url
+        route = self._route
         ips = [f"[{ip}]" if ":" in ip else ip for ip in route.place.ips]
         if route.proxy:
             way: dict[int, Any] = {pycurl.PROXY: route.proxy.url, pycurl.NOPROXY: ""}
@@ -179,11 +174,13 @@ class Exchange:
                 way |= {pycurl.HTTPPROXYTUNNEL: True, pycurl.CONNECT_TO: [f"::{ips[0]}:"]}
             return way
         way = {pycurl.PROXY: "", pycurl.OPENSOCKETFUNCTION: self._on_connecting}
-        if ":" not in (host := url.raw_host.decode()):  # An IPv6 address is not looked up.
+        host = self._address.url.raw_host.decode()
+        if ":" not in host:  # An IPv6 address is not looked up.
             way[pycurl.RESOLVE] = [f"{host}:{self._address.port}:{','.join(ips)}"]
         return way
 
     def _on_connecting(self, purpose: int, to: Any) -> socket.socket | int:
+        """Open libcurl's socket, unless it would lead out of the scope that was checked."""
         if not self._route.place.includes(to.addr[0]):
             told = f"The connection to {self._address.host} led to another network."
             self._refusal = UserError(f"{told} It was not made.")
@@ -198,10 +195,12 @@ class Exchange:
         return pycurl.PREREQFUNC_OK
 
     def _on_header(self, line: bytes) -> int | None:
+        """Take in one line of the reply's head."""
         if not self._is_connected or self._has_headers:
             return None  # It is of a proxy's tunnel, or comes after the body.
         if not self._status:
-            self._status, self._fields = _status_of(line), []
+            self._status = _status_of(line)
+            self._fields = []
         elif line.strip():
             name, _, value = line.partition(b":")
             self._fields.append((name.strip().lower(), value.strip()))
@@ -268,6 +267,22 @@ class Exchange:
         return f"Could not connect to {self._address.host}{through}: {reason}."
 
 
+def cookie_jar() -> pycurl.CurlShare:
+    """Return an empty jar, for the exchanges that are to see each other's cookies."""
+    jar = pycurl.CurlShare()
+    jar.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+    return jar
+
+
+@cache
+def _user_agent() -> str:
+    try:
+        name = f"{ROBOT_NAME}/{version('sixway')}"
+    except PackageNotFoundError:
+        name = ROBOT_NAME
+    return f"{name} (compares article extractors; follows no links)"
+
+
 def _trust() -> dict[int, Any]:
     """Return the options that name the certificate authorities, for sites and proxies alike."""
     file, folder = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
@@ -285,6 +300,7 @@ def _status_of(line: bytes) -> int:
 
 
 def _status_in_words(status: int) -> str:
-    return next(
-        (f"{status} {known.phrase}" for known in HTTPStatus if known == status), str(status)
-    )
+    try:
+        return f"{status} {HTTPStatus(status).phrase}"
+    except ValueError:
+        return str(status)

@@ -1,6 +1,7 @@
-"""From addresses and sitemaps to documents, asking only for what has not been answered before.
+"""Turning addresses and sitemaps into documents, asking only for what was not answered before.
 
-The asking, in a thread of its own: all hosts at once, and every answer kept as it comes.
+A `Fetch` plans what to ask for, and reads the answers from a shelf. Its crawler does the asking in
+a thread of its own, of all hosts at once, and puts each answer on the shelf as it comes.
 """
 
 import asyncio
@@ -38,14 +39,18 @@ from sixway.inputs.web.lists import REFRESH_LABEL, RETRY_LABEL
 from sixway.phrases import counted, fraction, shortened
 from sixway.progress import Progress
 
-_DAY, _ABOUT_ALL = 24 * 3600, "Addresses"
+_DAY = 24 * 3600
+_ABOUT_ALL = "Addresses"
+"""The name on a notice that is about no one address."""
 
-T = TypeVar("T")
-Ask = Callable[[str, Address], Awaitable[Answer]]
+_T = TypeVar("_T")
+_Ask = Callable[[str, Address], Awaitable[Answer]]
 
 
 @dataclass(frozen=True)
 class FetchOrder:
+    """The addresses and sitemaps that a user asks for, and how they are to be fetched."""
+
     urls: Sequence[str | Notice] = field(repr=False)
     """With what there is to say about the lists that they came in."""
     sitemaps: Sequence[str] = field(repr=False)
@@ -57,31 +62,40 @@ class FetchOrder:
 
 
 @dataclass
-class _Tree:
+class _SitemapTree:
     """A sitemap that the user named, and what has been read of it and of those that it lists."""
 
     name: str
     waiting: dict[str, Address]
+    """The sitemaps that have not been read, by URL."""
     seen: set[str]
     read: int = 0
     total: int = 0
+    """How many pages the sitemaps that were read list."""
     with_pages: int = 0
+    """How many of those sitemaps list any."""
     has_failures: bool = False
     pages: dict[str, Address] = field(default_factory=dict)
 
 
 class Fetch:
+    """The carrying out of one order. Leaving its context stops any asking that is under way."""
+
     def __init__(self, order: FetchOrder, shelf: Shelf, progress: Progress) -> None:
-        self._order, self._shelf, self._progress = order, shelf, progress
+        self._order = order
+        self._shelf = shelf
+        self._progress = progress
         self._size = order.sample or limits.SITEMAP_SAMPLE
-        self._crawler: Crawler | None = None
+        self._crawler: _Crawler | None = None
         self._settled: set[str] = set()
+        """The keys that this fetch has dealt with, and does not refresh again."""
         self._refused: set[str] = set()
         """The keys of the failures that have no copy to fall back on."""
-        self._reused_failures, self._oldest = 0, time.time()
+        self._reused_failures = 0
+        self._oldest = time.time()
         self._notices: list[Notice] = []
         self.names: list[str] = []
-        """Of the pages, in the seeded order."""
+        """The pages' names, in the seeded order."""
         self.under_way = False
 
     def __enter__(self) -> Self:
@@ -93,8 +107,9 @@ class Fetch:
             crawler.close()
 
     def items(self) -> Iterator[Document | Notice]:
-        """The pages that were kept, and then the others as they arrive."""
-        self.under_way, self._notices = True, []
+        """Yield the pages that were kept, and then the others as they arrive, with any notices."""
+        self.under_way = True
+        self._notices = []
         pages = self._plan()
         self.names = [address.shown for address in pages.values()]
         yield from self._notices
@@ -109,15 +124,13 @@ class Fetch:
         yield from self._about_reuse()
 
     def _plan(self) -> dict[str, Address]:
+        """Read the sitemaps, and return the addresses of the pages to take, by their keys."""
         pages = self._parsed(self._order.urls, Address.parse)
         sitemaps = self._parsed(self._order.sitemaps, Address.parse)
-        trees = [_Tree(address.shown, {url: address}, {url}) for url, address in sitemaps.items()]
-        while any(waves := [self._next_wave(tree) for tree in trees]):
-            asked = {self._sitemap_key(address): address for wave in waves for address in wave}
-            found = {a.key: a for a in self._answers(asked, self._sitemap, "sitemaps read")}
-            for tree, wave in zip(trees, waves, strict=True):
-                for address in wave:
-                    self._take(tree, address, found[self._sitemap_key(address)])
+        trees = [
+            _SitemapTree(address.shown, {url: address}, {url}) for url, address in sitemaps.items()
+        ]
+        self._read_sitemaps(trees)
         for tree in trees:
             for url in islice(spread(tree.pages, self._order.seed), self._size):
                 pages.setdefault(url, tree.pages[url])
@@ -131,9 +144,22 @@ class Fetch:
             )
         return {key_of(pages[url]): pages[url] for url in chosen}
 
+    def _read_sitemaps(self, trees: list[_SitemapTree]) -> None:
+        """Read the sitemaps of all trees together, in waves, as each index names further ones."""
+        while True:
+            wave = [(tree, address) for tree in trees for address in self._next_wave(tree)]
+            if not wave:
+                return
+            asked = {self._sitemap_key(address): address for _, address in wave}
+            answers = self._answers(asked, self._sitemap_asker, "sitemaps read")
+            found = {answer.key: answer for answer in answers}
+            for tree, address in wave:
+                self._take(tree, address, found[self._sitemap_key(address)])
+
     def _parsed(
         self, texts: Sequence[str | Notice], parse: Callable[[str], Address]
     ) -> dict[str, Address]:
+        """Return the well-formed addresses by URL, and note a notice for each of the others."""
         found: dict[str, Address] = {}
         for number, text in enumerate(texts):
             if number % 1000 == 999:
@@ -149,8 +175,8 @@ class Fetch:
                 self._notices.append(Notice(name, str(error)))
         return found
 
-    def _next_wave(self, tree: _Tree) -> list[Address]:
-        """Past the usual number of sitemaps, more are read only while pages are lacking."""
+    def _next_wave(self, tree: _SitemapTree) -> list[Address]:
+        """Take a tree's next sitemaps. Past the usual number, go on only while pages lack."""
         room = limits.SITEMAPS_READ - tree.read
         if room <= 0 and len(tree.pages) < self._size:
             room = min(limits.SITEMAPS_READ, limits.SITEMAPS_AT_MOST - tree.read)
@@ -161,87 +187,107 @@ class Fetch:
     def _sitemap_key(self, address: Address) -> str:
         return key_of(address, self._size, self._order.seed)
 
-    def _sitemap(self, crawler: "Crawler") -> "Ask":
+    def _sitemap_asker(self, crawler: "_Crawler") -> _Ask:
         return partial(crawler.sitemap, size=self._size, seed=self._order.seed)
 
-    def _take(self, tree: _Tree, address: Address, answer: Answer) -> None:
+    def _take(self, tree: _SitemapTree, address: Address, answer: Answer) -> None:
+        """Add what one sitemap lists to its tree."""
         self._notices += answer.notices()
-        if (listing := answer.listing) is None:
+        listing = answer.listing
+        if listing is None:
             tree.has_failures = True
             return
         self._notices += [Notice(answer.name, w, "warning") for w in listing.get("warnings", ())]
         ended_at = address.leading_to(answer.url or "", listing["public"])
         parse = partial(ended_at.leading_to, from_public=listing["public"])
         tree.total += listing.get("total", 0)
-        tree.with_pages += bool(listing.get("total"))
+        if listing.get("total"):
+            tree.with_pages += 1
         tree.pages = self._parsed(listing.get("pages", ()), parse) | tree.pages
         for url, child in self._parsed(listing["sitemaps"], parse).items():
             if url not in tree.seen and len(tree.seen) < limits.SITEMAP_ENTRIES:
                 tree.seen.add(url)
                 tree.waiting[url] = child
 
-    def _tell_of_sample(self, tree: _Tree, taken: int) -> None:
+    def _tell_of_sample(self, tree: _SitemapTree, taken: int) -> None:
+        """Note a notice if a tree lists no pages, or more than the `taken` ones."""
         if not (tree.total or tree.has_failures):
             self._notices.append(Notice(tree.name, "The sitemap lists no pages."))
         if taken == len(tree.pages) < self._size and not tree.waiting:
             return
         if taken < tree.total or tree.waiting:
-            known = tree.with_pages + len(tree.waiting)
-            some = f" in the {tree.with_pages:,} of its {known:,} sitemaps that were read"
-            message = (
-                f"It lists {counted(tree.total, 'page')}{some * bool(tree.waiting)}. The sample "
-                f"has {taken:,} of them, spread over its sections."
-            )
-            advice = " For another number, use --sample or “Pages to take”."
-            advice *= self._order.sample is None
-            self._notices.append(Notice(tree.name, message + advice, "warning"))
+            message = f"It lists {counted(tree.total, 'page')}"
+            if tree.waiting:
+                known = tree.with_pages + len(tree.waiting)
+                message += f" in the {tree.with_pages:,} of its {known:,} sitemaps that were read"
+            message += f". The sample has {taken:,} of them, spread over its sections."
+            if self._order.sample is None:
+                message += " For another number, use --sample or “Pages to take”."
+            self._notices.append(Notice(tree.name, message, "warning"))
 
     def _answers(
-        self, addresses: Mapping[str, Address], asker: Callable[["Crawler"], "Ask"], doing: str
+        self, addresses: Mapping[str, Address], asker: Callable[["_Crawler"], _Ask], doing: str
     ) -> Iterator[Answer]:
-        order, kept = self._order, self._shelf.holding(addresses)
-        failures = {key for key in kept if kept[key] and order.retry_failed}
-        stale = (set(kept) if order.refresh else failures) - self._settled
+        """Yield each address's answer: first the kept ones, and then those that are asked for."""
+        kept = self._shelf.holding(addresses)
+        stale = self._stale(kept)
         missing = {k: address for k, address in addresses.items() if k in stale or k not in kept}
         reused = kept.keys() - stale - self._settled
         self._settled.update(addresses)
-        arrived, asking = SimpleQueue[str](), None
+        arrived = SimpleQueue[str]()
         for key in kept:
             if key not in stale:
                 arrived.put(key)
+        asking = None
         if missing:
-            crawler = self._started()
-            asking = crawler.start(asker(crawler), missing, arrived.put)
-        done, failed, total = 0, 0, len(addresses)
-        while done < total:
-            message = f"{fraction(done, total)} {doing}" + f", {failed:,} failed" * bool(failed)
-            self._progress(message + self._holdup() if arrived.empty() else message, done / total)
+            self._crawler = self._crawler or _Crawler(self._shelf, self._order.hosted)
+            asking = self._crawler.start(asker(self._crawler), missing, arrived.put)
+        done = failed = 0
+        while done < len(addresses):
+            message = f"{fraction(done, len(addresses))} {doing}"
+            if failed:
+                message += f", {failed:,} failed"
+            if arrived.empty():
+                message += self._holdup()
+            self._progress(message, done / len(addresses))
             try:
                 key = arrived.get(timeout=0.2)
             except Empty:
                 if asking and asking.done():
                     asking.result()
                 continue
-            if (answer := self._shelf.get(key)) is None:
+            answer = self._shelf.get(key)
+            if answer is None:
                 raise UserError("These addresses were refreshed or deleted from elsewhere.")
-            done, failed = done + 1, failed + bool(answer.failure)
+            done += 1
+            if answer.failure:
+                failed += 1
             if not answer.has_content:
                 self._refused.add(key)
             if key in reused:
-                self._reused_failures += bool(answer.failure)
+                if answer.failure:
+                    self._reused_failures += 1
                 self._oldest = min(self._oldest, answer.fetched)
             yield answer
 
-    def _started(self) -> "Crawler":
-
-        self._crawler = self._crawler or Crawler(self._shelf, self._order.hosted)
-        return self._crawler
+    def _stale(self, kept: dict[str, bool]) -> set[str]:
+        """Return the kept keys to ask for again. Each comes with whether its last asking failed."""
+        if self._order.refresh:
+            return kept.keys() - self._settled
+        if self._order.retry_failed:
+            return {key for key, has_failed in kept.items() if has_failed} - self._settled
+        return set()
 
     def _holdup(self) -> str:
+        """Return what to add to the progress while a host has asked for a long wait."""
         waiting = self._crawler and self._crawler.waiting_for()
-        return f"; waiting {waiting[1]:.0f} s, as {waiting[0]} asks" if waiting else ""
+        if not waiting:
+            return ""
+        host, seconds = waiting
+        return f"; waiting {seconds:.0f} s, as {host} asks"
 
     def _about_reuse(self) -> Iterator[Notice]:
+        """Yield a warning if stored failures were reused, and one if old copies were."""
         if count := self._reused_failures:
             message = (
                 f"{counted(count, 'stored failure')} {'was' if count == 1 else 'were'} reused "
@@ -257,16 +303,19 @@ class Fetch:
             yield Notice(_ABOUT_ALL, message, "warning")
 
 
-class Crawler:
+class _Crawler:
+    """The thread that asks for addresses, and keeps their answers on the shelf."""
+
     def __init__(self, shelf: Shelf, hosted: bool) -> None:
-        self._shelf, self._client = shelf, Client(hosted)
+        self._shelf = shelf
+        self._client = Client(hosted)
         self._loop = asyncio.SelectorEventLoop()  # pycurl needs this kind, on Windows too.
         self._work = ThreadPoolExecutor(2, "sixway-decoding")
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
     def start(
-        self, ask: Ask, addresses: Mapping[str, Address], kept: Callable[[str], object]
+        self, ask: _Ask, addresses: Mapping[str, Address], kept: Callable[[str], object]
     ) -> Future[None]:
         """Ask for these, each host's in order, and tell `kept` the key of each answer."""
         lanes = defaultdict(list)
@@ -285,10 +334,14 @@ class Crawler:
         return asyncio.run_coroutine_threadsafe(_all(workers), self._loop)
 
     async def page(self, key: str, address: Address) -> Answer:
+        """Ask for a page, and return it."""
         return await self._read(address, PAGE, partial(page_answer, key, address))
 
     async def sitemap(self, key: str, address: Address, size: int, seed: int) -> Answer:
-        """A site's own address stands for the sitemaps in its robots.txt, or for /sitemap.xml."""
+        """Ask for a sitemap, and return its listing.
+
+        A site's own address stands for the sitemaps in its robots.txt, or for /sitemap.xml.
+        """
         if address.url.raw_path not in (b"/", b"/robots.txt"):
             reader = partial(sitemap_answer, key, address, size=size, seed=seed)
             return await self._read(address, SITEMAP, reader)
@@ -302,12 +355,12 @@ class Crawler:
         return Answer(key, address.shown, address.shown, listing=listing)
 
     def waiting_for(self) -> tuple[str, float] | None:
-        """A host that has asked for a long wait, and the seconds that are left of it."""
+        """Return a host that has asked for a long wait, and the seconds that are left of it."""
         paces = self._client.waiting.copy().items()
         return next(((host, pace.wait) for host, pace in paces if pace.is_holding_up), None)
 
     def close(self) -> None:
-        """Once this returns, nothing more is asked for or kept."""
+        """Stop the thread. Once this returns, nothing more is asked for or kept."""
         asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
         self._work.shutdown()
         self._loop.call_soon_threadsafe(self._loop.stop)
@@ -329,18 +382,22 @@ class Crawler:
     async def _read(
         self, address: Address, wanted: Expected, reader: Callable[[Reply], Answer]
     ) -> Answer:
+        """Ask for an address, and return what `reader` makes of the reply."""
         reply = await self._client.get(address, wanted)
         try:
             return await self._aside(partial(reader, reply))
         except READ_ERRORS as error:
-            moved = f"It redirects to {reply.address.shown}. " * (reply.address.url != address.url)
-            raise UserError(moved + cause(error)) from None
+            message = cause(error)
+            if reply.address.url != address.url:
+                message = f"It redirects to {reply.address.shown}. {message}"
+            raise UserError(message) from None
 
-    async def _aside(self, work: Callable[[], T]) -> T:
+    async def _aside(self, work: Callable[[], _T]) -> _T:
+        """Do slow work in another thread, so that the requests go on meanwhile."""
         return await self._loop.run_in_executor(self._work, work)
 
 
-async def _answer_or_failure(ask: Ask, key: str, address: Address) -> Answer:
+async def _answer_or_failure(ask: _Ask, key: str, address: Address) -> Answer:
     """Return what came of asking. Whatever goes wrong, it costs only this address."""
     try:
         return await ask(key, address)
