@@ -1,13 +1,17 @@
-"""Gather the text of the block in hand, and make its units: its own, then one for each part.
+"""Make units of the text in one block element, and judge what kind of text it is.
 
-Text that stands inside a block without being what a reader takes for its text.
+`units.Walk` feeds a `Gatherer` with text in the markup's order, and tells it where a block ends.
 
-What a unit's text alone does not say: the other ways in which an extractor can rightly give it.
+1. Gather. The block's texts are collected. Where only a style sheet keeps two elements' words
+   apart, a space is put between them, and the place is noted as a *joint*.
+2. Set parts aside. A *part* is text inside a block that a reader does not take for the block's
+   text, such as line numbers or a hint for screen readers. `part_kind` knows one by its attributes.
+3. Finish. The block's own text becomes one unit, and each part another after it.
+4. Keep the forms. An extractor may rightly give the block with its parts in place, with another
+   copy of a formula, or with its joints closed. The few units that have such *forms* are `Worded`,
+   which is a `str`, so a page's units are plain texts for everything that has no use for forms.
 
-Few units have any. Those that do are `Worded`, which is a `str`, so a page's units are a plain
-sequence of texts for everything that has no use for their forms.
-
-What kind of block a unit is, judged from the elements around it.
+A block's kind comes from the elements around it: see `kind_inside`.
 """
 
 import json
@@ -27,20 +31,19 @@ ONE_TAG, TWO_TAGS = 1, 2
 """What lies between two texts: an element's edge, or the end of one and the start of the next."""
 
 _has_word = re.compile(r"[^\W_]").search
-_SCRIPTS = {
+_RAISED_FORMS = {
     "sup": ("^", str.maketrans("0123456789+-−=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ")),
     "sub": ("_", str.maketrans("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")),
 }
 _is_number = re.compile(r"[-+−]?\d+").fullmatch
 _is_power = re.compile(r"[-+−]?(?:\d+[./]\d+|\d*[a-z](?:[-+−]\w{1,2})?)").fullmatch
 
-
 SCREEN_READER, LINE_NUMBERS, READING = "screen reader", "line numbers", "ruby reading"
 TEMPLATE, FALLBACK, DRAWING = "template", "fallback", "drawing"
 ASIDES = frozenset([SCREEN_READER, LINE_NUMBERS, READING, TEMPLATE, FALLBACK, DRAWING])
 """The kinds that are no part of an article just because they stand inside it."""
-GATHERED = (LINE_NUMBERS, READING)
-"""All of these that a block has are one unit."""
+_GATHERED = (LINE_NUMBERS, READING)
+"""The kinds of part of which all that a block has make one unit."""
 
 PART_TAGS = {
     **dict.fromkeys(("rt", "rtc", "rp"), READING),
@@ -65,7 +68,7 @@ _hint_of = re.compile("|".join(f"({names})" for names in _CLASS_HINTS.values()),
 _may_hint = re.compile(
     "atex|math|ql-|sr-?o|hidden|screen|a11y|assistive|invisible|-sr|clipped|ln|line-?n|gutter|blob|select"
 ).search
-"""Far quicker, and few class names pass it."""
+"""A far quicker test than `_hint_of`, which few class names pass."""
 _CLIPPED = re.compile(
     r"clip\s*:\s*rect\(\s*[01](?:px)?[\s,]+[01](?:px)?[\s,]|clip-path\s*:\s*inset\(\s*(?:50|100)%"
     r"|(?<![\w-])left\s*:\s*-\d{4,}px",
@@ -130,12 +133,16 @@ class Unit:
 
 
 class Part(NamedTuple):
+    """An inline element whose text is a unit of its own. `element` is its number in the walk."""
+
     kind: str | None
     """None for an element that is set apart only to have a label of its own."""
     element: int
 
 
 class Context(NamedTuple):
+    """What the elements around a text say about it."""
+
     block: LexborNode
     kind: str
     in_link: bool = False
@@ -163,22 +170,41 @@ class Piece(NamedTuple):
     """For a formula: its other encodings on the page."""
 
 
+class Worded(str):
+    """A unit's text, with the other forms in which an extractor can rightly give it."""
+
+    pieces: list[Piece]
+    """The whole block in the markup's order, if it has parts or formulas."""
+    joints: list[str]
+    """Words between which the markup has no space, as in two links side by side."""
+
+
 class Gatherer:
+    """Collects the text of one block after another, and adds their units to `units`."""
+
     def __init__(self) -> None:
         self.units: list[Unit] = []
         self.edge = 0
+        """ONE_TAG or TWO_TAGS if tags have passed since the last text. The walk sets it."""
         self._begin()
 
     def _begin(self) -> None:
+        """Start an empty block."""
         self.texts: list[str] = []
+        """What the block has so far. Joined, these are its own text."""
         self._nodes: list[LexborNode] = []
         self._others: dict[int, tuple[_Held, str] | Formula] = {}
-        """By their places in `texts`, what is not the block's plain text."""
+        """The parts' texts and the formulas, by their places in `texts`."""
         self._parts: dict[object, _Held] = {}
         self._joints: list[int] = []
-        self._link_chars, self._after_break, self._formula = 0, False, -1
+        """The places in `texts` of the spaces and signs that the markup does not have."""
+        self._link_chars = 0
+        self._after_break = False
+        self._formula = -1
+        """The place in `texts` of the last formula, until text follows it."""
 
     def add(self, node: LexborNode, text: str, context: Context) -> None:
+        """Add a text node to the block, or to the part that it is in."""
         texts = self.texts
         if not text or text.isspace():
             if texts and text:
@@ -194,13 +220,16 @@ class Gatherer:
             texts.append(" ")
         texts.append(text)
         self._nodes.append(node)
-        self._after_break, self.edge, self._formula = False, 0, -1
+        self._after_break = False
+        self.edge = 0
+        self._formula = -1
         if context.in_link:
             self._link_chars += len(" ".join(text.split()))
 
     def add_raised(self, node: LexborNode, tag: str, context: Context) -> None:
-        """The sole text of a <sup> or <sub>, which must not read as the digits before it do."""
-        text, (sign, small) = node.text_content or "", _SCRIPTS[tag]
+        """Add the sole text of a <sup> or <sub>, marked so that 10² does not read as 102."""
+        text = node.text_content or ""
+        sign, small = _RAISED_FORMS[tag]
         before = self.texts[-1][-1:] if self.texts else ""
         if _is_number(text):
             text = text.translate(small)
@@ -211,6 +240,7 @@ class Gatherer:
         self.add(node, text, context)
 
     def add_formula(self, formula: Formula, context: Context) -> None:
+        """Add a formula, or join it to the one before if it is a further copy of that."""
         earlier = self._others.get(self._formula)
         if isinstance(earlier, Formula) and 0 < earlier.turn < formula.turn:
             formula = earlier.joined(formula)
@@ -222,11 +252,15 @@ class Gatherer:
                 self.texts.append(" ")
             self._formula = len(self.texts)
             self.texts.append("")
-        self._others[self._formula], self.texts[self._formula] = formula, formula.texts[0]
-        self._after_break, self.edge = False, 0
+        self._others[self._formula] = formula
+        self.texts[self._formula] = formula.texts[0]
+        self._after_break = False
+        self.edge = 0
 
     def space(self, context: Context) -> None:
-        if context.part and (held := self._parts.get(_key(context.part))):
+        """Add a space to the block, or to the part that the walk is in."""
+        held = self._parts.get(_part_key(context.part)) if context.part else None
+        if held:
             self._others[len(self.texts)] = held, " "
             # Whatever stands on both sides of a part is still one word.
             self.texts.append("")
@@ -234,7 +268,7 @@ class Gatherer:
             self.texts.append(" ")
 
     def line_break(self, context: Context) -> None:
-        """One <br> is a space; two in a row end a paragraph."""
+        """Add a <br>. One is a space, and two in a row end the block."""
         if self._after_break:
             self.finish(context)
         elif self.texts:
@@ -242,12 +276,13 @@ class Gatherer:
             self._after_break = not context.part
 
     def finish(self, context: Context) -> None:
+        """End the block, making a unit of its own text and one of each part."""
         if not self.texts:
             return
         text = " ".join("".join(self.texts).split())
-        own = bool(_has_word(text)) or _is_symbol_cell(text, context)
-        pieces, parts = self._with_others(own) if self._others else ([], [])
-        if own:
+        has_own = bool(_has_word(text)) or _is_symbol_cell(text, context)
+        pieces, parts = self._pieces_and_parts() if self._others else ([], [])
+        if has_own:
             if pieces or self._joints:
                 text = worded(text, pieces, self._joined_words())
             kind = context.kind
@@ -258,47 +293,58 @@ class Gatherer:
         self._begin()
 
     def _add_to_part(self, node: LexborNode, text: str, part: Part, in_link: bool) -> None:
-        held = self._parts.setdefault(_key(part), _Held(part.kind))
+        held = self._parts.setdefault(_part_key(part), _Held(part.kind))
         held.nodes.append(node)
-        held.link_chars += len(text.strip()) * in_link
+        if in_link:
+            held.link_chars += len(text.strip())
         self._others[len(self.texts)] = held, text
         # It can hold the only space between the words around it.
-        spaced = part.kind not in GATHERED and (text[0].isspace() and text[-1].isspace())
-        self.texts.append(" " * spaced)
+        spaced = part.kind not in _GATHERED and text[0].isspace() and text[-1].isspace()
+        self.texts.append(" " if spaced else "")
 
-    def _with_others(self, own: bool) -> tuple[list[Piece], list[_Held]]:
-        """The block's pieces, unless its units merely follow each other, and its parts."""
-        pieces, steps, parts = [], dict[int, int](), []
-
-        def owner(place: int) -> int:
-            if (other := self._others.get(place)) is None:
-                return -place if READING in self._parts else 0  # Some drop what is outside <ruby>.
-            return id(other if isinstance(other, Formula) else other[0])
-
-        for _, run in groupby(range(len(self.texts)), owner):
+    def _pieces_and_parts(self) -> tuple[list[Piece], list[_Held]]:
+        """Return the block's pieces, unless its units merely follow each other, and its parts."""
+        pieces = []
+        parts = []
+        steps: dict[int, int] = {}  # For each part, by its id: how many units after the block's.
+        for _, run in groupby(range(len(self.texts)), self._owner):
             places = list(run)
             other = self._others.get(places[0])
             if isinstance(other, Formula):
                 self._nodes += other.nodes
                 text, copies = other.texts
-                pieces += [Piece(0, text, copies)] * bool(_has_word(text))
+                if _has_word(text):
+                    pieces.append(Piece(0, text, copies))
                 continue
             texts = [self._others[at][1] if other else self.texts[at] for at in places]
-            if not _has_word(text := " ".join("".join(map(str, texts)).split())):
+            text = " ".join("".join(map(str, texts)).split())
+            if not _has_word(text):
                 continue
+            step = 0
             if other:
-                other[0].stretches.append(text)
-                if id(other[0]) not in steps:
-                    parts.append(other[0])
-                    steps[id(other[0])] = len(parts)
-            pieces.append(Piece(steps[id(other[0])] if other else 0, text))
+                held = other[0]
+                held.stretches.append(text)
+                if id(held) not in steps:
+                    parts.append(held)
+                    steps[id(held)] = len(parts)
+                step = steps[id(held)]
+            pieces.append(Piece(step, text))
         plain = len(pieces) <= len(parts) + 1 and all(piece.copies is None for piece in pieces)
         in_order = plain and [piece.unit for piece in pieces] == list(range(len(pieces)))
-        has_own = own and any(piece.unit == 0 for piece in pieces)
-        return (pieces if has_own and not in_order else []), parts
+        if in_order or not any(piece.unit == 0 for piece in pieces):
+            return [], parts
+        return pieces, parts
+
+    def _owner(self, place: int) -> int:
+        """Return a number that is the same for neighbouring texts of one piece."""
+        other = self._others.get(place)
+        if other is None:
+            # Some extractors drop what is outside <ruby>, so there each text is a piece.
+            return -place if READING in self._parts else 0
+        return id(other if isinstance(other, Formula) else other[0])
 
     def _joined_words(self) -> list[str]:
-        """Each run of words between which a space or a sign was put."""
+        """Return each run of words between which a space or a sign was put."""
         if not self._joints:
             return []
         marked = list(self.texts)
@@ -308,32 +354,13 @@ class Gatherer:
         return list(dict.fromkeys(word.replace("\0", " ") for word in words if "\0" in word))
 
 
-def _key(part: Part) -> object:
-    return part.kind if part.kind in GATHERED else part.element
-
-
-def _is_joint(before: str, after: str, edge: int) -> bool:
-    """Whether two elements' words would run together, which only a style sheet keeps apart."""
-    left, right = before[-1:], after[0]
-    if not (left.isalnum() and right.isalnum()) or max(left, right) >= FIRST_UNSPACED:
-        return False
-    if right.isupper() and (left.islower() or (left.isdigit() and after[1:2].islower())):
-        return True
-    if edge != TWO_TAGS or len(before) == 1 or len(after) == 1 == len(before.split()[-1]):
-        return False
-    return left.isdigit() or right.isdigit() or (right.isupper() and after[1:2].islower())
-
-
-def _is_symbol_cell(text: str, context: Context) -> bool:
-    """Elsewhere a lone symbol is an ornament. In a cell it says yes, no or none."""
-    if not text or not (context.kind == "table" or context.block.tag in ("td", "th", "dd")):
-        return False
-    return any(char != "|" and unicodedata.category(char)[0] in "SP" for char in text)
-
-
 def part_kind(node: LexborNode, attributes: Attributes, in_code: bool) -> str | None:
-    """By an element's class and style. FORMULA says only that it may be one."""
-    hint = _class_hint(names) if (names := attributes.get("class")) else None
+    """Return the kind of part that an element's class and style make it, if any.
+
+    FORMULA says only that it may be a formula.
+    """
+    names = attributes.get("class")
+    hint = _class_hint(names) if names else None
     if hint is None and (style := attributes.get("style")):
         if _CLIPPED.search(style):
             return SCREEN_READER
@@ -345,63 +372,14 @@ def part_kind(node: LexborNode, attributes: Attributes, in_code: bool) -> str | 
     return None if hint == _UNSELECTABLE else hint
 
 
-@lru_cache(maxsize=8192)
-def _class_hint(names: str) -> str | None:
-    for name in names.split() if _may_hint(names.lower()) else ():
-        if len(name) < 80 and (found := _hint_of(name)):
-            return list(_CLASS_HINTS)[(found.lastindex or 1) - 1]
-    return None
-
-
-def _holds_only_numbers(node: LexborNode) -> bool:
-    """The same class names are given to the code that the numbers are for."""
-    found = False
-    for passed, inner in enumerate(node.traverse(include_text=True)):
-        if inner.is_text_node and (text := (inner.text_content or "").strip()):
-            if not _only_numbers(text):
-                return False
-            found = True
-        elif not found and passed > _MOST_WRAPPERS:
-            return False
-    return found
-
-
-class Worded(str):
-    pieces: list[Piece]
-    """The whole block, if it has parts or formulas."""
-    joints: list[str]
-    """Words between which the markup has no space, as in two links side by side."""
-
-
-def worded(text: str, pieces: list[Piece], joints: list[str]) -> str:
-    if not (pieces or joints):
-        return text
-    found = Worded(text)
-    found.pieces, found.joints = pieces, joints
-    return found
-
-
-def packed_forms(text: str) -> str | None:
-    """What is stored beside a unit's text."""
-    if not isinstance(text, Worded):
-        return None
-    return json.dumps([text.pieces, text.joints], ensure_ascii=False, separators=(",", ":"))
-
-
-def with_forms(text: str, packed: str | None) -> str:
-    if packed is None:
-        return text
-    pieces, joints = json.loads(packed)
-    return worded(text, [Piece(*piece) for piece in pieces], joints)
-
-
 def is_hidden(attributes: Attributes) -> bool:
+    """Return whether an element is hidden by its own `hidden` or `style` attribute."""
     style = attributes.get("style")
     return "hidden" in attributes or bool(style and _HIDING_STYLE.search(style))
 
 
 def kind_inside(tag: str, attributes: Attributes, outer: str) -> str:
-    """The kind of text in a block element, given the kind of text around it."""
+    """Return the kind of text in a block element, given the kind of text around it."""
     if tag in _CONTENT_TAGS:
         return "paragraph"
     if outer == "comment":
@@ -425,8 +403,81 @@ def kind_inside(tag: str, attributes: Attributes, outer: str) -> str:
     return _BLOCK_KINDS.get(tag, outer)
 
 
+def worded(text: str, pieces: list[Piece], joints: list[str]) -> str:
+    """Return the text with its forms, or as it is if it has none."""
+    if not (pieces or joints):
+        return text
+    found = Worded(text)
+    found.pieces, found.joints = pieces, joints
+    return found
+
+
+def packed_forms(text: str) -> str | None:
+    """Return a text's forms as the JSON that is stored beside it, or None if it has none."""
+    if not isinstance(text, Worded):
+        return None
+    return json.dumps([text.pieces, text.joints], ensure_ascii=False, separators=(",", ":"))
+
+
+def with_forms(text: str, packed: str | None) -> str:
+    """Return a stored text with the forms that `packed_forms` gave for it."""
+    if packed is None:
+        return text
+    pieces, joints = json.loads(packed)
+    return worded(text, [Piece(*piece) for piece in pieces], joints)
+
+
+@lru_cache(maxsize=8192)
+def _class_hint(names: str) -> str | None:
+    """Return the key of _CLASS_HINTS that the first telling class name matches."""
+    if not _may_hint(names.lower()):
+        return None
+    for name in names.split():
+        if len(name) < 80 and (found := _hint_of(name)):
+            return list(_CLASS_HINTS)[(found.lastindex or 1) - 1]
+    return None
+
+
+def _holds_only_numbers(node: LexborNode) -> bool:
+    """Return whether an element holds line numbers, and not the code, which has their classes."""
+    found = False
+    for passed, inner in enumerate(node.traverse(include_text=True)):
+        if inner.is_text_node and (text := (inner.text_content or "").strip()):
+            if not _only_numbers(text):
+                return False
+            found = True
+        elif not found and passed > _MOST_WRAPPERS:
+            return False
+    return found
+
+
+def _part_key(part: Part) -> object:
+    """Return what is equal for the parts that make one unit."""
+    return part.kind if part.kind in _GATHERED else part.element
+
+
+def _is_joint(before: str, after: str, edge: int) -> bool:
+    """Return whether two elements' words would run together, though styles keep them apart."""
+    left, right = before[-1:], after[0]
+    if not (left.isalnum() and right.isalnum()) or max(left, right) >= FIRST_UNSPACED:
+        return False
+    if right.isupper() and (left.islower() or (left.isdigit() and after[1:2].islower())):
+        return True
+    if edge != TWO_TAGS or len(before) == 1 or len(after) == 1 == len(before.split()[-1]):
+        return False
+    return left.isdigit() or right.isdigit() or (right.isupper() and after[1:2].islower())
+
+
+def _is_symbol_cell(text: str, context: Context) -> bool:
+    """Return whether this is a cell whose symbol says yes, no or none, and is no ornament."""
+    if not text or not (context.kind == "table" or context.block.tag in ("td", "th", "dd")):
+        return False
+    return any(char != "|" and unicodedata.category(char)[0] in "SP" for char in text)
+
+
 @lru_cache(maxsize=8192)
 def _named_region(names: str | None) -> str | None:
+    """Return the region that a class or an id names, such as "nav" for "main-menu"."""
     for name in (names or "").split():
         words = [word.lower() for word in _NAME_WORDS.findall(name)]
         if _QUALIFIERS.isdisjoint(words):

@@ -1,4 +1,8 @@
-"""A page's language, which three of the extractors need to be told."""
+"""Find a page's language, which three of the extractors need to be told.
+
+The language that a page declares holds, unless its longest prose is clearly in another. Where it
+declares none, the language is detected from that prose.
+"""
 
 import heapq
 import re
@@ -44,6 +48,7 @@ _AS_DECLARED = {"sh": "hr", "yue": "zh", "wuu": "zh", "arz": "ar"}
 
 
 def _named(*words: str) -> str:
+    """Return a selector for the elements that have any of these words in an id or a class."""
     return ", ".join(f"[id*={word} i], [class*={word} i]" for word in words)
 
 
@@ -54,7 +59,7 @@ _NOT_PROSE = re.compile(r"(?i:cookie)|[{}]|=>|[=!:]=|\w\(\)|</\w|_\w+[(=]")
 
 
 def language_of(tree: LexborHTMLParser, texts: Sequence[str]) -> tuple[str, bool]:
-    """The ISO 639 code, and whether it is the very one that `declared_language` gives."""
+    """Return a page's ISO 639 code, and whether that is just what `declared_language` gives."""
     written = declared_language(tree)
     starts = [text[:_SAMPLE_CHARS] for text in heapq.nlargest(_LONGEST_UNITS, texts, len)]
     prose = _prose(tree, starts, _BESIDE)
@@ -80,18 +85,23 @@ def declared_language(tree: Any) -> str:
 
 
 def _real_code(written: str) -> str | None:
-    """None for a placeholder, such as "und" or "{{lang}}". ICU makes "de" of "deu"."""
+    """Return the language that a declared code means, such as "de" for "deu".
+
+    A placeholder, such as "und" or "{{lang}}", gives None.
+    """
     if re.fullmatch("[a-z]{3}", written) and written not in _NO_LANGUAGE:
         return Locale(written).language
     return written if written in _ISO_639_1 else None
 
 
 def _overruling(declared: str, prose: Sequence[str]) -> str | None:
-    sizes, sure = Counter[str](), _SURE_OVER_ENGLISH if declared == "en" else _SURE
+    """Return the language that the prose is clearly in, if that is not the declared one."""
+    sure = _SURE_OVER_ENGLISH if declared == "en" else _SURE
+    sizes: Counter[str] = Counter()
     whole = _size(*prose)
     for text in prose:
         code, chance = _detected(text)
-        sizes[code] += _size(text) * (chance >= sure)
+        sizes[code] += _size(text) if chance >= sure else 0
         if sum(sizes[each] for each in _alike(declared)) > _TRACE * whole:
             return None
     for found, _ in sizes.most_common(1):
@@ -101,24 +111,30 @@ def _overruling(declared: str, prose: Sequence[str]) -> str | None:
 
 
 def _alike(code: str) -> frozenset[str]:
+    """Return the language and those that the detector mistakes it for."""
     return frozenset([code]).union(*(family for family in _ALIKE if code in family))
 
 
 def _size(*texts: str) -> int:
-    """In bytes, since a letter of Chinese or Korean says as much as several Latin ones."""
+    """Return the size in bytes, since a Chinese or Korean letter says as much as several Latin."""
     return sum(len(text.encode(errors="replace")) for text in texts)
 
 
 def _prose(tree: LexborHTMLParser, starts: Sequence[str], left_out: str) -> list[str]:
-    """Code, cookie notices and comments are often in another language than the page."""
-    taken, asides = set[int](), []
+    """Return the first few of `starts` that are prose, and are in no element that is `left_out`.
+
+    Code, cookie notices and comments are often in another language than the page.
+    """
+    taken: set[int] = set()
+    asides = []
     for node in tree.css(left_out):
         if node.tag in ("html", "body") or node.css_first("main, h1"):
             continue
         if not (node.parent and node.parent.mem_id in taken):
             asides.append("".join(node.text().split()))
         taken.add(node.mem_id)
-    aside, prose = "".join(asides), list[str]()
+    aside = "".join(asides)
+    prose: list[str] = []
     for start in dict.fromkeys(starts):
         wanted = len(prose) < _SAMPLE_UNITS and not _NOT_PROSE.search(start)
         if wanted and "".join(start.split()) not in aside:
@@ -127,7 +143,7 @@ def _prose(tree: LexborHTMLParser, starts: Sequence[str], left_out: str) -> list
 
 
 def _detected(text: str) -> tuple[str, float]:
-    """The likeliest language, and the chance that it is this or one like it."""
+    """Return the likeliest language, and the chance that it is this or one like it."""
     guesses = _detector().detect(text, k=4)
     best = guesses[0]["lang"]
     chance = sum(guess["score"] for guess in guesses if guess["lang"] in _alike(best))

@@ -1,4 +1,4 @@
-"""Markdown as CommonMark reads it, so that its syntax and its links' targets are no words."""
+"""Read Markdown as CommonMark does, so that its syntax and its links' targets are no words."""
 
 import re
 from dataclasses import dataclass
@@ -31,12 +31,15 @@ class Reading:
 
     @property
     def text(self) -> str:
+        """The plain text, with each block on a new line."""
         return "\n".join(self.blocks)
 
 
 def read_markdown(markdown: str) -> Reading:
+    """Return the blocks, structures and links of a Markdown text. Code keeps its layout."""
     units = Walk(parse(as_html(markdown, "<br><br>"))).units()
-    markup, blocks = markup_of(units, every_table=True), [str(unit.text) for unit in units]
+    markup = markup_of(units, every_table=True)
+    blocks = [str(unit.text) for unit in units]
     for (first, *others), text in markup.code:
         blocks[first] = text.strip("\n")
         for other in others:
@@ -45,7 +48,7 @@ def read_markdown(markdown: str) -> Reading:
 
 
 def as_html(markdown: str, line_break: str = "\n") -> str:
-    """It is not safe to show: see `safe_view`."""
+    """Render Markdown as HTML, which is not safe to show until `safe_view` has cleaned it."""
     return "<body>" + _parser().render(markdown, {"line_break": line_break})
 
 

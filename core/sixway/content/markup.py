@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from sixway.content.alignment import Letters
 from sixway.content.blocks import ASIDES, Unit
+from sixway.content.text import Letters
 
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _HOLDERS = frozenset([*_LEVELS, "pre", "li", "ul", "ol", "td", "th", "table"])
@@ -19,28 +19,32 @@ _MOST_SPAN, _UNITS_IN_A_CELL, _LONG_CELL = 50, 3, 300
 
 @dataclass(frozen=True)
 class Markup:
-    """Each list of numbers is some units' positions."""
+    """The structures of a page or an output. Each names its units by their positions."""
 
     code: list[tuple[list[int], str]] = field(default_factory=list)
-    """With the text as it is laid out."""
+    """The units of each code block, and its text as it is laid out."""
     tables: list[list[tuple[int, int, list[int]]]] = field(default_factory=list)
-    """The cells of each, with their rows and columns."""
+    """The cells of each table: row, column and units."""
     headings: list[tuple[int, list[int]]] = field(default_factory=list)
-    """With their levels."""
+    """The level and the units of each heading."""
     lists: list[list[tuple[int, list[int]]]] = field(default_factory=list)
-    """The items of each and of the lists inside it, with their depths."""
+    """The items of each list and of the lists inside it: depth and units."""
     alts: str = ""
     """The letters of its images' alternative texts, which some extractors return."""
 
     def packed(self) -> str:
+        """Return the JSON to store."""
         return json.dumps(list(vars(self).values()), separators=(",", ":"))
 
     @classmethod
     def unpacked(cls, packed: str) -> "Markup":
+        """Read what `packed` returned."""
         return cls(*json.loads(packed))
 
 
 class Link(NamedTuple):
+    """A link, and the position of the unit that it starts in."""
+
     unit: int
     text: str
     target: str
@@ -59,7 +63,10 @@ class _Within(NamedTuple):
 
 
 def markup_of(units: Sequence[Unit], every_table: bool = False) -> Markup:
-    """A table that only lays the page out is none, unless `every_table`."""
+    """Return the structures that the units are in.
+
+    A table that only lays the page out is left out, unless `every_table` is set.
+    """
     known: dict[int, _Within] = {}
     nodes: dict[int, LexborNode] = {}
     code, headings, cells = (defaultdict[int, list[int]](list) for _ in range(3))
@@ -89,15 +96,19 @@ def markup_of(units: Sequence[Unit], every_table: bool = False) -> Markup:
 
 
 def links_in(units: Sequence[Unit]) -> list[Link]:
-    """Those that lead to another page, each with the text that it has in its first unit."""
+    """Return the links that lead to another page, each with its text in its first unit."""
     found: dict[int, Link] = {}
     for position, unit in enumerate(units):
-        for node in unit.nodes if unit.link_chars and unit.kind not in ASIDES else ():
+        if not unit.link_chars or unit.kind in ASIDES:
+            continue
+        for node in unit.nodes:
             anchor = node.parent
             while anchor is not None and anchor.tag != "a":
                 anchor = anchor.parent
-            target = (anchor.attrs.get("href") or "").strip() if anchor is not None else ""
-            if anchor is None or not target or target.lower().startswith(("#", "javascript:")):
+            if anchor is None:
+                continue
+            target = (anchor.attrs.get("href") or "").strip()
+            if not target or target.lower().startswith(("#", "javascript:")):
                 continue
             link = found.get(anchor.mem_id) or Link(position, "", target)
             if link.unit == position:
@@ -106,11 +117,13 @@ def links_in(units: Sequence[Unit]) -> list[Link]:
 
 
 def _alts(tree: LexborHTMLParser) -> str:
+    """Return the letters of the page's distinct alternative texts."""
     alts = dict.fromkeys(image.attrs.get("alt") or "" for image in tree.css("img[alt], area[alt]"))
     return Letters(" ".join(alts)).text
 
 
 def _within(block: LexborNode, known: dict[int, _Within], nodes: dict[int, LexborNode]) -> _Within:
+    """Return the structures around a block. `known` and `nodes` keep what is found, by id."""
     path, node = [], block
     while (at := known.get(node.mem_id)) is None:
         path.append(node)
@@ -119,8 +132,10 @@ def _within(block: LexborNode, known: dict[int, _Within], nodes: dict[int, Lexbo
             break
         node = parent
     for node in reversed(path):
-        if (tag := node.tag) in _HOLDERS and not at.code:
-            nodes[own := node.mem_id] = node
+        tag = node.tag
+        if tag in _HOLDERS and not at.code:
+            own = node.mem_id
+            nodes[own] = node
             if tag == "li":
                 at = at._replace(item=own, outer_list=at.outer_list or own)
             elif tag in ("ul", "ol"):
@@ -129,22 +144,26 @@ def _within(block: LexborNode, known: dict[int, _Within], nodes: dict[int, Lexbo
                 at = at._replace(table=own, cell=0)
             elif tag in _LEVELS:
                 at = at._replace(heading=own)
+            elif tag == "pre":
+                at = at._replace(code=own)
             else:
-                at = at._replace(code=own) if tag == "pre" else at._replace(cell=own)
+                at = at._replace(cell=own)
         known[node.mem_id] = at
     return at
 
 
 def _as_laid_out(pre: LexborNode, units: Sequence[Unit]) -> str:
-    """Without its line numbers, and with a line break wherever an element makes one."""
+    """Return a <pre>'s text without line numbers, and with the breaks that its elements make."""
     whole = pre.text()
     same = len("".join(whole.split())) == sum(len(unit.text.replace(" ", "")) for unit in units)
     if same and pre.css_first(_CODE_LINES) is None:
         return whole
-    own, texts = {node.mem_id for unit in units for node in unit.nodes}, ["\n"]
+    own = {node.mem_id for unit in units for node in unit.nodes}
+    texts = ["\n"]
     for node in pre.traverse(include_text=True):
         if node.is_text_node:
-            if (text := node.text_content or "").isspace() or node.mem_id in own:
+            text = node.text_content or ""
+            if text.isspace() or node.mem_id in own:
                 texts.append(text)
         elif node.tag in ("br", "div", "li", "p", "tr"):
             texts.append("\n")
@@ -152,6 +171,7 @@ def _as_laid_out(pre: LexborNode, units: Sequence[Unit]) -> str:
 
 
 def _grid(table: LexborNode, cells: dict[int, list[int]]) -> Iterator[tuple[int, int, list[int]]]:
+    """Yield the row, the column and the units of each cell that has any."""
     groups = (group for group in table.iter() if group.tag in ("thead", "tbody", "tfoot"))
     free_from: dict[int, int] = {}
     for row, line in enumerate(line for group in groups for line in group.iter()):
@@ -161,21 +181,25 @@ def _grid(table: LexborNode, cells: dict[int, list[int]]) -> Iterator[tuple[int,
                 column += 1
             if own := cells.get(cell.mem_id):
                 yield row, column, own
-            said = cell.attributes
-            wide, high = (_span(said.get(n)) for n in ("colspan", "rowspan")) if said else (1, 1)
+            attributes = cell.attributes
+            wide, high = _span(attributes.get("colspan")), _span(attributes.get("rowspan"))
             if high > 1:
                 free_from |= dict.fromkeys(range(column, column + wide), row + high)
             column += wide
 
 
 def _span(written: str | None) -> int:
+    """Return the number that a `colspan` or a `rowspan` stands for."""
     return max(1, min(int(written), _MOST_SPAN)) if written and written[:9].isdecimal() else 1
 
 
 def _is_data(
     table: LexborNode, grid: list[tuple[int, int, list[int]]], units: Sequence[Unit]
 ) -> bool:
-    """A layout table says so, holds another, or has no header and a cell that holds a story."""
+    """Return whether a table holds data, and does not just lay the page out.
+
+    A layout table says so, holds another, or has no header and a cell that holds a story.
+    """
     rows = [row for row, _, _ in grid]
     if len(set(rows)) in (0, 1, len(rows)) or table.attrs.get("role") in ("presentation", "none"):
         return False

@@ -40,8 +40,9 @@ def safe_view(
     texts: Sequence[str] | None = None,
     apart: tuple[int, ...] = (),
 ) -> str:
-    """`marks` has a background colour and a tooltip for each unit. It opens at unit `start`.
+    """Return the page as HTML that is safe to show, with its units coloured.
 
+    `marks` has a background colour and a tooltip for each unit. The view opens at unit `start`.
     `texts` and `apart` say how the page was cut when it was stored.
     """
     body, token = _with_placeholders(html, own_styles, tuple(texts) if texts else None, apart)
@@ -49,8 +50,9 @@ def safe_view(
     def span(match: re.Match[str]) -> str:
         if not match[1]:
             return "</span>"
-        colour, title = marks[int(match[1])] if int(match[1]) < len(marks) else ("none", "")
-        scroll = ";scroll-initial-target:nearest;scroll-margin:8rem" * (int(match[1]) == start)
+        unit = int(match[1])
+        colour, title = marks[unit] if unit < len(marks) else ("none", "")
+        scroll = ";scroll-initial-target:nearest;scroll-margin:8rem" if unit == start else ""
         return f'<span style="background:{colour} !important{scroll}" title="{escape(title)}">'
 
     return (
@@ -63,14 +65,16 @@ def safe_view(
 def _with_placeholders(
     html: str, own_styles: bool, texts: Sequence[str] | None, apart: tuple[int, ...]
 ) -> tuple[str, str]:
-    """The cleaned markup, in which an unguessable token stands around each unit's text."""
-    tree, token = parse(html), "u" + secrets.token_hex(6) + "x"
+    """Return the cleaned markup, and the unguessable token that stands around each unit in it."""
+    tree = parse(html)
+    token = f"u{secrets.token_hex(6)}x"
     unseen = []
     for number, unit in enumerate(stored_units(tree, texts, apart)):
         if unit.kind == DATA:
             unseen.append(f"<p>{token}{number};{escape(unit.text)}{token};</p>")
         for node in unit.nodes:
-            marked, parent = f"{token}{number};{node.text_content}{token};", node.parent
+            marked = f"{token}{number};{node.text_content}{token};"
+            parent = node.parent
             if node.is_text_node and parent is not None:
                 # A script that holds a unit's text is a formula's source.
                 (parent if parent.tag == "script" else node).replace_with(marked)

@@ -3,7 +3,7 @@
 A unit has one label. So where a mark or a selector is on an inline element, and says otherwise than
 its block, the page is cut with that element apart, as a unit of its own.
 
-The elements that hold several units, so that a whole one can be labelled at once.
+`containers` lists the elements that hold several units, so that a user can label one at once.
 """
 
 from collections import Counter
@@ -22,16 +22,29 @@ from sixway.vocabulary import ARTICLE, BOILERPLATE, LABEL_CODES, UNSCORED
 _MARKS = {label: f'[data-unit~="{label}" i]' for label in ("article", "boilerplate")}
 
 
-def labels_from_marks(marked_html: str, apart: Collection[int] = ()) -> str:
-    tree = parse(marked_html)
-    units = cut(tree, apart)
-    return _with_data(_labels(_Nearest(tree, _MARKS), units), units)
-
-
 class Selection(NamedTuple):
+    """What some selectors make of one page: a label for each unit."""
+
     labels: str
     matched: list[str]
     """The labels whose selectors found an element on the page."""
+
+
+@dataclass
+class Container:
+    """An element that holds the units from `first` to `last`, both included."""
+
+    name: str
+    """Such as `div.post-body`."""
+    first: int
+    last: int
+
+
+def labels_from_marks(marked_html: str, apart: Collection[int] = ()) -> str:
+    """Return the label of each unit, as the page's `data-unit` marks give it."""
+    tree = parse(marked_html)
+    units = cut(tree, apart)
+    return _with_data(_labels(_Nearest(tree, _MARKS), units), units)
 
 
 def select(
@@ -40,7 +53,10 @@ def select(
     apart: Collection[int] = (),
     stored: Sequence[str] | None = None,
 ) -> Selection:
-    """A page on which the article's selector finds nothing is left alone: it has another layout."""
+    """Label a page's units by the selectors for "article" and "boilerplate".
+
+    A page on which the article's selector finds nothing stays unlabelled: it has another layout.
+    """
     tree = parse(html)
     units = stored_units(tree, stored, apart)
     nearest = _Nearest(tree, selectors)
@@ -48,31 +64,34 @@ def select(
     has_data = "article" in nearest.matched and any(unit.kind == DATA for unit in units)
     if selectors.get("article") and ARTICLE not in labels and not has_data:
         return Selection(UNSCORED * len(units), nearest.matched)
-    return Selection(
-        _with_data(labels, units) if selectors.get("article") else labels, nearest.matched
-    )
+    if selectors.get("article"):
+        labels = _with_data(labels, units)
+    return Selection(labels, nearest.matched)
 
 
 def labels_from_selectors(
     html: str, selectors: Mapping[str, str], apart: Collection[int] = ()
 ) -> str:
+    """Return the label of each unit, as `select` gives it."""
     return select(html, selectors, apart).labels
 
 
 def check_selectors(selectors: Mapping[str, str]) -> None:
+    """Raise UserError if any of these is not a CSS selector."""
     _Nearest(parse("<p>"), selectors)
 
 
 def selected_apart(html: str, selectors: Mapping[str, str]) -> tuple[int, ...]:
-    """The inline elements that the selectors label otherwise than the text around them."""
+    """Return the inline elements that the selectors label otherwise than the text around them."""
     if not any(selectors.values()):
         return ()
     tree = parse(html)
     walk = Walk(tree, numbering=True)
-    units, found = walk.units(), set[int]()
+    units = walk.units()
     nearest = _Nearest(tree, selectors)
     if selectors is not _MARKS and selectors.get("article") and "article" not in nearest.matched:
         return ()
+    found: set[int] = set()
     for unit in units:
         worded = [node for node in unit.nodes if any(map(str.isalnum, node.text_content or ""))]
         if len({nearest.label_of(node) for node in worded}) < 2:
@@ -86,12 +105,17 @@ def selected_apart(html: str, selectors: Mapping[str, str]) -> tuple[int, ...]:
 
 
 def marked_apart(html: str, marked_html: str | None, declared: Sequence[str]) -> tuple[int, ...]:
-    """The same for marks. An exported page has none left, but its labels file lists those units."""
+    """Return the inline elements that marks label otherwise than the text around them.
+
+    An exported page has no marks left, so there they are found from the units that its labels file
+    has `declared`.
+    """
     if marked_html is not None:
         return selected_apart(marked_html, _MARKS)
     if not declared:
         return ()
-    walk = Walk(tree := parse(html), numbering=True)
+    tree = parse(html)
+    walk = Walk(tree, numbering=True)
     absent = Counter(declared) - Counter(unit.text for unit in walk.units())
     if len(absent) < 2:
         return ()
@@ -102,8 +126,38 @@ def marked_apart(html: str, marked_html: str | None, declared: Sequence[str]) ->
     return apart if absent.total() - left.total() > len(apart) else ()
 
 
+def containers(
+    html: str, texts: Sequence[str] | None = None, apart: Collection[int] = ()
+) -> list[Container]:
+    """Return a container for each distinct run of two or more units, the smallest first."""
+    found: dict[int, Container] = {}
+    parents: dict[int, int | None] = {}
+    for number, unit in enumerate(stored_units(parse(html), texts, apart)):
+        node: LexborNode | None = unit.block
+        while node is not None and node.mem_id not in found:
+            found[node.mem_id] = Container(_name(node), number, number)
+            parent = node.parent if node.tag != "body" else None
+            parents[node.mem_id] = parent.mem_id if parent else None
+            node = parent
+        found[unit.block.mem_id].last = number
+    children = Counter(parents.values())
+    ready = [key for key in found if not children[key]]
+    for key in ready:  # From the leaves up, so that each element is visited once.
+        if parent_id := parents[key]:
+            found[parent_id].last = max(found[parent_id].last, found[key].last)
+            children[parent_id] -= 1
+            if not children[parent_id]:
+                ready.append(parent_id)
+    distinct = {(found[key].first, found[key].last): found[key] for key in reversed(ready)}
+    several = (container for container in distinct.values() if container.last > container.first)
+    return sorted(several, key=lambda container: container.last - container.first)
+
+
 class _Nearest:
-    """The nearest matching element decides. Where both match one element, boilerplate wins."""
+    """The labels that selectors give to a page's nodes.
+
+    The nearest matching element decides. Where both selectors match one element, boilerplate wins.
+    """
 
     def __init__(self, tree: LexborHTMLParser, selectors: Mapping[str, str]) -> None:
         self.matched: list[str] = []
@@ -115,14 +169,18 @@ class _Nearest:
                     found = tree.css(selector)
                 except SelectolaxError:
                     raise UserError(f"{selector!r} is not a CSS selector.") from None
-                self.matched += [label] * bool(found)
+                if found:
+                    self.matched.append(label)
                 for node in found:
-                    self._labels[node.mem_id], self._known[node.mem_id] = LABEL_CODES[label], node
+                    self._labels[node.mem_id] = LABEL_CODES[label]
+                    self._known[node.mem_id] = node
 
     def match_of(self, node: LexborNode | None) -> LexborNode | None:
+        """Return the nearest element at or above a node that a selector matches."""
         passed = []
         while node is not None and node.mem_id not in self._known:
-            passed += [] if node.is_text_node else [node.mem_id]
+            if not node.is_text_node:
+                passed.append(node.mem_id)
             node = node.parent
         match = None if node is None else self._known[node.mem_id]
         self._known.update(dict.fromkeys(passed, match))
@@ -134,7 +192,7 @@ class _Nearest:
 
 
 def _labels(nearest: _Nearest, units: Sequence[Unit]) -> str:
-    """Within a unit, the label with the most text."""
+    """Return each unit's label, which is the one that most of its text has."""
     labels = []
     for unit in units:
         sizes = Counter({UNSCORED: 0})
@@ -144,61 +202,41 @@ def _labels(nearest: _Nearest, units: Sequence[Unit]) -> str:
     asides = [n for n, unit in enumerate(units) if unit.kind in ASIDES and labels[n] == ARTICLE]
     if asides:
         # A mark around the article is about what a reader sees there, unless it holds nothing else.
-        around: set[int] = set()
-        for unit in units:
-            match = (
-                nearest.match_of(unit.nodes[0]) if unit.nodes and unit.kind not in ASIDES else None
-            )
-            while match is not None and match.mem_id not in around:
-                around.add(match.mem_id)
-                match = nearest.match_of(match.parent)
+        around = _around_shown_text(nearest, units)
         other = UNSCORED if UNSCORED in labels and BOILERPLATE not in labels else BOILERPLATE
         for place in asides:
             match = nearest.match_of(units[place].nodes[0])
-            labels[place] = other if match is not None and match.mem_id in around else ARTICLE
+            if match is not None and match.mem_id in around:
+                labels[place] = other
     return "".join(labels)
 
 
+def _around_shown_text(nearest: _Nearest, units: Sequence[Unit]) -> set[int]:
+    """Return the ids of the matching elements that hold any unit other than an aside."""
+    around: set[int] = set()
+    for unit in units:
+        if not unit.nodes or unit.kind in ASIDES:
+            continue
+        match = nearest.match_of(unit.nodes[0])
+        while match is not None and match.mem_id not in around:
+            around.add(match.mem_id)
+            match = nearest.match_of(match.parent)
+    return around
+
+
 def _with_data(labels: str, units: Sequence[Unit]) -> str:
-    """No mark can stand around an article that is only in a script's data."""
-    return "".join(ARTICLE if u.kind == DATA else a for u, a in zip(units, labels, strict=True))
-
-
-@dataclass
-class Container:
-    name: str
-    """Such as `div.post-body`."""
-    first: int
-    last: int
-
-
-def containers(
-    html: str, texts: Sequence[str] | None = None, apart: Collection[int] = ()
-) -> list[Container]:
-    """One for each distinct run of two or more units, the smallest first."""
-    found: dict[int, Container] = {}
-    parents: dict[int, int | None] = {}
-    for number, unit in enumerate(stored_units(parse(html), texts, apart)):
-        node: LexborNode | None = unit.block
-        while node is not None and node.mem_id not in found:
-            found[node.mem_id] = Container(_name(node), number, number)
-            parent = node.parent if node.tag != "body" else None
-            parents[node.mem_id], node = parent.mem_id if parent else None, parent
-        found[unit.block.mem_id].last = number
-    children = Counter(parents.values())
-    ready = [key for key in found if not children[key]]
-    for key in ready:  # From the leaves up, so that each element is visited once.
-        if parent_id := parents[key]:
-            found[parent_id].last = max(found[parent_id].last, found[key].last)
-            children[parent_id] -= 1
-            ready += [] if children[parent_id] else [parent_id]
-    distinct = {(found[key].first, found[key].last): found[key] for key in reversed(ready)}
-    several = (container for container in distinct.values() if container.last > container.first)
-    return sorted(several, key=lambda container: container.last - container.first)
+    """Label the units from a script's data as article, since no mark can stand around them."""
+    pairs = zip(units, labels, strict=True)
+    return "".join(ARTICLE if unit.kind == DATA else label for unit, label in pairs)
 
 
 def _name(node: LexborNode) -> str:
+    """Return an element's tag with its id, or else with its first class."""
     names = node.attributes
     classes = (names.get("class") or "").split()
-    detail = f"#{names['id']}" if names.get("id") else f".{classes[0]}" if classes else ""
+    detail = ""
+    if names.get("id"):
+        detail = f"#{names['id']}"
+    elif classes:
+        detail = f".{classes[0]}"
     return f"{node.tag}{detail}"[:40]

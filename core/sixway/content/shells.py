@@ -1,8 +1,8 @@
-"""Pages that were saved before their scripts had brought their text.
+"""Handle pages that were saved before their scripts had brought their text.
 
-An article that a page has only as data for its scripts: in JSON-LD, or in a framework's state.
-
-Data that repeats the page's own text gives no unit, so that either copy counts as the one unit.
+`data_units` finds an article that a page has only as data for its scripts: in JSON-LD, or in a
+framework's state. Data that repeats the page's own text gives no unit, so that either copy counts
+as the one unit. `is_shell` knows a page that does not have its article even as data.
 """
 
 import json
@@ -18,6 +18,10 @@ from selectolax.lexbor import LexborHTMLParser
 from sixway.content.blocks import ASIDES, TEMPLATE, Unit
 from sixway.content.text import PIECE, keys_of, piece_hashes
 
+DATA = "script data"
+"""The kind of a unit that is only in the data of the page's scripts."""
+
+# Sizes of text, in characters.
 _MUCH, _LITTLE_TEXT, _SENTENCE, _NO_TEXT = 2000, 250, 80, 25
 _FURNITURE = frozenset(["nav", "header", "footer", "form", "ad", "promo", "hidden"])
 _MOST_MOUNTS = 10
@@ -30,8 +34,6 @@ _asks_for_scripts = re.compile(
     r"|javascript .{0,20}(?:disabled|enabled|required)|^(?:loading|please wait)\b.{0,30}$",
     re.I,
 ).search
-
-DATA = "script data"
 
 _LEAST_ARTICLE, _LEAST_STATE = 200, 400
 _PROSE = 80
@@ -70,7 +72,10 @@ _looks_like_code = re.compile(r"[{}]|=>|\w=[\"']|\);").findall
 
 
 def is_shell(tree: LexborHTMLParser, units: Sequence[Unit]) -> bool:
-    """A short page is none. There must be a sign that the page waits for a script."""
+    """Return whether a page has next to no text, and waits for a script to bring it.
+
+    Being short is not enough: there must be a sign of the waiting.
+    """
     shown = [unit for unit in units if unit.kind not in ASIDES]
     if any(u.kind == DATA for u in units) or sum(len(u.text) - u.link_chars for u in shown) > _MUCH:
         return False
@@ -86,6 +91,7 @@ def is_shell(tree: LexborHTMLParser, units: Sequence[Unit]) -> bool:
 
 
 def data_units(tree: LexborHTMLParser, units: Sequence[Unit]) -> list[Unit]:
+    """Return a unit for each paragraph of an article that only the page's scripts hold."""
     scripts = [script.text() for script in tree.css('script[type*="ld+json" i]')]
     shown = [unit for unit in units if unit.kind not in _BESIDE_THE_POINT]
     prose = sum(len(u.text) - u.link_chars for u in shown if len(u.text) >= _PROSE)
@@ -99,11 +105,15 @@ def data_units(tree: LexborHTMLParser, units: Sequence[Unit]) -> list[Unit]:
 
 
 def _declared(scripts: Sequence[str], units: Sequence[Unit], prose: int) -> list[str]:
-    """What the page lacks of its `articleBody`, if it has no other article or only its opening."""
-    if not (bodies := [body for script in scripts for body in _DECLARED.findall(script)]):
+    """Return what the page lacks of its `articleBody`, if it shows no more than an opening.
+
+    `prose` is how many characters of prose the page shows.
+    """
+    bodies = [body for script in scripts for body in _DECLARED.findall(script)]
+    if not bodies:
         return []
     paragraphs = _paragraphs(_decoded(max(bodies, key=len)))
-    if _size(paragraphs) < prose >= _LITTLE_PROSE:
+    if prose >= _LITTLE_PROSE and prose > _size(paragraphs):
         return []
     missing = _lacking(units, paragraphs)
     if _size(missing) < max(_LEAST_ARTICLE, _MISSING_SHARE * _size(paragraphs)):
@@ -113,10 +123,14 @@ def _declared(scripts: Sequence[str], units: Sequence[Unit], prose: int) -> list
 
 
 def _in_state(tree: LexborHTMLParser, units: Sequence[Unit], prose: int) -> list[str]:
-    """The largest body: one string of several paragraphs, or the paragraphs that share a name."""
+    """Return what the page lacks of the largest body in a framework's state, if that is much.
+
+    A body is one string of several paragraphs, or all the paragraphs that share a name.
+    """
     bodies: dict[object, list[str]] = defaultdict(list)
     for holder in tree.css(_HOLDERS):
-        for source in [holder.text()] if holder.tag == "script" else holder.attributes.values():
+        sources = [holder.text()] if holder.tag == "script" else holder.attributes.values()
+        for source in sources:
             for name, text in _named_texts(source or "", 0):
                 found = _paragraphs(text)
                 alone = len(found) > 1 and _size(found) >= _LEAST_STATE
@@ -129,11 +143,12 @@ def _in_state(tree: LexborHTMLParser, units: Sequence[Unit], prose: int) -> list
 
 
 def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
-    """The paragraphs, less the sentences of which the page has half or more."""
-    sentences = [[s for s in _sentences(text) if s] for text in paragraphs]
+    """Return the paragraphs, less the sentences of which the page has half or more."""
+    sentences = [list(filter(None, _sentences(text))) for text in paragraphs]
     keys = iter(keys_of(list(chain.from_iterable(sentences))))
     shown = [unit.text for unit in units if unit.kind != TEMPLATE]
-    page, whole = "".join(own := keys_of(shown)), set(own)
+    shown_keys = keys_of(shown)
+    page, whole = "".join(shown_keys), set(shown_keys)
     known = np.sort(np.concatenate([_NO_HASHES, *(found for _, found in piece_hashes(page))]))
 
     def is_shown(key: str) -> bool:
@@ -142,15 +157,20 @@ def _lacking(units: Sequence[Unit], paragraphs: Sequence[str]) -> list[str]:
         hashes = np.concatenate([found for _, found in piece_hashes(key)])
         return bool(np.mean(known.take(known.searchsorted(hashes), mode="clip") == hashes) >= 0.5)
 
-    found = (" ".join(s for s in some if not is_shown(next(keys))) for some in sentences)
-    return list(filter(None, found))
+    lacking = []
+    for paragraph in sentences:
+        missing = [sentence for sentence in paragraph if not is_shown(next(keys))]
+        if missing:
+            lacking.append(" ".join(missing))
+    return lacking
 
 
 def _named_texts(source: str, nesting: int) -> Iterator[tuple[str, str]]:
-    """The long strings that are named as a body of text, also in JSON inside a string."""
+    """Yield the name and text of each long string that is named as a body, also in nested JSON."""
     name = ""
     for match in _NAMED.finditer(source):
-        name = match[1].strip('"') if match[1] else name
+        if match[1]:
+            name = match[1].strip('"')
         if match[2] and len(match[2]) >= _PROSE:
             if '\\":' in match[2] and nesting < _MOST_NESTING:
                 yield from _named_texts(_decoded(match[2]), nesting + 1)
@@ -159,6 +179,7 @@ def _named_texts(source: str, nesting: int) -> Iterator[tuple[str, str]]:
 
 
 def _decoded(literal: str) -> str:
+    """Return the text of a string literal in a script, or "" if it is malformed."""
     try:
         text = json.loads(literal.replace("\\'", "'"), strict=False)
     except ValueError:
@@ -167,10 +188,12 @@ def _decoded(literal: str) -> str:
 
 
 def _paragraphs(text: str) -> list[str]:
+    """Return the paragraphs of a text that may be HTML, or escaped HTML."""
     if "&lt;" in text and "<" not in text:
         text = unescape(text)
     lines = _MARKUP.sub("", _BREAKS.sub("\n", text)).split("\n")
-    return [line for line in (" ".join(unescape(unescape(line)).split()) for line in lines) if line]
+    paragraphs = (" ".join(unescape(unescape(line)).split()) for line in lines)
+    return list(filter(None, paragraphs))
 
 
 def _is_prose(text: str) -> bool:

@@ -10,7 +10,11 @@ MAX_UNITS = 50_000
 
 
 def annotate(store: Store, run_id: str, check: Callable[[], None]) -> None:
-    """Called once a comparison's results are stored. `check` raises if the run is cancelled."""
+    """Store suggestions and estimates for a run's pages, unless every page is labelled.
+
+    It is called once a comparison's results are stored. `check` raises if the run is cancelled. The
+    model is imported only if it is needed.
+    """
     pages = (page for batch in page_batches(store, run_id, 1000) for page in batch)
     if any(not page.measured and page.reference_id is None for page in pages):
         from sixway.model.annotator import annotate_pages

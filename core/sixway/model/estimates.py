@@ -1,6 +1,11 @@
 """Score outputs against a page's suggestions, and say how far each score may be off.
 
-What is estimated about each contender on one page, and the form in which it is stored.
+1. Count. Each output is scored against three articles: the units that the model chose (*hard*), all
+   units weighted by their chances (*soft*), and the same with the chances sharpened (*bold*).
+2. Describe. Those scores, and signs of how easy the page is, make the terms of a correction.
+3. Doubt. The chances give the covariance of the scores' errors, up to a factor.
+4. Calibrate. Coefficients that were fitted on labelled pages turn all this into a `Guess`, which is
+   what is stored.
 """
 
 from collections import Counter
@@ -28,7 +33,7 @@ _DOUBT_KEPT = 0.05
 
 @dataclass(frozen=True)
 class Guess:
-    """For one page, or for many along a further first axis."""
+    """What is estimated about each contender on one page, or on many along a further first axis."""
 
     scores: Floats
     """In the shape (BETAS, contenders)."""
@@ -38,13 +43,17 @@ class Guess:
     """In the shape (3, contenders): the expected shared, returned and wanted words."""
 
     def packed(self) -> bytes:
+        """Return one page's guess as the bytes that are stored."""
         rows = [self.scores, self.counts, *self.errors]
         return np.concatenate(rows).astype("<f4").tobytes()
 
 
 @dataclass(frozen=True)
 class RawScores:
+    """The outputs' scores on one page, before calibration."""
+
     chosen: np.ndarray
+    """For each unit, whether it is suggested as article."""
     plain: Floats
     soft: Floats
     """Each output's `ratios` against the chosen units, and against all units by their chances."""
@@ -59,6 +68,7 @@ class RawScores:
     """The words of each output, and those that the article is expected to have."""
 
     def calibrated(self, calibration: Calibration) -> Guess:
+        """Return the corrected scores, with their errors and the counts that they imply."""
         correction = np.einsum("bot,bt->bo", self.terms, calibration.coefficients)
         least = _DOUBT_KEPT * self.soft
         corrected = (self.plain + correction).clip(least, least + 1 - _DOUBT_KEPT)
@@ -69,32 +79,28 @@ class RawScores:
         return Guess(scores, self.doubt * noise, np.array([right, self.returned, wanted]))
 
 
-def ratios(counts: Floats) -> Floats:
-    """From right, returned and wanted words: a score for each of BETAS, precision and recall."""
-    return np.vstack([f_scores(counts), counts[0] / np.maximum(counts[1:], 1e-6)])
-
-
 def raw_scores(
     outline: Outline, chances: Values, outputs: Sequence[str], kept: Values, six: Values | None
 ) -> RawScores:
-    """The score of an output depends on its text alone, never on which extractor made it."""
+    """Score each output against the model's chances for a page's units.
+
+    `kept` is the share of each unit that each output has, and `six` is the same for the six, if
+    they ran. The score of an output depends on its text alone, never on which extractor made it.
+    """
     chosen = choose(chances, outline.unit_words)
-    page = PageWords(outline.texts)
-    vocabulary, places, words = outline.vocabulary, outline.words, outline.unit_words
-    bags, sizes = np.zeros((len(outputs), len(vocabulary) + 1)), []
-    for row, output in zip(bags, outputs, strict=True):
-        portions = in_portions(page.restated(output))
-        bag = Counter(chain.from_iterable(page.words(spaced(some)) for some in portions))
-        row[[vocabulary.get(word, -1) for word in bag]] = list(bag.values())
-        sizes.append(bag.total())
+    words = outline.unit_words
+    bags, sizes = _bags_of_words(outline, outputs)
 
     def counts(article: np.ndarray) -> Floats:
-        wanted = np.bincount(places, np.repeat(article, words), bags.shape[1])
+        """Return the shared, returned and wanted words, given each unit's weight in the article."""
+        wanted = np.bincount(outline.words, np.repeat(article, words), bags.shape[1])
         shared = np.minimum(bags, wanted).sum(axis=1)
         return np.array([shared, sizes, np.full(len(sizes), wanted.sum() + 1e-6)])
 
     likely = counts(chances)
-    soft, hard, expected = ratios(likely), ratios(counts(chosen)), likely[2, 0]
+    returned, expected = likely[1], likely[2, 0]
+    soft = ratios(likely)
+    hard = ratios(counts(chosen))
     bold = ratios(counts(chances**2 / (chances**2 + (1 - chances) ** 2)))
     # What tells an easy page from a hard one. The first is one less the F1 that the model
     # expects of its own suggestions.
@@ -109,27 +115,50 @@ def raw_scores(
     # units err together, so the gap between them is surer than either score.
     weight = np.square(list(BETAS.values()))[:, None, None]
     slopes = ((1 + weight) * kept - weight * soft[: len(BETAS), :, None]) / (
-        likely[1][:, None] + weight * expected
+        returned[:, None] + weight * expected
     )
-    slopes *= likely[1][:, None] > 0
+    slopes *= returned[:, None] > 0
     variance = (chances * (1 - chances) + _LEAST_DOUBT) * words * expected
     doubt = (slopes * variance) @ slopes.swapaxes(1, 2)
     signs = np.array([1, np.log(unsure + 0.01), news, article, short])
-    return RawScores(chosen, hard, soft, np.stack(terms, -1), doubt, signs, likely[1], expected)
+    return RawScores(chosen, hard, soft, np.stack(terms, -1), doubt, signs, returned, expected)
+
+
+def ratios(counts: Floats) -> Floats:
+    """Return an F-score for each of BETAS, precision and recall, as rows.
+
+    `counts` has rows for the shared, returned and wanted words.
+    """
+    return np.vstack([f_scores(counts), counts[0] / np.maximum(counts[1:], 1e-6)])
+
+
+def unpacked(packed: Sequence[bytes], contenders: int) -> Guess:
+    """Read several pages' stored guesses as one, with the pages along the first axis."""
+    rows = np.frombuffer(b"".join(packed), "<f4").astype(np.float64)
+    rows = rows.reshape(len(packed), -1, contenders)
+    scores, counts, errors = np.split(rows, [len(BETAS), len(BETAS) + 3], axis=1)
+    return Guess(scores, errors.reshape(len(packed), -1, contenders, contenders), counts)
+
+
+def _bags_of_words(outline: Outline, outputs: Sequence[str]) -> tuple[Floats, list[int]]:
+    """Return how often each output has each word of the page, and how many words it has in all."""
+    page = PageWords(outline.texts)
+    vocabulary = outline.vocabulary
+    bags = np.zeros((len(outputs), len(vocabulary) + 1))  # The last column is for other words.
+    sizes = []
+    for row, output in zip(bags, outputs, strict=True):
+        portions = in_portions(page.restated(output))
+        bag = Counter(chain.from_iterable(page.words(spaced(some)) for some in portions))
+        row[[vocabulary.get(word, -1) for word in bag]] = list(bag.values())
+        sizes.append(bag.total())
+    return bags, sizes
 
 
 def _agreement(six: Values | None, words: np.ndarray) -> float:
-    """The mean F1 of each extractor's words against each other's."""
+    """Return the mean F1 of each extractor's words against each other's."""
     if six is None:
         return 0.0
     sizes = six @ words
     pairs = combinations(range(len(six)), 2)
     both = [np.minimum(six[a], six[b]) @ words / (sizes[a] + sizes[b] + 1e-9) for a, b in pairs]
     return 2 * float(np.mean(both))
-
-
-def unpacked(packed: Sequence[bytes], contenders: int) -> Guess:
-    rows = np.frombuffer(b"".join(packed), "<f4").astype(np.float64)
-    rows = rows.reshape(len(packed), -1, contenders)
-    scores, counts, errors = np.split(rows, [len(BETAS), len(BETAS) + 3], axis=1)
-    return Guess(scores, errors.reshape(len(packed), -1, contenders, contenders), counts)

@@ -1,10 +1,14 @@
-"""What the model sees of each unit. Every function returns one row per feature.
+"""Describe each unit in numbers for the model. Features are rows, and units are columns.
 
-What each unit is written with, counted so that it means the same in every script.
+1. Characters. Each unit's digits, capitals, stops and so on are counted, and its size is put in
+   characters of English, so that it means the same in every script.
+2. Scopes. `Scopes` finds the spans of the page around each unit, over which any signal can be
+   averaged: ever wider elements, its section, its neighbours, and the units built like it.
+3. `page_features` describes a unit's text, markup, position and repetition.
+4. `Lexicons.features` adds what its class names, words and phrases have meant on other sites.
+5. `vote_features` adds what the six extractors kept of it and around it, where they have run.
 
-The stretches of a page around each unit, over which any signal can be averaged.
-
-What class names, words and whole phrases have meant on other sites.
+The weights depend on the order of the rows, so any change to a feature needs a new training.
 """
 
 import re
@@ -22,19 +26,32 @@ from sixway.content.text import code_points, in_batches, spaced
 from sixway.model.outline import REGIONS, Index, Keys, Outline
 from sixway.scoring.counts import codes
 
+# Kinds of unit, by their codes. Those in one string share a feature.
 _KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebg")
 _IN_KIND_GROUP = np.array([[chr(c) in group for c in range(128)] for group in _KIND_GROUPS])
 _path_steps = re.compile(r"[^/]+").findall
 
-DIGIT, CAPITAL, STOP, COMMA, CURRENCY, DIVIDER, QUOTE, IDEOGRAPH, KANA, HANGUL = range(10)
+# The scopes of a unit, in the order of the rows of `Scopes.mean`. First come five elements: the
+# nearest that holds several units, the next two that hold more, the nearest with 1,200 characters,
+# and the nearest with a quarter of the page.
+_NEAR, _WIDER, _WIDEST, _LARGE, _QUARTER = range(5)
+# Then the units under its heading, and under its <h1> or <h2>; the four before it and the four
+# after it; and those that are reached through the same tags and classes.
+_SECTION, _CHAPTER, _BEFORE, _AFTER, _ALIKE = range(5, 10)
+_AROUND = [_NEAR, _WIDER, _LARGE]
+_MAIN_SCOPES = [*_AROUND, _SECTION, _ALIKE]
+
+# The classes of character that are counted.
+_DIGIT, _CAPITAL, _STOP, _COMMA, _CURRENCY, _DIVIDER, _QUOTE, _IDEOGRAPH, _KANA, _HANGUL = range(10)
 NO_ENDING, SENTENCE, QUESTION, COLON, ELLIPSIS = range(5)
+"""How a text can end."""
 
 _STOPS = ".!?。．！？।॥۔؟։።။។"
-_CATEGORIES = {"Nd": DIGIT, "Lu": CAPITAL, "Sc": CURRENCY}
-_MEMBERS = {STOP: _STOPS, COMMA: ",;，、；،؛", DIVIDER: "|｜•·©›→", QUOTE: '"“”„«»「」『』'}
-_RANGES = {IDEOGRAPH: (0x3400, 0xA000), KANA: (0x3040, 0x3100), HANGUL: (0xAC00, 0xD7A4)}
+_CATEGORIES = {"Nd": _DIGIT, "Lu": _CAPITAL, "Sc": _CURRENCY}
+_MEMBERS = {_STOP: _STOPS, _COMMA: ",;，、；،؛", _DIVIDER: "|｜•·©›→", _QUOTE: '"“”„«»「」『』'}
+_RANGES = {_IDEOGRAPH: (0x3400, 0xA000), _KANA: (0x3040, 0x3100), _HANGUL: (0xAC00, 0xD7A4)}
 # About how many characters of English say as much as one of these.
-_WORTH = {IDEOGRAPH: 3.2, KANA: 1.7, HANGUL: 2.3}
+_WORTH = {_IDEOGRAPH: 3.2, _KANA: 1.7, _HANGUL: 2.3}
 _ENDINGS = {
     **dict.fromkeys(_STOPS + '"”“」』', SENTENCE),
     **dict.fromkeys("?？؟", QUESTION),
@@ -43,42 +60,38 @@ _ENDINGS = {
 }
 _CLOSERS = "'’»«)）]"
 
+_PHRASE_CHARS = 60
+
 Values = NDArray[Any]
-
-PHRASE_CHARS = 60
-
-
-def stack(count: int, *parts: ArrayLike) -> Values:
-    """Rows from blocks of rows, single rows, and columns of page-wide values."""
-    blocks = [np.atleast_2d(part) for part in parts]
-    rows, at = np.empty((sum(map(len, blocks)), count), np.float32), 0
-    for block in blocks:
-        rows[at : at + len(block)] = block
-        at += len(block)
-    return rows
 
 
 class Scopes:
-    """An element's units are consecutive, so every sum is a difference of two running totals."""
+    """The spans of a page around each unit, and ways to sum or average a signal over them.
+
+    A signal has one value for each unit. An element's units are consecutive, so every sum is a
+    difference of two running totals.
+    """
 
     def __init__(self, outline: Outline) -> None:
         elements = outline.elements
+        self.elements = elements
+        self.leaf = outline.leaf
         self.count = len(outline.texts)
         self.lengths = np.fromiter(map(len, outline.texts), np.intp, self.count)
-        self.marks = character_counts(outline.texts, self.lengths)
-        self.chars = sizes_of(self.lengths, self.marks)
+        self.marks = _character_counts(outline.texts, self.lengths)
+        self.chars = _english_sizes(self.lengths, self.marks)
+        """Each unit's size, which is its weight in every mean."""
         self.running = running(self.chars)
-        self.elements, self.leaf = elements, outline.leaf
         self.element_chars = self.running[elements.end] - self.running[elements.start]
 
         units = elements.end - elements.start
         # The nearest ancestor that holds more: wrappers around the same text are one level.
-        self.wider = self._nearest(units[elements.parent] > units)
-        self.wider = elements.parent[self.wider]
-        first = self._nearest(units > 1)[outline.block]
-        self.levels = [first, second := self.wider[first], self.wider[second]]
+        wider = elements.parent[self._nearest(units[elements.parent] > units)]
+        near = self._nearest(units > 1)[outline.block]
+        self.levels = [near, wider[near], wider[wider[near]]]
+        """For the scopes from _NEAR to _QUARTER: each unit's element."""
         for size in (1200, self.running[-1] / 4):
-            self.levels.append(self._nearest(self.element_chars >= size)[first])
+            self.levels.append(self._nearest(self.element_chars >= size)[near])
 
         here = np.arange(self.count)
         self.heading_level = elements.heading[outline.leaf]
@@ -88,14 +101,16 @@ class Scopes:
         spans += [(self.heading, section_end), (self.chapter, chapter_end)]
         spans += [(here - 4, here), (here + 1, here + 5)]
         self.start, self.end = np.clip(np.array(spans).swapaxes(0, 1), 0, self.count)
+        """For the scopes from _NEAR to _AFTER: where each unit's span starts and ends."""
         self.span_chars = self.running[self.end] - self.running[self.start]
         self.path = elements.path[outline.block]
         self.path_chars = np.bincount(self.path, self.chars)[self.path]
         seen: dict[str, int] = {}
         self.first_copy = np.array([seen.setdefault(t, n) for n, t in enumerate(outline.texts)])
+        """For each unit, the first unit that has the same text."""
 
     def mean(self, signal: Values) -> Values:
-        """By characters: a row for each span, and a last one for the units on the same path."""
+        """Return a signal's mean around each unit, weighted by size, with a row for each scope."""
         weighted = signal * self.chars
         totals = running(weighted)
         alike = np.bincount(self.path, weighted)[self.path] / self.path_chars
@@ -104,39 +119,73 @@ class Scopes:
         )
 
     def in_elements(self, signal: Values) -> Values:
+        """Return a signal's sum within each element, weighted by size."""
         totals = running(signal * self.chars)
         return totals[self.elements.end] - totals[self.elements.start]
 
     def page_mean(self, signal: Values) -> Values:
+        """Return a signal's mean over the whole page, weighted by size."""
         return signal @ self.chars / self.running[-1]
 
     def down_the_tree(self, values: Values, combine: np.ufunc) -> Values:
-        """For each element, its own and all its ancestors' values combined, by pointer doubling."""
+        """Combine each element's value with those of all its ancestors, by pointer doubling."""
         above = self.elements.parent
         while above.any():
             values, above = combine(values, values.take(above, axis=-1)), above[above]
         return values
 
     def _nearest(self, wanted: NDArray[np.bool_]) -> Index:
-        """For each element, itself if wanted, or else its nearest wanted ancestor, or the page."""
+        """Return for each element the nearest wanted one at or above it, or else the page."""
         found = np.where(wanted, np.arange(len(wanted)), self.elements.parent)
-        while ((further := found[found]) != found).any():
-            found = further
+        further = found[found]
+        while (further != found).any():
+            found, further = further, further[further]
         return found
 
     def _sections(self, opens: NDArray[np.bool_]) -> tuple[Index, Index]:
+        """Return where each unit's section starts and ends, given the units that open one."""
         edges = np.array([0, *np.flatnonzero(opens), self.count])
         section = np.cumsum(opens)
         return edges[section], edges[section + 1]
 
 
+@dataclass(frozen=True)
+class Lexicon:
+    """What some names, words or phrases have meant on the training sites."""
+
+    keys: Keys
+    """The sorted checksums. The text itself is never kept."""
+    scores: Values
+    """Two rows: how much more often than usual a key marks the article, and how much more often
+    than a simple guess expects."""
+
+    def look_up(self, keys: Keys) -> Values:
+        """Return the two rows of scores for these keys. An unknown key scores 0."""
+        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return self.scores.take(places, axis=1) * (self.keys[places] == keys)
+
+
+class Lexicons(NamedTuple):
+    """The lexicons of the names in markup, of words, and of whole phrases."""
+
+    names: Lexicon
+    words: Lexicon
+    phrases: Lexicon
+
+    def features(self, outline: Outline, scopes: Scopes) -> Values:
+        """Return the features from what each unit's names and words have meant elsewhere."""
+        names = _name_features(outline, scopes, self.names)
+        return np.vstack([names, _word_features(outline, scopes, self.words, self.phrases)])
+
+
 def page_features(outline: Outline, scopes: Scopes) -> Values:
-    """From the page alone: text, markup, position and repetition."""
+    """Return the features from the page alone: text, markup, position and repetition."""
     count, chars, elements = scopes.count, scopes.chars, outline.elements
-    here, total = np.arange(count), scopes.running[-1]
+    here = np.arange(count)
+    total = scopes.running[-1]
     words = outline.unit_words
     links = np.minimum(outline.link_chars / scopes.lengths, 1)
-    marks = scopes.marks[:IDEOGRAPH]
+    marks = scopes.marks[:_IDEOGRAPH]
     ending = np.fromiter(map(ending_of, outline.texts), np.intp, count)
     prose = (ending == SENTENCE) * (chars > 60) * (1 - links)
     regions = (elements.regions[outline.leaf] >> np.arange(len(REGIONS))[:, None]) & 1
@@ -144,6 +193,7 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
     first = scopes.first_copy
     in_title, of_title = _overlap(outline, outline.head.title, words)
     in_summary, of_summary = _overlap(outline, outline.head.summary, words)
+    # The units that are most like the title and the summary in the page's head.
     title = int(np.argmax(in_title * of_title + 0.5 * (scopes.heading_level == 1)))
     summary = int(np.argmax(of_summary * np.sqrt(in_summary)))
 
@@ -153,8 +203,9 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
     several = elements.end - elements.start > 1
     repeated = scopes.down_the_tree(alike * several, np.maximum)[outline.leaf]
     path_units = np.bincount(scopes.path)[scopes.path]
-    furniture = elements.furniture[:, levels[[0, 1, 3]]]
-    priced = running(marks[CURRENCY] > 0)
+    furniture = elements.furniture[:, levels[_AROUND]]
+    span_units = scopes.end - scopes.start
+    priced = running(marks[_CURRENCY] > 0)
     page_wide = [
         total,
         scopes.page_mean(links),
@@ -167,60 +218,133 @@ def page_features(outline: Outline, scopes: Scopes) -> Values:
         len(_path_steps(outline.head.path)) if outline.head.host else -1,
         *outline.head.types,
     ]
-    return stack(
+    return _stack(
         count,
+        # Its own text and markup.
         [chars, chars / (words + 1), links, outline.pieces, ending, scopes.heading_level],
         marks / chars,
         regions,
         kinds,
+        # Whether the page repeats it, in its body or its head.
         [np.bincount(first)[first], first < here, here - first],
         [in_title, of_title, of_summary, in_title[scopes.chapter]],
+        # Where it stands.
         [here / count, scopes.running[:-1] / total, here - title, here - scopes.heading],
         scopes.running[:-1] - scopes.running[title],
         running(prose * chars)[:-1] / (prose @ chars + 1),
         [elements.depth[outline.block] - elements.depth[outline.block[title]]],
         [_closeness(scopes, title), _closeness(scopes, summary)],
-        [shifted(chars, -1), shifted(chars, 1), shifted(links, -1), shifted(links, 1)],
-        [shifted(scopes.heading_level, 1), scopes.heading_level[scopes.heading]],
-        alike[levels[:4]],
+        # Its neighbours, and the units that are built like it.
+        [_shifted(chars, -1), _shifted(chars, 1), _shifted(links, -1), _shifted(links, 1)],
+        [_shifted(scopes.heading_level, 1), scopes.heading_level[scopes.heading]],
+        alike[levels[:_QUARTER]],
         [repeated, path_units, scopes.path_chars / path_units, scopes.path_chars / total],
-        scopes.span_chars[:7] / total,
-        (scopes.span_chars / np.maximum(scopes.end - scopes.start, 1))[[0, 1, 3, 7, 8]],
-        (here - scopes.start[[0, 3]]) / (scopes.end - scopes.start)[[0, 3]],
-        (priced[scopes.end] - priced[scopes.start])[[0, 1, 3]],
+        # What its scopes hold.
+        scopes.span_chars[:_BEFORE] / total,
+        (scopes.span_chars / np.maximum(span_units, 1))[[*_AROUND, _BEFORE, _AFTER]],
+        (here - scopes.start[[_NEAR, _LARGE]]) / span_units[[_NEAR, _LARGE]],
+        (priced[scopes.end] - priced[scopes.start])[_AROUND],
         scopes.mean(links),
-        scopes.mean(prose)[[0, 1, 3, 5, 9]],
-        scopes.mean(ending == ELLIPSIS)[[1, 9]],
+        scopes.mean(prose)[_MAIN_SCOPES],
+        scopes.mean(ending == ELLIPSIS)[[_WIDER, _ALIKE]],
         _mass_features(scopes, prose),
         *furniture,
-        *(furniture * 100 / (scopes.span_chars[[0, 1, 3]] + 50)),
+        *(furniture * 100 / (scopes.span_chars[_AROUND] + 50)),
         np.array(page_wide)[:, None],
     )
 
 
 def vote_features(outline: Outline, scopes: Scopes, kept: Values) -> Values:
-    """From the share of each unit that each extractor kept."""
+    """Return the features from the share of each unit that each extractor kept."""
     votes = kept.mean(axis=0)
     sizes = kept @ scopes.chars
     agreed = votes @ scopes.chars + 1
+    # An extractor's vote is trusted by its F1 against the votes of all.
     fit = 2 * (kept @ (votes * scopes.chars)) / (sizes + agreed)
     trusted = fit**2 @ kept / (fit @ fit + 1e-6)
-    return stack(
+    on_topic = _on_topic(outline, votes**2)
+    return _stack(
         scopes.count,
         kept,
-        [votes, trusted, shifted(votes, -1), shifted(votes, 1)],
+        [votes, trusted, _shifted(votes, -1), _shifted(votes, 1)],
         scopes.mean(trusted),
-        *(scopes.mean(one)[[1, 3, 9]] for one in kept),
+        *(scopes.mean(one)[[_WIDER, _LARGE, _ALIKE]] for one in kept),
         kept * fit[:, None],
         _mass_features(scopes, trusted),
-        on_topic := _on_topic(outline, votes**2),
-        scopes.mean(on_topic)[[0, 1, 3, 5, 9]],
+        on_topic,
+        scopes.mean(on_topic)[_MAIN_SCOPES],
         np.array([*(sizes / agreed), fit.mean(), agreed / scopes.running[-1]])[:, None],
     )
 
 
+def phrase_keys(outline: Outline) -> Keys:
+    """Return a checksum for each unit: of all of a short one, and of a long one's opening."""
+    phrases = (text if len(text) < _PHRASE_CHARS else text[:12] for text in outline.texts)
+    return np.array([crc32(phrase.lower().encode()) for phrase in phrases], np.uint32)
+
+
+def ending_of(text: str) -> int:
+    """Return how a text ends: SENTENCE, QUESTION, COLON, ELLIPSIS or NO_ENDING."""
+    if text.endswith(("...", "...]", "…]", "・・・")):
+        return ELLIPSIS
+    return _ENDINGS.get(text.rstrip(_CLOSERS)[-1:], NO_ENDING)
+
+
+def running(values: Values) -> Values:
+    """Return the total before each value, and then the total of all."""
+    totals = np.zeros(len(values) + 1)
+    np.cumsum(values, out=totals[1:])
+    return totals
+
+
+def _name_features(outline: Outline, scopes: Scopes, names: Lexicon) -> Values:
+    """Return the scores of the names that the elements around each unit have."""
+    elements = outline.elements
+    scores = names.look_up(elements.names)
+    starts = np.searchsorted(elements.name_owner, np.arange(len(elements.parent)))
+    low, high = (pick.reduceat(scores, starts, axis=1) for pick in (np.minimum, np.maximum))
+    # What a wrapper around most of the page is called says little about any one unit.
+    telling = scopes.element_chars < 0.8 * scopes.running[-1]
+    telling[0] = False
+    both = (low + high) * telling
+    leaf = outline.leaf
+    total = scopes.down_the_tree(both, np.add)[:, leaf]
+    return _stack(
+        scopes.count,
+        *((low + high)[:, level] for level in (leaf, outline.block, *scopes.levels[:_WIDEST])),
+        scopes.down_the_tree(low * telling, np.minimum)[:, leaf],
+        scopes.down_the_tree(high * telling, np.maximum)[:, leaf],
+        scopes.down_the_tree(both, np.minimum)[:, leaf],
+        scopes.down_the_tree(both, np.maximum)[:, leaf],
+        total,
+        total / (elements.depth[leaf] + 1),
+        total - scopes.page_mean(total)[:, None],
+    )
+
+
+def _word_features(outline: Outline, scopes: Scopes, words: Lexicon, phrases: Lexicon) -> Values:
+    """Return the scores of the words and phrases in each unit, its headings and its scopes."""
+    count, owner = scopes.count, outline.word_owner
+    scores = words.look_up(outline.word_keys).take(outline.words, axis=1)
+    length = np.bincount(owner, minlength=count) + 1
+    means = np.array([np.bincount(owner, row, count) for row in scores]) / length
+    warnings = np.bincount(owner, np.minimum(scores[0], 0) ** 2, count) / np.sqrt(length)
+    phrase = phrases.look_up(phrase_keys(outline))
+    return _stack(
+        count,
+        means,
+        warnings,
+        phrase,
+        *(row[:, opener] for row in (means, phrase) for opener in (scopes.heading, scopes.chapter)),
+        *(scopes.mean(row)[_MAIN_SCOPES] for row in means),
+        means[:, scopes.start[_WIDER]],
+        means[:, scopes.start[_LARGE]],
+        scopes.page_mean(means)[:, None],
+    )
+
+
 def _on_topic(outline: Outline, signal: Values) -> Values:
-    """How far each unit's rarer words recur in other units that have the signal."""
+    """Return how far each unit's rarer words recur in other units that have the signal."""
     size, count = len(outline.vocabulary) + 1, len(outline.texts)
     owner, word = np.divmod(_distinct(outline.word_owner * np.intp(size) + outline.words), size)
     rarity = 1 / np.sqrt(np.bincount(word)[word])
@@ -230,13 +354,13 @@ def _on_topic(outline: Outline, signal: Values) -> Values:
 
 
 def _distinct(values: np.ndarray) -> np.ndarray:
-    """Several times as fast as `np.unique`."""
+    """Return the distinct values in order, several times as fast as `np.unique`."""
     values = np.sort(values)
     return values[np.diff(values, prepend=-1) > 0]
 
 
 def _closeness(scopes: Scopes, unit: int) -> Values:
-    """The share of the page in the smallest element that holds both a unit and this one."""
+    """Return the page's share in the smallest element that holds both each unit and this one."""
     elements = scopes.elements
     holds = (elements.start <= unit) & (unit < elements.end)
     share = np.where(holds, scopes.element_chars / scopes.running[-1], 1)
@@ -244,7 +368,7 @@ def _closeness(scopes: Scopes, unit: int) -> Values:
 
 
 def _mass_features(scopes: Scopes, signal: Values) -> Values:
-    """Where a unit stands to the bulk of a signal, and to the element that best contains it."""
+    """Return where each unit stands to the bulk of a signal, and to the element that fits it."""
     before = running(signal * scopes.chars)
     total = before[-1] + 1
     fit = 2 * scopes.in_elements(signal) / (scopes.element_chars + total)
@@ -262,7 +386,7 @@ def _mass_features(scopes: Scopes, signal: Values) -> Values:
 
 
 def _overlap(outline: Outline, text: str, words: np.ndarray) -> tuple[Values, Values]:
-    """The share of each unit's words that are in the text, and of the text that this makes."""
+    """Return the share of each unit's words that are in the text, and the text's share in each."""
     theirs = {word for word in spaced(text).split() if len(word.encode()) > 2}
     wanted = np.zeros(len(outline.vocabulary), bool)
     wanted[[outline.vocabulary[word] for word in theirs if word in outline.vocabulary]] = True
@@ -272,32 +396,26 @@ def _overlap(outline: Outline, text: str, words: np.ndarray) -> tuple[Values, Va
     return shared / np.maximum(words, 1), shared / max(len(theirs), 1)
 
 
-def character_counts(texts: Sequence[str], lengths: NDArray[np.intp]) -> NDArray[np.float64]:
-    """A row for each class of character, and a column for each text."""
+def _character_counts(texts: Sequence[str], lengths: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Count characters, with a row for each class of them and a column for each text."""
     points = map(code_points, (batch.replace("\n", "") for batch in in_batches(texts)))
     found = [_classes().take(some, mode="clip") for some in points]
     classes = np.concatenate([np.empty(0, np.uint8), *found])
     marked = np.flatnonzero(classes)
     owner = np.searchsorted(lengths.cumsum(), marked, side="right")
     cells = (classes[marked].astype(np.intp) - 1) * len(texts) + owner
-    counts = np.bincount(cells, minlength=(HANGUL + 1) * len(texts))
-    return counts.reshape(HANGUL + 1, len(texts)).astype(np.float64)
+    counts = np.bincount(cells, minlength=(_HANGUL + 1) * len(texts))
+    return counts.reshape(_HANGUL + 1, len(texts)).astype(np.float64)
 
 
-def sizes_of(lengths: NDArray[np.intp], counts: NDArray[np.float64]) -> NDArray[np.float64]:
-    """How long each text would be in English."""
+def _english_sizes(lengths: NDArray[np.intp], counts: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return how long each text would be in English."""
     return lengths + (np.array(list(_WORTH.values())) - 1) @ counts[list(_WORTH)]
-
-
-def ending_of(text: str) -> int:
-    if text.endswith(("...", "...]", "…]", "・・・")):
-        return ELLIPSIS
-    return _ENDINGS.get(text.rstrip(_CLOSERS)[-1:], NO_ENDING)
 
 
 @cache
 def _classes() -> NDArray[np.uint8]:
-    """One more than each character's class, or 0."""
+    """Return a table that has one more than each character's class, or 0 if it has none."""
     table = np.zeros(0x10000, np.uint8)
     for code in (*range(0x2100), *range(0xFF00, 0xFFF0)):
         table[code] = _CATEGORIES.get(unicodedata.category(chr(code)), -1) + 1
@@ -308,84 +426,16 @@ def _classes() -> NDArray[np.uint8]:
     return table
 
 
-def running(values: Values) -> Values:
-    totals = np.zeros(len(values) + 1)
-    np.cumsum(values, out=totals[1:])
-    return totals
-
-
-def shifted(values: Values, by: int) -> Values:
-    """Each unit's neighbour's value; the first and last units stand in for those beyond them."""
+def _shifted(values: Values, by: int) -> Values:
+    """Return each unit's neighbour's value. The first and last stand in for those beyond them."""
     return values.take(np.arange(values.shape[-1]) + by, axis=-1, mode="clip")
 
 
-@dataclass(frozen=True)
-class Lexicon:
-    keys: Keys
-    """Sorted. Only checksums are kept, never the text."""
-    scores: Values
-    """Two rows: how much more often than usual a key marks the article, and how much more often
-    than a simple guess expects."""
-
-    def look_up(self, keys: Keys) -> Values:
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.scores.take(places, axis=1) * (self.keys[places] == keys)
-
-
-class Lexicons(NamedTuple):
-    names: Lexicon
-    words: Lexicon
-    phrases: Lexicon
-
-    def features(self, outline: Outline, scopes: Scopes) -> Values:
-        names = _name_features(outline, scopes, self.names)
-        return np.vstack([names, _word_features(outline, scopes, self.words, self.phrases)])
-
-
-def phrase_keys(outline: Outline) -> Keys:
-    """A short unit as a whole, and a long one by its opening."""
-    phrases = (text if len(text) < PHRASE_CHARS else text[:12] for text in outline.texts)
-    return np.array([crc32(phrase.lower().encode()) for phrase in phrases], np.uint32)
-
-
-def _name_features(outline: Outline, scopes: Scopes, names: Lexicon) -> Values:
-    elements = outline.elements
-    scores = names.look_up(elements.names)
-    starts = np.searchsorted(elements.name_owner, np.arange(len(elements.parent)))
-    low, high = (pick.reduceat(scores, starts, axis=1) for pick in (np.minimum, np.maximum))
-    # What a wrapper around most of the page is called says little about any one unit.
-    telling = scopes.element_chars < 0.8 * scopes.running[-1]
-    telling[0] = False
-    both = (low + high) * telling
-    leaf = outline.leaf
-    return stack(
-        scopes.count,
-        *((low + high)[:, level] for level in (leaf, outline.block, *scopes.levels[:2])),
-        scopes.down_the_tree(low * telling, np.minimum)[:, leaf],
-        scopes.down_the_tree(high * telling, np.maximum)[:, leaf],
-        scopes.down_the_tree(both, np.minimum)[:, leaf],
-        scopes.down_the_tree(both, np.maximum)[:, leaf],
-        total := scopes.down_the_tree(both, np.add)[:, leaf],
-        total / (elements.depth[leaf] + 1),
-        total - scopes.page_mean(total)[:, None],
-    )
-
-
-def _word_features(outline: Outline, scopes: Scopes, words: Lexicon, phrases: Lexicon) -> Values:
-    count, owner = scopes.count, outline.word_owner
-    scores = words.look_up(outline.word_keys).take(outline.words, axis=1)
-    length = np.bincount(owner, minlength=count) + 1
-    means = np.array([np.bincount(owner, row, count) for row in scores]) / length
-    warnings = np.bincount(owner, np.minimum(scores[0], 0) ** 2, count) / np.sqrt(length)
-    phrase = phrases.look_up(phrase_keys(outline))
-    return stack(
-        count,
-        means,
-        warnings,
-        phrase,
-        *(row[:, opener] for row in (means, phrase) for opener in (scopes.heading, scopes.chapter)),
-        *(scopes.mean(row)[[0, 1, 3, 5, 9]] for row in means),
-        means[:, scopes.start[1]],
-        means[:, scopes.start[3]],
-        scopes.page_mean(means)[:, None],
-    )
+def _stack(count: int, *parts: ArrayLike) -> Values:
+    """Stack blocks of rows, single rows and columns of page-wide values, for `count` units."""
+    blocks = [np.atleast_2d(part) for part in parts]
+    rows, at = np.empty((sum(map(len, blocks)), count), np.float32), 0
+    for block in blocks:
+        rows[at : at + len(block)] = block
+        at += len(block)
+    return rows

@@ -1,6 +1,9 @@
-"""One pass over a page's markup and text, leaving only arrays for the model to work on.
+"""Reduce a page to the arrays that the model works on, in one pass over its markup and text.
 
-What a page says about itself: its title, summary, type and site.
+1. Elements. From each unit, the tree is climbed as far as an element that is already known. Each
+   new element gets a number, and a row that says where it is and what it is called.
+2. Head. What the page says about itself is read: its title, summary, type and site.
+3. Words. The tree is dropped, and each word of each unit becomes a number in a vocabulary.
 """
 
 import re
@@ -30,6 +33,7 @@ REGIONS = (
     *("a", "button", "blockquote", "details", "section", "strong"),
 )
 _REGION_BITS = {tag: 1 << bit for bit, tag in enumerate(REGIONS)}
+_REGION_BITS["b"] = _REGION_BITS["strong"]
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _NAMING = {"id", "role", "itemprop", "itemtype", "data-testid", "aria-label", "aria-hidden"}
 _MAX_NAME_CHARS, _MOST_WRAPPERS = 200, 8
@@ -37,7 +41,7 @@ _name_words = re.compile(r"[A-Z]?[a-z]{2,}").findall
 _FURNITURE = ("img", "input, textarea, button", "time")
 
 # Types of schema.org and Open Graph, by what they say about where the main content is.
-PAGE_TYPES = (
+_PAGE_TYPES = (
     ("article", "newsarticle", "blogposting", "techarticle"),
     ("product", "productgroup", "product.item", "offer"),
     ("collectionpage", "itemlist", "product.group", "offercatalog"),
@@ -51,8 +55,6 @@ _ARTICLE, _NEWS, _DATED = 0, 6, 7
 _declared_types = re.compile(r'"@type"\s*:\s*\[?\s*"(\w+)"').findall
 _address = re.compile(r"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)([^?#]*)", re.I).match
 
-_REGION_BITS["b"] = _REGION_BITS["strong"]
-
 
 @dataclass(frozen=True)
 class Elements:
@@ -64,20 +66,26 @@ class Elements:
     """An element holds the units from its start up to its end."""
     depth: Index
     regions: Index
+    """A bit for each of REGIONS that it is, or lies in."""
     heading: Index
+    """The level of the heading that it is or lies in, or 0."""
     path: Index
     """Equal for elements that are reached through the same tags and classes."""
     names: Keys
     name_owner: Index
+    """The checksums of all elements' tags, classes and other names, and the element of each."""
     furniture: Index
     """A row each for the images, controls and dates that an element holds, at any depth."""
 
 
 @dataclass(frozen=True)
 class Head:
+    """What a page says about itself."""
+
     title: str
     summary: str
     types: tuple[bool, ...]
+    """For each group of _PAGE_TYPES, whether the page says that it is one of those."""
     host: str
     path: str
     has_body: bool
@@ -85,25 +93,31 @@ class Head:
 
     @property
     def is_article(self) -> bool:
+        """Whether the page calls itself an article, or gives an article's date."""
         return self.types[_ARTICLE] or self.types[_DATED]
 
     @property
     def is_news(self) -> bool:
+        """Whether the page calls itself a news article."""
         return self.types[_NEWS]
 
 
 @dataclass(frozen=True)
 class Outline:
+    """All that the model knows of one page."""
+
     texts: list[str]
     kinds: str
     link_chars: Index
     pieces: Index
+    """How many text nodes each unit has."""
     block: Index
     leaf: Index
     """For each unit, its block element, and the element that holds its first words."""
     elements: Elements
     vocabulary: dict[str, int]
     word_keys: Keys
+    """The checksum of each word in the vocabulary."""
     words: NDArray[np.int32]
     word_owner: NDArray[np.int32]
     """Every word that the Score counts, as its place in the vocabulary, and its unit."""
@@ -111,18 +125,20 @@ class Outline:
 
     @property
     def unit_words(self) -> Index:
+        """How many words each unit has."""
         return np.bincount(self.word_owner, minlength=len(self.texts))
 
 
 def outline_of(
     html: str, stored: Sequence[str] | None = None, apart: Collection[int] = ()
 ) -> Outline:
-    """`stored` and `apart` say how the page was cut when it was stored."""
+    """Return a page's outline. `stored` and `apart` say how it was cut when it was stored."""
     tree = parse(html)
     units = stored_units(tree, stored, apart)
     texts = [unit.text for unit in units]
     elements, block, leaf = _elements(tree, units)
-    kinds, head = "".join(KIND_CODES[unit.kind] for unit in units), read_head(tree)
+    head = _read_head(tree)
+    kinds = "".join(KIND_CODES[unit.kind] for unit in units)
     link_chars = np.array([unit.link_chars for unit in units], np.intp)
     pieces = np.array([len(unit.nodes) for unit in units], np.intp)
     del tree, units  # They take several times the page's size.
@@ -146,8 +162,9 @@ def outline_of(
 
 
 def _numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.int32], Index]:
-    """A vocabulary, every word as its place there, and how many words each line has."""
-    vocabulary, sizes = defaultdict[str, int](count().__next__), list[int]()
+    """Return a vocabulary, every word as its place there, and how many words each line has."""
+    vocabulary = defaultdict[str, int](count().__next__)
+    sizes: list[int] = []
 
     def counted(words: list[str]) -> list[str]:
         sizes.append(len(words))
@@ -160,19 +177,31 @@ def _numbered(lines: Iterable[list[str]]) -> tuple[dict[str, int], NDArray[np.in
 
 
 def _elements(tree: LexborHTMLParser, units: list[Unit]) -> tuple[Elements, Index, Index]:
-    """This loop is most of the model's time, so it asks the parser for each thing once."""
+    """Return the elements that hold units, and each unit's block and leaf among them.
+
+    This loop is most of the model's time, so it asks the parser for each thing once.
+    """
     place_of: dict[int, int] = {}
     paths: dict[tuple[int, str], int] = {}
-    rows = [(0, 0, 0, 0, 0, 0)]
+    rows = [(0, 0, 0, 0, 0, 0)]  # Each element's parent, start, depth, regions, heading and path.
     names: list[tuple[int, ...]] = [(0,)]
     blocks, leaves = [], []
     for position, unit in enumerate(units):
-        node, new, place = unit.nodes[0].parent if unit.nodes else unit.block, [], 0
-        while node is not None and not (place := place_of.get(identity := node.mem_id, 0)):
-            if (tag := node.tag or "") == "body":
+        # Climb to the nearest element that is known...
+        node = unit.nodes[0].parent if unit.nodes else unit.block
+        new = []
+        place = 0
+        while node is not None:
+            identity = node.mem_id
+            place = place_of.get(identity, 0)
+            if place:
+                break
+            tag = node.tag or ""
+            if tag == "body":
                 break
             new.append((identity, tag, node.attributes))
             node = node.parent
+        # ...and add the new ones on the way back down.
         _, _, depth, regions, heading, path = rows[place]
         for identity, tag, attributes in reversed(new):
             style, keys = _names(tag, (attributes.get("class") or "")[:_MAX_NAME_CHARS])
@@ -199,7 +228,8 @@ def _elements(tree: LexborHTMLParser, units: list[Unit]) -> tuple[Elements, Inde
     for position, place in enumerate(leaves):
         end[place] = position + 1
     for place in range(len(rows) - 1, 0, -1):
-        if end[place] > end[parent := rows[place][0]]:
+        parent = rows[place][0]
+        if end[place] > end[parent]:
             end[parent] = end[place]
     table = np.fromiter(chain.from_iterable(rows), np.intp).reshape(len(rows), -1)
     parents, start, depths, inside, headings, path_ids = np.ascontiguousarray(table.T)
@@ -214,20 +244,24 @@ def _elements(tree: LexborHTMLParser, units: list[Unit]) -> tuple[Elements, Inde
         path_ids,
         flat,
         _owners(names),
-        np.array([_held(tree, selector, place_of, rows) for selector in _FURNITURE]),
+        np.array([_count_inside(tree, selector, place_of, rows) for selector in _FURNITURE]),
     )
     return found, np.array(blocks, np.intp), np.array(leaves, np.intp)
 
 
-def _held(
+def _count_inside(
     tree: LexborHTMLParser, selector: str, place_of: dict[int, int], rows: Sequence[tuple[int, ...]]
 ) -> list[int]:
+    """Return how many matches of the selector each element holds, at any depth."""
     counts = [0] * len(rows)
     for found in tree.css(selector):
         node = found.parent
         for _ in range(_MOST_WRAPPERS):
-            if node is None or (place := place_of.get(node.mem_id, 0)):
-                counts[place if node else 0] += 1
+            if node is None:
+                counts[0] += 1
+                break
+            if place := place_of.get(node.mem_id):
+                counts[place] += 1
                 break
             node = node.parent
     for place in range(len(rows) - 1, 0, -1):
@@ -243,7 +277,7 @@ def _link_kind(address: str) -> str:
 
 @lru_cache(maxsize=16384)
 def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
-    """What makes siblings alike, and the keys of the tag, its names and the words in them."""
+    """Return what makes siblings alike, and the keys of a tag, its names and their words."""
     classes = value.split()
     style = tag + "".join(_name_words(classes[0])) if classes else tag
     found = {f"<{tag}", *classes[:4], *map(str.lower, _name_words(value))}
@@ -251,11 +285,14 @@ def _names(tag: str, value: str) -> tuple[str, tuple[int, ...]]:
 
 
 def _owners(groups: list[tuple[int, ...]]) -> Index:
+    """Return the number of its group for each member of the groups."""
     return np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp, len(groups)))
 
 
-def read_head(tree: LexborHTMLParser) -> Head:
-    title, types, said = "", set[str](), dict[str | None, str]()
+def _read_head(tree: LexborHTMLParser) -> Head:
+    title = ""
+    types: set[str] = set()
+    said: dict[str | None, str] = {}
     has_body = False
     for node in tree.css('title, meta, link[rel="canonical"], script[type="application/ld+json"]'):
         if node.tag == "script":
@@ -270,12 +307,13 @@ def read_head(tree: LexborHTMLParser) -> Head:
             said.setdefault(name, given.get("content") or given.get("href") or "")
     types.discard("website")  # In schema.org, nearly every page names its site.
     types.add(said.get("og:type", "").lower())
-    types.update(name for name in said if name == "article:published_time")
+    if "article:published_time" in said:
+        types.add("article:published_time")
     found = _address(said.get("canonical") or said.get("og:url") or "")
     return Head(
         said.get("og:title") or title,
         said.get("description") or said.get("og:description") or "",
-        tuple(not types.isdisjoint(names) for names in PAGE_TYPES),
+        tuple(not types.isdisjoint(names) for names in _PAGE_TYPES),
         found[1].lower()[:255] if found else "",
         found[2] if found else "",
         has_body,

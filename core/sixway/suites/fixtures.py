@@ -1,17 +1,13 @@
-"""Pages with one dimension to turn. The study suite is built from these, and so are page sweeps.
+"""Build pages whose labels are known, for the experiments and for the built-in suites.
 
-A page being written: declare its units, arrange them in markup, and finish it.
+`sibling_promo`, `clean_article` and `one_paragraph` each build a page with a dimension to turn.
+Page sweeps call them as they run, and the generator in tools/fixtures builds the study suite from
+them.
 
+A page is written with a `PageDraft`: declare its units, arrange them in markup, and finish it.
 Declaring a unit returns a placeholder to put in the markup. The words are composed only when the
-page is finished, so that they can avoid every word that the author wrote out.
-
-A finished built-in page with its units, and the two files in which it is stored.
-
-Indented HTML, and inline markup that starts and ends on word boundaries.
-
-Place links in a text so that it has a wanted link density, as Readability measures it.
-
-The generator of the built-in pages. `python -m tools.fixtures` rewrites fixtures/.
+page is finished, so that they can avoid every word that the author wrote out. The result is a
+`Fixture`, which is stored as an HTML file and a labels file.
 """
 
 import hashlib
@@ -41,12 +37,12 @@ _PLACEHOLDER = re.compile("\0([0-9]+)\0")
 _CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _SENTINEL_ROOM = len(" [bcdf01]")
 
-LABELS_FORMAT = 1
+_LABELS_FORMAT = 1
 
 Dress = Callable[[str], str]
 """Turns a unit's escaped text into the HTML that shows it."""
 
-IN_PAGE_WEIGHT = 0.3
+_IN_PAGE_WEIGHT = 0.3
 """What a character counts for in a link to `#somewhere`."""
 _CLOSE_ENOUGH = 0.0025
 
@@ -55,16 +51,21 @@ _Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class FixtureUnit:
+    """One unit of a built page, as the cutter will find it."""
+
     text: str
     label: str | None
     kind: str
     sentinel: str | None = None
+    """A made-up word in a labelled unit's text, which no other unit has."""
     length: int | None = None
     """The declared length of a labelled unit, in characters, sentinel included."""
 
 
 @dataclass(frozen=True)
 class Fixture:
+    """A finished page with its units, and what it probes."""
+
     name: str
     """The file name, with `.html`."""
     html: str
@@ -85,7 +86,7 @@ class Fixture:
         return cls(path.name, path.read_bytes().decode(), **labels)
 
     def document(self) -> Document:
-        """The page in the form that a run takes."""
+        """Return the page in the form that a run takes."""
         return Document(
             name=self.name,
             html=self.html,
@@ -96,9 +97,9 @@ class Fixture:
         )
 
     def files(self) -> dict[str, bytes]:
-        """The page and its labels file, by file name."""
+        """Return the bytes of the page and of its labels file, by file name."""
         labels: dict[str, object] = {
-            "format": LABELS_FORMAT,
+            "format": _LABELS_FORMAT,
             "family": self.family,
             "shape": self.shape,
             "note": self.note,
@@ -117,12 +118,12 @@ class Fixture:
 
 
 def sibling_promo(length: int = 200, link_density: float = 0.0, full_stop: bool = True) -> Fixture:
-    """A four-paragraph <article>, then a promo paragraph as its sibling.
+    """Build a page with a four-paragraph <article>, and a promo paragraph as its sibling.
 
     The article is always the same, and the promo's words do not depend on `link_density`. The
     result's `link_density` is the one really reached with links that end on word boundaries.
     """
-    _require("A promo", length, PROMO_LENGTHS)
+    _check_length("A promo", length, PROMO_LENGTHS)
     if not 0 <= link_density <= 1:
         raise UserError(f"A link density lies between 0 and 1, so {link_density} cannot be built.")
     ending = "full-stop" if full_stop else "no-full-stop"
@@ -136,7 +137,7 @@ def sibling_promo(length: int = 200, link_density: float = 0.0, full_stop: bool 
         "promo",
         voice="promo" if full_stop else "slogan",
         full_stop=full_stop,
-        dress=lambda text: place_anchors(text, link_density).html,
+        dress=lambda text: _place_anchors(text, link_density).html,
     )
     fixture = page.finish(
         box("div", article, line('p class="teaser-block"', promo)),
@@ -144,7 +145,7 @@ def sibling_promo(length: int = 200, link_density: float = 0.0, full_stop: bool 
         shape="sibling-promo",
         note="",
     )
-    reached = place_anchors(fixture.units[-1].text, link_density).density
+    reached = _place_anchors(fixture.units[-1].text, link_density).density
     note = (
         f"Is a promo beside the article taken in? It has {length} characters, "
         f"link density {reached:.3f} and {'a' if full_stop else 'no'} full stop."
@@ -153,8 +154,8 @@ def sibling_promo(length: int = 200, link_density: float = 0.0, full_stop: bool 
 
 
 def clean_article(body_length: int) -> Fixture:
-    """An <article> and nothing else. Its paragraphs, of up to 500 characters, add up to this."""
-    _require("An article", body_length, BODY_LENGTHS)
+    """Build a page that is only an <article>, in paragraphs of up to 500 characters."""
+    _check_length("An article", body_length, BODY_LENGTHS)
     count = math.ceil(body_length / _LONGEST_PARAGRAPH)
     lengths = [(body_length + index) // count for index in range(count)]
     page = PageDraft(f"body-length-{body_length}")
@@ -167,8 +168,8 @@ def clean_article(body_length: int) -> Fixture:
 
 
 def one_paragraph(length: int) -> Fixture:
-    """A heading and one paragraph, in a <div>, so that the paragraph is all a pre-check sees."""
-    _require("A paragraph", length, BODY_LENGTHS)
+    """Build a heading and one paragraph in a <div>, so that a pre-check sees only the paragraph."""
+    _check_length("A paragraph", length, BODY_LENGTHS)
     page = PageDraft(f"one-paragraph-{length}")
     return page.finish(
         box("div", page.title(), *page.paragraphs(length)),
@@ -178,15 +179,10 @@ def one_paragraph(length: int) -> Fixture:
     )
 
 
-def _require(what: str, length: int, lengths: range) -> None:
-    if length not in lengths:
-        raise UserError(
-            f"{what} can be built with {lengths[0]} to {lengths[-1]:,} characters, not {length}."
-        )
-
-
 @dataclass(frozen=True)
 class _Declared:
+    """The arguments of one call to `PageDraft.unit`."""
+
     content: str | int
     label: str | None
     kind: str
@@ -197,7 +193,10 @@ class _Declared:
 
 
 class PageDraft:
-    """Twins pass the same `seed` and declare the same units, and so get the same text."""
+    """A page that is being written.
+
+    Twin pages pass the same `seed` and declare the same units, and so get the same text.
+    """
 
     def __init__(self, slug: str, seed: str | None = None) -> None:
         self.slug = slug
@@ -224,15 +223,15 @@ class PageDraft:
         return f"\0{len(self._declared) - 1}\0"
 
     def paragraphs(self, *lengths: int) -> list[str]:
-        """Article paragraphs of these lengths, each in a <p>."""
+        """Declare article paragraphs of these lengths, and return each in a <p>."""
         return [line("p", self.unit(length)) for length in lengths]
 
     def heading(self, length: int = 40, tag: str = "h2", label: str | None = None) -> str:
-        """A subheading. It is scored only where it is what the page probes."""
+        """Declare a subheading, and return its element. Label it only if the page probes it."""
         return line(tag, self.unit(length, label, "heading", voice="headline"))
 
     def title(self, content: str | int = 42, tag: str = "h1") -> str:
-        """The page's headline, which is not scored. It is also the document's <title>."""
+        """Declare the unscored headline, which is also the <title>, and return its element."""
         self._title = self.unit(content, None, "title", voice="headline")
         return line(tag, self._title)
 
@@ -246,7 +245,7 @@ class PageDraft:
         head: tuple[str, ...] = (),
         encoding: str = "utf-8",
     ) -> Fixture:
-        """The page with these children of <body>. With no `root`, the file starts at <body>."""
+        """Return the page with these children of <body>. With no `root`, it starts at <body>."""
         html = box("body", *body)
         declared = [int(index) for index in _PLACEHOLDER.findall(html + "".join(head))]
         if root:
@@ -262,9 +261,9 @@ class PageDraft:
             return _PLACEHOLDER.sub(shown, dressed(int(placeholder[1])))
 
         # A dress may hold a part, which is cut after its block. Data is cut last of all.
-        order = [
-            n for own in declared for n in (own, *map(int, _PLACEHOLDER.findall(dressed(own))))
-        ]
+        order = []
+        for index in declared:
+            order += [index, *map(int, _PLACEHOLDER.findall(dressed(index)))]
         order.sort(key=lambda index: units[index].kind == DATA)
 
         return Fixture(
@@ -278,18 +277,17 @@ class PageDraft:
         )
 
     def _write(self) -> tuple[list[str], list[FixtureUnit]]:
-        """Each declared unit's text with its line breaks, and the unit as it will be cut."""
+        """Return each declared unit's text with its line breaks, and the unit as it will be cut."""
         written_out = " ".join(
             d.content if isinstance(d.content, str) else d.tail for d in self._declared
         )
         writer = Writer(self._seed, written_out)
-        stem = "".join(
-            _CONSONANTS[b % 20] for b in hashlib.sha256(self._seed.encode()).digest()[:4]
-        )
+        hashed = hashlib.sha256(self._seed.encode()).digest()
+        stem = "".join(_CONSONANTS[byte % len(_CONSONANTS)] for byte in hashed[:4])
         texts, units = [], []
         for number, declared in enumerate(self._declared):
             sentinel = f"{stem}{number:02}" if declared.label else None
-            text = _text(declared, writer)
+            text = _compose(declared, writer)
             if sentinel:
                 text = _with_sentinel(text, sentinel)
             shown = " ".join(text.split())
@@ -303,41 +301,24 @@ class PageDraft:
         return texts, units
 
 
-def _text(declared: _Declared, writer: Writer) -> str:
-    if isinstance(declared.content, str):
-        return declared.content
-    length = declared.content - len(declared.tail) - (_SENTINEL_ROOM if declared.label else 0)
-    if declared.full_stop:
-        return writer.write(length, declared.voice) + declared.tail
-    return writer.write(length + 1, declared.voice)[:-1] + declared.tail
-
-
-def _with_sentinel(text: str, sentinel: str) -> str:
-    if SENTINEL_HERE in text:
-        return text.replace(SENTINEL_HERE, sentinel)
-    spaces = [space.start() for space in re.finditer(r"(?<!\|) ", text)]
-    middle = min(spaces, key=lambda position: abs(2 * position - len(text)))
-    return f"{text[:middle]} [{sentinel}]{text[middle:]}"
-
-
 def line(tag: str, content: str = "") -> str:
-    """An element on one line. `tag` may carry attributes, as in 'p class="lead"'."""
+    """Return an element on one line. `tag` may carry attributes, as in 'p class="lead"'."""
     return f"<{tag}>{content}</{tag.split()[0]}>"
 
 
 def box(tag: str, *children: str) -> str:
-    """An element with each child indented on its own line."""
+    """Return an element with each child indented on its own line."""
     return line(tag, "\n" + indent("\n".join(children), "  ") + "\n")
 
 
 def nest(path: str, *children: str) -> str:
-    """Elements inside one another, outermost first, as in 'main > div class="text"'."""
+    """Return elements inside one another, outermost first, as in 'main > div class="text"'."""
     outer, _, inner = path.partition(" > ")
     return box(outer, nest(inner, *children)) if inner else box(outer, *children)
 
 
 def around(tag: str, start: int = 0, stop: int | None = None) -> Dress:
-    """Put the words that the slice [start:stop] selects inside an element."""
+    """Return a dress that puts the words of the slice [start:stop] inside an element."""
 
     def dress(text: str) -> str:
         words = text.split(" ")
@@ -348,22 +329,51 @@ def around(tag: str, start: int = 0, stop: int | None = None) -> Dress:
 
 
 def links(text: str) -> str:
-    """Make a link of each entry in 'One | Two | Three'."""
-    entries = enumerate(text.split(" | "), 1)
-    return " | ".join(line(f'a href="/section/{number}"', entry) for number, entry in entries)
+    """Make a link of each item in 'One | Two | Three'."""
+    items = enumerate(text.split(" | "), 1)
+    return " | ".join(line(f'a href="/section/{number}"', item) for number, item in items)
+
+
+def _check_length(what: str, length: int, lengths: range) -> None:
+    if length not in lengths:
+        raise UserError(
+            f"{what} can be built with {lengths[0]} to {lengths[-1]:,} characters, not {length}."
+        )
+
+
+def _compose(declared: _Declared, writer: Writer) -> str:
+    """Return a unit's written-out text, or compose prose that leaves room for its sentinel."""
+    if isinstance(declared.content, str):
+        return declared.content
+    length = declared.content - len(declared.tail) - (_SENTINEL_ROOM if declared.label else 0)
+    if declared.full_stop:
+        return writer.write(length, declared.voice) + declared.tail
+    return writer.write(length + 1, declared.voice)[:-1] + declared.tail
+
+
+def _with_sentinel(text: str, sentinel: str) -> str:
+    """Put the sentinel where the text marks its place, or else at the middle space."""
+    if SENTINEL_HERE in text:
+        return text.replace(SENTINEL_HERE, sentinel)
+    spaces = [space.start() for space in re.finditer(r"(?<!\|) ", text)]
+    middle = min(spaces, key=lambda position: abs(2 * position - len(text)))
+    return f"{text[:middle]} [{sentinel}]{text[middle:]}"
 
 
 @dataclass(frozen=True)
-class Anchors:
+class _Anchors:
+    """A text with links in it, and the link density that they give it."""
+
     html: str
     density: float
 
 
-def place_anchors(text: str, target: float) -> Anchors:
-    """Link the run of whole words that comes nearest to the target. `text` needs no escaping.
+def _place_anchors(text: str, target: float) -> _Anchors:
+    """Link the run of whole words that comes nearest to a link density, as Readability sees it.
 
-    One ordinary link moves in steps of 1 / len(text). Where that is too coarse, a second link, to
-    a place on the same page, makes up the difference with its lower weight.
+    One ordinary link moves in steps of 1 / len(text). Where that is too coarse, a second link, to a
+    place on the same page, makes up the difference with its lower weight. `text` must need no
+    escaping.
     """
     words = [word.span() for word in re.finditer(r"\S+", text)]
     runs = [(start, end) for i, (start, _) in enumerate(words) for _, end in words[i:]]
@@ -371,7 +381,7 @@ def place_anchors(text: str, target: float) -> Anchors:
 
     def density(pair: tuple[_Span, _Span]) -> float:
         (start, end), (minor_start, minor_end) = pair
-        return (end - start + IN_PAGE_WEIGHT * (minor_end - minor_start)) / len(text)
+        return (end - start + _IN_PAGE_WEIGHT * (minor_end - minor_start)) / len(text)
 
     def miss(pair: tuple[_Span, _Span]) -> float:
         return abs(density(pair) - target)
@@ -384,4 +394,4 @@ def place_anchors(text: str, target: float) -> Anchors:
     for (start, end), href in ((best[1], "#offer"), (best[0], "/offer")):
         if start < end:
             html = f'{html[:start]}<a href="{href}">{html[start:end]}</a>{html[end:]}'
-    return Anchors(html, density(best))
+    return _Anchors(html, density(best))

@@ -1,14 +1,12 @@
 """Compose English of an exact length, in which no two units share a content word.
 
-Sentence patterns, by the voice in which a unit speaks. A {slot} is filled from its word bank.
+A unit speaks in a *voice*, which is a set of sentence patterns. Each {slot} of a pattern is filled
+from its word bank. Patterns hold only function words and slots, so a voice can speak many times on
+one page. Openings have content words of their own, so each is used once a page.
 
-Patterns hold only function words and slots, so a voice can speak many times on one page. Openings
-have content words of their own, so each is used once a page.
-
-Word banks for composed prose: a small town whose people look after old things.
-
-Any verb suits any thing, and any thing suits any place, so every draw makes sense. No word is in
-two banks. Editing a bank rewords every page.
+The banks are about a small town whose people look after old things. Any verb suits any thing, and
+any thing suits any place, so every draw makes sense. No word is in two banks. Editing a bank
+rewords every page.
 """
 
 import random
@@ -24,7 +22,8 @@ _SHORTEST_ENDING = 30
 _ATTEMPTS = 200
 _DRAWS = 400
 
-PHRASES = frozenset(["headline", "phrase", "dialogue"])
+_PHRASES = frozenset(["headline", "phrase", "dialogue"])
+"""The voices in which one pattern makes the whole unit."""
 
 _BANKS = {
     "person": """baker surveyor teacher curator mayor farmer librarian carpenter engineer nurse
@@ -98,68 +97,9 @@ _BANKS = {
 BANKS: dict[str, tuple[str, ...]] = {name: tuple(words.split()) for name, words in _BANKS.items()}
 
 
-def content_words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower())) - FUNCTION_WORDS
-
-
-class Writer:
-    """Writes the units of one page. The same seed and calls give the same text."""
-
-    def __init__(self, seed: str, reserved: str = "") -> None:
-        self._random = random.Random(seed)
-        self._taken = content_words(reserved)
-
-    def write(self, length: int, voice: str) -> str:
-        """Text of exactly `length` characters, whose content words are then no longer free."""
-        for attempt in range(_ATTEMPTS):
-            if text := self._attempt(length, voice, with_opening=attempt < _ATTEMPTS // 10):
-                self._taken |= content_words(text)
-                return text
-        raise ValueError(f"The free words make no {voice} text of {length} characters.")
-
-    def _attempt(self, length: int, voice: str, with_opening: bool) -> str | None:
-        patterns, openings = VOICES[voice]
-        sentences = [
-            opening
-            for opening in openings
-            if with_opening
-            and len(opening) + _SHORTEST_ENDING < length
-            and self._taken.isdisjoint(content_words(opening))
-        ][:1]
-        recent: list[str] = []
-        free = self._free_words(sentences)
-        for _ in range(_DRAWS):
-            room = length - sum(len(sentence) + 1 for sentence in sentences)
-            pattern = self._pick([p for p in patterns if p not in recent])
-            sentence = self._fill(pattern, free)
-            if sentence is None:
-                continue
-            if len(sentence) == room:
-                return " ".join([*sentences, sentence])
-            if voice not in PHRASES and len(sentence) + _SHORTEST_ENDING < room:
-                sentences.append(sentence)
-                recent = [*recent, pattern][-(len(patterns) // 2) :]
-                free = self._free_words(sentences)
-        return None
-
-    def _free_words(self, sentences: list[str]) -> dict[str, list[str]]:
-        used = self._taken | content_words(" ".join(sentences))
-        return {slot: [w for w in bank if w.lower() not in used] for slot, bank in BANKS.items()}
-
-    def _fill(self, pattern: str, free: dict[str, list[str]]) -> str | None:
-        parts = _SLOT.split(pattern)
-        slots = parts[1::2]
-        if not all(free[slot] for slot in slots):
-            return None
-        parts[1::2] = words = [self._pick(free[slot]) for slot in slots]
-        return "".join(parts) if len(set(words)) == len(words) else None
-
-    def _pick(self, choices: Sequence[str]) -> str:
-        # random() is the one method whose sequence Python promises to keep between versions.
-        return choices[int(self._random.random() * len(choices))]
-
-
 class Voice(NamedTuple):
+    """The sentences from which one kind of unit is composed."""
+
     patterns: tuple[str, ...]
     openings: tuple[str, ...] = ()
     """The first of these that fits, and whose words are free, starts the unit where it can."""
@@ -281,3 +221,69 @@ VOICES = {
         """)
     ),
 }
+
+
+class Writer:
+    """Writes the units of one page. The same seed and calls give the same text."""
+
+    def __init__(self, seed: str, reserved: str = "") -> None:
+        self._random = random.Random(seed)
+        self._taken = content_words(reserved)
+
+    def write(self, length: int, voice: str) -> str:
+        """Return text of exactly `length` characters, and take its content words out of use."""
+        for attempt in range(_ATTEMPTS):
+            if text := self._attempt(length, voice, with_opening=attempt < _ATTEMPTS // 10):
+                self._taken |= content_words(text)
+                return text
+        raise ValueError(f"The free words make no {voice} text of {length} characters.")
+
+    def _attempt(self, length: int, voice: str, with_opening: bool) -> str | None:
+        """Draw sentences until one ends just at the length, or return None if none does."""
+        patterns, openings = VOICES[voice]
+        sentences = [
+            opening
+            for opening in openings
+            if with_opening
+            and len(opening) + _SHORTEST_ENDING < length
+            and self._taken.isdisjoint(content_words(opening))
+        ][:1]
+        recent: list[str] = []
+        free = self._free_words(sentences)
+        for _ in range(_DRAWS):
+            room = length - sum(len(sentence) + 1 for sentence in sentences)
+            pattern = self._pick([p for p in patterns if p not in recent])
+            sentence = self._fill(pattern, free)
+            if sentence is None:
+                continue
+            if len(sentence) == room:
+                return " ".join([*sentences, sentence])
+            if voice not in _PHRASES and len(sentence) + _SHORTEST_ENDING < room:
+                sentences.append(sentence)
+                recent = [*recent, pattern][-(len(patterns) // 2) :]
+                free = self._free_words(sentences)
+        return None
+
+    def _free_words(self, sentences: list[str]) -> dict[str, list[str]]:
+        """Return each bank's words that neither the page nor these sentences have used."""
+        used = self._taken | content_words(" ".join(sentences))
+        return {slot: [w for w in bank if w.lower() not in used] for slot, bank in BANKS.items()}
+
+    def _fill(self, pattern: str, free: dict[str, list[str]]) -> str | None:
+        """Fill a pattern's slots, or return None if a bank is empty or a word came up twice."""
+        parts = _SLOT.split(pattern)
+        slots = parts[1::2]
+        if not all(free[slot] for slot in slots):
+            return None
+        words = [self._pick(free[slot]) for slot in slots]
+        parts[1::2] = words
+        return "".join(parts) if len(set(words)) == len(words) else None
+
+    def _pick(self, choices: Sequence[str]) -> str:
+        # random() is the one method whose sequence Python promises to keep between versions.
+        return choices[int(self._random.random() * len(choices))]
+
+
+def content_words(text: str) -> set[str]:
+    """Return a text's distinct words in lower case, without the function words."""
+    return set(_WORD.findall(text.lower())) - FUNCTION_WORDS

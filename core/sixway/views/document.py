@@ -1,10 +1,8 @@
 """The one document model. A screen, a terminal, a file and a link all show lists of blocks.
 
-Its strings are plain text: each renderer escapes them for its own medium.
-
-A table that is ready to read, before it is rendered anywhere. Its strings are plain text.
-
-What a document may give away. Every builder that could give something away is told.
+Its strings are plain text: each renderer escapes them for its own medium. `pack` and `unpack` store
+a whole report for a link. `Reveal` says what a document may give away, and every builder that could
+give something away is told.
 """
 
 import json
@@ -36,6 +34,8 @@ REVEALS = {
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph, which its role styles."""
+
     text: str
     role: Literal["plain", "lead", "heading", "caption", "caution", "quote", "code"] = "plain"
     """A "lead" is the answer that a document opens on. "code" is an output or a signature."""
@@ -43,6 +43,8 @@ class Text:
 
 @dataclass(frozen=True)
 class Bullets:
+    """A bulleted list."""
+
     texts: list[str]
 
 
@@ -56,6 +58,8 @@ class Code:
 
 @dataclass(frozen=True)
 class Column:
+    """A table's column. `help` says what its figures mean."""
+
     title: str
     help: str = ""
     colour: str | None = None
@@ -74,6 +78,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Cell:
+    """A table's cell, with its small print and its styling."""
+
     text: str
     detail: str = ""
     """What the figure is out of."""
@@ -84,9 +90,9 @@ class Cell:
     colour: str | None = None
     """The extractor's colour, where the cell is a contender."""
     tone: str | None = None
-    """ "good", "bad", "warn" or "neutral": the colour of the cell's background..."""
+    """The colour of the cell's background: "good", "bad", "warn" or "neutral"."""
     strength: float = 1.0
-    """...and how strong it is, from 0 to 1."""
+    """How strong that colour is, from 0 to 1."""
     bar: Bar | None = None
     link: str = ""
     """Where a click leads on the team's screens, from `address`."""
@@ -109,13 +115,16 @@ class Cell:
             name = " ".join(filter(None, [self.text, version, self.mark and f"({self.mark})"]))
             return [name, settings] if settings else [name]
         first, *details = [self.text, *filter(None, self.detail.split(" · "))]
-        first += f" · {details.pop(0)}" if details else ""
+        if details:
+            first += f" · {details.pop(0)}"
         aside = ", ".join(filter(None, [*details, self.note, self.mark]))
         return [first, f"({aside})"] if aside else [first]
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table that is ready to read, before it is rendered anywhere."""
+
     columns: list[Column]
     rows: list[list[Cell]]
     """A row may be short: its last cell then runs to the end."""
@@ -125,6 +134,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Grid:
+    """A table as a block of a document."""
+
     table: Table
     style: str = ""
     """One of the layouts in templates/table.css."""
@@ -132,19 +143,18 @@ class Grid:
 
 @dataclass(frozen=True)
 class Chart:
+    """A Plotly chart."""
+
     spec: "dict[str, Any] | Callable[[], go.Figure]"
     """Plotly's JSON without a theme, or the way to draw it."""
 
     @classmethod
     def later(cls, draw: "Callable[[], go.Figure]") -> "Chart":
-        """It is drawn only where it is shown, so a terminal never imports Plotly."""
+        """Return a chart that is drawn only where it is shown, so a terminal needs no Plotly."""
         return cls(draw)
 
-    @classmethod
-    def of(cls, figure: "go.Figure") -> "Chart":
-        return cls(lambda: figure)
-
     def as_json(self) -> dict[str, Any]:
+        """Return the chart as Plotly's JSON without a theme, drawing it if need be."""
         if isinstance(self.spec, dict):
             return self.spec
         spec = json.loads(self.spec().to_json())
@@ -154,20 +164,22 @@ class Chart:
 
 @dataclass(frozen=True)
 class Row:
-    """Side by side, where there is room."""
+    """Blocks that stand side by side, where there is room."""
 
     blocks: list["Block"]
 
 
 @dataclass(frozen=True)
 class Option:
+    """Blocks under a title: one option of a choice, or one section of a report."""
+
     title: str
     blocks: list["Block"]
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The reader sees one option at a time, the first to begin with."""
+    """Options of which the reader sees one at a time, the first to begin with."""
 
     label: str
     options: list[Option]
@@ -175,7 +187,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Aside:
-    """Folded away until the reader asks for it, unless it is `open`."""
+    """Blocks that are folded away until the reader asks for them, unless it is `open`."""
 
     title: str
     blocks: list["Block"]
@@ -187,10 +199,58 @@ Block = Text | Bullets | Code | Grid | Chart | Row | Choice | Aside
 
 @dataclass(frozen=True)
 class Report:
+    """A whole document, for a file or a link."""
+
     title: str
     note: str
     byline: str
     sections: list[Option]
+
+
+@dataclass(frozen=True)
+class Reveal:
+    """What a document may give away to its reader."""
+
+    names: bool
+    """The names of pages, suites and runs, which are often addresses or headlines."""
+    text: bool
+    """The pages' text and the extractors' output."""
+    team: bool
+    """Errors' messages, which can quote a page or name a folder, and advice on using Sixway."""
+
+    @classmethod
+    def chosen(cls, reveals: str) -> "Reveal":
+        """Return what a reader outside the team may see, given one of REVEALS."""
+        return cls(names=reveals != FIGURES, text=reveals == TEXT, team=False)
+
+    def page_name(self, name: str, position: int, built_in: bool = False) -> str:
+        """Return a page's name, or its number if names are withheld. Built-in pages are public."""
+        return name if self.names or built_in else f"Page {position + 1}"
+
+    def results(self, whole: Results) -> Results:
+        """Return the results without what is withheld, so that no builder can show it."""
+        contenders, pages = whole.contenders, whole.pages
+        if not self.team:
+            gone = "It was not available on that machine."
+            contenders = [replace(c, problem=gone) if c.problem else c for c in contenders]
+        if not (self.names or whole.run.built_in):
+            pages = [
+                replace(
+                    page, name=self.page_name("", page.position), url=None, note=None, fields=None
+                )
+                for page in pages
+            ]
+        return replace(whole, contenders=contenders, pages=pages)
+
+    def table(self, table: Table) -> Table:
+        """Return the table without its cells' links, unless the reader is in the team."""
+        if self.team:
+            return table
+        return replace(table, rows=[[replace(c, link="") for c in row] for row in table.rows])
+
+
+TEAM = Reveal(names=True, text=True, team=True)
+"""What the team's own screens and terminal show, which is everything."""
 
 
 def _advice(use: str, pick: str, colour: str | None, reason: str) -> list[Cell]:
@@ -212,14 +272,22 @@ _KINDS: dict[str, Callable[..., Any]] = {
 
 
 def pack(report: Report) -> bytes:
+    """Return a report as the compressed JSON that a link stores."""
     return zstandard.compress(json.dumps(report, default=_tagged).encode())
 
 
 def unpack(packed: bytes) -> Report:
+    """Read a report that `pack` stored, in this or an earlier release."""
     return json.loads(zstandard.decompress(packed), object_hook=_untagged)
 
 
+def address(screen: str, **choices: object) -> str:
+    """Return the address of a screen, with those of the choices that are set."""
+    return f"{screen}?{urlencode({k: v for k, v in choices.items() if v is not None})}"
+
+
 def _tagged(value: Any) -> Any:
+    """Return a part of a report as a dict that names its class."""
     if type(value).__name__ not in _KINDS:
         return value.item()  # A NumPy number.
     held = {"spec": value.as_json()} if isinstance(value, Chart) else vars(value)
@@ -228,52 +296,3 @@ def _tagged(value: Any) -> Any:
 
 def _untagged(stored: dict[str, Any]) -> Any:
     return _KINDS[stored.pop("_kind")](**stored) if "_kind" in stored else stored
-
-
-def address(screen: str, **choices: object) -> str:
-    """A screen, with those of the choices that are set."""
-    return f"{screen}?{urlencode({k: v for k, v in choices.items() if v is not None})}"
-
-
-@dataclass(frozen=True)
-class Reveal:
-    names: bool
-    """The names of pages, suites and runs, which are often addresses or headlines."""
-    text: bool
-    """The pages' text and the extractors' output."""
-    team: bool
-    """Errors' messages, which can quote a page or name a folder, and advice on using Sixway."""
-
-    @classmethod
-    def chosen(cls, reveals: str) -> "Reveal":
-        """For a reader outside the team, by one of REVEALS."""
-        return cls(names=reveals != FIGURES, text=reveals == TEXT, team=False)
-
-    def page_name(self, name: str, position: int, built_in: bool = False) -> str:
-        """Built-in pages are public, so they are always named."""
-        return name if self.names or built_in else f"Page {position + 1}"
-
-    def results(self, whole: Results) -> Results:
-        """The same figures, for builders that must never see what they may not show."""
-        contenders, pages = whole.contenders, whole.pages
-        if not self.team:
-            gone = "It was not available on that machine."
-            contenders = [replace(c, problem=gone) if c.problem else c for c in contenders]
-        if not (self.names or whole.run.built_in):
-            pages = [
-                replace(
-                    page, name=self.page_name("", page.position), url=None, note=None, fields=None
-                )
-                for page in pages
-            ]
-        return replace(whole, contenders=contenders, pages=pages)
-
-    def table(self, table: Table) -> Table:
-        """Only the team can follow a cell's link."""
-        if self.team:
-            return table
-        return replace(table, rows=[[replace(c, link="") for c in row] for row in table.rows])
-
-
-TEAM = Reveal(names=True, text=True, team=True)
-"""For the team's own screens and terminal."""

@@ -1,7 +1,4 @@
-"""The list of runs.
-
-What a deletion takes with it, in a sentence.
-"""
+"""The list of runs, and the sentences that say what a deletion takes with it."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -13,10 +10,12 @@ from sixway.views.document import Cell, Column, Table
 
 
 def when(seconds: float) -> str:
+    """Return a Unix time as a date and a time in UTC."""
     return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def history_table(runs: Sequence[StoredRun]) -> Table:
+    """Return the table of runs, in which a click on a row picks that run."""
     titles = ("Name", "Run", "Suite", "Pages", "Contenders", "Started", "Status")
     rows = [
         [
@@ -34,6 +33,7 @@ def history_table(runs: Sequence[StoredRun]) -> Table:
 
 
 def what_goes_with(run: Belongings) -> str:
+    """Return the warning that says what deleting a run removes, and what stays."""
     text = f"Its figures go with it, and so do {counted(run.notes, 'note')} and "
     text += f"{counted(run.links, 'working share link')}."
     if run.pages:
@@ -42,14 +42,12 @@ def what_goes_with(run: Belongings) -> str:
 
 
 def what_is_lost(lost: Losses) -> str:
-    clicked = f" ({lost.clicked_pages:,} by clicking)" * bool(lost.clicked_pages)
-    things = [
-        counted(lost.pages, "page"),
-        f"the labels of {counted(lost.labelled_pages, 'page')}{clicked}",
-        counted(lost.runs, "run"),
-        counted(lost.sweeps, "sweep"),
-        *[counted(lost.timings, "timing")] * bool(lost.timings),
-        counted(lost.notes, "note"),
-        counted(lost.links, "working share link"),
-    ]
-    return f"This deletes {listed(things[not lost.pages :])}. It cannot be undone."
+    """Return the warning that lists what a deletion of pages or of a suite removes."""
+    things = [counted(lost.pages, "page")] if lost.pages else []
+    clicked = f" ({lost.clicked_pages:,} by clicking)" if lost.clicked_pages else ""
+    things.append(f"the labels of {counted(lost.labelled_pages, 'page')}{clicked}")
+    things += [counted(lost.runs, "run"), counted(lost.sweeps, "sweep")]
+    if lost.timings:
+        things.append(counted(lost.timings, "timing"))
+    things += [counted(lost.notes, "note"), counted(lost.links, "working share link")]
+    return f"This deletes {listed(things)}. It cannot be undone."

@@ -20,14 +20,17 @@ PLOTLY_CONFIG = {"displayModeBar": False, "responsive": True}
 
 
 def table_html(table: Table, style: str = "", clickable: bool = False) -> str:
+    """Render a table in one of the layouts of templates/table.css."""
     return str(_macros("table.html").table(table, style, clickable))
 
 
 def blocks_html(blocks: list[Block]) -> str:
+    """Render blocks as a fragment of HTML."""
     return _macros("blocks.html").blocks(blocks)
 
 
 def report_html(report: Report) -> str:
+    """Render a report as one HTML file, which includes Plotly only if it has charts."""
     bodies = [blocks_html(section.blocks) for section in report.sections]
     has_charts = any('<div class="chart"' in body for body in bodies)
     script, policy = _script() if has_charts else ("", "'none'")
@@ -65,7 +68,7 @@ def _chart_data(chart: Chart) -> str:
 
 @cache
 def _script() -> tuple[str, str]:
-    """The one script that may run, and the hash by which the policy allows it."""
+    """Return the one script that may run, and the hash by which the policy allows it."""
     from plotly.offline import get_plotlyjs
 
     code = f"{get_plotlyjs()}\n;{(_TEMPLATES / 'report.js').read_text(encoding='utf-8')}"

@@ -1,6 +1,6 @@
-"""A document as Markdown, for a pull request. Charts are left out.
+"""Render a document as Markdown, and prepare text and colours for each medium.
 
-Text and colours as each medium needs them, so that a user's text stays text.
+The escaping here makes sure that a user's text stays text, in Markdown and in a terminal.
 """
 
 import re
@@ -12,7 +12,7 @@ from sixway.views.document import Aside, Block, Bullets, Choice, Code, Grid, Row
 
 _FORMS = {"heading": "### {}", "lead": "**{}**", "quote": "> {}", "caution": "Note: {}"}
 
-TONES = {"good": "42,157,143", "bad": "226,80,65", "warn": "233,168,38", "neutral": "128,138,155"}
+_TONES = {"good": "42,157,143", "bad": "226,80,65", "warn": "233,168,38", "neutral": "128,138,155"}
 """Red, green and blue. They are laid on thinly, so that they suit a light or a dark page."""
 
 _MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|~&$#!{}])")
@@ -21,10 +21,34 @@ _TERMINAL_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:
+    """Render blocks as Markdown, such as for a pull request. Charts are left out."""
     return "\n\n".join(_parts(blocks)) + "\n"
 
 
+def dot(colour: str | None) -> str:
+    """Return the HTML of a dot in a contender's colour, or "" without a colour."""
+    return f'<i class="sw-dot" style="background:{escape(colour)}"></i>' if colour else ""
+
+
+def tint(tone: str, strength: float = 1.0) -> str:
+    """Return a tone's CSS colour. What went well is paler, so that what went wrong stands out."""
+    opacity = 0.26 if tone == "good" else 0.42
+    return f"rgba({_TONES[tone]},{opacity * strength:.2f})"
+
+
+def markdown_text(text: str) -> str:
+    """Escape text for Markdown, so that it makes no emphasis, link, mention, emoji or formula."""
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
+    return _BECOMES_A_LINK.sub("\u2060", escaped)  # An invisible joiner.
+
+
+def terminal_text(text: str) -> str:
+    """Replace with spaces the characters that would control a terminal, or reorder its text."""
+    return _TERMINAL_CONTROLS.sub(" ", text)
+
+
 def _parts(blocks: Iterable[Block]) -> Iterator[str]:
+    """Yield the Markdown of each block, with nested blocks laid out one after another."""
     for block in blocks:
         match block:
             case Text("", _) | Bullets([]):
@@ -54,22 +78,3 @@ def _table(table: Table) -> str:
         texts = [markdown_text(" ".join(cell.parts)) for cell in row]
         lines.append(texts + [""] * (len(table.columns) - len(row)))
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def dot(colour: str | None) -> str:
-    return f'<i class="sw-dot" style="background:{escape(colour)}"></i>' if colour else ""
-
-
-def tint(tone: str, strength: float = 1.0) -> str:
-    """What went well is paler, so that what went wrong stands out."""
-    return f"rgba({TONES[tone]},{(0.26 if tone == 'good' else 0.42) * strength:.2f})"
-
-
-def markdown_text(text: str) -> str:
-    """Text that stays text in Markdown: no emphasis, image, link, mention, emoji or formula."""
-    escaped = _MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split()))
-    return _BECOMES_A_LINK.sub("\u2060", escaped)  # An invisible joiner.
-
-
-def terminal_text(text: str) -> str:
-    return _TERMINAL_CONTROLS.sub(" ", text)

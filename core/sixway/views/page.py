@@ -1,7 +1,4 @@
-"""One page's units against the contenders, and what to notice in each output.
-
-Titles, authors and dates: those that are wanted, beside those that were returned.
-"""
+"""The tables about one page: its units against the contenders, and its title, author and date."""
 
 from collections.abc import Sequence
 
@@ -50,23 +47,24 @@ ALL_UNITS, IN_PLAY, MISTAKES = "All blocks", "Kept or article", "Mistakes"
 VIEWS = (ALL_UNITS, IN_PLAY, MISTAKES, "Lost", "Leaked", "Disagreements", "Partly kept")
 _SHOWN_CHARS = 600
 
-_TONES = {RIGHT: "good", WITH_SITE: "warn", MISSING: "warn", AMBIGUOUS: "warn", WRONG: "bad"}
+_FIELD_TONES = {RIGHT: "good", WITH_SITE: "warn", MISSING: "warn", AMBIGUOUS: "warn", WRONG: "bad"}
 _SHOWN_FIELD_CHARS = 200
 
 
 def alignments(detail: PageDetail) -> list[Alignment | None]:
+    """Align each slot's output with the page's units. A slot without an extraction gives None."""
     index = UnitIndex(detail.texts)
     return [align(index, row.text) if row else None for row in detail.extractions]
 
 
 def keepers(detail: PageDetail, unit: int) -> list[int]:
-    """The slots of the contenders that kept the unit."""
+    """Return the slots of the contenders that kept the unit."""
     return [n for n, row in enumerate(detail.extractions) if row and row.amounts[unit] in KEPT]
 
 
 def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[int]:
-    rows = [row for slot in slots if (row := detail.extractions[slot])]
-
+    """Return the units that one of VIEWS shows, judged by the outputs of these slots."""
+    rows = list(filter(None, (detail.extractions[slot] for slot in slots)))
     labels = labels_in_force(detail.page)
 
     def shown(unit: int) -> bool:
@@ -86,16 +84,19 @@ def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[i
 def unit_grid(
     results: Results, detail: PageDetail, units: Sequence[int], slots: Sequence[int]
 ) -> Table:
+    """Return a table of what each of these slots did with each of these units."""
     sizes = [len(key) for key in keys_of(detail.texts)]
     damage = [set(row.found.damage) if row else set() for row in detail.extractions]
-    letters = [
-        {part[0]: part[1] for part in row.parts} if row else {} for row in detail.extractions
-    ]
-    rows, labels = [], labels_in_force(detail.page)
+    letters = []  # For each slot: how many letters it has of each unit that it kept in part.
+    for row in detail.extractions:
+        letters.append({part[0]: part[1] for part in row.parts} if row else {})
+    labels = labels_in_force(detail.page)
+    rows = []
     for unit in units:
         cells = [_unit_cell(detail, unit)]
         for slot in slots:
-            if (row := detail.extractions[slot]) is None:
+            row = detail.extractions[slot]
+            if row is None:
                 cells.append(Cell(DASH))
                 continue
             notes = [said for kind, said in DAMAGES.items() if (unit, kind) in damage[slot]]
@@ -104,10 +105,8 @@ def unit_grid(
                 notes.append(f"partly kept: {share}%")
             word = outcome(detail.page.labels[unit], row.amounts[unit])
             tone, strength = OUTCOME_TONES[word]
-            if (guessed := outcome(labels[unit], row.amounts[unit])) != word and guessed in (
-                "missed",
-                "leaked",
-            ):
+            guessed = outcome(labels[unit], row.amounts[unit])
+            if guessed != word and guessed in ("missed", "leaked"):
                 tone, strength = OUTCOME_TONES[guessed][0], 0.6
                 notes.append(f"likely {guessed}")
             cells.append(Cell(word, note=" · ".join(notes), tone=tone, strength=strength))
@@ -116,7 +115,45 @@ def unit_grid(
     return Table([Column("Block"), *(columns[slot] for slot in slots)], rows)
 
 
+def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) -> Table:
+    """Return a table of the title, author and date that each contender found, under the wanted."""
+    rows = []
+    if wanted:
+        cells = [Cell(_field_text(wanted, field) or DASH) for field in FIELDS]
+        rows.append([Cell("Wanted"), *cells])
+    for who, row in zip(results.contenders, detail.extractions, strict=True):
+        given = (row.fields if row else None) or {}
+        cells = [_field_cell(field, wanted or {}, given, detail.page.language) for field in FIELDS]
+        rows.append([name_cell(who), *cells])
+    return Table([Column("Extractor"), *(Column(field.capitalize()) for field in FIELDS)], rows)
+
+
+def missed_pages(results: Results, slot: int, field: str) -> list[int]:
+    """Return the places of the pages on which a field is labelled and the slot got it wrong."""
+    missed = results.counts[f"{field}_labelled"] - results.counts[f"{field}_right"]
+    return missed[:, slot].nonzero()[0].tolist()
+
+
+def miss_list(
+    store: Store, results: Results, places: Sequence[int], slot: int, field: str
+) -> Table:
+    """Return a table of the wanted field on these pages, beside what the slot returned."""
+    ids = results.counts["extraction_id"][places, slot]
+    who = results.contenders[slot]
+    with store.read() as db:
+        found = returned_fields(db, ids)
+    rows = []
+    for page, number in zip((results.pages[place] for place in places), ids, strict=True):
+        name = Cell(page.name, link=page_address(page, slot, field))
+        given = {field: None, **(found[int(number)] or {})}
+        judged = _field_cell(field, page.fields or {}, given, page.language)
+        rows.append([name, Cell(_field_text(page.fields, field)), judged])
+    theirs = Column(f"From {who.label}", colour=who.colour)
+    return Table([Column("Page"), Column(f"Wanted {field}"), theirs], rows)
+
+
 def _unit_cell(detail: PageDetail, unit: int) -> Cell:
+    """Return a unit's text, with its number, kind and label in small print."""
     page, text = detail.page, detail.texts[unit]
     label = LABELS[page.labels[unit]] or "no label"
     if page.labels[unit] == UNSCORED and page.suggested and LABELS[page.suggested[unit]]:
@@ -126,45 +163,16 @@ def _unit_cell(detail: PageDetail, unit: int) -> Cell:
     )
 
 
-def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) -> Table:
-    rows = [[Cell("Wanted"), *(Cell(_text(wanted, f) or DASH) for f in FIELDS)]] * bool(wanted)
-    for who, row in zip(results.contenders, detail.extractions, strict=True):
-        given = (row.fields if row else None) or {}
-        cells = [_cell(field, wanted or {}, given, detail.page.language) for field in FIELDS]
-        rows.append([name_cell(who), *cells])
-    return Table([Column("Extractor"), *(Column(field.capitalize()) for field in FIELDS)], rows)
-
-
-def missed_pages(results: Results, slot: int, field: str) -> list[int]:
-    missed = results.counts[f"{field}_labelled"] - results.counts[f"{field}_right"]
-    return missed[:, slot].nonzero()[0].tolist()
-
-
-def miss_list(
-    store: Store, results: Results, places: Sequence[int], slot: int, field: str
-) -> Table:
-    ids, who = results.counts["extraction_id"][places, slot], results.contenders[slot]
-    with store.read() as db:
-        found = returned_fields(db, ids)
-    rows = []
-    for page, number in zip((results.pages[place] for place in places), ids, strict=True):
-        name = Cell(page.name, link=page_address(page, slot, field))
-        given = {field: None, **(found[int(number)] or {})}
-        judged = _cell(field, page.fields or {}, given, page.language)
-        rows.append([name, Cell(_text(page.fields, field)), judged])
-    theirs = Column(f"From {who.label}", colour=who.colour)
-    return Table([Column("Page"), Column(f"Wanted {field}"), theirs], rows)
-
-
-def _text(fields: Fields | None, field: str) -> str:
+def _field_text(fields: Fields | None, field: str) -> str:
     return shortened(written((fields or {}).get(field)), _SHOWN_FIELD_CHARS)
 
 
-def _cell(field: str, wanted: Fields, given: Fields, language: str) -> Cell:
+def _field_cell(field: str, wanted: Fields, given: Fields, language: str) -> Cell:
+    """Return what a contender gave for a field, judged if the field is labelled."""
     if field not in given:
         return Cell(DASH)
-    text = _text(given, field) or "none found"
+    text = _field_text(given, field) or "none found"
     if field not in wanted:
         return Cell(text)
     found = judge(field, wanted[field], given[field], language)
-    return Cell(text, note=found, tone=_TONES[found], strength=0.8)
+    return Cell(text, note=found, tone=_FIELD_TONES[found], strength=0.8)

@@ -1,6 +1,6 @@
-"""A run's report for people outside the team, from what its sender chose.
+"""Build a run's report for people outside the team, from what its sender chose.
 
-A report's sections, from the same builders as the dashboard's screens.
+Its sections come from the same builders as the dashboard's screens.
 """
 
 import time
@@ -50,11 +50,13 @@ from sixway.views.weak_spots import site_blocks
 PAGES_IN_A_FILE = 30
 """A file holds the text of this many pages, the hardest. A link can open them all."""
 
-MAX_LISTED_PAGES, _LARGEST_GROUPS = 2000, 25
+_MOST_LISTED_PAGES, _LARGEST_GROUPS = 2000, 25
 
 
 @dataclass(frozen=True)
 class Contents:
+    """What the sender chose to put in a report."""
+
     title: str = ""
     note: str = ""
     author: str = ""
@@ -65,20 +67,29 @@ class Contents:
 
 
 def default_title(results: Results) -> str:
-    """Not the run's name, which is that of its first file unless someone has changed it."""
+    """Return a title that counts the extractors and the pages.
+
+    The run's name is not used, since it is that of its first file unless someone has changed it.
+    """
     extractors = counted(len(results.contenders), "article extractor")
     return f"{extractors} on {counted(len(results.pages), 'page')}"
 
 
 def build_report(store: Store, results: Results, contents: Contents) -> Report:
-    reveal, verdict = Reveal.chosen(contents.reveals), decide(store, results, contents.priorities)
+    """Build a run's report, without the text of its pages.
+
+    Raises UserError if it should have costs and none were measured.
+    """
+    reveal = Reveal.chosen(contents.reveals)
+    verdict = decide(store, results, contents.priorities)
     parts = [
-        Option("Summary", summary(store, verdict, reveal, contents.cost)),
-        Option("Details", details(verdict, reveal)),
-        Option("Breakdown", breakdown(store, reveal.results(verdict.results), reveal)),
+        Option("Summary", _summary(store, verdict, reveal, contents.cost)),
+        Option("Details", _details(verdict, reveal)),
+        Option("Breakdown", _breakdown(store, reveal.results(verdict.results), reveal)),
     ]
     if contents.cost:
-        if not (costs := cost_blocks(store, reveal, results)):
+        costs = cost_blocks(store, reveal, results)
+        if not costs:
             raise UserError(
                 "No cost has been measured yet for this run's contenders. Use the Cost screen or "
                 "`sixway cost`."
@@ -92,12 +103,13 @@ def build_report(store: Store, results: Results, contents: Contents) -> Report:
 
 
 def hardest_first(store: Store, results: Results) -> list[int]:
+    """Return the places of a run's pages, those with the worst figures first."""
     scored = standing_of(store, results).results
     return worst_first(scored, scored.lead_metric)
 
 
 def with_page_text(store: Store, results: Results, report: Report) -> Report:
-    """For a file, which cannot fetch a page when the reader asks for it."""
+    """Return the report with the hardest pages' text, for a file, which cannot fetch a page."""
     places = hardest_first(store, results)[:PAGES_IN_A_FILE]
     blocks: list[Block] = [
         Aside(results.pages[place].name, page_text(store, results, place)) for place in places
@@ -109,6 +121,7 @@ def with_page_text(store: Store, results: Results, report: Report) -> Report:
 
 
 def report_file(store: Store, results: Results, contents: Contents) -> str:
+    """Return a run's report as one HTML file."""
     report = build_report(store, results, contents)
     if contents.reveals == TEXT:
         report = with_page_text(store, results, report)
@@ -116,6 +129,7 @@ def report_file(store: Store, results: Results, contents: Contents) -> str:
 
 
 def report_markdown(store: Store, results: Results, contents: Contents) -> str:
+    """Return a run's headline as Markdown. Raises UserError if more than that was chosen."""
     if contents.cost or contents.sweeps or contents.reveals != FIGURES:
         raise UserError("Markdown holds the headline only. --cost, --sweep and --pages need HTML.")
     lead = [contents.title and f"### {markdown_text(contents.title)}", markdown_text(contents.note)]
@@ -123,23 +137,37 @@ def report_markdown(store: Store, results: Results, contents: Contents) -> str:
     return "\n\n".join([*filter(None, lead), body])
 
 
-def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> list[Block]:
-    """One page, for a reader who has not met the subject."""
-    results, table = verdict.results, ranking(verdict, reveal, with_cost)
+def page_text(store: Store, results: Results, place: int) -> list[Block]:
+    """Return what each contender did with one page, for a reader who may see its text."""
+    detail = page_detail(store, results, place)
+    shown = Reveal.chosen(TEXT).results(results)
+    blocks: list[Block] = [
+        Grid(unit_grid(shown, detail, range(len(detail.texts)), results.able), "grid")
+    ]
+    for slot in results.able:
+        if row := detail.extractions[slot]:
+            output = Text(row.returned or f"No text ({row.status}).", "code")
+            blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
+    return blocks
+
+
+def _summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> list[Block]:
+    """Return the Summary section: one page, for a reader who has not met the subject."""
+    results = verdict.results
+    table = ranking(verdict, reveal, with_cost)
     subject = (
         "An extractor is a program that picks the article out of a web page, and leaves the "
         "clutter: menus, adverts and the like. Each one here was given the same "
         f"{counted(len(results.pages), 'page')}."
     )
-    timed = with_cost or verdict.priorities.quickest
-    notes = [
-        priorities_sentence(verdict.priorities),
-        headline.scope(results),
-        cost_note(verdict) * timed,
-    ]
+    if results.run.built_in:
+        subject += f" {BUILT_IN_PAGES}"
+    notes = [priorities_sentence(verdict.priorities), headline.scope(results)]
+    if with_cost or verdict.priorities.quickest:
+        notes.append(cost_note(verdict))
     return [
         *verdict_blocks(verdict, reveal),
-        Text(f"{subject} {BUILT_IN_PAGES * results.run.built_in}".strip()),
+        Text(subject),
         *(example_blocks(store, verdict) if reveal.text else ()),
         Text("How they compare", "heading"),
         table,
@@ -150,9 +178,12 @@ def summary(store: Store, verdict: Verdict, reveal: Reveal, with_cost: bool) -> 
     ]
 
 
-def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
-    results, study = reveal.results(verdict.results), headline.study_blocks(verdict, reveal)
-    blocks, condition = headline.tradeoff_blocks(verdict), condition_blocks(verdict, reveal)
+def _details(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Return the Details section: trade-offs, the other tables, failures and provenance."""
+    results = reveal.results(verdict.results)
+    study = headline.study_blocks(verdict, reveal)
+    blocks = headline.tradeoff_blocks(verdict)
+    condition = condition_blocks(verdict, reveal)
     if verdict.standing.estimated:
         blocks += [Text("How the estimates were made", "heading"), *estimates.details(verdict)]
     return [
@@ -169,19 +200,21 @@ def details(verdict: Verdict, reveal: Reveal) -> list[Block]:
     ]
 
 
-def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
+def _breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
+    """Return the Breakdown section: the figures by group and by page."""
     options = []
     for metric in headline.metrics_of(results) or ["answered"]:
         tables = [
             group_table(results, field, metric, largest_groups(results, field, _LARGEST_GROUPS))
             for field in groupings_of(results)
         ]
-        tables += [kind_table(store, results, metric)] if metric in STUDY else []
+        if metric in STUDY:
+            tables.append(kind_table(store, results, metric))
         if grids := [Grid(reveal.table(table), "grid") for table in tables]:
             definition = METRICS[metric]
             options.append(Option(definition.title, [Text(definition.help, "caption"), *grids]))
     metric = results.lead_metric or "kept"
-    places = worst_first(results, metric)[:MAX_LISTED_PAGES]
+    places = worst_first(results, metric)[:_MOST_LISTED_PAGES]
     order = (
         "The pages on which the extractors differ most come first."
         if metric == "kept"
@@ -189,23 +222,12 @@ def breakdown(store: Store, results: Results, reveal: Reveal) -> list[Block]:
     )
     if len(places) < len(results.pages):
         order += f" These are the first {len(places):,} of {counted(len(results.pages), 'page')}."
-    by_group: list[Block] = [
-        Text("By group", "heading"),
-        Text(f"Each table has the {_LARGEST_GROUPS} largest groups at most.", "caption"),
-        Choice("Figure", options),
-    ]
+    by_group: list[Block] = []
+    if options:
+        by_group = [
+            Text("By group", "heading"),
+            Text(f"Each table has the {_LARGEST_GROUPS} largest groups at most.", "caption"),
+            Choice("Figure", options),
+        ]
     by_page = Grid(reveal.table(page_table(results, places, metric)), "grid")
-    return [*by_group * bool(options), Text("By page", "heading"), Text(order, "caption"), by_page]
-
-
-def page_text(store: Store, results: Results, place: int) -> list[Block]:
-    """What each contender did with one page, for a reader who may see its text."""
-    detail, shown = page_detail(store, results, place), Reveal.chosen(TEXT).results(results)
-    blocks: list[Block] = [
-        Grid(unit_grid(shown, detail, range(len(detail.texts)), results.able), "grid")
-    ]
-    for slot in results.able:
-        if row := detail.extractions[slot]:
-            output = Text(row.returned or f"No text ({row.status}).", "code")
-            blocks.append(Aside(f"Output of {results.contenders[slot].label}", [output]))
-    return blocks
+    return [*by_group, Text("By page", "heading"), Text(order, "caption"), by_page]

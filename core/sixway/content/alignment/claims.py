@@ -1,11 +1,16 @@
-"""The stretches of text that are looked for, in the page's order.
+"""The targets of a page, the ledger of claims on a text, and the assignment of one to the other.
 
-Most units are one entry. A block with parts or formulas also has an entry for each of its pieces,
-and for each copy of a formula, since an extractor may return any selection of them.
+`Ledger` records which letters of a text are taken, while the steps of an alignment add claims.
 
-One text, and which of its letters are spoken for.
+A claim names only a key, and a page can have that key many times. `assign` chooses among twins:
 
-Give each claim its entry. Of equal entries, those are chosen that best keep the page's order.
+1. Anchors. A claim whose key has one target wishes for that one.
+2. Paths. Each run of claims between two anchors wishes for the cheapest path through their twins,
+   found by a beam search. Going backwards on the page costs most, then a twin that is written
+   otherwise than the text has it, and then skipping ahead.
+3. Conflicts. The first claim to wish for a target gets it. A later one gets the nearest spare twin,
+   and is a repeat if there is none.
+4. Doubtful claims get a target only if one is free just beside that of their neighbour in the text.
 """
 
 import re
@@ -23,52 +28,58 @@ import numpy as np
 from sixway.content.text import PIECE, Letters, fold, keys_of, piece_hashes
 
 LONG = 20
-"""From this many letters, finding an entry's text anywhere in an output shows that it was kept."""
+"""From this many letters, finding a target's text anywhere in an output shows that it was kept."""
 NEAR = 3
-"""Entries at most this far apart are neighbours, whose texts an extractor may run together."""
+"""Targets at most this far apart are neighbours, whose texts an extractor may run together."""
 
 _MOST_FACES = 12
 _CORE = re.compile(r"[^\W_](?:.*[^\W_])?", re.S)
-
-Span = tuple[int, int]
-
 _list_number = re.compile(r"\s*(?:[-*•]\s+)?(\d{1,3})[.)]\s").match
 _cells = re.compile(r"[|\t]").split
 
-
-_FEW = 6
+_BEAM = 6
+"""How many paths are followed at once. Up to this many twins are all tried."""
 # Order counts for most, then being written alike, and only then forming the fewest runs.
 _BACKWARD, _UNLIKE = 3e7, 2e7
 _BESIDE = 6
-"""How many entries from its neighbour in the text a doubtful claim's entry may be."""
+"""How many targets from its neighbour in the text a doubtful claim's target may be."""
 
+Span = tuple[int, int]
+"""A start and an end, counted in letters."""
 _Trail = tuple[int, "_Trail"] | None
+"""A path's targets as a linked list, the last first."""
 
 
 class Face(NamedTuple):
     """One way in which a key is written, as 2.2% and -2.2% are for the key 22."""
 
     text: str
+    """The folded text, signs and all."""
     lead: int
+    """How many characters precede its first letter."""
     core: str
-    """The folded text, how much of it precedes its first letter, and from there to its last."""
-    entries: list[int]
+    """The text from its first letter to its last."""
+    targets: list[int]
 
 
-class Entries:
+class Targets:
+    """The texts that are looked for, in the page's order. Each is known by its place."""
+
     def __init__(self, texts: Sequence[str], pieces: Collection[int] = ()) -> None:
         """`texts` hold no line breaks. `pieces` are the places of those that are no whole unit."""
         self.texts, self.pieces = texts, pieces
         self.keys = keys_of(texts)
-        self.letters, self.starts = "".join(self.keys), [0, *accumulate(map(len, self.keys))]
+        self.letters = "".join(self.keys)
+        self.starts = [0, *accumulate(map(len, self.keys))]
+        """Where each key starts in `letters`, and where the last one ends."""
         with_key, with_text = defaultdict(list), defaultdict(list)
-        for entry, key in enumerate(self.keys):
-            with_key[key].append(entry)
-            if entry not in pieces:
-                with_text[texts[entry]].append(entry)
+        for target, key in enumerate(self.keys):
+            with_key[key].append(target)
+            if target not in pieces:
+                with_text[texts[target]].append(target)
         self.with_key: dict[str, list[int]] = dict(with_key)
         self.with_text: dict[str, list[int]] = dict(with_text)
-        """Whole units only."""
+        """The targets that are whole units, by their texts."""
         self._faces: dict[str, list[Face]] = {}
         self._followers: dict[str, dict[str, list[int]]] = {}
 
@@ -83,102 +94,116 @@ class Entries:
 
     @cached_property
     def long(self) -> "LongKeys":
+        """The long keys, prepared for looking up by their pieces."""
         return LongKeys(self)
 
     @cached_property
     def symbols(self) -> dict[str, list[int]]:
         """The units that have no letters, by their folded text."""
         found = defaultdict(list)
-        for entry in self.with_key.get("", ()):
-            if entry not in self.pieces and (text := fold(self.texts[entry]).strip()):
-                found[text].append(entry)
+        for target in self.with_key.get("", ()):
+            if target not in self.pieces and (text := fold(self.texts[target]).strip()):
+                found[text].append(target)
         return dict(found)
 
     def faces(self, key: str) -> list[Face]:
-        """The longest first."""
+        """Return the ways in which the page writes this key, the longest first."""
         if key not in self._faces:
             by_text = defaultdict(list)
-            for entry in self.with_key[key]:
-                by_text[fold(self.texts[entry])].append(entry)
+            for target in self.with_key[key]:
+                by_text[fold(self.texts[target])].append(target)
             texts = sorted(list(by_text)[:_MOST_FACES], key=len, reverse=True)
             self._faces[key] = [Face(text, *core_of(text), by_text[text]) for text in texts]
         return self._faces[key]
 
     def followers(self, key: str) -> dict[str, list[int]]:
-        """The entries that stand just after one with this key, by their own keys."""
+        """Return the targets that stand just after one with this key, by their own keys."""
         if key not in self._followers:
-            found = self._followers[key] = {}
+            found: dict[str, list[int]] = {}
             done = 0
-            for entry in self.with_key[key]:
-                end = min(entry + NEAR + 1, len(self.keys))
-                for follower in range(max(entry + 1, done), end):
+            for target in self.with_key[key]:
+                end = min(target + NEAR + 1, len(self.keys))
+                for follower in range(max(target + 1, done), end):
                     found.setdefault(self.keys[follower], []).append(follower)
                 done = end
+            self._followers[key] = found
         return self._followers[key]
 
 
-def core_of(folded: str) -> tuple[int, str]:
-    found = _CORE.search(folded)
-    return (found.start(), found[0]) if found else (0, "")
-
-
 class LongKeys:
-    """Each long key is cut into pieces, the last of which ends where the key ends."""
+    """The long keys, the longest first, with the hashes of their pieces.
 
-    def __init__(self, entries: Entries) -> None:
-        self.keys = sorted((k for k in entries.with_key if len(k) >= LONG), key=len, reverse=True)
+    Each key is cut into pieces of PIECE letters, the last of which ends where the key ends.
+    """
+
+    def __init__(self, targets: Targets) -> None:
+        self.keys = sorted((k for k in targets.with_key if len(k) >= LONG), key=len, reverse=True)
         sizes = np.array([len(key) for key in self.keys], dtype=np.intp)
-        self.piece_counts = -(-sizes // PIECE)
+        self.piece_counts = (sizes + PIECE - 1) // PIECE
         self.first_piece = np.concatenate([[0], np.cumsum(self.piece_counts)])
         owner = np.repeat(np.arange(len(sizes)), self.piece_counts)
         steps = np.arange(len(owner)) - self.first_piece[owner]
-        origins = np.array([entries.starts[entries.with_key[k][0]] for k in self.keys], np.intp)
+        origins = np.array([targets.starts[targets.with_key[k][0]] for k in self.keys], np.intp)
         places = origins[owner] + np.minimum(steps * PIECE, sizes[owner] - PIECE)
         hashes = np.zeros(len(places), np.uint64)
-        for start, portion in piece_hashes(entries.letters):
+        for start, portion in piece_hashes(targets.letters):
             inside = (start <= places) & (places < start + len(portion))
             hashes[inside] = portion[places[inside] - start]
         order = hashes.argsort()  # Looking them up in order is far kinder to the processor's cache.
-        self.sorted_hashes, self.piece_ranks = hashes[order], order.argsort().astype(np.int32)
+        self.sorted_hashes = hashes[order]
+        self.piece_ranks = order.argsort().astype(np.int32)
+        """For each piece, its place in `sorted_hashes`."""
 
 
 @dataclass(slots=True)
 class Claim:
-    """Spans of the text that belong to some entry with this key."""
+    """Spans of the text that belong to some target with this key."""
 
     key: str
     spans: list[Span]
     alike: list[int] | None = None
-    """The entries that are written just as the text has it, signs and all."""
+    """The targets that are written just as the text has it, signs and all."""
     exact: bool = False
     """Whether it fills a line or a cell, with just that text."""
     entry: int | None = None
+    """The target that it was given. A repeat has none."""
     unit: int | None = None
 
     @property
     def size(self) -> int:
+        """How many letters it covers."""
         spans = self.spans
         return spans[0][1] - spans[0][0] if len(spans) == 1 else sum(b - a for a, b in spans)
 
 
 class Ledger:
-    def __init__(self, entries: Entries, text: str) -> None:
-        self.entries, self.letters = entries, Letters(text)
+    """One text, and which of its letters are claimed so far."""
+
+    def __init__(self, targets: Targets, text: str) -> None:
+        self.targets = targets
+        self.letters = Letters(text)
         size, starts = len(self.letters.text), self.letters.line_starts
-        self.taken, self.firm = bytearray(size), bytearray(size)
-        """A claim that is not firm gives way to a longer unit that has its text inside it."""
+        self.taken = bytearray(size)
+        """1 for each letter that is claimed."""
+        self.firm = bytearray(size)
+        """1 for each letter of a firm claim. Others give way to a longer unit around them."""
         self.claims: dict[int, Claim] = {}
+        """The claims, by their first letters."""
         self.loose_ends: dict[int, int] = {}
-        """Claims by their first letter; and of those that are not firm, the start by the end."""
+        """The start of each claim that is not firm, by its end."""
         self.edges = {*starts, size}
+        """Where lines start and end, with or without their list numbers."""
         self.list_numbers: dict[int, int] = {}
+        """The end of each number that opens a list item, by its start."""
         self.lines: dict[int, tuple[int, list[int]]] = {}
         """By their starts, lines and cells that are a unit's very text: the end, and the units."""
         self.exact = bytearray(size)
+        """1 for each letter that is in one of `lines`."""
         for line, start, end in zip(text.split("\n"), starts, [*starts[1:], size], strict=True):
             if start == end or self._note_exact(line, start):
                 continue
-            if (number := _list_number(line)) and start + len(number[1]) < end:
+            number = _list_number(line)
+            if number and start + len(number[1]) < end:
                 self.list_numbers[start] = start + len(number[1])
                 self.edges.add(start + len(number[1]))
             elif "|" in line or "\t" in line.strip():
@@ -186,22 +211,24 @@ class Ledger:
                     start += self._note_exact(cell, start) or sum(map(str.isalnum, fold(cell)))
 
     def _note_exact(self, text: str, start: int) -> int:
-        """How many letters it has, if it is a unit's very text."""
-        with_text = self.entries.with_text
-        if not (alike := with_text.get(text) or with_text.get(" ".join(text.split()))):
+        """Record a line or a cell if it is a unit's very text, and return its size, or else 0."""
+        with_text = self.targets.with_text
+        alike = with_text.get(text) or with_text.get(" ".join(text.split()))
+        if not alike:
             return 0
-        if size := len(self.entries.keys[alike[0]]):
+        if size := len(self.targets.keys[alike[0]]):
             self.lines[start] = start + size, alike
             self.exact[start : start + size] = b"\1" * size
         return size
 
     def claim_lines(self) -> list[Span]:
-        """Claim the lines that are units' very texts, amid others that are. Returns the rest.
+        """Claim the lines that are units' very texts amid others that are, and return the rest.
 
         That is most of most outputs. Beside other text, such a line may be part of a longer unit.
         """
-        lines, size, keys = self.lines, len(self.taken), self.entries.keys
-        rest, done, last_end = [], 0, 0
+        lines, size, keys = self.lines, len(self.taken), self.targets.keys
+        rest = []
+        done = last_end = 0
         for start, (end, alike) in lines.items():
             if start == last_end and (end == size or end in lines):
                 self.claims[start] = Claim(keys[alike[0]], [(start, end)], alike, True)
@@ -210,121 +237,154 @@ class Ledger:
                     rest.append((done, start))
                 done = end
             last_end = end
-        rest += [(done, size)] * (done < size)
+        if done < size:
+            rest.append((done, size))
         self.taken[:] = b"\1" * size
         for start, end in rest:
             self.taken[start:end] = bytes(end - start)
         return rest
 
     def explained(self, start: int, end: int) -> bool:
-        """Whether these letters lie wholly in lines that are other units' very texts."""
+        """Return whether these letters lie wholly in lines that are other units' very texts."""
         return self.exact.find(0, start, end) < 0 and self.lines.get(start, (0,))[0] != end
 
-    def is_line_of(self, entry: int, start: int) -> bool:
-        line, texts = self.lines.get(start), self.entries.texts
-        return line is not None and texts[line[1][0]] == texts[entry]
+    def is_line_of(self, target: int, start: int) -> bool:
+        """Return whether the line or cell that starts here is this target's very text."""
+        line, texts = self.lines.get(start), self.targets.texts
+        return line is not None and texts[line[1][0]] == texts[target]
 
     def is_free(self, start: int, end: int) -> bool:
+        """Return whether none of these letters is claimed."""
         return self.taken.find(1, start, end) < 0
 
     def add(self, claim: Claim, firm: bool) -> None:
+        """Record a claim, and take its letters."""
         self.claims[claim.spans[0][0]] = claim
         for start, end in claim.spans:
-            self.taken[start:end] = ones = b"\1" * (end - start)
+            ones = b"\1" * (end - start)
+            self.taken[start:end] = ones
             if firm:
                 self.firm[start:end] = ones
             else:
                 self.loose_ends[end] = start
 
     def face_at(self, key: str, start: int) -> Face | None:
-        """The fullest way of writing this key that the text has here."""
+        """Return the fullest way of writing this key that the text has here, if it has any."""
         folded, at = self.letters.folded, self.letters.offsets[start]
-        for face in self.entries.faces(key):
+        for face in self.targets.faces(key):
             if face.lead <= at and folded.startswith(face.text, at - face.lead):
                 return face
         return None
 
     def whole(self, start: int, end: int) -> Claim:
-        """A claim on all the letters of some entry."""
-        if (line := self.lines.get(start)) and line[0] == end:
-            return Claim(self.entries.keys[line[1][0]], [(start, end)], line[1], True)
+        """Return a claim on these letters, which must be a whole key. It is not yet recorded."""
+        line = self.lines.get(start)
+        if line and line[0] == end:
+            return Claim(self.targets.keys[line[1][0]], [(start, end)], line[1], True)
         key = self.letters.text[start:end]
-        twins = self.entries.with_key[key]
+        twins = self.targets.with_key[key]
         face = self.face_at(key, start) if len(twins) > 1 else None
-        return Claim(self.entries.keys[twins[0]], [(start, end)], face.entries if face else None)
+        return Claim(self.targets.keys[twins[0]], [(start, end)], face.targets if face else None)
 
 
-def assign(entries: Entries, claims: list[Claim], doubtful: list[Claim]) -> None:
-    """`claims` are in the text's order. One that finds no entry left is a repeat."""
-    wished: list[int] = []
-    before, run = None, []
+def assign(targets: Targets, claims: list[Claim], doubtful: list[Claim]) -> None:
+    """Give each claim a target with its key, choosing among twins by the page's order.
+
+    `claims` are in the text's order. One for which no target is left is a repeat, and gets none.
+    """
+    used = _grant(targets, claims, _wishes(targets, claims))
+    if doubtful:
+        everything = sorted([*claims, *doubtful], key=lambda claim: claim.spans[0])
+        unsure = set(map(id, doubtful))
+        _place_beside(targets, everything, unsure, used, 1)
+        _place_beside(targets, reversed(everything), unsure, used, -1)
+
+
+def core_of(folded: str) -> tuple[int, str]:
+    """Return where a text's first letter is, and the text from there to its last letter."""
+    found = _CORE.search(folded)
+    return (found.start(), found[0]) if found else (0, "")
+
+
+def _wishes(targets: Targets, claims: list[Claim]) -> list[int]:
+    """Return the target that best suits each claim. Several may wish for the same one."""
+    wishes: list[int] = []
+    anchor = None
+    run = []
     for claim in claims:
-        twins = entries.with_key[claim.key]
+        twins = targets.with_key[claim.key]
         if len(twins) > 1:
             run.append(claim)
             continue
         if run:
-            wished += _path(entries, run, before, twins[0])
-        before, run = twins[0], []
-        wished.append(before)
-    wished += _path(entries, run, before, None)
+            wishes += _cheapest_path(targets, run, anchor, twins[0])
+            run = []
+        anchor = twins[0]
+        wishes.append(anchor)
+    return wishes + _cheapest_path(targets, run, anchor, None)
 
-    used, late = set[int](), []
-    for claim, entry in zip(claims, wished, strict=True):
-        if entry in used:
-            late.append((claim, entry))
+
+def _grant(targets: Targets, claims: list[Claim], wishes: list[int]) -> set[int]:
+    """Give each claim its wish or else the nearest spare twin, and return the targets used."""
+    used: set[int] = set()
+    late = []
+    for claim, wish in zip(claims, wishes, strict=True):
+        if wish in used:
+            late.append((claim, wish))
         else:
-            claim.entry = entry
-            used.add(entry)
+            claim.entry = wish
+            used.add(wish)
     spare: dict[int, list[int]] = {}
-    for claim, entry in late:
-        for twins in filter(None, (claim.alike, entries.with_key[claim.key])):
+    for claim, wish in late:
+        for twins in filter(None, (claim.alike, targets.with_key[claim.key])):
             if id(twins) not in spare:
                 spare[id(twins)] = [twin for twin in twins if twin not in used]
-            if (nearest := _take_nearest(spare[id(twins)], entry, used)) is not None:
-                claim.entry = nearest
+            claim.entry = _take_nearest(spare[id(twins)], wish, used)
+            if claim.entry is not None:
                 break
-    if doubtful:
-        everything = sorted([*claims, *doubtful], key=lambda claim: claim.spans[0])
-        unsure = set(map(id, doubtful))
-        _place_beside(entries, everything, unsure, used, 1)
-        _place_beside(entries, reversed(everything), unsure, used, -1)
+    return used
 
 
-def _path(entries: Entries, run: list[Claim], before: int | None, after: int | None) -> list[int]:
-    """The cheapest entries for claims between two that are beyond doubt."""
+def _cheapest_path(
+    targets: Targets, run: list[Claim], before: int | None, after: int | None
+) -> list[int]:
+    """Return a target for each claim of a run, given the anchors before and after it."""
     if before is not None and after == before + len(run) + 1:
         between = list(range(before + 1, after))
         pairs = zip(run, between, strict=True)
-        if all(entries.keys[at] == claim.key and _is_alike(claim, at) for claim, at in pairs):
+        if all(targets.keys[at] == claim.key and _is_alike(claim, at) for claim, at in pairs):
             return between
     paths: dict[int | None, tuple[float, _Trail]] = {before: (0.0, None)}
     for claim in run:
         extended: dict[int, tuple[float, _Trail]] = {}
-        for entry in _likely(claim, entries.with_key[claim.key], paths, after):
+        for target in _likely_twins(claim, targets.with_key[claim.key], paths, after):
             cost, last = min(
-                ((so_far + _step(last, entry), last) for last, (so_far, _) in paths.items()),
+                ((so_far + _step_cost(last, target), last) for last, (so_far, _) in paths.items()),
                 key=lambda option: option[0],
             )
-            cost += 0 if _is_alike(claim, entry) else _UNLIKE
-            extended[entry] = cost, (entry, paths[last][1])
-        ranked = sorted(extended, key=lambda entry: (extended[entry][0], entry))
+            if not _is_alike(claim, target):
+                cost += _UNLIKE
+            extended[target] = cost, (target, paths[last][1])
+        ranked = sorted(extended, key=lambda target: (extended[target][0], target))
         # The earliest that is in order leaves the most room for those to come.
-        earliest = min(ranked, key=lambda entry: (extended[entry][0] // 1e7, entry))
-        paths = {entry: extended[entry] for entry in (*ranked[: _FEW - 1], earliest)}
-    _, trail = paths[min(paths, key=lambda last: paths[last][0] + _step(last, after))]
+        earliest = min(ranked, key=lambda target: (extended[target][0] // 1e7, target))
+        paths = {target: extended[target] for target in (*ranked[: _BEAM - 1], earliest)}
+    _, trail = paths[min(paths, key=lambda last: paths[last][0] + _step_cost(last, after))]
     found = []
     while trail:
-        entry, trail = trail
-        found.append(entry)
+        target, trail = trail
+        found.append(target)
     return found[::-1]
 
 
-def _likely(
+def _likely_twins(
     claim: Claim, twins: list[int], lasts: Iterable[int | None], after: int | None
 ) -> Iterable[int]:
-    """Of many equal entries: the next after each path's last, and the last before what follows."""
-    if len(twins) <= _FEW:
+    """Return the twins that are worth trying for a claim.
+
+    Of many, those are the next after each path's last target, and the last before the next anchor.
+    """
+    if len(twins) <= _BEAM:
         return twins
     found = set()
     for some in filter(None, (claim.alike, twins)):
@@ -334,42 +394,51 @@ def _likely(
     return sorted(found)
 
 
-def _is_alike(claim: Claim, entry: int) -> bool:
+def _is_alike(claim: Claim, target: int) -> bool:
+    """Return whether the target is written as the text has it, or no twin is known to be."""
     if not claim.alike:
         return True
-    place = bisect_left(claim.alike, entry)
-    return place < len(claim.alike) and claim.alike[place] == entry
+    place = bisect_left(claim.alike, target)
+    return place < len(claim.alike) and claim.alike[place] == target
 
 
-def _step(last: int | None, entry: int | None) -> float:
-    if last is None or entry is None or entry == last + 1:
+def _step_cost(last: int | None, target: int | None) -> float:
+    """Return what it costs for this target to follow the last one in the text."""
+    if last is None or target is None or target == last + 1:
         return 0
-    if entry <= last:
-        return _BACKWARD + log2(1 + last - entry) / 4
-    return 1 + log2(entry - last) / 4
+    if target <= last:
+        return _BACKWARD + log2(1 + last - target) / 4
+    return 1 + log2(target - last) / 4
 
 
-def _take_nearest(spare: list[int], entry: int, used: set[int]) -> int | None:
+def _take_nearest(spare: list[int], target: int, used: set[int]) -> int | None:
+    """Take from `spare` the unused twin that is nearest to the target, and mark it as used."""
     while spare:
-        place = bisect_left(spare, entry)
-        if place == len(spare) or (place and entry - spare[place - 1] < spare[place] - entry):
+        place = bisect_left(spare, target)
+        if place == len(spare) or (place and target - spare[place - 1] < spare[place] - target):
             place -= 1
-        if (found := spare.pop(place)) not in used:
+        found = spare.pop(place)
+        if found not in used:
             used.add(found)
             return found
     return None
 
 
 def _place_beside(
-    entries: Entries, claims: Iterable[Claim], unsure: set[int], used: set[int], step: int
+    targets: Targets, claims: Iterable[Claim], unsure: set[int], used: set[int], step: int
 ) -> None:
+    """Give each unsure claim a free target near that of the claim before it, if there is one.
+
+    `step` is 1 for claims in the text's order, and -1 for the reverse.
+    """
     last = None
     for claim in claims:
         if claim.entry is None and last is not None and id(claim) in unsure:
-            for entry in range(last + step, last + step * (_BESIDE + 1), step):
-                is_free = 0 <= entry < len(entries.keys) and entry not in used
-                if is_free and entries.keys[entry] == claim.key:
-                    claim.entry = entry
-                    used.add(entry)
+            for target in range(last + step, last + step * (_BESIDE + 1), step):
+                is_free = 0 <= target < len(targets.keys) and target not in used
+                if is_free and targets.keys[target] == claim.key:
+                    claim.entry = target
+                    used.add(target)
                     break
-        last = last if claim.entry is None else claim.entry
+        if claim.entry is not None:
+            last = claim.entry

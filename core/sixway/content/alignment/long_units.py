@@ -1,6 +1,12 @@
-"""Long entries claim the places at which they stand whole, the longest first.
+"""Find the long keys in a text, first whole and then in part.
 
-Long entries that are not in a text whole claim the runs of it that read like them.
+1. Index. The hash of the PIECE letters at every position of the text is sorted, so that each piece
+   of each key can be looked up. That tells what share of a key's pieces the text has.
+2. Whole keys. A key with all its pieces is checked at the places of its rarest piece, and claims
+   those that are free. The longest keys go first, since a shorter one may stand inside them.
+3. Runs. For a key that still has targets left, each piece is grown both ways into the longest run
+   that reads like the key. The runs are claimed if together they are too long to be chance.
+4. Remainders. Bits of that key that are too short for a piece are looked for beside its runs.
 """
 
 from bisect import bisect_left
@@ -23,93 +29,12 @@ _COMMON, _NEXT_FEW = 24, 4
 _CONVINCING_LETTERS, _CONVINCING_SHARE = 40, 0.4
 # How far from its other parts the rest of a unit is looked for, past an insertion.
 _INSERTION = 200
-
-
-class LongUnits:
-    def __init__(self, ledger: Ledger, stretches: list[Span]) -> None:
-        """Only these stretches of the text are searched."""
-        self.ledger, self._text = ledger, ledger.letters.text
-        self._starts: dict[tuple[int, int, int], dict[str, list[int]]] = {}
-        self.share_found: dict[int, float] = {}
-        """For each key of which the text has any piece, the share of its pieces that it has."""
-        searched = "".join(self._text[start:end] for start, end in stretches)
-        if len(searched) < PIECE or not (long := ledger.entries.long).keys:
-            return
-        self.keys = long.keys
-        starts, ends = np.array(stretches).T
-        ends_there = np.cumsum(ends - starts)
-        # A position takes the place of its hash's lowest bits, so that one plain sort indexes both.
-        low = np.uint64(2 ** len(self._text).bit_length() - 1)
-        ordered = np.empty(len(searched) - PIECE + 1, np.uint64)
-        for start, hashes in piece_hashes(searched):
-            end = start + len(hashes)
-            sizes = np.diff(ends_there.clip(start, end), prepend=start)
-            places = np.arange(start, end) + (ends - ends_there).repeat(sizes)
-            ordered[start:end] = hashes & ~low | places.view(np.uint64)
-        ordered.sort()
-        begins = ordered.searchsorted(long.sorted_hashes & ~low)[long.piece_ranks]
-        counts = ordered.searchsorted(long.sorted_hashes | low, "right")[long.piece_ranks] - begins
-        hits = np.add.reduceat(counts > 0, long.first_piece[:-1], dtype=np.intp)
-        found = np.flatnonzero(hits)
-        shares = (hits / long.piece_counts)[found]
-        self.share_found = dict(zip(found.tolist(), shares.tolist(), strict=True))
-        ordered &= low
-        self._positions, self._begins, self._counts = ordered.data, begins.data, counts.data
-        self._first_piece = long.first_piece.data
-
-    def claim_whole(self) -> list[int]:
-        """The numbers of the keys that have units left, the most complete in the text first."""
-        ledger, entries = self.ledger, self.ledger.entries
-        claimed, wanting = Counter(claim.key for claim in ledger.claims.values()), []
-        for number, share in self.share_found.items():
-            key = self.keys[number]
-            for start in self._occurrences(number) if share == 1 else ():
-                end = start + len(key)
-                if ledger.is_free(start, end) and not ledger.explained(start, end):
-                    firm = start in ledger.edges and end in ledger.edges
-                    ledger.add(ledger.whole(start, end), firm)
-                    claimed[key] += 1
-            wanting += [number] * min(len(entries.with_key[key]) - claimed[key], _MOST_TWINS)
-        return sorted(wanting, key=lambda number: -self.share_found[number])
-
-    def pieces(self, number: int) -> Iterator[tuple[int, memoryview]]:
-        """For each piece of a key, its offset there and its places in the text, in order."""
-        first, last = self._first_piece[number], len(self.keys[number]) - PIECE
-        for piece in range(first, self._first_piece[number + 1]):
-            if count := self._counts[piece]:
-                begin = self._begins[piece]
-                yield min((piece - first) * PIECE, last), self._positions[begin : begin + count]
-
-    def _occurrences(self, number: int) -> Iterator[int]:
-        """Where the whole key stands, found from its rarest piece."""
-        key, first = self.keys[number], self._first_piece[number]
-        pieces = range(first, self._first_piece[number + 1])
-        piece = first if self._counts[first] == 1 else min(pieces, key=self._counts.__getitem__)
-        offset, begin = min((piece - first) * PIECE, len(key) - PIECE), self._begins[piece]
-        if self._counts[piece] * len(key) > 4 * len(self._text):  # As in "ababab...".
-            start = self._text.find(key)
-            while start >= 0:
-                yield start
-                start = self._text.find(key, start + (len(key) if self.ledger.taken[start] else 1))
-            return
-        if self._counts[piece] == 1:
-            if (start := self._positions[begin] - offset) >= 0 and self._text.startswith(
-                key, start
-            ):
-                yield start
-            return
-        # Units made from one template share their pieces, so one pass serves them all.
-        template = (begin, offset, len(key))
-        if template not in self._starts:
-            found, with_key = self._starts.setdefault(template, {}), self.ledger.entries.with_key
-            for place in self._positions[begin : begin + self._counts[piece]]:
-                start = place - offset
-                if start >= 0 and (text := self._text[start : start + len(key)]) in with_key:
-                    found.setdefault(text, []).append(start)
-        yield from self._starts[template].get(key, ())
+_LEAST_REMAINDER = 4
 
 
 class _Run(NamedTuple):
+    """Letters of the text that read like a part of a key."""
+
     offset: int
     """Where it starts in the key."""
     start: int
@@ -120,16 +45,139 @@ class _Run(NamedTuple):
         return self.end - self.start
 
 
-def claim_in_part(long: LongUnits, wanting: list[int]) -> None:
-    failed, free = None, 0
-    for number in wanting:
-        if (free := long.ledger.taken.find(0, free)) < 0:
+class LongUnits:
+    """Where the pieces of the long keys are in one text. A key is known by its place in `keys`."""
+
+    def __init__(self, ledger: Ledger, spans: list[Span]) -> None:
+        """Only these spans of the text are searched."""
+        self.ledger = ledger
+        self._text = ledger.letters.text
+        self._starts: dict[tuple[int, int, int], dict[str, list[int]]] = {}
+        self.share_found: dict[int, float] = {}
+        """For each key of which the text has any piece, the share of its pieces that it has."""
+        searched = "".join(self._text[start:end] for start, end in spans)
+        if len(searched) < PIECE or not ledger.targets.long.keys:
             return
-        if number != failed and not _claim(long, number):
-            failed = number
+        long = ledger.targets.long
+        self.keys = long.keys
+        low = np.uint64(2 ** len(self._text).bit_length() - 1)
+        ordered = _sorted_hashes(searched, spans, low)
+        begins = ordered.searchsorted(long.sorted_hashes & ~low)[long.piece_ranks]
+        counts = ordered.searchsorted(long.sorted_hashes | low, "right")[long.piece_ranks] - begins
+        hits = np.add.reduceat(counts > 0, long.first_piece[:-1], dtype=np.intp)
+        found = np.flatnonzero(hits)
+        shares = (hits / long.piece_counts)[found]
+        self.share_found = dict(zip(found.tolist(), shares.tolist(), strict=True))
+        ordered &= low
+        # A piece stands at `_counts[piece]` of the `_positions`, from `_begins[piece]` on.
+        # Memory views give plain integers, which are far quicker to use one by one.
+        self._positions, self._begins, self._counts = ordered.data, begins.data, counts.data
+        self._first_piece = long.first_piece.data
+
+    def claim_whole(self) -> list[int]:
+        """Claim the keys that stand whole in the text, and return those that have targets left.
+
+        A key is listed once for each such target. The most complete in the text come first.
+        """
+        ledger, targets = self.ledger, self.ledger.targets
+        claimed = Counter(claim.key for claim in ledger.claims.values())
+        wanting = []
+        for number, share in self.share_found.items():
+            key = self.keys[number]
+            for start in self._occurrences(number) if share == 1 else ():
+                end = start + len(key)
+                if ledger.is_free(start, end) and not ledger.explained(start, end):
+                    firm = start in ledger.edges and end in ledger.edges
+                    ledger.add(ledger.whole(start, end), firm)
+                    claimed[key] += 1
+            wanting += [number] * min(len(targets.with_key[key]) - claimed[key], _MOST_TWINS)
+        return sorted(wanting, key=lambda number: -self.share_found[number])
+
+    def pieces(self, number: int) -> Iterator[tuple[int, memoryview]]:
+        """Yield each piece of a key that the text has, as its offset and its places there."""
+        first, last = self._first_piece[number], len(self.keys[number]) - PIECE
+        for piece in range(first, self._first_piece[number + 1]):
+            if count := self._counts[piece]:
+                begin = self._begins[piece]
+                yield min((piece - first) * PIECE, last), self._positions[begin : begin + count]
+
+    def _occurrences(self, number: int) -> Iterator[int]:
+        """Yield the places at which the whole key stands, found from its rarest piece."""
+        key, first = self.keys[number], self._first_piece[number]
+        pieces = range(first, self._first_piece[number + 1])
+        piece = first if self._counts[first] == 1 else min(pieces, key=self._counts.__getitem__)
+        offset = min((piece - first) * PIECE, len(key) - PIECE)
+        begin = self._begins[piece]
+        if self._counts[piece] * len(key) > 4 * len(self._text):  # As in "ababab...".
+            start = self._text.find(key)
+            while start >= 0:
+                yield start
+                start = self._text.find(key, start + (len(key) if self.ledger.taken[start] else 1))
+            return
+        if self._counts[piece] == 1:
+            start = self._positions[begin] - offset
+            if start >= 0 and self._text.startswith(key, start):
+                yield start
+            return
+        # Units made from one template share their pieces, so one pass serves them all.
+        template = (begin, offset, len(key))
+        if template not in self._starts:
+            found = self._starts.setdefault(template, {})
+            with_key = self.ledger.targets.with_key
+            for place in self._positions[begin : begin + self._counts[piece]]:
+                start = place - offset
+                text = self._text[start : start + len(key)]
+                if start >= 0 and text in with_key:
+                    found.setdefault(text, []).append(start)
+        yield from self._starts[template].get(key, ())
 
 
-def _claim(long: LongUnits, number: int) -> bool:
+def claim_in_part(long: LongUnits, wanting: list[int]) -> None:
+    """Claim what the text has of each key in `wanting`, which `claim_whole` returned."""
+    failed = None
+    first_free = 0
+    for number in wanting:
+        first_free = long.ledger.taken.find(0, first_free)
+        if first_free < 0:
+            return
+        if number != failed and not _claim_runs(long, number):
+            failed = number  # Its twins, which come next, would fail too.
+
+
+def _sorted_hashes(searched: str, spans: list[Span], low: np.uint64) -> np.ndarray:
+    """Return the hash at each position of the joined spans, sorted.
+
+    The position in the whole text replaces the hash's `low` bits, so that one sort indexes both.
+    """
+    starts, ends = np.array(spans).T
+    joined_ends = np.cumsum(ends - starts)
+    ordered = np.empty(len(searched) - PIECE + 1, np.uint64)
+    for start, hashes in piece_hashes(searched):
+        end = start + len(hashes)
+        sizes = np.diff(joined_ends.clip(start, end), prepend=start)
+        places = np.arange(start, end) + (ends - joined_ends).repeat(sizes)
+        ordered[start:end] = hashes & ~low | places.view(np.uint64)
+    ordered.sort()
+    return ordered
+
+
+def _claim_runs(long: LongUnits, number: int) -> bool:
+    """Claim the runs that read like a key, and return whether they were enough to convince."""
+    ledger, key = long.ledger, long.keys[number]
+    runs = _reserve_runs(long, number)
+    if sum(run.size for run in runs) < min(_CONVINCING_LETTERS, _CONVINCING_SHARE * len(key)):
+        for run in runs:
+            ledger.firm[run.start : run.end] = bytes(run.size)
+        return False
+    for run in runs:
+        _take_over(ledger, run.start, run.end)
+    spans = [(run.start, run.end) for run in runs] + _take_remainders(ledger, key, runs)
+    ledger.add(Claim(key, sorted(spans)), firm=True)
+    return True
+
+
+def _reserve_runs(long: LongUnits, number: int) -> list[_Run]:
+    """Return the runs that read like a key, in its order, marked as firm so that none overlap."""
     ledger, key = long.ledger, long.keys[number]
     runs: list[_Run] = []
     done = 0
@@ -138,8 +186,10 @@ def _claim(long: LongUnits, number: int) -> bool:
             continue
         edge = runs[-1].end if runs else 0
         if len(places) > _COMMON:
+            if not runs:
+                continue
             following = bisect_left(places, edge)
-            places = places[following : following + _NEXT_FEW * bool(runs)]
+            places = places[following : following + _NEXT_FEW]
         found = [
             _run_around(ledger, key, offset, place, done)
             for place in places
@@ -153,23 +203,17 @@ def _claim(long: LongUnits, number: int) -> bool:
             ledger.firm[best.start : best.end] = b"\1" * best.size
             runs.append(best)
             done = best.offset + best.size
-    if sum(run.size for run in runs) < min(_CONVINCING_LETTERS, _CONVINCING_SHARE * len(key)):
-        for run in runs:
-            ledger.firm[run.start : run.end] = bytes(run.size)
-        return False
-    for run in runs:
-        _clear(ledger, run.start, run.end)
-    spans = [(run.start, run.end) for run in runs] + _remainders(ledger, key, runs)
-    ledger.add(Claim(key, sorted(spans)), firm=True)
-    return True
+    return runs
 
 
 def _run_around(ledger: Ledger, key: str, offset: int, place: int, done: int) -> _Run:
-    """The longest run through `place` that reads like the key at `offset`.
+    """Return the longest run through `place` that reads like the key at `offset`.
 
-    It takes in whole claims that are not firm, such as a sentence that a pull quote also has.
+    It leaves the key's first `done` letters alone, and stops at any firm claim. It takes in whole
+    claims that are not firm, such as a sentence that a pull quote also has.
     """
     text, taken, firm = ledger.letters.text, ledger.taken, ledger.firm
+    # Grow forwards, comparing twice as many letters each time.
     end, width = place, 64
     while True:
         at = offset + end - place
@@ -180,6 +224,7 @@ def _run_around(ledger: Ledger, key: str, offset: int, place: int, done: int) ->
         if same < width:
             break
         width *= 2
+    # Grow backwards.
     start, least = place, max(0, place - offset + done)
     while (
         start > least and not firm[start - 1] and key[offset + start - place - 1] == text[start - 1]
@@ -187,6 +232,7 @@ def _run_around(ledger: Ledger, key: str, offset: int, place: int, done: int) ->
         start -= 1
     if end == place:  # Another piece has the same hash.
         return _Run(offset, place, place)
+    # Shrink until no other claim is cut in two.
     while taken[end - 1] and end not in ledger.loose_ends:
         end -= 1
     while taken[start] and start not in ledger.claims:
@@ -194,7 +240,7 @@ def _run_around(ledger: Ledger, key: str, offset: int, place: int, done: int) ->
     return _Run(offset + start - place, start, end)
 
 
-def _clear(ledger: Ledger, start: int, end: int) -> None:
+def _take_over(ledger: Ledger, start: int, end: int) -> None:
     """Withdraw the claims inside a run, and take its letters."""
     position = start
     while (position := ledger.taken.find(1, position, end)) >= 0:
@@ -203,12 +249,18 @@ def _clear(ledger: Ledger, start: int, end: int) -> None:
     ledger.taken[start:end] = b"\1" * (end - start)
 
 
-def _remainders(ledger: Ledger, key: str, runs: list[_Run]) -> list[Span]:
-    """Bits too short for a piece, which an insertion such as an image's text has cut off."""
-    found, text = [], ledger.letters.text
+def _take_remainders(ledger: Ledger, key: str, runs: list[_Run]) -> list[Span]:
+    """Take the bits of a key that an insertion, such as an image's text, has cut off.
+
+    They are too short for a piece, so no run has them. Return their spans.
+    """
+    text = ledger.letters.text
+    found = []
     for before, after in zip([None, *runs], [*runs, None], strict=True):
-        rest = key[before.offset + before.size if before else 0 : after.offset if after else None]
-        if len(rest) < 4:
+        rest_start = before.offset + before.size if before else 0
+        rest_end = after.offset if after else len(key)
+        rest = key[rest_start:rest_end]
+        if len(rest) < _LEAST_REMAINDER:
             continue
         if before:
             start = text.find(rest, before.end, before.end + _INSERTION + len(rest))

@@ -1,20 +1,22 @@
-"""Short entries claim what the long ones have left.
+"""Find the short keys and the symbols in what the long keys have left of a text.
 
-Whether they may depends on their own line alone, so taking other lines away never adds a claim.
-They must fill a line, a cell, or the room between longer units. A few words amid other text are
-doubtful, since a menu's word can occur anywhere: they count only beside their neighbours.
+A short key, such as a menu's word, can occur anywhere by chance, so it needs more evidence.
 
-Read a stretch of text as a row of short entries, in the way that asks least of chance.
-
-The letters 34 can be the cell 34, the cell 3.4, or the cells 3 and 4. Their signs and spaces decide
-where the text still has them, and the page's order where cells have been run together.
-
-Cells that hold only a symbol have no letters, so they are looked for between the others.
+1. Read. Each free stretch of the text is read as a row of short keys, in the way that asks least of
+   chance. This is a beam search from letter to letter, in which each departure from the page has a
+   cost. The letters 34 can be the cell 34, the cell 3.4, or the cells 3 and 4. Their signs and
+   spaces decide where the text still has them, and the page's order where cells were run together.
+2. Claim. Keys that touch each other form a chain. The part of a chain that fills a line, a cell or
+   the room between longer units is claimed. That depends on its own line alone, so taking other
+   lines away never adds a claim.
+3. Doubt. The other keys stand amid other text. A long chain in the page's order is claimed too. Of
+   the rest, the plausible ones count only if `assign` can place them beside their neighbours.
+4. Symbols. Cells that hold only a symbol have no letters, so they are looked for between claims.
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,28 +35,45 @@ _TELLING = 4
 _KEPT_WAYS, _HOPELESS = 3, 8.0
 
 _Trail = tuple[int, int, "_Trail"] | None
+"""The spans that a reading has found, as a linked list, the last first."""
 
 _BULLETS = frozenset("-*•#>")
 _is_table_rule = re.compile(r"[\s|:]*---[-\s|:]*").fullmatch
 
 
+class _Way(NamedTuple):
+    """One reading of the text up to some letter."""
+
+    cost: float
+    target: int
+    """The last target that was read."""
+    edge: int
+    """Where that one ends in the folded text, or -1 if something unread has followed it."""
+    trail: _Trail
+
+
 def claim_short(ledger: Ledger) -> list[Span]:
-    """Returns the doubtful spans."""
+    """Claim the short keys that fill a line, a cell or a gap, and return the doubtful spans."""
     doubtful: list[Span] = []
-    entry, passed, long_starts = -1, 0, sorted(ledger.claims)
+    claim_starts = sorted(ledger.claims)
+    target = -1
+    passed = 0
     for start, end in _free_stretches(ledger):
         if spans := _as_lines(ledger, start, end):
             for span in spans:
                 ledger.add(ledger.whole(*span), firm=False)
             continue
-        reached = bisect_right(long_starts, start)
-        for first in long_starts[max(passed, reached - _RECENT) : reached]:
-            twins = ledger.entries.with_key[ledger.claims[first].key]
-            entry = twins[min(bisect_right(twins, entry), len(twins) - 1)]
-        passed, (spans, entry) = reached, read(ledger, start, end, entry)
+        # Follow the claims before the stretch, to know which target it should come after.
+        reached = bisect_right(claim_starts, start)
+        for first in claim_starts[max(passed, reached - _RECENT) : reached]:
+            target = _next_twin(ledger.targets.with_key[ledger.claims[first].key], target)
+        passed = reached
+        spans, target = _read(ledger, start, end, target)
         for chain in _chains(spans):
             edges = [chain[0][0], *(stop for _, stop in chain)]
-            bounds = [n for n, at in enumerate(edges) if at in (start, end) or _bounds(ledger, at)]
+            bounds = [
+                n for n, at in enumerate(edges) if at in (start, end) or _is_boundary(ledger, at)
+            ]
             first, last = (bounds[0], bounds[-1]) if bounds else (0, 0)
             for span in chain[first:last]:
                 ledger.add(ledger.whole(*span), firm=False)
@@ -63,12 +82,15 @@ def claim_short(ledger: Ledger) -> list[Span]:
 
 
 def claim_doubtful(ledger: Ledger, spans: list[Span]) -> list[Claim]:
-    """Of the spans that are still free, long rows are claimed. Returns the plausible others."""
+    """Claim the long, orderly chains among the doubtful spans that are still free.
+
+    Return claims for the others that are plausible, without recording them in the ledger.
+    """
     plausible = []
     for chain in _chains([span for span in spans if ledger.is_free(*span)]):
         start, end = chain[0][0], chain[-1][1]
         claims = [ledger.whole(*span) for span in chain]
-        follow = ledger.entries.followers
+        follow = ledger.targets.followers
         in_order = len(chain) > 1 and all(
             second.key in follow(first.key) for first, second in pairwise(claims)
         )
@@ -81,19 +103,57 @@ def claim_doubtful(ledger: Ledger, spans: list[Span]) -> list[Claim]:
     return plausible
 
 
+def claim_symbols(ledger: Ledger, placed: list[Claim]) -> list[Claim]:
+    """Return a claim, with no spans, for each unit without letters that the text has.
+
+    `placed` are the claims that have a target, in the text's order.
+    """
+    targets = ledger.targets
+    longest_first = sorted(targets.symbols, key=len, reverse=True)
+    symbols_in = re.compile("|".join(map(re.escape, longest_first))).finditer
+    spare = {text: list(found) for text, found in targets.symbols.items()}
+    taken = []
+    moved = []  # Symbols that are surely cells, though out of the page's order.
+    for before, after in pairwise([None, *placed, None]):
+        last = -1 if before is None or before.entry is None else before.entry
+        limit = len(targets.keys) if after is None or after.entry is None else after.entry
+        for line, whole in _lines_between(ledger, before, after):
+            alone = whole and line in spare
+            if not alone and _is_table_rule(line):
+                continue
+            texts = [line] if alone else [found[0] for found in symbols_in(line)]
+            for text in texts:
+                twins = spare[text]
+                place = bisect_right(twins, last)
+                target = twins[place] if place < len(twins) else None
+                bullet = not alone and text in _BULLETS and line.startswith(text)
+                if target is not None and (target == last + 1 or (target < limit and not bullet)):
+                    last = twins.pop(place)
+                    taken.append(last)
+                elif alone or f"| {text} |" in line:
+                    moved.append((text, last))
+    for text, last in moved:
+        if twins := spare[text]:
+            taken.append(twins.pop(min(bisect_right(twins, last), len(twins) - 1)))
+    return [Claim("", [], entry=target) for target in taken]
+
+
 def _free_stretches(ledger: Ledger) -> Iterator[Span]:
+    """Yield the stretches of letters that nothing has claimed."""
     end = 0
     while (start := ledger.taken.find(0, end)) >= 0:
         end = ledger.taken.find(1, start)
-        end = len(ledger.taken) if end < 0 else end
+        if end < 0:
+            end = len(ledger.taken)
         yield start, end
 
 
 def _as_lines(ledger: Ledger, start: int, end: int) -> list[Span]:
-    """The lines of a stretch, if each of them is a unit's very text."""
+    """Return the lines of a stretch if each is a unit's very text, or else nothing."""
     spans = []
     while start < end:
-        if (line := ledger.lines.get(start)) is None or line[0] > end:
+        line = ledger.lines.get(start)
+        if line is None or line[0] > end:
             return []
         spans.append((start, line[0]))
         start = line[0]
@@ -101,6 +161,7 @@ def _as_lines(ledger: Ledger, start: int, end: int) -> list[Span]:
 
 
 def _chains(spans: list[Span]) -> list[list[Span]]:
+    """Group the spans into rows in which each starts where the last one ends."""
     chains: list[list[Span]] = []
     for span in spans:
         if chains and chains[-1][-1][1] == span[0]:
@@ -110,8 +171,8 @@ def _chains(spans: list[Span]) -> list[list[Span]]:
     return chains
 
 
-def _bounds(ledger: Ledger, position: int) -> bool:
-    """Whether a line or a cell ends here."""
+def _is_boundary(ledger: Ledger, position: int) -> bool:
+    """Return whether a line or a cell ends here."""
     if position in ledger.edges:
         return True
     between = ledger.letters.before(position)
@@ -119,40 +180,37 @@ def _bounds(ledger: Ledger, position: int) -> bool:
 
 
 def _is_set_off(ledger: Ledger, position: int, outside: int) -> bool:
-    """Whether more than a space parts a chain from what is beside it."""
+    """Return whether more than a space parts a chain's end from the letter `outside` it."""
     if position in ledger.edges or ledger.taken[outside]:
         return True
     between = ledger.letters.before(position)
     return " " in between and len(between) > 1
 
 
-class _Way(NamedTuple):
-    """One reading of the text up to some letter."""
+def _read(ledger: Ledger, start: int, end: int, target: int) -> tuple[list[Span], int]:
+    """Read these letters as short keys, and return their spans and the last target read.
 
-    cost: float
-    entry: int
-    """The last one read."""
-    edge: int
-    """Where that one ends in the folded text, or -1 if something unread has followed it."""
-    trail: _Trail
-
-
-def read(ledger: Ledger, start: int, end: int, entry: int) -> tuple[list[Span], int]:
-    """The spans of the entries in these letters, and the last entry. `entry` came before them."""
+    `target` is the one that came before the letters.
+    """
     text, word_edges = ledger.letters.text, ledger.letters.word_edges
-    with_key, lengths = ledger.entries.with_key, ledger.entries.short_lengths
-    ways = {start: [_Way(0, entry, -1, None)]}
+    with_key, lengths = ledger.targets.with_key, ledger.targets.short_lengths
+    ways = {start: [_Way(0, target, -1, None)]}
     for position in range(start, end):
-        if not (here := ways.pop(position, None)):
+        here = ways.pop(position, None)
+        if not here:
             continue
         if len(here) > 1:
-            here = _best(here)
-        sizes = lengths.get(text[position : position + 2], ())
-        for size in (1, *sizes) if text[position] in with_key else sizes:
+            here = _best_ways(here)
+        # Either read one of the keys that start here...
+        sizes: Sequence[int] = lengths.get(text[position : position + 2], ())
+        if text[position] in with_key:
+            sizes = (1, *sizes)
+        for size in sizes:
             stop = position + size
             is_key = stop <= end and text[position:stop] in with_key
             if is_key and not ledger.explained(position, stop):
                 ways.setdefault(stop, []).extend(_extended(ledger, here, position, stop))
+        # ...or leave a word unread. In a script without spaces, each letter is a word.
         unspaced = text[position] >= FIRST_UNSPACED
         if (
             position == start
@@ -165,98 +223,81 @@ def read(ledger: Ledger, start: int, end: int, entry: int) -> tuple[list[Span], 
             if ledger.list_numbers.get(position) == stop:
                 cost = _LIST_NUMBER
             best = here[0]
-            ways.setdefault(stop, []).append(_Way(best.cost + cost, best.entry, -1, best.trail))
-    best = _best(ways[end])[0]
+            ways.setdefault(stop, []).append(_Way(best.cost + cost, best.target, -1, best.trail))
+    best = _best_ways(ways[end])[0]
     spans, trail = [], best.trail
     while trail:
         first, last, trail = trail
         spans.append((first, last))
-    return spans[::-1], best.entry
+    return spans[::-1], best.target
 
 
-def _best(ways: list[_Way]) -> list[_Way]:
+def _best_ways(ways: list[_Way]) -> list[_Way]:
+    """Return the few cheapest ways that end on different targets, the cheapest first."""
     ways.sort(key=lambda way: way[:2])
     kept: dict[int, _Way] = {}
     for way in ways:
         if len(kept) == _KEPT_WAYS or way.cost > ways[0].cost + _HOPELESS:
             break
-        kept.setdefault(way.entry, way)
+        kept.setdefault(way.target, way)
     return list(kept.values())
 
 
 def _extended(ledger: Ledger, ways: list[_Way], start: int, end: int) -> list[_Way]:
-    entries, letters = ledger.entries, ledger.letters
+    """Return each way as it is after reading these letters as one more key."""
+    targets, letters = ledger.targets, ledger.letters
     key, begin = letters.text[start:end], letters.offsets[start]
+    # The cost of its spelling is the same for every way.
     if face := ledger.face_at(key, start):
         begin -= face.lead
-        own, twins, edge = 0.0, face.entries, begin + len(face.text)
+        twins = face.targets
+        edge = begin + len(face.text)
+        spelling = 0.0
     else:
-        twins, edge = entries.with_key[key], letters.offsets[end - 1] + 1
+        twins = targets.with_key[key]
+        edge = letters.offsets[end - 1] + 1
         passage = letters.passage(start, end)
-        same = any(face.core == passage for face in entries.faces(key))
-        own = _SIGNS_LOST if same else _JUMP + _RESPELT * (passage.count(" ") + 1)
+        same = any(face.core == passage for face in targets.faces(key))
+        spelling = _SIGNS_LOST if same else _JUMP + _RESPELT * (passage.count(" ") + 1)
     found = []
     for way in ways:
-        entry, near = _next(twins, way.entry), True
-        if 0 < entry - way.entry <= NEAR:
-            cost = _SKIPPED * (entry - way.entry - 1)
-        elif way.edge >= 0 and (after := entries.followers(entries.keys[way.entry]).get(key)):
-            entry, cost = _next(after, way.entry), _LOST_PLACE
+        # The cost of getting to it on the page.
+        target = _next_twin(twins, way.target)
+        near = True
+        if 0 < target - way.target <= NEAR:
+            cost = _SKIPPED * (target - way.target - 1)
+        elif way.edge >= 0 and (after := targets.followers(targets.keys[way.target]).get(key)):
+            target, cost = _next_twin(after, way.target), _LOST_PLACE
         else:
             cost = _JUMP
-            near = entry in entries.pieces and abs(entry - way.entry) <= NEAR
+            near = target in targets.pieces and abs(target - way.target) <= NEAR
+        # The cost of what stands between it and the last key.
         if way.edge >= 0:
             between = letters.folded[way.edge : begin]
             if not letters.word_edges[start]:
-                if not near and min(len(key), len(entries.keys[way.entry])) < _TELLING:
+                if not near and min(len(key), len(targets.keys[way.target])) < _TELLING:
                     continue
                 cost += _SKIPPED if near else _LOST_PLACE
             elif len(between) == 1 and between not in " \n\t|":
                 cost += _SIGNS_BETWEEN
             elif not between and cost >= _LOST_PLACE:  # Rows are left out between lines.
                 cost += _JUMP
-        found.append(_Way(way.cost + own + cost, entry, edge, (start, end, way.trail)))
+        found.append(_Way(way.cost + spelling + cost, target, edge, (start, end, way.trail)))
     return found
 
 
-def _next(twins: list[int], entry: int) -> int:
-    """The first of them after this entry, or else the last."""
-    return twins[min(bisect_right(twins, entry), len(twins) - 1)]
-
-
-def claim_symbols(ledger: Ledger, placed: list[Claim]) -> list[Claim]:
-    """`placed` are the claims that have an entry, in the text's order."""
-    entries = ledger.entries
-    longest_first = sorted(entries.symbols, key=len, reverse=True)
-    symbols_in = re.compile("|".join(map(re.escape, longest_first))).finditer
-    spare = {text: list(found) for text, found in entries.symbols.items()}
-    taken, moved = [], []
-    for before, after in pairwise([None, *placed, None]):
-        last = -1 if before is None or before.entry is None else before.entry
-        limit = len(entries.keys) if after is None or after.entry is None else after.entry
-        for line, whole in _lines_between(ledger, before, after):
-            alone = whole and line in spare
-            if not alone and _is_table_rule(line):
-                continue
-            for text in [line] if alone else [found[0] for found in symbols_in(line)]:
-                twins = spare[text]
-                place = bisect_right(twins, last)
-                entry = twins[place] if place < len(twins) else None
-                bullet = not alone and text in _BULLETS and line.startswith(text)
-                if entry is not None and (entry == last + 1 or (entry < limit and not bullet)):
-                    taken.append(last := twins.pop(place))
-                elif alone or f"| {text} |" in line:
-                    moved.append((text, last))
-    for text, last in moved:
-        if twins := spare[text]:
-            taken.append(twins.pop(min(bisect_right(twins, last), len(twins) - 1)))
-    return [Claim("", [], entry=entry) for entry in taken]
+def _next_twin(twins: list[int], target: int) -> int:
+    """Return the first of the twins after this target, or else the last."""
+    return twins[min(bisect_right(twins, target), len(twins) - 1)]
 
 
 def _lines_between(
     ledger: Ledger, before: Claim | None, after: Claim | None
 ) -> Iterator[tuple[str, bool]]:
-    """What has no letters beside two claims, less their own signs, and if it is a whole line."""
+    """Yield the lines of signs between two claims, each with whether it is a whole line.
+
+    The signs that belong to the claims' own targets are left out.
+    """
     letters = ledger.letters
     start = before.spans[-1][1] if before else 0
     end = after.spans[0][0] if after else len(letters.text)
@@ -274,14 +315,14 @@ def _lines_between(
         for number, line in enumerate(lines):
             opens = number > 0 or position == 0
             closes = number < len(lines) - 1 or position == len(letters.text)
-            if (line := " ".join(line.split())) and (
-                (opens and closes) or position in (start, end)
-            ):
-                yield line, opens and closes
+            whole = opens and closes
+            line = " ".join(line.split())
+            if line and (whole or position in (start, end)):
+                yield line, whole
 
 
 def _signs(ledger: Ledger, claim: Claim) -> tuple[str, str]:
-    """What its entry has before its first letter, and after its last."""
-    text = fold(ledger.entries.texts[claim.entry or 0])
+    """Return what a claim's target has before its first letter, and after its last."""
+    text = fold(ledger.targets.texts[claim.entry or 0])
     lead, core = core_of(text)
     return text[:lead], text[lead + len(core) :]
