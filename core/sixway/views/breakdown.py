@@ -13,7 +13,7 @@ from sixway.phrases import DASH, counted, fraction, shortened
 from sixway.runs.rescoring import kinds_in, of_kind
 from sixway.runs.results import GROUPINGS, Results, group_totals, groups
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import INTACT, METRICS, Counts
+from sixway.scoring.metrics import METRICS, Counts
 from sixway.store import Store
 from sixway.views.cautions import has_poor_reference
 from sixway.views.cells import (
@@ -26,10 +26,9 @@ from sixway.views.cells import (
 )
 from sixway.views.document import Block, Cell, Column, Table, Text
 from sixway.views.page import OUTCOME_TONES
-from sixway.vocabulary import DAMAGES, ERROR, FIELDS, KIND_CODES, KINDS, OK, TIMEOUT
+from sixway.vocabulary import DAMAGES, ERROR, KIND_CODES, KINDS, OK, TIMEOUT
 
 _FAILED = (ERROR, TIMEOUT)
-_OF_KEPT = ("damaged", *INTACT, *FIELDS)
 
 _BLOCKS_OF_A_PAGE, _SHOWN_CHARS = 4, 260
 _TONES = {LOST: OUTCOME_TONES["missed"], LEAKED: OUTCOME_TONES["leaked"]}
@@ -106,12 +105,12 @@ def _row(
 
 
 def _figure_cell(counts: Counts, slot: int, status: str, metric: str) -> Cell:
-    if not counts[METRICS[metric].over][slot] and metric not in _OF_KEPT:
+    if not counts[METRICS[metric].over][slot] and not METRICS[metric].is_condition:
         metric = "kept"
     if status != OK:
         cell = heat_cell(metric, counts, slot, status if status in _FAILED else "no text")
         return replace(cell, tone="warn", strength=1) if metric == "kept" else cell
-    if metric in _OF_KEPT:
+    if METRICS[metric].is_condition:
         return heat_cell(metric, counts, slot)
     if metric == "kept":
         kept = fraction(counts["kept_units"][slot], counts["units"][slot])

@@ -1,6 +1,7 @@
-"""What stands under the verdict: the figures' scope and meaning, and the study's table.
+"""What the Headline shows under the verdict.
 
-The state in which each contender's text comes out: damage, structure, tokens and fields.
+That is the scope of the figures, the tables of damage, structure, tokens and fields, the study's
+table and those that follow it, the chart of Lost against Leaked, and the run's signature.
 """
 
 from collections.abc import Callable
@@ -11,14 +12,16 @@ from sixway.phrases import DASH, counted, figure, fraction
 from sixway.runs.results import Results
 from sixway.runtimes.machine import machine_line
 from sixway.scoring.figures import MIN_PAGES, SEED
-from sixway.scoring.metrics import INTACT, MAIN, METRICS, PUBLISHED, STUDY, ratio
+from sixway.scoring.metrics import TableName, in_tables, ratio
 from sixway.scoring.tokens import TOKENIZER
 from sixway.views.cells import (
     blocks_behind,
     contender_cell,
     lacking,
+    metric_column,
     name_cell,
     out_of,
+    written,
     written_range,
 )
 from sixway.views.damage import damage_table, share_table
@@ -35,29 +38,33 @@ from sixway.views.document import (
     address,
 )
 from sixway.views.history import when
-from sixway.vocabulary import FIELDS
 
 BLOCK = (
     "A block is one piece of a page's text, such as a paragraph or a menu item. It counts as kept "
     "when at least half of it is in the output. Boilerplate is every block that is not article."
 )
-_Maker = tuple[Column, Callable[[int], Cell]]
-
 TOKENS = Column(
     "Tokens",
     f"What its output costs a language model for a page, on average, by the {TOKENIZER} tokenizer.",
 )
+_MORE_TABLES: dict[TableName, str] = {
+    "published": "As the public benchmarks score it:",
+    "further": "Further figures:",
+}
+"""The tables that follow the study's, each with its caption."""
+
+_Maker = tuple[Column, Callable[[int], Cell]]
+"""A column, and the function that makes its cell for a slot."""
 
 
 def metrics_of(results: Results) -> list[str]:
-    """Those that the labels allow, in the order in which they are offered."""
-    return list(
-        filter(results.has, (*MAIN, "damaged", *STUDY, *PUBLISHED.values(), *INTACT, *FIELDS))
-    )
+    """Return the metrics that a run's labels allow, in the order in which they are offered."""
+    names = in_tables("main", "damage", "study", "published", "further", "structure", "fields")
+    return list(filter(results.has, names))
 
 
 def scope(results: Results) -> str:
-    """What the figures were taken over, and what their ranges mean."""
+    """Say which pages the main figures were taken over, and what their ranges mean."""
     scored = results.counts["scored"].any(axis=1).sum()
     pages = results.counts["pages"].any(axis=1).sum()
     if not scored:
@@ -72,47 +79,92 @@ def scope(results: Results) -> str:
     return f"{said} The Score's range is where it would likely be (95%) on more pages like these."
 
 
+def condition_title(results: Results) -> str:
+    """Return the heading for `condition_blocks`."""
+    with_fields = _allowed_in(results, "fields")
+    return "Damage, structure, tokens and fields" if with_fields else "Damage, structure and tokens"
+
+
+def condition_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build the tables of damage, structure, tokens and fields, in the verdict's order."""
+    results, slots = verdict.results, [each.slot for each in verdict.candidates]
+    blocks: list[Block] = []
+
+    def add(caption: str, table: Table) -> None:
+        blocks.extend([Text(caption, "caption"), Grid(reveal.table(table), "study")])
+
+    add("Blocks that were kept, but are damaged:", damage_table(results, slots))
+    if kinds := _allowed_in(results, "structure"):
+        add(
+            "Structure that was kept, and how much of it is intact. Plain text is judged by its "
+            "lines and spaces, and Markdown by its syntax:",
+            share_table(results, slots, kinds),
+        )
+    add(
+        f"What the output costs a language model, by the {TOKENIZER} tokenizer:",
+        _tokens_table(results, slots),
+    )
+    if fields := _allowed_in(results, "fields"):
+        add(
+            "Right answers, of the pages on which the field is known. A dash means that the "
+            "extractor has no such field:",
+            share_table(results, slots, fields),
+        )
+    return blocks
+
+
+def tokens_a_page(results: Results, slot: int) -> tuple[float, float | None]:
+    """Return a contender's mean tokens for a page, and those on leaked text if known."""
+    total = {name: values[slot] for name, values in results.totals.items()}
+    leaked = total["tokens_leaked"] / total["scored"] if total["scored"] else None
+    return total["tokens"] / max(total["pages"], 1), leaked
+
+
 def study_title(results: Results) -> str:
+    """Return the heading for `study_blocks`."""
     labelled = results.totals["labelled"].any()
     return "The study's figures, block by block" if labelled else "What each one returned"
 
 
 def study_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
-    """The study's table and the publishers' figures, in the verdict's order."""
-    results, slots = verdict.results, [each.slot for each in verdict.candidates]
+    """Build the study's table, and those of the publishers' and any further figures."""
+    results = verdict.results
     total = {name: values.max() for name, values in results.totals.items()}
-    makers = [_answered(results), *(_metric(results, m) for m in STUDY if results.has(m))]
-    makers += [_contaminating(results)] if results.has("token_f1") else []
-    makers += [] if total["labelled"] else _without_labels(results)
-    makers += [_repeatable(results)] if total["repeated_calls"] else []
-    published = [_metric(results, m) for m in PUBLISHED.values() if results.has(m)]
-
-    def grid(parts: list[_Maker]) -> Grid:
-        rows = [[contender_cell(results.contenders[n]), *(f(n) for _, f in parts)] for n in slots]
-        columns = [Column("Extractor"), *(column for column, _ in parts)]
-        return Grid(reveal.table(Table(columns, rows)), "study")
-
-    said = (
-        f"{counted(len(results.pages), 'page')}, {total['article_units']:,.0f} article and "
-        f"{total['boilerplate_units']:,.0f} boilerplate blocks; {counted(total['mixed'], 'page')} "
-        "with both kinds. These figures count blocks or their letters, pooled over all pages, so "
-        "they are not Lost and Leaked. Each has its 95% range under it."
-    )
-    blocks: list[Block] = [Text(said, "caption")] if total["labelled"] else []
-    blocks.append(grid(makers))
-    if published:
-        blocks += [Text("As the public benchmarks score it:", "caption"), grid(published)]
+    makers = [_answered(results), *(_metric(results, m) for m in _allowed_in(results, "study"))]
+    if results.has("token_f1"):
+        makers.append(_contaminating(results))
+    if not total["labelled"]:
+        makers += _without_labels(results)
+    if total["repeated_calls"]:
+        makers.append(_repeatable(results))
+    blocks: list[Block] = []
+    if total["labelled"]:
+        said = (
+            f"{counted(len(results.pages), 'page')}, {total['article_units']:,.0f} article and "
+            f"{total['boilerplate_units']:,.0f} boilerplate blocks; "
+            f"{counted(total['mixed'], 'page')} with both kinds. These figures count blocks or "
+            "their letters, pooled over all pages, so they are not Lost and Leaked. Each has its "
+            "95% range under it."
+        )
+        blocks.append(Text(said, "caption"))
+    blocks.append(_grid(verdict, makers, reveal))
+    for table, caption in _MORE_TABLES.items():
+        if makers := [_metric(results, name) for name in _allowed_in(results, table)]:
+            blocks += [Text(caption, "caption"), _grid(verdict, makers, reveal)]
     return blocks
 
 
 def meanings(blocks: list[Block]) -> Bullets:
-    """What each column of these blocks' tables means."""
-    columns = (c for block in blocks if isinstance(block, Grid) for c in block.table.columns)
-    helps = {column.title: column.help for column in columns if column.help}
+    """Build a list of what each column of these blocks' tables means."""
+    helps: dict[str, str] = {}
+    for block in blocks:
+        if isinstance(block, Grid):
+            helps |= {column.title: column.help for column in block.table.columns if column.help}
     return Bullets([f"{title}: {text}" for title, text in helps.items()])
 
 
 def tradeoff_blocks(verdict: Verdict) -> list[Block]:
+    """Build the chart of Lost against Leaked, if two or more contenders can be scored."""
     if len(verdict.candidates) < 2 or not verdict.results.has("score"):
         return []
 
@@ -128,6 +180,7 @@ def tradeoff_blocks(verdict: Verdict) -> list[Block]:
 
 
 def provenance(results: Results) -> list[Block]:
+    """Build the lines that say when and where a run was made, with its signature."""
     run = results.run
     where = f"measured on {when(run.finished or run.created)}, on {machine_line(run.machine)}"
     said = f"Run {run.id}, {where}. This signature says what produced its figures:"
@@ -135,7 +188,7 @@ def provenance(results: Results) -> list[Block]:
 
 
 def signature(results: Results) -> str:
-    """One line that says what produced these figures, to quote with them."""
+    """Return one line that says what produced a run's figures, to quote with them."""
     run = results.run
     parts = [f"suite:{run.suite_hash}", f"pages:{run.pages}"]
     for row in results.contenders:
@@ -145,15 +198,29 @@ def signature(results: Results) -> str:
     return "|".join(parts)
 
 
+def _allowed_in(results: Results, table: TableName) -> list[str]:
+    """Return the metrics of one table that the run's labels allow."""
+    return list(filter(results.has, in_tables(table)))
+
+
+def _grid(verdict: Verdict, makers: list[_Maker], reveal: Reveal) -> Grid:
+    """Build a table with these columns, and a row for each contender in the verdict's order."""
+    columns = [Column("Extractor"), *(column for column, _ in makers)]
+    rows = []
+    for each in verdict.candidates:
+        rows.append([contender_cell(each.contender), *(make(each.slot) for _, make in makers)])
+    return Grid(reveal.table(Table(columns, rows)), "study")
+
+
 def _metric(results: Results, metric: str) -> _Maker:
     found = results.figures(metric)
 
     def make(slot: int) -> Cell:
-        text, spread = figure(found.values[slot]), written_range(found.interval(slot))
+        text, spread = written(metric, found.values[slot]), written_range(found.interval(slot))
         link = blocks_behind(results, slot, metric)
         return Cell(text, out_of(metric, results.totals, slot), spread, link=link)
 
-    return Column(found.metric.title, found.metric.help), make
+    return metric_column(metric), make
 
 
 def _answered(results: Results) -> _Maker:
@@ -165,19 +232,17 @@ def _answered(results: Results) -> _Maker:
             total["timeouts"] and counted(total["timeouts"], "timeout"),
             lacking(results.totals, slot),
         )
-        answered, note = fraction(total["answered"], total["pages"]), filter(None, failures)
-        return Cell(answered, note=" · ".join(note), link=blocks_behind(results, slot, "answered"))
+        note, link = " · ".join(filter(None, failures)), blocks_behind(results, slot, "answered")
+        return Cell(fraction(total["answered"], total["pages"]), note=note, link=link)
 
-    return Column("Answered", METRICS["answered"].help), make
+    return metric_column("answered"), make
 
 
 def _contaminating(results: Results) -> _Maker:
     def make(slot: int) -> Cell:
-        number, link = (
-            results.totals["contaminating_tokens"],
-            blocks_behind(results, slot, "leaked"),
-        )
-        return Cell(f"{number[slot]:,.0f}", out_of("token_f1", results.totals, slot), link=link)
+        number = results.totals["contaminating_tokens"][slot]
+        link = blocks_behind(results, slot, "leaked")
+        return Cell(f"{number:,.0f}", out_of("token_f1", results.totals, slot), link=link)
 
     help = "Content words from boilerplate in the output, on pages with both kinds of block."
     return Column("Contaminating tokens", help), make
@@ -194,6 +259,7 @@ def _repeatable(results: Results) -> _Maker:
 
 
 def _without_labels(results: Results) -> list[_Maker]:
+    """Return the columns that say what was returned, for a run that has no labels."""
     total = results.totals
 
     def cell(slot: int, part: str, whole: str | None = None) -> Cell:
@@ -204,10 +270,7 @@ def _without_labels(results: Results) -> list[_Maker]:
         return Cell(figure(float(ratio(*two))), fraction(*two), link=link)
 
     return [
-        (
-            Column(METRICS["kept"].title, METRICS["kept"].help),
-            lambda slot: cell(slot, "kept_units", "units"),
-        ),
+        (metric_column("kept"), lambda slot: cell(slot, "kept_units", "units")),
         (
             Column("Letters returned", "The length of all its outputs, in letters and digits."),
             lambda slot: cell(slot, "letters"),
@@ -219,54 +282,18 @@ def _without_labels(results: Results) -> list[_Maker]:
     ]
 
 
-def condition_title(results: Results) -> str:
-    with_fields = any(map(results.has, FIELDS))
-    return "Damage, structure, tokens and fields" if with_fields else "Damage, structure and tokens"
-
-
-def condition_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
-    """In the verdict's order."""
-    results, slots = verdict.results, [each.slot for each in verdict.candidates]
-    tables = {"Blocks that were kept, but are damaged:": damage_table(results, slots)}
-    if kinds := list(filter(results.has, INTACT)):
-        said = "Structure that was kept, and how much of it is intact. Plain text is judged by its "
-        tables[said + "lines and spaces, and Markdown by its syntax:"] = share_table(
-            results, slots, kinds
-        )
-    said = f"What the output costs a language model, by the {TOKENIZER} tokenizer:"
-    tables[said] = _tokens_table(results, slots)
-    if fields := list(filter(results.has, FIELDS)):
-        said = "Right answers, of the pages on which the field is known. A dash means that the "
-        tables[said + "extractor has no such field:"] = share_table(results, slots, fields)
-    return [
-        block
-        for said, table in tables.items()
-        for block in (Text(said, "caption"), Grid(reveal.table(table), "study"))
-    ]
-
-
-def tokens_a_page(results: Results, slot: int) -> tuple[float, float | None]:
-    """In all, and on leaked text where that is known."""
-    total = {name: values[slot] for name, values in results.totals.items()}
-    leaked = total["tokens_leaked"] / total["scored"] if total["scored"] else None
-    return total["tokens"] / max(total["pages"], 1), leaked
-
-
 def _tokens_table(results: Results, slots: list[int]) -> Table:
     rows = []
     for slot in slots:
         total = {name: values[slot] for name, values in results.totals.items()}
-        leaked = f"{'≈ ' * bool(total['estimated'])}{total['tokens_leaked']:,.0f}"
-        rows.append(
-            [
-                name_cell(results.contenders[slot]),
-                Cell(f"{total['tokens']:,.0f}"),
-                Cell(f"{tokens_a_page(results, slot)[0]:,.0f}"),
-                Cell(leaked, link=blocks_behind(results, slot, "leaked"))
-                if total["scored"]
-                else Cell(DASH),
-            ]
-        )
+        in_all = Cell(f"{total['tokens']:,.0f}")
+        for_a_page = Cell(f"{tokens_a_page(results, slot)[0]:,.0f}")
+        leaked = Cell(DASH)
+        if total["scored"]:
+            mark = "≈ " if total["estimated"] else ""
+            link = blocks_behind(results, slot, "leaked")
+            leaked = Cell(f"{mark}{total['tokens_leaked']:,.0f}", link=link)
+        rows.append([name_cell(results.contenders[slot]), in_all, for_a_page, leaked])
     columns = [
         Column("Tokens in all", "Of all its outputs, with Markdown's syntax and link targets."),
         Column("For a page", TOKENS.help),

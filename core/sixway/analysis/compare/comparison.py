@@ -23,13 +23,12 @@ from sixway.runs.rescoring import on_pages
 from sixway.runs.results import Results, RunContender
 from sixway.scoring import figures
 from sixway.scoring.figures import RISK, ROUNDING, Figures
-from sixway.scoring.metrics import MAIN, METRICS, SCORER_VERSION, Counts, Floats, Metric
+from sixway.scoring.metrics import METRICS, SCORER_VERSION, Counts, Floats, Metric, always_shown
 from sixway.store import Store
 from sixway.store.extractions import attempts_by_id
 from sixway.store.results import RunPage
 from sixway.vocabulary import FIELDS
 
-_ALWAYS_SHOWN = ("recall", "leak_rate", *FIELDS, "answered")
 _SAME_PAGE: tuple[Callable[[RunPage], Hashable], ...] = (
     lambda page: (page.hash, page.entry_id),
     lambda page: (page.hash, page.url or page.name),
@@ -153,9 +152,11 @@ class Comparison:
 
     @cached_property
     def differences(self) -> list[Difference]:
-        """The lead figure first."""
-        names = filter(None, (*MAIN, "damaged", self.paired.published_metric, *_ALWAYS_SHOWN))
-        return [self.difference(name) for name in names if self.paired.has(name)]
+        """The figures that a comparison shows unasked, the lead figure first."""
+        names = [*always_shown("main", "damage"), self.paired.published_metric]
+        names += [*always_shown("published", "study", "further", "structure", "fields"), "answered"]
+        shown = [name for name in dict.fromkeys(names) if name and self.paired.has(name)]
+        return [self.difference(name) for name in shown]
 
     def difference(self, metric: str) -> Difference:
         if not self.paired.has(metric):

@@ -19,7 +19,7 @@ from sixway.analysis.compare.comparison import Comparison, Difference, Pair, tol
 from sixway.errors import UserError
 from sixway.phrases import counted, some_of
 from sixway.scoring.figures import ROUNDING
-from sixway.scoring.metrics import INTACT, METRICS
+from sixway.scoring.metrics import METRICS
 from sixway.store import Store
 from sixway.vocabulary import FIELDS, UNSCORED
 
@@ -28,8 +28,6 @@ LARGE_DROP = 0.2
 """A drop of this much is never put down to chance, however few pages show it."""
 _EMPTIED = 0.2
 """A page whose HTML has changed must still give this share of its text."""
-_WITHOUT_TEXT_LABELS = {"answered", "damaged", "kept", "precheck", *INTACT, *FIELDS}
-"""The figures for which a page's text need not be labelled."""
 _KEPT, _LEFT_OUT = CHANGES[UNSCORED, True], CHANGES[UNSCORED, False]
 _LABEL_THEM = "Label the pages, or gate on any change with --max-changed."
 ONLY_SHARED = "To judge the rest, add --only-shared."
@@ -86,7 +84,7 @@ def judged(changes: UnitChanges, thresholds: Thresholds) -> list[Difference]:
         # A side that keeps nothing has no damage, and a field that was never given cannot drop.
         keeps_nothing = name == "damaged" and math.isnan(figure.change)
         never_given = name in FIELDS and math.isnan(figure.before)
-        if name not in ("lost", "leaked") and not keeps_nothing and not never_given:
+        if figure.metric.gated and not keeps_nothing and not never_given:
             usual.append(figure)
     return usual
 
@@ -211,7 +209,7 @@ def _unlabelled_changes(
             f"the runs: {_names(relabelled)}. Run both sides on the same labels, or gate on any "
             "change with --max-changed."
         )
-    if thresholds.metrics and _WITHOUT_TEXT_LABELS.issuperset(thresholds.metrics):
+    if thresholds.metrics and not any(METRICS[m].needs_text_labels for m in thresholds.metrics):
         return found
     counts, edited, unlabelled = comparison.paired.counts, set(unlike), []
     for place, pair in enumerate(comparison.scored_pairs):
