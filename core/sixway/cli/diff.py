@@ -1,20 +1,12 @@
-"""`sixway diff`."""
+"""`sixway diff`: compare two runs or two contenders, and exit with the gate's answer."""
 
 import argparse
 import json
 from pathlib import Path
 
-from sixway.analysis.compare import Side, UnitChanges, unit_changes
+from sixway.analysis.compare import Side, unit_changes
 from sixway.analysis.compare.comparison import compare_runs
-from sixway.analysis.compare.gate import (
-    DEFAULT_DROP,
-    ONLY_SHARED,
-    Thresholds,
-    as_json,
-    doubts,
-    judged,
-    regressions,
-)
+from sixway.analysis.compare.gate import DEFAULT_DROP, Judgement, Thresholds, judge
 from sixway.analysis.compare.sides import pair_up, run_both, sides_named, sides_of
 from sixway.cli import options
 from sixway.cli.options import add_permissions, named_contenders
@@ -32,17 +24,25 @@ from sixway.store.database import NoStore
 from sixway.views.compare import (
     changes_sentence,
     comparison_blocks,
-    gate_reasons,
     units_table,
     worst_pages_table,
 )
 from sixway.views.document import TEAM, TEXT, Block, Bullets, Grid, Reveal, Text
+from sixway.views.gate import (
+    ONLY_SHARED,
+    cannot_judge,
+    judgement_json,
+    outcome_sentence,
+    reason_lines,
+)
 from sixway.views.markdown import as_markdown
 
-_TEXT_LENGTH, _WORST_PAGES = 70, 10
+_TEXT_LENGTH = 70
+_WORST_PAGES = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the two sides, the pages, the form of the output and the gate's thresholds."""
     parser.epilog = "It exits with 0 if all is well, 1 on a regression, and 2 on a mistake or "
     parser.epilog += "where a gate cannot judge."
     parser.add_argument(
@@ -61,7 +61,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--units", type=int, default=20, metavar="N", help="list N changed blocks (default: 20)"
     )
-
     parser.add_argument(
         "--retry-failed",
         action="store_true",
@@ -104,47 +103,52 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the comparisons. Return 1 on a regression, 2 if any cannot be judged, and else 0."""
     thresholds = Thresholds(
-        args.max_drop,
-        tuple(args.metric),
-        args.significant,
-        args.max_lost,
-        args.max_leaked,
-        args.same_pages,
-        args.max_damaged,
-        args.max_changed,
-        args.only_shared,
+        max_drop=args.max_drop,
+        metrics=tuple(args.metric),
+        significant=args.significant,
+        max_lost=args.max_lost,
+        max_leaked=args.max_leaked,
+        same_pages=args.same_pages,
+        max_damaged=args.max_damaged,
+        max_changed=args.max_changed,
+        only_shared=args.only_shared,
     )
     store = _store(args)
     pairs, alone, unread = _pairs(store, args)
     with progress_line() as progress:
         changes = [unit_changes(store, compare_runs(store, *pair, progress)) for pair in pairs]
-    failed = [regressions(store, each, thresholds) for each in changes]
-    unsure = [doubts(store, each, thresholds) for each in changes]
+    judgements = [judge(store, each, thresholds) for each in changes]
     unpaired = [f"{side.contender.label} in run {side.results.run.id}" for side in alone]
     missed = [f"{name} has no counterpart." for name in unpaired]
     if unread:
         missed.append(f"{counted(unread, 'file')} could not be read or fetched.")
     doubted = [] if args.only_shared else [f"{each} {ONLY_SHARED}" for each in missed]
-    status = 1 if any(failed) else 2 if any(unsure) or doubted else 0
+    status = _exit_status(judgements, doubted)
     if args.json:
-        runs = dict.fromkeys(side.results.run.id for pair in pairs for side in pair)
-        for reused in filter(None, (reused_failures(store, run_id) for run_id in runs)):
-            say(reused)
-        comparisons = [as_json(store, each, thresholds) for each in changes]
-        verdict = {"regression": None if status == 2 else bool(status), "passed": not status}
-        left_out = {"unpaired": unpaired, "cannot_judge": doubted}
-        print(json.dumps({"format": 1, **verdict, **left_out, "comparisons": comparisons}))
+        for run_id in dict.fromkeys(side.results.run.id for pair in pairs for side in pair):
+            if reused := reused_failures(store, run_id):
+                say(reused)
+        found = {
+            "format": 1,
+            "regression": None if status == 2 else bool(status),
+            "passed": not status,
+            "unpaired": unpaired,
+            "cannot_judge": doubted,
+            "comparisons": [judgement_json(store, each) for each in judgements],
+        }
+        print(json.dumps(found))
         return status
     # A comment is public, and an error's message can hold a path or a secret.
     reveal = Reveal.chosen(TEXT) if args.markdown else TEAM
     blocks: list[Block] = []
-    for each, *reasons in zip(changes, failed, unsure, strict=True):
-        told = gate_reasons(*reasons)
-        details = _blocks(store, each, thresholds, args.units, reveal)
-        blocks += [Bullets(told), *details] if args.markdown else [*details, *map(Text, told)]
-    blocks += map(Text, gate_reasons([], doubted) or [f"Left out: {each}" for each in missed])
-    outcome = Text(_outcome(failed, unsure, doubted), "lead")
+    for judgement in judgements:
+        reasons = reason_lines(judgement)
+        details = _details(store, judgement, args.units, reveal)
+        blocks += [Bullets(reasons), *details] if args.markdown else [*details, *map(Text, reasons)]
+    blocks += map(Text, cannot_judge(doubted) or [f"Left out: {each}" for each in missed])
+    outcome = Text(outcome_sentence(judgements, doubted), "lead")
     if args.markdown:
         print(as_markdown([outcome, *blocks]), end="")
     else:
@@ -152,23 +156,20 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _outcome(failed: list[list[str]], unsure: list[list[str]], doubted: list[str]) -> str:
-    """Return the one-line answer, from each comparison's reasons and the doubts about them all."""
-    of_all = f"of {counted(len(failed), 'comparison')}"
-    if any(failed):
-        return f"Regression in {sum(map(bool, failed))} {of_all}."
-    if any(unsure):
-        return f"Cannot judge {sum(map(bool, unsure))} {of_all}."
-    return "Cannot judge all that was named." if doubted else "No regression."
+def _exit_status(judgements: list[Judgement], other_doubts: list[str]) -> int:
+    if any(each.regressions for each in judgements):
+        return 1
+    return 2 if other_doubts or any(each.doubts for each in judgements) else 0
 
 
 def _store(args: argparse.Namespace) -> Store:
-    """A new store is made only for two contenders that are to be run now."""
+    """Open the store. A new one is made only for two contenders that are to be run now."""
     try:
         return open_store(args.db, create=False)
     except NoStore as missing:
         try:
-            _check(args.before), _check(args.after)
+            _check(args.before)
+            _check(args.after)
         except UserError as error:
             raise UserError(f"{missing} {error}") from None
     return open_store(args.db)
@@ -183,10 +184,11 @@ def _pairs(
         if options.names_pages(args) or args.sample:
             raise UserError("Runs bring their own pages. Name pages only with two SPECs.")
         return *pair_up(before, after), 0
-    names = [
-        _check(name) for name, sides in ((args.before, before), (args.after, after)) if not sides
-    ]
-    if len(names) < 2:
+    names = args.before, args.after
+    for name, stored in zip(names, (before, after), strict=True):
+        if not stored:
+            _check(name)
+    if before or after:
         raise UserError("Name two runs, or two SPECs or predictions files, and not one of each.")
     to_run = iter(named_contenders(args, [name for name in names if not _is_file(name)]))
     specs = [predictions_in(Path(name)) if _is_file(name) else next(to_run) for name in names]
@@ -206,27 +208,27 @@ def _is_file(name: str) -> bool:
     return name.lower().endswith((".json", ".json.gz")) and Path(name).is_file()
 
 
-def _check(name: str) -> str:
+def _check(name: str) -> None:
+    """Raise a UserError unless the name is a predictions file or a contender's spec."""
     try:
         if not (_is_file(name) or is_own_spec(name)):
             Contender.parse(name)
-        return name
     except UserError as error:
         raise UserError(f"{name!r} is neither a stored run nor a contender. {error}") from None
 
 
-def _blocks(
-    store: Store, changes: UnitChanges, limits: Thresholds, units: int, reveal: Reveal
-) -> list[Block]:
-    comparison = changes.comparison
-    figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, limits))}
-    blocks = comparison_blocks(store, comparison, reveal, list(figures.values()))
+def _details(store: Store, judgement: Judgement, units: int, reveal: Reveal) -> list[Block]:
+    """Build one comparison's figures, its worst pages, and up to `units` changed blocks."""
+    changes = judgement.changes
+    blocks = comparison_blocks(store, changes.comparison, reveal, judgement.figures)
     blocks.append(Text(changes_sentence(changes)))
-    if units > 0 and len(pages := changes.pages()) > 1:
-        first = (
-            f"The {_WORST_PAGES} worst pages" if len(pages) > _WORST_PAGES else "Worst page first"
-        )
-        blocks += [Text(first, "heading"), Grid(worst_pages_table(pages[:_WORST_PAGES]))]
-    if listed := changes.units(store, max(units, 0)):
+    if units <= 0:
+        return blocks
+    pages = changes.pages()
+    if len(pages) > 1:
+        is_cut = len(pages) > _WORST_PAGES
+        title = f"The {_WORST_PAGES} worst pages" if is_cut else "Worst page first"
+        blocks += [Text(title, "heading"), Grid(worst_pages_table(pages[:_WORST_PAGES]))]
+    if listed := changes.units(store, units):
         blocks += [Text("Changed blocks", "heading"), Grid(units_table(listed, _TEXT_LENGTH))]
     return blocks

@@ -6,7 +6,6 @@ A verdict as `sixway recommend --json` gives it.
 """
 
 import json
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -27,6 +26,7 @@ from sixway.store.runs import notices_of
 from sixway.views import estimates
 from sixway.views.call import call_to_paste
 from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note, not_measured
+from sixway.views.cells import defined
 from sixway.views.document import TEAM, Code, Text
 from sixway.views.failures import FAILURES
 from sixway.views.headline import metrics_of, scope, signature
@@ -161,10 +161,6 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
         "estimated": bool(counts["estimated"].any())
     }
     return {**told, "units": units, "results": answers}
-
-
-def defined(value: float | None) -> float | None:
-    return None if value is None or math.isnan(value) else float(value)
 
 
 def figures(totals: Counts) -> list[dict[str, Any]]:

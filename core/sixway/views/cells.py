@@ -16,6 +16,11 @@ def written(metric: str, value: float, estimated: bool = False) -> str:
     return f"≈ {text}" if estimated and not math.isnan(value) else text
 
 
+def defined(value: float | None) -> float | None:
+    """Return a figure as JSON and CSV hold it: a plain float, or None if it is undefined."""
+    return None if value is None or math.isnan(value) else float(value)
+
+
 def written_range(interval: tuple[float, float] | None) -> str:
     """Return a range as "0.812–0.954", or "" if there is none."""
     return "–".join(figure(end) for end in interval or ())

@@ -1,4 +1,4 @@
-"""A comparison as tables to read."""
+"""A comparison in tables and sentences: its figures, its cautions, and the blocks that changed."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,17 +15,18 @@ from sixway.analysis.compare.changes import (
     UnitChanges,
 )
 from sixway.analysis.compare.comparison import Comparison, Difference, told_other_languages
-from sixway.analysis.compare.gate import Thresholds, doubts, regressions
+from sixway.analysis.compare.gate import Thresholds, judge
 from sixway.phrases import DASH, counted, shortened, some_of
 from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.scoring.figures import ROUNDING
 from sixway.store import Store
 from sixway.views.cells import out_of, written
 from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table, Text
+from sixway.views.gate import reason_lines
 from sixway.views.page import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
 
-_NAME = 32
+_NAME_LENGTH = 32
 """A longer name is cut at its start, since names mostly differ at the end."""
 _TONES = (
     {change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()}
@@ -39,14 +40,14 @@ def comparison_blocks(
 ) -> list[Block]:
     """Build the figures and their cautions. Only the team is shown an error's message."""
     runs = dict.fromkeys(side.results.run.id for side in (comparison.before, comparison.after))
-    told = [*comparison.cautions, *filter(None, (reused_failures(store, run) for run in runs))]
+    told = comparison_cautions(comparison)
+    told += filter(None, (reused_failures(store, run) for run in runs))
     if reveal.team:
         told += [said for run in runs for said in own_mistakes(store, run)]
     else:
         totals = comparison.paired.totals
-        for name, failed in zip(
-            comparison.names, totals["errors"] + totals["timeouts"], strict=True
-        ):
+        failures = totals["errors"] + totals["timeouts"]
+        for name, failed in zip(comparison.names, failures, strict=True):
             if failed:
                 told.append(f"{name} failed on {counted(failed, 'page')}.")
     if names := told_other_languages(store, comparison):
@@ -63,25 +64,78 @@ def comparison_blocks(
 
 def gate_blocks(store: Store, changes: UnitChanges) -> list[Block]:
     """Build what `sixway diff` says of this comparison under its default thresholds."""
-    failed, unsure = (judge(store, changes, Thresholds()) for judge in (regressions, doubts))
-    outcome = "Regression." if failed else "Cannot judge." if unsure else "No regression."
+    judgement = judge(store, changes, Thresholds())
+    if judgement.regressions:
+        outcome = "Regression."
+    elif judgement.doubts:
+        outcome = "Cannot judge."
+    else:
+        outcome = "No regression."
     return [
         Text(outcome, "lead"),
-        Bullets(gate_reasons(failed, unsure)),
+        Bullets(reason_lines(judgement)),
         Text("This is what sixway diff says with its default thresholds.", "caption"),
     ]
 
 
-def gate_reasons(failed: Sequence[str], unsure: Sequence[str]) -> list[str]:
-    return [f"Regression: {each}" for each in failed] + [f"Cannot judge: {each}" for each in unsure]
+def comparison_cautions(comparison: Comparison) -> list[str]:
+    """Return a sentence for each way in which the two sides are not like for like."""
+    told = []
+    if comparison.rescored:
+        told.append(
+            f"Sixway cut or scored the pages of run {comparison.rescored} in another way, so its "
+            "stored texts are scored here on the other run's blocks and labels. These figures "
+            "can differ from those that the run itself shows."
+        )
+    for reason, names in comparison.left_out.items():
+        told.append(f"Left out, as {reason}: {some_of(names)}.")
+    if names := comparison.html_changed:
+        told.append(
+            f"The HTML of {counted(len(names), 'page')} has changed, so a difference there "
+            f"need not be the extractor's, and no blocks are compared: {some_of(names)}."
+        )
+    if comparison.paired.lead_metric is None:
+        told.append("These pages have no labels, so a change cannot be called better or worse.")
+    for name, values in comparison.setup_changes.items():
+        what = "Sixway's call to the library" if name == "call" else name
+        was, now = ("absent" if value is None else value for value in values)
+        told.append(f"The version is the same, but {what} differs: {was}, then {now}.")
+    return told
+
+
+def in_words(found: Difference) -> str:
+    """Say whether a figure got better or worse, and how sure that is."""
+    if math.isnan(found.change):
+        return "undefined"
+    if abs(found.change) < ROUNDING:
+        return "the same"
+    direction = "better" if found.gain > 0 else "worse"
+    if found.beyond_noise is None:
+        return f"{direction}, on too few pages to be sure"
+    if found.beyond_noise:
+        return direction
+    return "probably worse" if found.is_real_drop else f"{direction}, within the noise"
+
+
+def difference_sentence(found: Difference) -> str:
+    """Say how one figure changed, with its range and how sure that is."""
+    name = found.metric.name
+    before, after = written(name, found.before), written(name, found.after)
+    change = _signed(name, found.change)
+    if found.interval:
+        change += f"; 95% range {_signed_range(found)}"
+    return f"{found.metric.title} goes from {before} to {after} ({change}): {in_words(found)}."
 
 
 def changes_sentence(changes: UnitChanges) -> str:
+    """Say on how many pages blocks changed, and how many changed in each way."""
     pairs = changes.comparison.scored_pairs
     same_html = sum(not pair.html_changed for pair in pairs)
     if not same_html:
         return "No blocks are compared, since every page's HTML has changed."
-    pages = counted(same_html, "page") + (" with the same HTML" if same_html < len(pairs) else "")
+    pages = counted(same_html, "page")
+    if same_html < len(pairs):
+        pages += " with the same HTML"
     if not changes.by_page:
         return f"No block changed on any of the {pages}."
     each = ", ".join(f"{n:,} {change}" for change, n in changes.totals.items() if n)
@@ -89,6 +143,7 @@ def changes_sentence(changes: UnitChanges) -> str:
 
 
 def differences_table(comparison: Comparison, differences: Sequence[Difference]) -> Table:
+    """Build the table of these figures before and after."""
     columns = [
         Column("Figure"),
         Column("Before", colour=comparison.before.contender.colour),
@@ -97,34 +152,11 @@ def differences_table(comparison: Comparison, differences: Sequence[Difference])
         Column("95% range", "Where the change would likely be on more pages like these."),
         Column("So it is"),
     ]
-    rows = []
-    for found in differences:
-        sides = [
-            Cell(
-                written(found.metric.name, value),
-                note=out_of(found.metric.name, comparison.paired.totals, slot),
-            )
-            for slot, value in enumerate((found.before, found.after))
-        ]
-        ends = found.interval if abs(found.change) > ROUNDING else None
-        change, *spread = (_signed(found.metric.name, n) for n in (found.change, *(ends or ())))
-        is_sure = found.beyond_noise or found.is_real_drop
-        tone = ("good" if found.gain > 0 else "bad") if is_sure else None
-        verdict = Cell(found.verdict, tone=tone)
-        rows.append(
-            [
-                Cell(found.metric.title),
-                *sides,
-                Cell(change),
-                Cell(" to ".join(spread) or DASH),
-                verdict,
-            ]
-        )
-    return Table(columns, rows)
+    return Table(columns, [_difference_row(comparison, found) for found in differences])
 
 
 def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
-    """Texts are cut at `length` characters."""
+    """Build the table of changed blocks, with their texts cut at `length` characters."""
     rows = [
         [
             Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
@@ -138,26 +170,26 @@ def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
 
 
 def pages_table(rows: Sequence[Mapping[str, object]], changes: Sequence[str]) -> Table:
-    """From the rows of `UnitChanges.pages`, with a column for each of these changes."""
-    cells = [
-        [
-            Cell(str(row["page"]), note="its HTML has changed" if row["html_changed"] else ""),
-            Cell(" then ".join(dict.fromkeys([str(row["before"]), str(row["after"])]))),
-            *(
-                Cell(f"{row[c]:,}", tone=_TONES[c] if row[c] else None, strength=0.6)
-                for c in changes
-            ),
+    """Build a table from the rows of `UnitChanges.pages`, with a column for each change named."""
+    lines = []
+    for row in rows:
+        name = Cell(str(row["page"]), note="its HTML has changed" if row["html_changed"] else "")
+        status = Cell(" then ".join(dict.fromkeys([str(row["before"]), str(row["after"])])))
+        counts = [
+            Cell(f"{row[change]:,}", tone=_TONES[change] if row[change] else None, strength=0.6)
+            for change in changes
         ]
-        for row in rows
-    ]
-    return Table([Column(title.capitalize()) for title in ("page", "status", *changes)], cells)
+        lines.append([name, status, *counts])
+    return Table([Column(title.capitalize()) for title in ("page", "status", *changes)], lines)
 
 
 def worst_pages_table(rows: Sequence[Mapping[str, Any]]) -> Table:
-    """From the rows of `UnitChanges.pages`, in a few words each."""
+    """Build a narrow table from the rows of `UnitChanges.pages`, in a few words each."""
     cells = []
     for row in rows:
-        said = [f"{row['before']}, then {row['after']}"] * (row["before"] != row["after"])
+        said = []
+        if row["before"] != row["after"]:
+            said.append(f"{row['before']}, then {row['after']}")
         said += [f"{row[change]:,} {change}" for change in ALL_CHANGES if row[change]]
         if row["html_changed"]:
             said.append("its HTML has changed")
@@ -166,22 +198,34 @@ def worst_pages_table(rows: Sequence[Mapping[str, Any]]) -> Table:
     return Table([Column("Page"), Column("Score"), Column("Blocks")], cells)
 
 
+def _difference_row(comparison: Comparison, found: Difference) -> list[Cell]:
+    name, totals = found.metric.name, comparison.paired.totals
+    spread = _signed_range(found) if abs(found.change) > ROUNDING else ""
+    tone = None
+    if found.beyond_noise or found.is_real_drop:
+        tone = "good" if found.gain > 0 else "bad"
+    return [
+        Cell(found.metric.title),
+        Cell(written(name, found.before), note=out_of(name, totals, 0)),
+        Cell(written(name, found.after), note=out_of(name, totals, 1)),
+        Cell(_signed(name, found.change)),
+        Cell(spread or DASH),
+        Cell(in_words(found), tone=tone),
+    ]
+
+
+def _signed_range(found: Difference) -> str:
+    return " to ".join(_signed(found.metric.name, end) for end in found.interval or ())
+
+
 def _short_name(page: str) -> str:
-    return page if len(page) <= _NAME else f"…{page[1 - _NAME :]}"
+    return page if len(page) <= _NAME_LENGTH else f"…{page[1 - _NAME_LENGTH :]}"
 
 
 def _signed(metric: str, change: float) -> str:
+    """Return a change in a figure with its sign."""
     if math.isnan(change):
         return DASH
     if abs(change) < ROUNDING:
         return "0"
     return f"{'+' if change > 0 else '-'}{written(metric, abs(change))}"
-
-
-def difference_sentence(found: Difference) -> str:
-    name = found.metric.name
-    before, after = (written(name, value) for value in (found.before, found.after))
-    ends = [_signed(name, end) for end in found.interval or ()]
-    spread = f"; 95% range {' to '.join(ends)}" if ends else ""
-    change = f"({_signed(name, found.change)}{spread})"
-    return f"{found.metric.title} goes from {before} to {after} {change}: {found.verdict}."

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from sixway.analysis.compare.gate import figure_as_json
 from sixway.analysis.sweeps.findings import columns_of
 from sixway.analysis.sweeps.plans import written
 from sixway.analysis.sweeps.tuning import Tuned, load_tuning
@@ -15,6 +14,7 @@ from sixway.views import cells
 from sixway.views.call import call_to_paste
 from sixway.views.compare import difference_sentence, differences_table
 from sixway.views.document import TEAM, Aside, Block, Bullets, Code, Grid, Reveal, Text
+from sixway.views.gate import figure_as_json
 from sixway.views.history import when
 from sixway.views.sweep import failure_cautions
 from sixway.views.sweep_charts import findings_table

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from sixway.analysis.compare import Side, compare, difference, unit_changes
-from sixway.analysis.compare.gate import Thresholds, regressions
+from sixway.analysis.compare.gate import Thresholds, judge
 from sixway.analysis.compare.sides import pair_up, sides_named, sides_of
 from sixway.cli import main
 from sixway.errors import UserError
@@ -17,6 +17,7 @@ from sixway.scoring.metrics import METRICS
 from sixway.store.suites import create_suite
 from sixway.suites.fixtures import clean_article, one_paragraph
 from sixway.suites.importing import add_pages
+from sixway.views.compare import comparison_cautions, in_words
 
 
 def run_of(store, documents, *specs):
@@ -50,7 +51,7 @@ def test_the_interval_is_the_one_that_the_headline_gives(study):
     before, after = changes.comparison.before.slot, changes.comparison.after.slot
     recall = changes.comparison.difference("recall")
     assert recall.interval == pytest.approx(study[1].figures("recall").difference(after, before))
-    assert recall.verdict == "worse"
+    assert in_words(recall) == "worse"
 
 
 def test_pages_of_one_site_widen_the_interval():
@@ -75,10 +76,11 @@ def test_pages_are_matched_by_content_and_the_rest_are_named(store):
     comparison = compare(Side(first, 0), Side(second, 0))
     assert [page.name for page in comparison.paired.pages] == ["renamed.html"]
     assert list(comparison.left_out.values()) == [[old.name], [new.name], [relabelled.name]]
-    assert all(any(p.name in text for text in comparison.cautions) for p in (old, new, relabelled))
+    cautions = comparison_cautions(comparison)
+    assert all(any(p.name in text for text in cautions) for p in (old, new, relabelled))
     changes = unit_changes(store, comparison)
-    assert regressions(store, changes, Thresholds()) == []
-    assert len(regressions(store, changes, Thresholds(same_pages=True))) == 3
+    assert judge(store, changes, Thresholds()).regressions == []
+    assert len(judge(store, changes, Thresholds(same_pages=True)).regressions) == 3
     with pytest.raises(UserError, match="share no page"):
         compare(Side(first, 0), Side(run_of(store, [new], "justext"), 0))
 
@@ -87,7 +89,7 @@ def test_thresholds(study):
     changes = changes_between(study, "readability", "trafilatura")  # It loses one unit of 74.
 
     def fails(**thresholds):
-        return bool(regressions(study[0], changes, Thresholds(**thresholds)))
+        return bool(judge(study[0], changes, Thresholds(**thresholds)).regressions)
 
     assert fails()
     assert not fails(max_drop=0.02)

@@ -1,14 +1,10 @@
-"""Pair two sides' pages, and take each figure on those that are labelled alike on both.
+"""Two contenders on the same pages: each figure before and after, and its paired difference.
 
-One figure before and after, with the interval of their paired difference.
-
-Two runs that Sixway cut or scored differently are put on one footing before they are compared.
-
-Otherwise a change in Sixway would be blamed on an extractor. No extractor is needed, since the
-older side's texts are stored.
+Figures are taken on the pages that both sides have, under the same labels. Two runs that Sixway cut
+or scored differently are first scored alike, or a change in Sixway would be blamed on an extractor.
+That needs no extractor, since the older side's texts are stored.
 """
 
-import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -17,17 +13,18 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from sixway.errors import UserError
-from sixway.phrases import counted, some_of
 from sixway.progress import Progress, unwatched
 from sixway.runs.rescoring import on_pages
 from sixway.runs.results import Results, RunContender
-from sixway.scoring import figures
-from sixway.scoring.figures import RISK, ROUNDING, Figures
+from sixway.scoring.figures import RISK, ROUNDING, Figures, random_halves
 from sixway.scoring.metrics import METRICS, SCORER_VERSION, Counts, Floats, Metric, always_shown
 from sixway.store import Store
 from sixway.store.extractions import attempts_by_id
 from sixway.store.results import RunPage
 from sixway.vocabulary import FIELDS
+
+RELABELLED = "labelled differently in the two runs"
+"""The one reason to leave out a page on which both sides have a result."""
 
 _SAME_PAGE: tuple[Callable[[RunPage], Hashable], ...] = (
     lambda page: (page.hash, page.entry_id),
@@ -48,6 +45,7 @@ class Side:
 
     @property
     def contender(self) -> RunContender:
+        """The contender in this slot of the run."""
         return self.results.contenders[self.slot]
 
     def count(self, name: str, place: int) -> float:
@@ -68,6 +66,8 @@ class Pair:
 
 @dataclass(frozen=True)
 class Difference:
+    """One figure before and after, and whether its change could be chance."""
+
     metric: Metric
     before: float
     after: float
@@ -90,6 +90,7 @@ class Difference:
 
     @property
     def change(self) -> float:
+        """The figure after, less the figure before."""
         return self.after - self.before
 
     @property
@@ -97,22 +98,11 @@ class Difference:
         """The change, signed so that more is better."""
         return self.change if self.metric.higher_is_better else -self.change
 
-    @property
-    def verdict(self) -> str:
-        if math.isnan(self.change):
-            return "undefined"
-        if abs(self.change) < ROUNDING:
-            return "the same"
-        direction = "better" if self.gain > 0 else "worse"
-        if self.beyond_noise is None:
-            return f"{direction}, on too few pages to be sure"
-        if self.beyond_noise:
-            return direction
-        return "probably worse" if self.is_real_drop else f"{direction}, within the noise"
-
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """Two sides, with the pages on which they can be compared and those left out."""
+
     before: Side
     after: Side
     paired: Results
@@ -146,9 +136,9 @@ class Comparison:
         """The two contenders, with their runs where those differ."""
         first, second = (_name(side.contender) for side in (self.before, self.after))
         old, new = self.before.results.run.id, self.after.results.run.id
-        return (
-            (first, second) if old == new else (f"{first} in run {old}", f"{second} in run {new}")
-        )
+        if old == new:
+            return first, second
+        return f"{first} in run {old}", f"{second} in run {new}"
 
     @cached_property
     def differences(self) -> list[Difference]:
@@ -159,6 +149,7 @@ class Comparison:
         return [self.difference(name) for name in shown]
 
     def difference(self, metric: str) -> Difference:
+        """Return one figure before and after. It is a UserError if no labels allow it."""
         if not self.paired.has(metric):
             raise UserError(f"These pages lack the labels that {METRICS[metric].title} needs.")
         return difference(METRICS[metric], self.paired.counts)
@@ -169,42 +160,49 @@ class Comparison:
         reasons = {
             "only in the first run": self.only_before,
             "only in the second run": self.only_after,
-            "labelled differently in the two runs": self.relabelled,
+            RELABELLED: self.relabelled,
             "not measured for one side or both": self.not_measured,
         }
         return {reason: names for reason, names in reasons.items() if names}
 
     @property
-    def cautions(self) -> list[str]:
-        told = []
-        if self.rescored:
-            told.append(
-                f"Sixway cut or scored the pages of run {self.rescored} in another way, so its "
-                "stored texts are scored here on the other run's blocks and labels. These figures "
-                "can differ from those that the run itself shows."
-            )
-        for reason, names in self.left_out.items():
-            told.append(f"Left out, as {reason}: {some_of(names)}.")
-        if names := self.html_changed:
-            told.append(
-                f"The HTML of {counted(len(names), 'page')} has changed, so a difference there "
-                f"need not be the extractor's, and no blocks are compared: {some_of(names)}."
-            )
-        if self.paired.lead_metric is None:
-            told.append("These pages have no labels, so a change cannot be called better or worse.")
+    def setup_changes(self) -> dict[str, tuple[str | None, str | None]]:
+        """What else differs between two sides of one version, such as a dependency: was, and is."""
         first, second = self.before.contender, self.after.contender
-        if (first.extractor, first.version) == (second.extractor, second.version):
-            for name in sorted(first.setup.keys() | second.setup.keys()):
-                was, now = (c.setup.get(name, "absent") for c in (first, second))
-                if was != now:
-                    what = "Sixway's call to the library" if name == "call" else name
-                    told.append(f"The version is the same, but {what} differs: {was}, then {now}.")
-        return told
+        if (first.extractor, first.version) != (second.extractor, second.version):
+            return {}
+        names = sorted(first.setup.keys() | second.setup.keys())
+        both = {name: (first.setup.get(name), second.setup.get(name)) for name in names}
+        return {name: (was, now) for name, (was, now) in both.items() if was != now}
+
+
+def compare_runs(
+    store: Store, before: Side, after: Side, progress: Progress = unwatched
+) -> Comparison:
+    """Compare sides of any two runs. The later run's units and labels serve for both."""
+    if before.contender.problem or after.contender.problem or scored_alike(before, after):
+        return compare(before, after)
+    first, second = before.results.run, after.results.run
+    backwards = (first.scorer_version, first.created) > (second.scorer_version, second.created)
+    older, later = (after, before) if backwards else (before, after)
+    ours, theirs = older.results.pages, later.results.pages
+    pages = {}
+    for a, b in pair_pages(ours, theirs):
+        if ours[a].hash == theirs[b].hash and _can_be_rescored_on(ours[a], theirs[b]):
+            pages[a] = theirs[b]
+        elif ours[a].hash != theirs[b].hash:  # It keeps its own labels, under today's rules.
+            pages[a] = ours[a]
+    older = Side(on_pages(store, older.results, older.slot, pages, progress), older.slot)
+    if later.results.run.scorer_version != SCORER_VERSION:
+        own = dict(enumerate(theirs))
+        later = Side(on_pages(store, later.results, later.slot, own, progress), later.slot)
+    found = compare(later, older) if backwards else compare(older, later)
+    return replace(found, rescored=older.results.run.id)
 
 
 @lru_cache(maxsize=32)
 def compare(before: Side, after: Side) -> Comparison:
-    """For sides that were cut and scored alike. `compare_runs` takes any."""
+    """Compare two sides that were cut and scored alike. `compare_runs` takes any two."""
     for side in (before, after):
         if side.contender.problem:
             raise UserError(f"{side.contender.label} did not run: {side.contender.problem}")
@@ -250,12 +248,15 @@ def pair_pages(old: Sequence[RunPage], new: Sequence[RunPage]) -> list[tuple[int
     def pair_the_rest(
         old_key: Callable[[RunPage], Hashable], new_key: Callable[[RunPage], Hashable]
     ) -> None:
-        waiting, taken = defaultdict[Hashable, deque[int]](deque), set(partners.values())
+        taken = set(partners.values())
+        waiting = defaultdict[Hashable, deque[int]](deque)
         for place, page in enumerate(old):
-            if place not in taken and (key := old_key(page)):
+            key = old_key(page)
+            if key and place not in taken:
                 waiting[key].append(place)
         for place, page in enumerate(new):
-            if place not in partners and (same := waiting[new_key(page)]):
+            same = waiting[new_key(page)]
+            if same and place not in partners:
                 partners[place] = same.popleft()
 
     def name_without_url(page: RunPage) -> str | None:
@@ -269,6 +270,53 @@ def pair_pages(old: Sequence[RunPage], new: Sequence[RunPage]) -> list[tuple[int
     return [(partners[place], place) for place in sorted(partners)]
 
 
+def scored_alike(before: Side, after: Side) -> bool:
+    """Whether two sides were cut and scored by the same rules, as `compare` needs."""
+    old, new = before.results, after.results
+    same_rules = old.run.scorer_version == new.run.scorer_version
+    return same_rules and all(
+        old.pages[a].page_id == new.pages[b].page_id for a, b in _same_html(before, after)
+    )
+
+
+def difference(
+    metric: Metric, counts: Counts, groups: Sequence[Hashable] | None = None
+) -> Difference:
+    """Return one figure before and after, from counts in the shape (pages, 2).
+
+    `groups` has a key for each page, such as its site. Pages of one group are resampled together.
+    """
+    pages = int(counts[metric.over].any(axis=1).sum())
+    if groups is not None:
+        needed = {*metric.inputs, metric.over, metric.size or metric.over}
+        counts = {name: _by_group(counts[name], groups) for name in needed}
+    found = Figures(metric, counts)
+    before, after = map(float, found.values)
+    tied = found.tied(1, 0)
+    if tied is None:
+        return Difference(metric, before, after, None, pages, None)
+    by_chance = _chance_of_drop(metric, counts)
+    return Difference(metric, before, after, found.difference(1, 0), pages, not tied, by_chance)
+
+
+def told_other_languages(store: Store, comparison: Comparison) -> list[str]:
+    """Return the pages on which Sixway told one library two different languages.
+
+    There are none if a parameter asked for that.
+    """
+    first, second = comparison.before.contender, comparison.after.contender
+    alike = [(side.extractor, side.params.get("language")) for side in (first, second)]
+    if alike[0] != alike[1] or comparison.before.results.run.id == comparison.after.results.run.id:
+        return []
+    ids = comparison.paired.counts["extraction_id"].astype(int)
+    stored = attempts_by_id(store, ids[ids[:, 0] != ids[:, 1]].ravel().tolist())
+    return [
+        page.name
+        for page, (was, now) in zip(comparison.paired.pages, ids.tolist(), strict=True)
+        if was in stored and now in stored and stored[was].language != stored[now].language
+    ]
+
+
 def _labelled_alike(before: Side, a: int, after: Side, b: int) -> bool:
     """Whether a page has the same labels on both sides, or the same kinds if its HTML changed."""
     old, new = before.results.pages[a], after.results.pages[b]
@@ -277,11 +325,9 @@ def _labelled_alike(before: Side, a: int, after: Side, b: int) -> bool:
         kinds = ("scored", "referenced", "with_snippets")
         same_kinds = all(before.count(kind, a) == after.count(kind, b) for kind in kinds)
         return same_kinds and old_fields.keys() <= new_fields.keys()
-    return (old.page_id, old.labels, old.reference_id) == (
-        new.page_id,
-        new.labels,
-        new.reference_id,
-    ) and old_fields.items() <= new_fields.items()
+    same_labels = old.page_id == new.page_id and old.labels == new.labels
+    same_fields = old_fields.items() <= new_fields.items()
+    return same_labels and old.reference_id == new.reference_id and same_fields
 
 
 def _side_by_side(before: Side, after: Side, pairs: Sequence[Pair]) -> dict[str, Floats]:
@@ -305,22 +351,6 @@ def _name(contender: RunContender) -> str:
     return contender.contender.spec if contender.contender else contender.label
 
 
-def difference(
-    metric: Metric, counts: Counts, groups: Sequence[Hashable] | None = None
-) -> Difference:
-    """From counts in the shape (pages, 2). Pages of one group are resampled together."""
-    pages = int(counts[metric.over].any(axis=1).sum())
-    if groups is not None:
-        needed = {*metric.inputs, metric.over, metric.size or metric.over}
-        counts = {name: _by_group(counts[name], groups) for name in needed}
-    found = Figures(metric, counts)
-    before, after = map(float, found.values)
-    if (tied := found.tied(1, 0)) is None:
-        return Difference(metric, before, after, None, pages, None)
-    by_chance = _chance_of_drop(metric, counts)
-    return Difference(metric, before, after, found.difference(1, 0), pages, not tied, by_chance)
-
-
 def _chance_of_drop(metric: Metric, counts: Counts) -> float:
     """Return the one-sided mid-p value of a test that swaps the two sides on random pages.
 
@@ -329,7 +359,7 @@ def _chance_of_drop(metric: Metric, counts: Counts) -> float:
     """
     rows = counts[metric.over].any(axis=1)
     inputs = np.stack([counts[name][rows] for name in metric.inputs])
-    totals, swapped = inputs.sum(axis=1)[:, None], figures.random_halves(inputs)
+    totals, swapped = inputs.sum(axis=1)[:, None], random_halves(inputs)
     moved = swapped[..., 1] - swapped[..., 0]
     changes = metric.formula(*(totals[..., 1] - moved)) - metric.formula(*(totals[..., 0] + moved))
     drops = -changes if metric.higher_is_better else changes
@@ -339,61 +369,11 @@ def _chance_of_drop(metric: Metric, counts: Counts) -> float:
 
 
 def _by_group(values: Floats, groups: Sequence[Hashable]) -> Floats:
+    """Sum the rows of the pages that have the same group."""
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
     sums = np.zeros((len(numbers), values.shape[1]))
     np.add.at(sums, [numbers[group] for group in groups], values)
     return sums
-
-
-def scored_alike(before: Side, after: Side) -> bool:
-    """Whether `compare` can take them as they are."""
-    old, new = before.results, after.results
-    same_rules = old.run.scorer_version == new.run.scorer_version
-    return same_rules and all(
-        old.pages[a].page_id == new.pages[b].page_id for a, b in _same_html(before, after)
-    )
-
-
-def compare_runs(
-    store: Store, before: Side, after: Side, progress: Progress = unwatched
-) -> Comparison:
-    """For sides of any two runs. The later run's units and labels serve for both."""
-    if before.contender.problem or after.contender.problem or scored_alike(before, after):
-        return compare(before, after)
-    runs = [side.results.run for side in (before, after)]
-    backwards = (runs[0].scorer_version, runs[0].created) > (
-        runs[1].scorer_version,
-        runs[1].created,
-    )
-    older, later = (after, before) if backwards else (before, after)
-    ours, theirs = older.results.pages, later.results.pages
-    pages = {}
-    for a, b in pair_pages(ours, theirs):
-        if ours[a].hash == theirs[b].hash and _can_be_rescored_on(ours[a], theirs[b]):
-            pages[a] = theirs[b]
-        elif ours[a].hash != theirs[b].hash:  # It keeps its own labels, under today's rules.
-            pages[a] = ours[a]
-    older = Side(on_pages(store, older.results, older.slot, pages, progress), older.slot)
-    if later.results.run.scorer_version != SCORER_VERSION:
-        own = dict(enumerate(theirs))
-        later = Side(on_pages(store, later.results, later.slot, own, progress), later.slot)
-    found = compare(later, older) if backwards else compare(older, later)
-    return replace(found, rescored=older.results.run.id)
-
-
-def told_other_languages(store: Store, comparison: Comparison) -> list[str]:
-    """The pages on which one library was told two languages, though no parameter asked for that."""
-    first, second = comparison.before.contender, comparison.after.contender
-    alike = [(side.extractor, side.params.get("language")) for side in (first, second)]
-    if alike[0] != alike[1] or comparison.before.results.run.id == comparison.after.results.run.id:
-        return []
-    ids = comparison.paired.counts["extraction_id"].astype(int)
-    stored = attempts_by_id(store, ids[ids[:, 0] != ids[:, 1]].ravel().tolist())
-    return [
-        page.name
-        for page, (was, now) in zip(comparison.paired.pages, ids.tolist(), strict=True)
-        if was in stored and now in stored and stored[was].language != stored[now].language
-    ]
 
 
 def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:
@@ -403,7 +383,10 @@ def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:
 
 
 def _can_be_rescored_on(old: RunPage, new: RunPage) -> bool:
-    """Labels on other units cannot be told apart, and those from a reference are Sixway's work."""
+    """Whether two runs' labels for one HTML differ only by Sixway's own doing.
+
+    Labels on other units cannot be told apart, and those from a reference are Sixway's work.
+    """
     if old.reference_id != new.reference_id or (old.fields and old.fields != new.fields):
         return False
     if old.page_id != new.page_id:

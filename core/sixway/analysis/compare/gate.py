@@ -1,11 +1,13 @@
 """The gate for a team's CI: whether a comparison is a regression, and what cannot be judged.
 
-It passes only where both `regressions` and `doubts` are empty.
+A comparison passes only if it has neither regressions nor doubts. Both are given as typed reasons,
+which `views/gate.py` puts into words.
 """
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from sixway.analysis.compare.changes import (
     CHANGES,
@@ -15,31 +17,31 @@ from sixway.analysis.compare.changes import (
     UnitChanges,
     with_other_output,
 )
-from sixway.analysis.compare.comparison import Comparison, Difference, Pair, told_other_languages
+from sixway.analysis.compare.comparison import RELABELLED, Comparison, Difference, Pair
 from sixway.errors import UserError
-from sixway.phrases import counted, some_of
 from sixway.scoring.figures import ROUNDING
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store
-from sixway.vocabulary import FIELDS, UNSCORED
+from sixway.vocabulary import UNSCORED
 
 DEFAULT_DROP = 0.01
-LARGE_DROP = 0.2
+_LARGE_DROP = 0.2
 """A drop of this much is never put down to chance, however few pages show it."""
 _EMPTIED = 0.2
 """A page whose HTML has changed must still give this share of its text."""
-_KEPT, _LEFT_OUT = CHANGES[UNSCORED, True], CHANGES[UNSCORED, False]
-_LABEL_THEM = "Label the pages, or gate on any change with --max-changed."
-ONLY_SHARED = "To judge the rest, add --only-shared."
+_WITHOUT_A_LABEL = {LOST: CHANGES[UNSCORED, False], LEAKED: CHANGES[UNSCORED, True]}
+"""What each of these changes is called on a block that has no label."""
 
 
 @dataclass(frozen=True)
 class Thresholds:
+    """What a user counts as a regression."""
+
     max_drop: float = DEFAULT_DROP
     """By how much a figure may get worse."""
     metrics: tuple[str, ...] = ()
-    """The figures that are held to it. By default all that a comparison shows, but for Lost and
-    Leaked: a trade between those two is judged by the Score."""
+    """The figures that are held to it. By default all `gated` ones that a comparison shows. Lost
+    and Leaked are not among them: a trade between those two is judged by the Score."""
     significant: bool = False
     """Let a drop pass that could be chance."""
     max_lost: int | None = None
@@ -63,57 +65,128 @@ class Thresholds:
                 raise UserError(f"There is no metric {name!r}. Choose from: {', '.join(METRICS)}.")
 
     @property
-    def block_limits(self) -> list[tuple[str, int, str]]:
-        """Each limit on blocks that is set: the change that it counts, its value and its option."""
-        limits = (
-            (LOST, self.max_lost, "--max-lost"),
-            (LEAKED, self.max_leaked, "--max-leaked"),
-            (DAMAGED, self.max_damaged, "--max-damaged"),
-        )
-        return [(change, most, option) for change, most, option in limits if most is not None]
+    def block_limits(self) -> dict[str, int]:
+        """The limits on blocks that are set, by the change that each counts."""
+        limits = {LOST: self.max_lost, LEAKED: self.max_leaked, DAMAGED: self.max_damaged}
+        return {change: most for change, most in limits.items() if most is not None}
 
 
-def judged(changes: UnitChanges, thresholds: Thresholds) -> list[Difference]:
-    """Return the figures that are held to `max_drop`."""
+@dataclass(frozen=True)
+class FigureReason:
+    """A figure that has dropped, or whose drop cannot be judged."""
+
+    kind: Literal["now_undefined", "worse", "undefined_before", "large_but_unproven"]
+    figure: Difference
+
+
+@dataclass(frozen=True)
+class BlockReason:
+    """A limit on blocks that is passed, or that cannot judge some blocks or some pages."""
+
+    kind: Literal["over_limit", "unlabelled", "unlike_pages"]
+    change: str
+    """The change that the limit counts."""
+    blocks: int = 0
+    pages: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class PageReason:
+    """Pages whose output is a regression, or cannot be judged."""
+
+    kind: Literal[
+        "too_many_changed",
+        "emptied",
+        "all_failed",
+        "changed_and_relabelled",
+        "changed_without_labels",
+    ]
+    pages: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Pages that are in no figure: a regression under `same_pages`, and otherwise a doubt."""
+
+    why: str
+    """A key of `Comparison.left_out`."""
+    pages: Sequence[str]
+
+
+Reason = FigureReason | BlockReason | PageReason | LeftOut
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the gate found in one comparison."""
+
+    changes: UnitChanges
+    thresholds: Thresholds
+    figures: list[Difference]
+    """Those that a comparison shows, and any others that were judged."""
+    regressions: list[Reason]
+    """One for each threshold that was passed."""
+    doubts: list[Reason]
+    """One for each thing that cannot be judged."""
+
+
+def judge(store: Store, changes: UnitChanges, thresholds: Thresholds) -> Judgement:
+    """Hold a comparison to the thresholds."""
     comparison = changes.comparison
+    gated = _gated_figures(comparison, thresholds)
+    figures = {figure.metric.name: figure for figure in (*comparison.differences, *gated)}
+    regressions = [*_drops(gated, thresholds), *_passed_limits(store, changes, thresholds)]
+    # On these pages the output has changed, but their blocks cannot be compared.
+    unlike = [pair for pair in comparison.pairs if pair.html_changed or not pair.labelled_alike]
+    unlike = with_other_output(store, comparison, unlike)
+    doubts = [
+        *_missing_results(comparison, thresholds),
+        *_doubtful_figures(gated, thresholds),
+        *_doubtful_limits(changes, thresholds, unlike),
+        *_unlabelled_changes(changes, thresholds, unlike),
+    ]
+    return Judgement(changes, thresholds, list(figures.values()), regressions, doubts)
+
+
+def _gated_figures(comparison: Comparison, thresholds: Thresholds) -> list[Difference]:
+    """Return the figures that are held to `max_drop`."""
     if thresholds.metrics:
         return [comparison.difference(name) for name in thresholds.metrics]
     usual = []
     for figure in comparison.differences:
-        name = figure.metric.name
         # A side that keeps nothing has no damage, and a field that was never given cannot drop.
-        keeps_nothing = name == "damaged" and math.isnan(figure.change)
-        never_given = name in FIELDS and math.isnan(figure.before)
+        keeps_nothing = figure.metric.table == "damage" and math.isnan(figure.change)
+        never_given = figure.metric.table == "fields" and math.isnan(figure.before)
         if figure.metric.gated and not keeps_nothing and not never_given:
             usual.append(figure)
     return usual
 
 
-def regressions(store: Store, changes: UnitChanges, thresholds: Thresholds) -> list[str]:
-    """Return one sentence for each threshold that was passed."""
-    comparison, found = changes.comparison, []
-    for figure in judged(changes, thresholds):
-        title, allowed = figure.metric.title, thresholds.max_drop
+def _drops(figures: list[Difference], thresholds: Thresholds) -> Iterator[Reason]:
+    """Yield a regression for each figure that has got worse by more than is allowed."""
+    for figure in figures:
+        too_much = -figure.gain > thresholds.max_drop + ROUNDING
         if math.isnan(figure.after) and not math.isnan(figure.before):
-            found.append(f"{title} was {figure.before:.3f}, and is now undefined.")
-        elif -figure.gain > allowed + ROUNDING and not _could_be_chance(figure, thresholds):
-            found.append(f"{title} is worse by {-figure.gain:.4f}; {allowed:g} is allowed.")
-    for change, limit, _ in thresholds.block_limits:
-        if (count := changes.totals[change]) > limit:
-            found.append(f"Blocks {change}: {count:,}; {limit:,} allowed.")
-    if (most := thresholds.max_changed) is not None:
+            yield FigureReason("now_undefined", figure)
+        elif too_much and not _could_be_chance(figure, thresholds):
+            yield FigureReason("worse", figure)
+
+
+def _passed_limits(store: Store, changes: UnitChanges, thresholds: Thresholds) -> Iterator[Reason]:
+    """Yield the regressions that are counted in blocks or in pages."""
+    comparison = changes.comparison
+    for change, limit in thresholds.block_limits.items():
+        if changes.totals[change] > limit:
+            yield BlockReason("over_limit", change, changes.totals[change])
+    if thresholds.max_changed is not None:
         changed = with_other_output(store, comparison, comparison.pairs)
-        if len(changed) > most:
-            found.append(f"Pages changed: {len(changed):,}; {most:,} allowed: {_names(changed)}.")
+        if len(changed) > thresholds.max_changed:
+            yield PageReason("too_many_changed", _names(changed))
     if thresholds.same_pages:
-        for reason, names in comparison.left_out.items():
-            found.append(f"Pages {reason}: {len(names):,}.")
+        for why, names in comparison.left_out.items():
+            yield LeftOut(why, names)
     if emptied := [pair for pair in comparison.pairs if _is_emptied(comparison, pair)]:
-        found.append(
-            f"On {counted(len(emptied), 'page')}, the HTML has changed and nearly all of the text "
-            f"is gone: {_names(emptied)}."
-        )
-    return found
+        yield PageReason("emptied", _names(emptied))
 
 
 def _could_be_chance(figure: Difference, thresholds: Thresholds) -> bool:
@@ -131,132 +204,70 @@ def _is_emptied(comparison: Comparison, pair: Pair) -> bool:
     return after.count(amount, pair.new) < _EMPTIED * before.count(amount, pair.old)
 
 
-def doubts(store: Store, changes: UnitChanges, thresholds: Thresholds) -> list[str]:
-    """Return one sentence for each thing that the gate cannot judge."""
-    comparison = changes.comparison
-    unlike = [pair for pair in comparison.pairs if pair.html_changed or not pair.labelled_alike]
-    unlike = with_other_output(store, comparison, unlike)
-    return [
-        *_missing_results(comparison, thresholds),
-        *_doubtful_figures(changes, thresholds),
-        *_doubtful_limits(changes, thresholds, unlike),
-        *_unlabelled_changes(changes, thresholds, unlike),
-    ]
-
-
-def _missing_results(comparison: Comparison, thresholds: Thresholds) -> list[str]:
-    found = []
-    for reason, names in (
-        ("only in the first run", comparison.only_before),
-        ("only in the second run", comparison.only_after),
-        ("not measured for one side or both", comparison.not_measured),
-    ):
-        if names and not (thresholds.only_shared or thresholds.same_pages):
-            found.append(f"{counted(len(names), 'page')} {reason}: {some_of(names)}. {ONLY_SHARED}")
+def _missing_results(comparison: Comparison, thresholds: Thresholds) -> Iterator[Reason]:
+    """Yield the doubts about pages on which a side has no result."""
+    if not (thresholds.only_shared or thresholds.same_pages):
+        for why, names in comparison.left_out.items():
+            if why != RELABELLED:
+                yield LeftOut(why, names)
     totals = comparison.paired.totals
     if (totals["errors"] + totals["timeouts"] == totals["pages"]).all():
-        found.append("Both sides failed on every page.")
-    return found
+        yield PageReason("all_failed")
 
 
-def _doubtful_figures(changes: UnitChanges, thresholds: Thresholds) -> list[str]:
-    found = []
-    for figure in judged(changes, thresholds):
-        title, drop = figure.metric.title, -figure.gain
-        is_large = drop > thresholds.max_drop + ROUNDING and drop > LARGE_DROP - ROUNDING
+def _doubtful_figures(figures: list[Difference], thresholds: Thresholds) -> Iterator[Reason]:
+    """Yield the doubts about figures that have no start, or a drop too large to excuse."""
+    for figure in figures:
+        drop = -figure.gain
+        is_large = drop > thresholds.max_drop + ROUNDING and drop > _LARGE_DROP - ROUNDING
         if math.isnan(figure.before):
-            found.append(f"{title} is undefined on the first side, so no drop can be measured.")
+            yield FigureReason("undefined_before", figure)
         elif is_large and _could_be_chance(figure, thresholds):
-            found.append(
-                f"{title} is worse by {drop:.4f}. That is too much to let pass, but "
-                f"{counted(figure.pages, 'page')} cannot tell it from chance. Bring more pages."
-            )
-    return found
+            yield FigureReason("large_but_unproven", figure)
 
 
-def _doubtful_limits(changes: UnitChanges, thresholds: Thresholds, unlike: list[Pair]) -> list[str]:
-    """Return the doubts about limits on blocks. On `unlike` pages, blocks cannot be compared."""
-    found = []
-    for change, limit, option in thresholds.block_limits:
+def _doubtful_limits(
+    changes: UnitChanges, thresholds: Thresholds, unlike: list[Pair]
+) -> Iterator[Reason]:
+    """Yield the doubts about limits on blocks. On `unlike` pages, blocks cannot be compared."""
+    for change, limit in thresholds.block_limits.items():
         sure = changes.totals[change]
         if sure > limit:
             continue
-        unscored = {LOST: _LEFT_OUT, LEAKED: _KEPT}.get(change)
-        if unscored and sure + (unsure := changes.unjudged(unscored)) > limit:
-            what = f"{counted(unsure, 'block')} without a label, {unscored.partition(',')[0]}"
-            found.append(f"{option} cannot judge {what}. {_LABEL_THEM}")
+        unsure = changes.unjudged(_WITHOUT_A_LABEL[change]) if change in _WITHOUT_A_LABEL else 0
+        if sure + unsure > limit:
+            yield BlockReason("unlabelled", change, unsure)
         if unlike:
-            found.append(
-                f"{option} cannot judge {counted(len(unlike), 'page')} with another output, since "
-                f"the HTML or the labels differ too: {_names(unlike)}."
-            )
-    return found
+            yield BlockReason("unlike_pages", change, pages=_names(unlike))
 
 
 def _unlabelled_changes(
     changes: UnitChanges, thresholds: Thresholds, unlike: list[Pair]
-) -> list[str]:
-    """Return the doubts about outputs that changed where no labels say if that is for the worse.
+) -> Iterator[Reason]:
+    """Yield the doubts about outputs that changed where no labels say if that is for the worse.
 
     There are none once the user has set a limit, which then says how much may change.
     """
     if thresholds.block_limits or thresholds.max_changed is not None:
-        return []
-    comparison, found = changes.comparison, []
+        return
     if relabelled := [pair for pair in unlike if not pair.labelled_alike]:
-        found.append(
-            f"The output changed on {counted(len(relabelled), 'page')} whose labels differ between "
-            f"the runs: {_names(relabelled)}. Run both sides on the same labels, or gate on any "
-            "change with --max-changed."
-        )
+        yield PageReason("changed_and_relabelled", _names(relabelled))
     if thresholds.metrics and not any(METRICS[m].needs_text_labels for m in thresholds.metrics):
-        return found
-    counts, edited, unlabelled = comparison.paired.counts, set(unlike), []
-    for place, pair in enumerate(comparison.scored_pairs):
+        return
+    counts, edited = changes.comparison.paired.counts, set(unlike)
+    unlabelled = []
+    for place, pair in enumerate(changes.comparison.scored_pairs):
         if counts["scored"][place].all() or counts["with_snippets"][place].all():
             continue
-        units, (was, now) = changes.by_page.get(place, {}), counts["letters"][place]
+        units = changes.by_page.get(place, {})
+        blocks_changed = any(change in units for change in _WITHOUT_A_LABEL.values())
         # Text can come or go without any block being kept or left out as a whole.
-        if pair in edited or _KEPT in units or _LEFT_OUT in units or (was != now and not units):
+        letters_before, letters_after = counts["letters"][place]
+        if pair in edited or blocks_changed or (letters_before != letters_after and not units):
             unlabelled.append(pair)
     if unlabelled:
-        found.append(
-            f"The output changed on {counted(len(unlabelled), 'page')} without labels: "
-            f"{_names(unlabelled)}. {_LABEL_THEM}"
-        )
-    return found
+        yield PageReason("changed_without_labels", _names(unlabelled))
 
 
-def _names(pairs: list[Pair]) -> str:
-    return some_of([pair.name for pair in pairs])
-
-
-def as_json(store: Store, changes: UnitChanges, thresholds: Thresholds) -> dict[str, Any]:
-    comparison = changes.comparison
-    figures = {d.metric.name: d for d in (*comparison.differences, *judged(changes, thresholds))}
-    sides = zip((comparison.before, comparison.after), comparison.names, strict=True)
-    before, after = ({"run": side.results.run.id, "contender": name} for side, name in sides)
-    return {
-        "before": before,
-        "after": after,
-        "pages": len(comparison.paired.pages),
-        "only_before": comparison.only_before,
-        "only_after": comparison.only_after,
-        "relabelled": comparison.relabelled,
-        "html_changed": comparison.html_changed,
-        "not_measured": comparison.not_measured,
-        "rescored": comparison.rescored,
-        "other_language": told_other_languages(store, comparison),
-        "newly_failing": changes.newly_failing,
-        "figures": {name: figure_as_json(figure) for name, figure in figures.items()},
-        "unit_totals": changes.totals,
-        "units": [asdict(unit) for unit in changes.units(store)],
-        "regressions": regressions(store, changes, thresholds),
-        "cannot_judge": doubts(store, changes, thresholds),
-    }
-
-
-def figure_as_json(figure: Difference) -> dict[str, Any]:
-    numbers = {"before": figure.before, "after": figure.after, "change": figure.change}
-    defined = {name: None if math.isnan(value) else value for name, value in numbers.items()}
-    return {**defined, "interval": figure.interval, "pages": figure.pages}
+def _names(pairs: list[Pair]) -> list[str]:
+    return [pair.name for pair in pairs]

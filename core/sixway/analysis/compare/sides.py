@@ -1,7 +1,4 @@
-"""From what a user names, runs or contenders, to the pairs of sides to compare.
-
-Run two contenders now, so that they can be compared.
-"""
+"""From what a user names to the sides to compare: stored runs, or two contenders to run now."""
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
@@ -24,10 +21,11 @@ _LIKENESS: tuple[Callable[[RunContender], Hashable], ...] = (
     lambda c: (c.extractor, c.predictions, tuple(sorted(c.params.items()))),
     lambda c: (c.extractor, c.predictions),
 )
+"""The signs that two contenders are counterparts, the surest first."""
 
 
 def sides_named(store: Store, name: str) -> list[Side] | None:
-    """All contenders of RUN, or the one of RUN/SPEC or RUN/NUMBER. None if it names no run."""
+    """Return the sides that RUN, RUN/SPEC or RUN/NUMBER names, or None if there is no such run."""
     run_id, _, wanted = name.partition("/")
     if find_run(store, run_id) is None:
         return None
@@ -36,23 +34,24 @@ def sides_named(store: Store, name: str) -> list[Side] | None:
 
 
 def sides_of(results: Results) -> list[Side]:
+    """Return every contender of a run as a side."""
     return [Side(results, contender.slot) for contender in results.contenders]
 
 
 def pair_up(before: list[Side], after: list[Side]) -> tuple[list[tuple[Side, Side]], list[Side]]:
-    """Each contender with its counterpart, and those that have none.
+    """Return each side paired with its counterpart, and the sides that have none.
 
     A counterpart is the same contender, else another version of it, else the same extractor.
     """
     if len(before) == len(after) == 1:
         return [(before[0], after[0])], []
-    before, after, pairs = list(before), list(after), []
+    before, after = list(before), list(after)
+    pairs = []
     for likeness in _LIKENESS:
         for old in list(before):
-            olds, news = (
-                [side for side in sides if likeness(side.contender) == likeness(old.contender)]
-                for sides in (before, after)
-            )
+            key = likeness(old.contender)
+            olds = [side for side in before if likeness(side.contender) == key]
+            news = [side for side in after if likeness(side.contender) == key]
             if len(olds) == len(news) == 1:
                 pairs.append((old, news[0]))
                 before.remove(old)
@@ -65,18 +64,6 @@ def pair_up(before: list[Side], after: list[Side]) -> tuple[list[tuple[Side, Sid
     return sorted(pairs, key=lambda pair: pair[0].slot), before + after
 
 
-def _side_named(results: Results, wanted: str) -> Side:
-    contenders = results.contenders
-    found = [c for c in contenders if wanted in (str(c.slot + 1), c.extractor, c.label)]
-    if len(found) != 1 and any(wanted.startswith(c.extractor) for c in contenders):
-        found = [c for c in contenders if c.contender and c.contender.spec == wanted]
-        found = found or [c for c in contenders if c.contender == Contender.parse(wanted)]
-    if len(found) != 1:
-        listed = "; ".join(f"{c.slot + 1} {c.label}" for c in contenders)
-        raise UserError(f"{wanted!r} is not one contender of run {results.run.id}: {listed}.")
-    return Side(results, found[0].slot)
-
-
 def run_both(
     store: Store,
     suite_id: int,
@@ -86,7 +73,10 @@ def run_both(
     report: Progress = unwatched,
     retry_failed: bool = False,
 ) -> Results:
-    """An ordinary run of the two, which the history lists. Ready-made output comes last in it."""
+    """Run two contenders on a suite, and return the results.
+
+    It is an ordinary run, which the history lists. Ready-made output comes last in it.
+    """
     contenders = [side for side in (before, after) if isinstance(side, Contender)]
     if isinstance(before, Contender) and before == after:
         raise UserError(f"Both sides are {before.spec}. Change a version or a parameter.")
@@ -105,3 +95,16 @@ def run_both(
     )
     execute(store, run_id, progress=report)
     return load_results(store, run_id)
+
+
+def _side_named(results: Results, wanted: str) -> Side:
+    """Return the one contender of a run that has this number, name, label or spec."""
+    contenders = results.contenders
+    found = [c for c in contenders if wanted in (str(c.slot + 1), c.extractor, c.label)]
+    if len(found) != 1 and any(wanted.startswith(c.extractor) for c in contenders):
+        found = [c for c in contenders if c.contender and c.contender.spec == wanted]
+        found = found or [c for c in contenders if c.contender == Contender.parse(wanted)]
+    if len(found) != 1:
+        listed = "; ".join(f"{c.slot + 1} {c.label}" for c in contenders)
+        raise UserError(f"{wanted!r} is not one contender of run {results.run.id}: {listed}.")
+    return Side(results, found[0].slot)
