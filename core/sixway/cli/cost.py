@@ -1,4 +1,4 @@
-"""`sixway cost`."""
+"""`sixway cost`: measure each extractor's size, time and memory, or print what is stored."""
 
 import argparse
 import json
@@ -17,6 +17,7 @@ from sixway.views.document import TEAM, Aside, Block
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     options.add_pages(parser)
     parser.add_argument("--retry-failed", action="store_true", help="ask failed addresses again")
     add_contenders(parser)
@@ -50,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Measure what was asked for, print the costs, and return the exit status."""
     contenders = named_contenders(args, args.extractor or ())
     pages = args.pages if args.pages is not None else args.sample or TimingPlan.pages
     plan = TimingPlan(pages, args.repeats, args.seed, Limits(args.timeout), args.wait)
@@ -81,7 +83,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _blocks(store: Store, suite_id: int | None) -> list[Block]:
-    """Without the list of every package, which a terminal cannot fold away. JSON has it."""
+    """Return the costs, set against the latest run.
+
+    The list of every package is left to the JSON, since a terminal cannot fold it away.
+    """
     runs = [run for run in list_runs(store, status=FINISHED) if suite_id in (None, run.suite_id)]
     results = load_results(store, runs[0].id) if runs else None
     return [b for b in cost_blocks(store, TEAM, results, suite_id) if not isinstance(b, Aside)]

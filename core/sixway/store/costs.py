@@ -1,6 +1,6 @@
-"""What a measurement of cost gives, as it is stored. Figures are derived from these later.
+"""Footprints and timings in the store.
 
-Footprints and timings in and out of the store.
+Only what was measured is stored. `analysis.cost` derives the figures from it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -30,12 +30,13 @@ DOCUMENTED, WORKERS_ROUTE = "documented", "workers"
 
 ALONE, WITH_EXTRAS, BESIDE_OTHERS = "alone", "alone, with language extras", "beside other packages"
 IN_PLACE = "in its own environment"
-
-_SUBJECT = ("route", "installed", "runtime", "problem")
+"""How the library that was timed had been installed. These are stored, and are values in JSON."""
 
 
 @dataclass(frozen=True)
 class Package:
+    """One package that an install brought, with its size in bytes."""
+
     name: str
     version: str
     size: int
@@ -44,7 +45,10 @@ class Package:
 
 @dataclass(frozen=True)
 class Installed:
-    """Sizes are in bytes, and are the lengths of files, so no file system's block size counts."""
+    """What the install of a library added to an empty environment.
+
+    Sizes are in bytes, and are the lengths of files, so no file system's block size counts.
+    """
 
     size: int
     """All that the install added, except bytecode."""
@@ -63,6 +67,8 @@ class Installed:
 
 @dataclass(frozen=True)
 class Footprint:
+    """One attempt to install a library alone: what it added, or why it failed."""
+
     contender: Contender
     measured: float
     machine: dict[str, Any]
@@ -73,7 +79,7 @@ class Footprint:
 
 @dataclass(frozen=True)
 class TimedCall:
-    """One call."""
+    """The status and the times of one call on one page."""
 
     status: str
     seconds: float
@@ -126,6 +132,8 @@ class Occasion:
 
 @dataclass(frozen=True)
 class SuitePage:
+    """A page that can be timed, without its HTML."""
+
     id: int
     language: str
     language_declared: bool
@@ -133,11 +141,13 @@ class SuitePage:
     url: str | None = None
 
 
-_REPEAT = [field.name for field in fields(Repeat) if field.name != "samples"]
-_SAMPLE = [field.name for field in fields(TimedCall)]
+_SUBJECT_FIELDS = ("route", "installed", "runtime", "problem")
+_REPEAT_FIELDS = [field.name for field in fields(Repeat) if field.name != "samples"]
+_SAMPLE_FIELDS = [field.name for field in fields(TimedCall)]
 
 
 def save_footprint(store: Store, footprint: Footprint) -> None:
+    """Store an install, beside any earlier ones."""
     row = asdict(footprint)
     who = row.pop("contender")
     with store.write() as db:
@@ -145,7 +155,7 @@ def save_footprint(store: Store, footprint: Footprint) -> None:
 
 
 def list_footprints(store: Store) -> list[Footprint]:
-    """Every install, in the extractors' usual order and then oldest first."""
+    """Return every install, in the extractors' usual order and then oldest first."""
     with store.read() as db:
         rows = db.execute(select(footprints).order_by(footprints.c.id)).all()
     return [
@@ -160,22 +170,11 @@ def list_footprints(store: Store) -> list[Footprint]:
     ]
 
 
-def _contents(row: Any) -> Installed | None:
-    if not row.contents:
-        return None
-    packages = [Package(**package) for package in row.contents["packages"]]
-    return Installed(**{**row.contents, "packages": packages})
-
-
 def save_timing(
     store: Store, suite_id: int, occasion: Occasion, subjects: Sequence[TimedContender]
 ) -> None:
-    described = [
-        {"extractor": who.name, "version": who.version, "params": who.params}
-        | {name: getattr(subject, name) for name in _SUBJECT}
-        for subject in subjects
-        for who in [subject.contender]
-    ]
+    """Store a timing with all of its repeats and samples."""
+    described = [_as_stored(subject) for subject in subjects]
     adding = insert(timings).values(suite_id=suite_id, subjects=described, **asdict(occasion))
     with store.write() as db:
         suite_in(db, suite_id, to_change=True)
@@ -183,13 +182,15 @@ def save_timing(
         for slot, subject in enumerate(subjects):
             for number, repeat in enumerate(subject.repeats):
                 key = {"timing_id": timing_id, "subject": slot, "repeat": number}
-                db.execute(insert(timing_repeats), key | {n: getattr(repeat, n) for n in _REPEAT})
+                db.execute(
+                    insert(timing_repeats), key | {n: getattr(repeat, n) for n in _REPEAT_FIELDS}
+                )
                 rows = [{**key, "page": page, **vars(s)} for page, s in enumerate(repeat.samples)]
                 db.execute(insert(timing_samples), rows)
 
 
 def timed_suites(store: Store) -> list[Suite]:
-    """Those that have a timing: users' own before the built-in ones, then the newest first."""
+    """Return the suites that have a timing: users' own before built-in ones, then newest first."""
     with store.read() as db:
         ids = db.scalars(select(timings.c.suite_id).order_by(timings.c.id.desc())).all()
     suites = {suite.id: suite for suite in list_suites(store)}
@@ -197,7 +198,7 @@ def timed_suites(store: Store) -> list[Suite]:
 
 
 def timings_of(store: Store, suite_id: int) -> dict[int, Occasion]:
-    """By id, newest first."""
+    """Return the occasions of a suite's timings by id, newest first."""
     query = select(timings.c.id, *(timings.c[field.name] for field in fields(Occasion)))
     query = query.where(timings.c.suite_id == suite_id).order_by(timings.c.id.desc())
     with store.read() as db:
@@ -205,39 +206,49 @@ def timings_of(store: Store, suite_id: int) -> dict[int, Occasion]:
 
 
 def subjects_of(store: Store, timing_id: int) -> list[TimedContender]:
-    r, s = timing_repeats.c, timing_samples.c
+    """Return a timing's contenders, with all of their repeats and samples."""
+    repeat, sample = timing_repeats.c, timing_samples.c
+    repeats = (
+        select(repeat.subject, *(repeat[name] for name in _REPEAT_FIELDS))
+        .where(repeat.timing_id == timing_id)
+        .order_by(repeat.repeat)
+    )
+    samples = (
+        select(sample.subject, sample.repeat, *(sample[name] for name in _SAMPLE_FIELDS))
+        .where(sample.timing_id == timing_id)
+        .order_by(sample.page)
+    )
     with store.read() as db:
         described = db.scalar(select(timings.c.subjects).where(timings.c.id == timing_id)) or []
-        repeats = select(r.subject, *(r[name] for name in _REPEAT)).where(r.timing_id == timing_id)
-        samples = select(s.subject, s.repeat, *(s[name] for name in _SAMPLE))
-        samples = samples.where(s.timing_id == timing_id).order_by(s.page)
-        subjects = list(map(_subject, described))
-        for slot, *values in db.execute(repeats.order_by(r.repeat)):
+        subjects = [_subject(stored) for stored in described]
+        for slot, *values in db.execute(repeats):
             subjects[slot].repeats.append(Repeat(*values))
         for slot, number, *values in db.execute(samples):
             subjects[slot].repeats[number].samples.append(TimedCall(*values))
     return subjects
 
 
-def _subject(stored: Mapping[str, Any]) -> TimedContender:
-    settings = tuple(sorted(stored["params"].items()))
-    contender = Contender(stored["extractor"], stored["version"], settings)
-    return TimedContender(contender, **{name: stored[name] for name in _SUBJECT})
-
-
 def pages_to_time(store: Store, suite_id: int) -> list[SuitePage]:
-    """Each HTML once, under its first row's id, in an order that is the same in any store."""
-    p, e = pages.c, entries.c
-    in_suite = p.id.in_(select(e.page_id).where(e.suite_id == suite_id, ~e.gone))
-    urls = select(func.min(e.url)).where(e.suite_id == suite_id, e.page_id == p.id, ~e.gone)
-    url = urls.scalar_subquery()
-    query = select(FIRST_ID, p.language, p.language_declared, p.size, url).where(in_suite)
+    """Return a suite's pages, in an order that is the same in any store.
+
+    Each HTML comes once, under the id of its first row.
+    """
+    page, entry = pages.c, entries.c
+    in_suite = (entry.suite_id == suite_id) & ~entry.gone
+    url = select(func.min(entry.url)).where(in_suite, entry.page_id == page.id).scalar_subquery()
+    query = (
+        select(FIRST_ID, page.language, page.language_declared, page.size, url)
+        .where(page.id.in_(select(entry.page_id).where(in_suite)))
+        .order_by(page.hash)
+    )
     with store.read() as db:
         suite_in(db, suite_id)
-        return list({r[0]: SuitePage(*r) for r in db.execute(query.order_by(p.hash))}.values())
+        by_id = {row[0]: SuitePage(*row) for row in db.execute(query)}
+    return list(by_id.values())
 
 
 def html_to_time(store: Store, page_id: int) -> bytes:
+    """Return a page's HTML, or refuse if the page has been deleted."""
     with store.read() as db:
         if db.scalar(select(pages.c.id).where(pages.c.id == page_id)) is None:
             raise UserError("A page was deleted while it was being timed.")
@@ -245,9 +256,31 @@ def html_to_time(store: Store, page_id: int) -> bytes:
 
 
 def page_names(store: Store, suite_id: int, page_ids: Sequence[int]) -> list[str]:
-    e, names = entries.c, dict[int, str]()
+    """Return what the suite calls each of these pages."""
+    query = select(FIRST_ID, entries.c.name).join_from(entries, pages)
+    query = query.where(entries.c.suite_id == suite_id)
+    names: dict[int, str] = {}
     with store.read() as db:
         for chunk in chunks(page_ids):
-            query = select(FIRST_ID, e.name).join_from(entries, pages).where(FIRST_ID.in_(chunk))
-            names |= {row[0]: row[1] for row in db.execute(query.where(e.suite_id == suite_id))}
+            for page_id, name in db.execute(query.where(FIRST_ID.in_(chunk))):
+                names[page_id] = name
     return [names.get(page_id, "a removed page") for page_id in page_ids]
+
+
+def _contents(row: Any) -> Installed | None:
+    if not row.contents:
+        return None
+    packages = [Package(**package) for package in row.contents["packages"]]
+    return Installed(**{**row.contents, "packages": packages})
+
+
+def _as_stored(subject: TimedContender) -> dict[str, Any]:
+    who = subject.contender
+    how = {name: getattr(subject, name) for name in _SUBJECT_FIELDS}
+    return {"extractor": who.name, "version": who.version, "params": who.params, **how}
+
+
+def _subject(stored: Mapping[str, Any]) -> TimedContender:
+    settings = tuple(sorted(stored["params"].items()))
+    contender = Contender(stored["extractor"], stored["version"], settings)
+    return TimedContender(contender, **{name: stored[name] for name in _SUBJECT_FIELDS})

@@ -1,8 +1,8 @@
-"""What each extractor costs, the same on the screen, in the terminal, in reports and in links.
+"""What each extractor costs, as a document and as JSON.
 
-Quality against cost. It says who is cheap and who scores well, and leaves the pick alone.
-
-The stored costs as JSON, with every raw sample.
+The document is the same on the screen, in the terminal, in reports and in links. Its parts on speed
+and size are in `cost_tables`. The part here, quality against cost, says who is cheap and who scores
+well, and leaves the pick to the verdict.
 """
 
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from sixway.store import Store
 from sixway.store.costs import DOCUMENTED, Footprint, page_names
 from sixway.views.cells import out_of, written
 from sixway.views.cost_tables import (
+    DOUBTS,
     charts,
     footprint_blocks,
     most,
@@ -34,20 +35,39 @@ from sixway.views.cost_tables import (
 from sixway.views.document import TEAM, Block, Cell, Chart, Column, Grid, Reveal, Row, Table, Text
 
 TITLE = "Quality against cost"
-
-FORMAT = 1
+_JSON_FORMAT = 1
 
 Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """A kind of cost, and the words for it."""
+
+    name: str
+    title: str
+    long_title: str
+    cheap: str
+    """The stem of its comparative and superlative."""
+    unit: str
+    scale: float
+
+
+_SPEED = _Axis("time", "Median page", "Median page (ms)", "fast", "ms", 1)
+_SIZE = _Axis("size", "Size", "Size without Python or Node (MiB)", "small", "MiB", MIB)
 
 
 def cost_blocks(
     store: Store, reveal: Reveal, results: Results | None = None, suite_id: int | None = None
 ) -> list[Block]:
-    """Empty where nothing is measured. The times are from `suite_id`, or else from the run's
-    suite, if that was timed. With a run's `results`, its quality is set against cost.
+    """Build the document of costs, which is empty where nothing is measured.
+
+    The times are from `suite_id`, or else from the run's suite, if that was timed. With a run's
+    `results`, its quality is set against cost.
     """
     suite_id = suite_id or (results.run.suite_id if results else None)
-    timing, footprints = latest_timing(store, suite_id), list(latest_footprints(store).values())
+    timing = latest_timing(store, suite_id)
+    footprints = list(latest_footprints(store).values())
     if results and not reveal.team:
         timing, footprints = _without_private_contenders(results, timing, footprints)
     blocks: list[Block] = []
@@ -63,10 +83,64 @@ def cost_blocks(
         blocks += startup_blocks(timing)
     blocks += footprint_blocks(footprints, reveal)
     standing = standing_of(store, results) if results and blocks else None
-    if standing and (metric := standing.results.lead_metric):
-        quality = quality_blocks(standing, metric, timing, footprints, reveal)
-        blocks += [Text(TITLE, "heading"), *quality] if quality else []
+    if standing and standing.results.lead_metric:
+        quality = quality_blocks(standing, standing.results.lead_metric, timing, footprints, reveal)
+        if quality:
+            blocks += [Text(TITLE, "heading"), *quality]
     return blocks
+
+
+def quality_blocks(
+    standing: Standing,
+    metric: str,
+    timing: Timing | None,
+    footprints: Sequence[Footprint],
+    reveal: Reveal,
+) -> list[Block]:
+    """Build the part that sets one of a run's figures against time and size.
+
+    It is empty unless two of the run's contenders have both this figure and a cost.
+    """
+    results, quality = standing.results, standing.figures(metric)
+    both = {
+        _SPEED: speed_front(results, quality, timing),
+        _SIZE: size_front(results, quality, footprints),
+    }
+    fronts = {axis: front for axis, front in both.items() if len(front.field) > 1}
+    if not fronts:
+        return []
+    run = f"the run “{results.run.name}”" if reveal.names else "this run"
+    source = "is from"
+    if _estimated(quality):
+        source = "is an estimate, since not every page is labelled, from"
+    by_field: dict[tuple[int, ...], dict[_Axis, Front]] = {}
+    for axis, front in fronts.items():
+        by_field.setdefault(tuple(front.field), {})[axis] = front
+    blocks: list[Block] = [Text(_comparison(results, alike)) for alike in by_field.values()]
+    blocks.append(Grid(_table(results, quality, fronts), "figures"))
+    if timing and _SPEED in fronts:
+        caution = _caution(results, timing, fronts[_SPEED])
+        if caution:
+            blocks.append(Text(caution, "caution"))
+    explained = (
+        f"{quality.metric.title} {source} {run}, with its 95% range where there are enough pages. "
+        "An extractor is on the Pareto front, and has a filled point, if no other here is both "
+        "cheaper and better."
+    )
+    near = _near(results, fronts)
+    row = Row([_chart(results, front, axis) for axis, front in fronts.items()])
+    return [*blocks, Text(" ".join([explained, *near]), "caption"), row]
+
+
+def cost_json(store: Store, suite_id: int | None = None) -> Json:
+    """Return the stored costs as JSON, with every raw sample."""
+    footprints = list(map(_footprint_json, latest_footprints(store).values()))
+    timing = latest_timing(store, suite_id)
+    return {
+        "format": _JSON_FORMAT,
+        "footprints": footprints,
+        "timing": timing and _timing_json(store, timing),
+    }
 
 
 def _without_private_contenders(
@@ -95,67 +169,19 @@ def _without_private_contenders(
     ]
 
 
-@dataclass(frozen=True)
-class _Axis:
-    name: str
-    title: str
-    long_title: str
-    cheap: str
-    unit: str
-    scale: float
-
-
-_SPEED = _Axis("time", "Median page", "Median page (ms)", "fast", "ms", 1)
-_SIZE = _Axis("size", "Size", "Size without Python or Node (MiB)", "small", "MiB", MIB)
-
-
-def quality_blocks(
-    standing: Standing,
-    metric: str,
-    timing: Timing | None,
-    footprints: Sequence[Footprint],
-    reveal: Reveal,
-) -> list[Block]:
-    """Empty unless two of the run's contenders have both this figure and a cost."""
-    results, quality = standing.results, standing.figures(metric)
-    both = {
-        _SPEED: speed_front(results, quality, timing),
-        _SIZE: size_front(results, quality, footprints),
-    }
-    if not (fronts := {axis: front for axis, front in both.items() if len(front.field) > 1}):
-        return []
-    run = f"the run “{results.run.name}”" if reveal.names else "this run"
-    source = "is from"
-    if _estimated(quality):
-        source = "is an estimate, since not every page is labelled, from"
-    by_field: dict[tuple[int, ...], dict[_Axis, Front]] = {}
-    for axis, front in fronts.items():
-        by_field.setdefault(tuple(front.field), {})[axis] = front
-    blocks: list[Block] = [Text(_comparison(results, alike)) for alike in by_field.values()]
-    blocks.append(Grid(_table(results, quality, fronts), "figures"))
-    if timing and _SPEED in fronts:
-        blocks += [Text(text, "caution") for text in _cautions(results, timing, fronts[_SPEED])]
-    explained = (
-        f"{quality.metric.title} {source} {run}, with its 95% range where there are enough pages. "
-        "An extractor is on the Pareto front, and has a filled point, if no other here is both "
-        "cheaper and better."
-    )
-    near = _near(results, fronts)
-    row = Row([_chart(results, front, axis) for axis, front in fronts.items()])
-    return [*blocks, Text(" ".join([explained, *near]), "caption"), row]
-
-
 def _chart(results: Results, front: Front, axis: _Axis) -> Chart:
     look = (axis.long_title, axis.scale, axis is _SPEED)
     return Chart.later(lambda: charts().front_chart(results.contenders, front, *look))
 
 
 def _estimated(quality: Figures) -> bool:
+    """Return whether the figure rests on the model's suggestions."""
     return quality.metric.over == "scored" and bool(quality.counts["estimated"].any())
 
 
 def _title(quality: Figures) -> str:
-    return "estimated " * _estimated(quality) + quality.metric.title
+    title = quality.metric.title
+    return f"estimated {title}" if _estimated(quality) else title
 
 
 def _named(results: Results, slots: Sequence[int]) -> str:
@@ -163,9 +189,10 @@ def _named(results: Results, slots: Sequence[int]) -> str:
 
 
 def _comparison(results: Results, fronts: dict[_Axis, Front]) -> str:
-    """Of fronts that have the same field."""
+    """Say who is cheapest, who is best and who is left out, of fronts with the same field."""
     front = next(iter(fronts.values()))
-    have, lack = listed([f"a {axis.name}" for axis in fronts]), " or ".join(a.name for a in fronts)
+    have = listed([f"a {axis.name}" for axis in fronts])
+    lack = " or ".join(axis.name for axis in fronts)
     costs = ", and ".join(_cheapest(results, each, axis) for axis, each in fronts.items())
     said = (
         f"Of the {len(front.field)} in this run that have {have}, {costs}. {_lead(results, front)}"
@@ -183,16 +210,22 @@ def _comparison(results: Results, fronts: dict[_Axis, Front]) -> str:
 
 
 def _cheapest(results: Results, front: Front, axis: _Axis) -> str:
-    cheap, names = most(axis.cheap, len(front.field)), _named(results, front.cheapest)
+    """Say who costs least, as a clause."""
+    cheap = most(axis.cheap, len(front.field))
+    names = _named(results, front.cheapest)
     if len(front.cheapest) == 1:
         return f"{names} is the {cheap}"
     if axis is _SPEED:
         return f"{names} are too close to tell which is the {cheap}"
-    return f"{names} are the {'same size' if len(front.cheapest) == len(front.field) else cheap}"
+    if len(front.cheapest) == len(front.field):
+        return f"{names} are the same size"
+    return f"{names} are the {cheap}"
 
 
 def _lead(results: Results, front: Front) -> str:
-    quality, (first, *rest) = front.quality, front.field
+    """Say who in the field has the best figure, and whether that could be chance."""
+    quality = front.quality
+    first, *rest = front.field
     best = most("high" if quality.metric.higher_is_better else "low", len(front.field))
     equal = [first, *(slot for slot in rest if front.merit(slot) == front.merit(first))]
     if len(equal) == len(front.field):
@@ -207,6 +240,7 @@ def _lead(results: Results, front: Front) -> str:
 
 
 def _near(results: Results, fronts: dict[_Axis, Front]) -> list[str]:
+    """Name those that are off a front, but tied with it in quality."""
     axes: dict[tuple[int, ...], list[str]] = {}
     for axis, front in fronts.items():
         axes.setdefault(tuple(sorted(front.near_front)), []).append(axis.name)
@@ -218,14 +252,15 @@ def _near(results: Results, fronts: dict[_Axis, Front]) -> list[str]:
     ]
 
 
-def _cautions(results: Results, timing: Timing, front: Front) -> list[str]:
+def _caution(results: Results, timing: Timing, front: Front) -> str:
+    """Say why the front for time may mislead, or return "" if nothing is amiss."""
     shown = {results.contenders[slot].contender for slot in front.field}
     found = []
     if timing.suite.id != results.run.suite_id:
         found.append("The times are from other pages than this run's.")
     if any(timing.too_noisy(s) for s in timing.ranked if s.subject.contender in shown):
         found.append("Some times are too noisy to rank, so the front may shift.")
-    return [" ".join(found)] if found else []
+    return " ".join(found)
 
 
 def _table(results: Results, quality: Figures, fronts: dict[_Axis, Front]) -> Table:
@@ -254,23 +289,22 @@ def _cost_cell(front: Front, axis: _Axis, slot: int) -> Cell:
     if slot not in front.field:
         return Cell(DASH)
     cost = f"{number(front.costs[slot] / axis.scale)} {axis.unit}"
-    return Cell(cost, note="on the front" * (slot in front.on_front))
+    return Cell(cost, note="on the front" if slot in front.on_front else "")
 
 
-def cost_json(store: Store, suite_id: int | None = None) -> Json:
-    footprints = list(map(_footprint, latest_footprints(store).values()))
-    timing = latest_timing(store, suite_id)
-    return {"format": FORMAT, "footprints": footprints, "timing": timing and _timing(store, timing)}
+def _who_json(contender: Contender, label: str) -> Json:
+    return {
+        "label": label,
+        "extractor": contender.name,
+        "version": contender.version,
+        "colour": contender.extractor.colour,
+    }
 
 
-def _who(contender: Contender, label: str) -> Json:
-    name, colour = contender.name, contender.extractor.colour
-    return {"label": label, "extractor": name, "version": contender.version, "colour": colour}
-
-
-def _footprint(footprint: Footprint) -> Json:
-    label, found = label_of(footprint.contender), footprint.contents
-    row = _who(footprint.contender, label) | {"problem": footprint.problem}
+def _footprint_json(footprint: Footprint) -> Json:
+    label = label_of(footprint.contender)
+    found = footprint.contents
+    row = _who_json(footprint.contender, label) | {"problem": footprint.problem}
     if found is None:
         return row | {"size_mb": None, "packages": None, "machine": None, "contents": []}
     sizes = {
@@ -295,7 +329,7 @@ def _footprint(footprint: Footprint) -> Json:
     }
 
 
-def _timing(store: Store, timing: Timing) -> Json:
+def _timing_json(store: Store, timing: Timing) -> Json:
     occasion = timing.occasion
     names = page_names(store, timing.suite.id, occasion.page_ids)
     return {
@@ -305,13 +339,14 @@ def _timing(store: Store, timing: Timing) -> Json:
         "machine": occasion.machine,
         "cautions": speed_cautions(timing, TEAM),
         "pages": [{"name": n, "size": s} for n, s in zip(names, occasion.page_sizes, strict=True)],
-        "contenders": [_speed(timing, speed) for speed in timing.speeds],
+        "contenders": [_speed_json(timing, speed) for speed in timing.speeds],
     }
 
 
-def _speed(timing: Timing, speed: Speed) -> Json:
-    subject, steady = speed.subject, _steady(speed)
-    row = _who(subject.contender, speed.label) | {
+def _speed_json(timing: Timing, speed: Speed) -> Json:
+    subject = speed.subject
+    steady = _steady_json(speed)
+    row = _who_json(subject.contender, speed.label) | {
         "params": subject.contender.params,
         "documented": subject.route == DOCUMENTED,
         "installed": subject.installed,
@@ -322,17 +357,19 @@ def _speed(timing: Timing, speed: Speed) -> Json:
         "failed_pages": speed.failed_pages,
         "empty_pages": speed.empty_pages,
         **(steady if speed.has_figures else dict.fromkeys(steady)),
-        "doubt": speed.doubt,
+        "doubt": DOUBTS[speed.doubt] if speed.doubt else None,
         "ties": [rival.label for rival in timing.ties(speed)],
         "too_noisy_to_rank": timing.too_noisy(speed),
     }
     spans = {(name, "ms"): span for name, span in speed.startup.items()}
-    for (name, unit), (low, median, high) in (spans | {("peak", "mb"): speed.peak_mb}).items():
+    spans["peak", "mb"] = speed.peak_mb
+    for (name, unit), (low, median, high) in spans.items():
         row |= {f"{name}_{unit}": median, f"{name}_low_{unit}": low, f"{name}_high_{unit}": high}
     return row | {"raw": list(map(asdict, subject.repeats))}
 
 
-def _steady(speed: Speed) -> Json:
+def _steady_json(speed: Speed) -> Json:
+    """Return the figures after warm-up, for JSON."""
     dom_ms, parse_ms = speed.split_ms or (None, None)
     least_hours, most_hours = speed.cpu_hours_interval or (None, None)
     return {

@@ -1,10 +1,7 @@
-"""How long each extractor takes for a page and to start, and how much memory it needs.
+"""The parts of the document of costs that need no run: speed, start-up and memory, and footprint.
 
-The size of each install, and its packages and licences.
-
-How the parts of Cost write their numbers and names.
-
-Where a timing's figures can mislead.
+Each part has its tables, its sentences and its cautions. The end of the file has the ways in which
+they write numbers and names.
 """
 
 import math
@@ -17,15 +14,31 @@ from types import ModuleType
 
 from sixway.analysis.cost.footprints import MIB
 from sixway.analysis.cost.plan import label_of
-from sixway.analysis.cost.speed import Span, Speed, Timing
+from sixway.analysis.cost.speed import (
+    BUSY,
+    ENOUGH_REPEATS,
+    FEW_REPEATS,
+    STEADY_SPREAD,
+    UNSTEADY,
+    Span,
+    Speed,
+    Timing,
+)
 from sixway.extractors import Contender
 from sixway.phrases import DASH, counted, fraction, listed
 from sixway.runtimes.machine import machine_line
 from sixway.store.costs import BESIDE_OTHERS, DOCUMENTED, WITH_EXTRAS, Footprint, Installed
 from sixway.views.document import Aside, Block, Cell, Chart, Column, Grid, Reveal, Table, Text
 
-_LARGEST = 3
-_COLUMNS = [
+DOUBTS = {
+    BUSY: "the machine was busy",
+    FEW_REPEATS: f"there were fewer than {ENOUGH_REPEATS} repeats",
+    UNSTEADY: f"repeats differed by {STEADY_SPREAD:.0%} or more",
+}
+"""The words for each reason why times are only a rough guide."""
+
+_LARGEST_PACKAGES = 3
+_FOOTPRINT_COLUMNS = [
     Column("Extractor"),
     Column("Size", "What the install adds to an empty environment, less bytecode and extras."),
     Column("Packages", "The library and all that it brings with it."),
@@ -34,19 +47,25 @@ _COLUMNS = [
     Column("Licence", "The library's own, as its metadata states it."),
 ]
 
-_Sized = list[tuple[str, Installed]]
-
 _INSTALLS = {
     BESIDE_OTHERS: "could not be installed alone, so Sixway's own copy was timed",
     WITH_EXTRAS: "had to be timed with language extras, which these pages need",
 }
 
+_Sized = list[tuple[str, Installed]]
+"""The installs that succeeded, each with its label, smallest first."""
+
 
 def speed_blocks(timing: Timing, reveal: Reveal, pages: str, names: Sequence[str]) -> list[Block]:
-    """`pages` says which were timed. `names` has their names, or is empty to give none."""
+    """Build the part on speed after warm-up.
+
+    `pages` says which were timed. `names` has their names, or is empty to give none.
+    """
     blocks: list[Block] = [Text("Speed", "heading")]
-    blocks += [Text(_order(timing))] if len(timing.ranked) > 1 else []
-    blocks += [Grid(_steady_table(timing), "figures")] if timing.speeds else []
+    if len(timing.ranked) > 1:
+        blocks.append(Text(_order(timing)))
+    if timing.speeds:
+        blocks.append(Grid(_steady_table(timing), "figures"))
     if cautions := speed_cautions(timing, reveal):
         blocks.append(Text(" ".join(cautions), "caution"))
     if timing.speeds:
@@ -63,7 +82,9 @@ def speed_blocks(timing: Timing, reveal: Reveal, pages: str, names: Sequence[str
 
 
 def startup_blocks(timing: Timing) -> list[Block]:
-    if not (documented := _documented(timing)):
+    """Build the part on what a new process pays before its first text, and on memory."""
+    documented = _documented(timing)
+    if not documented:
         return []
     columns = [
         Column("Extractor"),
@@ -92,12 +113,88 @@ def startup_blocks(timing: Timing) -> list[Block]:
     ]
 
 
+def footprint_blocks(footprints: Sequence[Footprint], reveal: Reveal) -> list[Block]:
+    """Build the part on each install's size, packages and licences."""
+    if not footprints:
+        return []
+    footprints = sorted(footprints, key=lambda f: f.contents.size if f.contents else float("inf"))
+    sized = [(label_of(f.contender), f.contents) for f in footprints if f.contents]
+    blocks: list[Block] = [Text("Footprint", "heading")]
+    if len(sized) > 1:
+        blocks.append(Text(_extremes(sized)))
+    blocks.append(Grid(Table(_FOOTPRINT_COLUMNS, list(map(_footprint_row, footprints)))))
+    if failed := [footprint for footprint in footprints if footprint.problem]:
+        blocks.append(Text(_failures(failed, reveal), "caution"))
+    if sized:
+        installed = [footprint for footprint in footprints if footprint.contents]
+        blocks.append(Text(_footprint_method(installed, sized), "caption"))
+        blocks.append(Aside("Every package and its licence", [Grid(_packages_table(sized))]))
+    return blocks
+
+
+def speed_cautions(timing: Timing, reveal: Reveal) -> list[str]:
+    """Return a sentence or two for each way in which the timing's figures can mislead."""
+    found = []
+    if timing.suite.built_in and timing.speeds:
+        tiny = (
+            "The built-in pages are tiny, and real ones are often a hundred times their size. "
+            "These times understate what real pages cost, and the order may differ too."
+        )
+        if reveal.team:
+            tiny += " Time your own pages before you plan with them."
+        found.append(tiny)
+    if pages := timing.occasion.machine.get("not_measured"):
+        found.append(
+            f"Not measured, and in nobody's time: {counted(pages, 'page')} for whose language "
+            "Sixway could not install an add-on."
+        )
+    if noise := _noise(timing, reveal):
+        found.append(noise)
+    if failing := [speed for speed in timing.speeds if speed.failed_pages]:
+        failures = [f"{s.label} failed on {counted(s.failed_pages, 'page')}" for s in failing]
+        found.append(
+            f"{listed(failures)}. A failure counts as no faster than that extractor's slowest "
+            "page, and a hang as the whole time limit."
+        )
+    for installed, remark in _INSTALLS.items():
+        if labels := [s.label for s in timing.speeds if s.subject.installed == installed]:
+            found.append(f"{listed(labels)} {remark}. That can slow an import.")
+    for subject in timing.untimed:
+        untimed = f"{label_of(subject.contender, subject.route)} could not be timed."
+        found.append(f"{untimed} {subject.problem}" if reveal.team else untimed)
+    if len(timing.ids) > 1:
+        found.append("These rows come from separate timings of the same pages on the same machine.")
+    return found
+
+
+def pages_timed(timing: Timing, named: bool = True, is_own: bool = False) -> str:
+    """Say which pages were timed, as in "50 of the 181 pages of zyte".
+
+    Unless the suite is to be `named`, say only whether it `is_own`: the one of the document.
+    """
+    if timing.suite.built_in:
+        suite = (
+            f"the built-in {timing.suite.name} suite"
+            if named
+            else "a suite that is built into Sixway"
+        )
+    elif named:
+        suite = timing.suite.name
+    else:
+        suite = "the same suite" if is_own else "another suite"
+    count, whole = len(timing.page_ids), timing.occasion.suite_pages
+    pages = f"{count:,} of the {whole:,} pages" if count < whole else counted(count, "page")
+    return f"{pages} of {suite}"
+
+
 def _documented(timing: Timing) -> list[Speed]:
     return [speed for speed in timing.speeds if speed.subject.route == DOCUMENTED]
 
 
 def _order(timing: Timing) -> str:
-    count, (first, second, *others) = len(timing.ranked), timing.ranked
+    """Say who is fastest, and how far behind the next and the last are."""
+    first, second, *others = timing.ranked
+    count = len(timing.ranked)
     fastest = most("fast", count)
     which = "were timed" if count == len(_documented(timing)) else "have a time"
     if ties := timing.ties(first):
@@ -117,24 +214,27 @@ def _order(timing: Timing) -> str:
 
 
 def _times(slower: Speed, faster: Speed) -> str:
+    """Say how many times as long the slower takes."""
     ratio = slower.median_ms / faster.median_ms
-    return f"{ratio:,.{0 if ratio >= 10 else 1 if ratio >= 1.5 else 2}f} times"
+    if ratio >= 10:
+        return f"{ratio:,.0f} times"
+    return f"{ratio:.1f} times" if ratio >= 1.5 else f"{ratio:.2f} times"
 
 
 def _speed_method(timing: Timing, pages: str) -> str:
+    """Say on what, when and how the times were taken."""
     *fewer, greatest = sorted({len(speed.subject.repeats) for speed in timing.speeds})
-    repeats, occasion = (
-        " or ".join([*map(str, fewer), counted(greatest, "repeat")]),
-        timing.occasion,
-    )
+    repeats = " or ".join([*map(str, fewer), counted(greatest, "repeat")])
+    occasion = timing.occasion
     return (
-        f"Timed on {pages} (median size {kilobytes(statistics.median(occasion.page_sizes))}) on "
-        f"{day(occasion.measured)}: {repeats}, each in a fresh process, one at a time. "
+        f"Timed on {pages} (median size {_kilobytes(statistics.median(occasion.page_sizes))}) on "
+        f"{_day(occasion.measured)}: {repeats}, each in a fresh process, one at a time. "
         f"{machine_line(occasion.machine)}."
     )
 
 
 def _slowest_pages(timing: Timing, names: Sequence[str]) -> str:
+    """Name each contender's slowest page."""
     whose: dict[int, list[str]] = {}
     for speed in timing.ranked:
         whose.setdefault(speed.slowest_page, []).append(speed.label)
@@ -143,6 +243,7 @@ def _slowest_pages(timing: Timing, names: Sequence[str]) -> str:
 
 
 def _split(speed: Speed) -> str:
+    """Say how the time divides between building the DOM and reading it, where that is known."""
     if not (speed.has_figures and speed.split_ms):
         return ""
     dom, parse = map(number, speed.split_ms)
@@ -160,8 +261,26 @@ def _split(speed: Speed) -> str:
     )
 
 
+def _noise(timing: Timing, reveal: Reveal) -> str:
+    """Say whose times are only a rough guide, and who is too noisy to rank."""
+    doubted = defaultdict(list)
+    for speed in timing.speeds:
+        if speed.doubt and speed.has_figures:
+            doubted[speed.doubt].append(speed.label)
+    said = []
+    for doubt, names in doubted.items():
+        whose = "These times" if len(names) == len(timing.speeds) else f"Times for {listed(names)}"
+        said.append(f"{whose} are only a rough guide, as {DOUBTS[doubt]}.")
+    if noisy := [speed.label for speed in timing.ranked if timing.too_noisy(speed)]:
+        said.append(f"Too noisy to rank against their neighbours: {listed(noisy)}.")
+        if reveal.team:
+            said.append("Measure again with more repeats, on a quiet machine.")
+    return " ".join(said)
+
+
 def _steady_table(timing: Timing) -> Table:
-    """Fastest first, with calls other than the documented ones at the end."""
+    """Tabulate the times: fastest first, with calls other than the documented ones at the end."""
+    pages = "tiny pages" if timing.suite.built_in else "pages"
     columns = [
         Column("Extractor"),
         Column(
@@ -172,7 +291,7 @@ def _steady_table(timing: Timing) -> Table:
         Column("95th percentile", "One in twenty of the timed pages takes longer than this."),
         Column("Slowest page", "The slowest of the timed pages, by its median over the repeats."),
         Column(
-            f"CPU hours for a million {'tiny ' * timing.suite.built_in}pages",
+            f"CPU hours for a million {pages}",
             "From the mean CPU time on pages like these, with its 95% range.",
         ),
         Column("Answered", "Pages on which it returned text. Failing never lowers a time."),
@@ -186,80 +305,72 @@ def _steady_table(timing: Timing) -> Table:
 
 
 def _steady_cells(timing: Timing, speed: Speed) -> list[Cell]:
-    failed, pages, slowest = speed.failed_pages, len(speed.sizes), speed.slowest_page
+    pages = len(speed.sizes)
+    failed = speed.failed_pages
     if not speed.has_figures:
         return [Cell(f"No figures: it failed on {fraction(failed, pages)} pages.")]
-    rank = "noisy" if timing.too_noisy(speed) else "tie" * bool(timing.ties(speed))
-    repeats = _range(speed.range_ms) * (len(speed.subject.repeats) > 1)
-    which = kilobytes(speed.sizes[slowest]) + ", failed" * speed.failed_on(slowest)
+    rank = ""
+    if timing.ties(speed):
+        rank = "noisy" if timing.too_noisy(speed) else "tie"
+    slowest = speed.slowest_page
+    about_slowest = _kilobytes(speed.sizes[slowest])
+    if speed.failed_on(slowest):
+        about_slowest += ", failed"
+    answered = fraction(pages - failed - speed.empty_pages, pages)
     return [
-        Cell(f"{number(speed.median_ms)} ms", rank, repeats),
+        Cell(f"{number(speed.median_ms)} ms", rank, _range_of_repeats(speed, *speed.range_ms)),
         Cell(f"{number(speed.p95_ms)} ms"),
-        Cell(f"{number(speed.page_ms[slowest])} ms", note=which),
+        Cell(f"{number(speed.page_ms[slowest])} ms", note=about_slowest),
         Cell(number(speed.cpu_hours_per_million), note=_range(speed.cpu_hours_interval)),
-        Cell(
-            fraction(pages - failed - speed.empty_pages, pages),
-            note=f"{failed:,} failed" * (failed > 0),
-        ),
+        Cell(answered, note=f"{failed:,} failed" if failed else ""),
     ]
 
 
 def _who(speed: Speed) -> Cell:
-    """The row of another route goes with its documented one, which has the version."""
-    cell = contender_cell(speed.label, speed.subject.contender)
+    """Return a row's first cell. Only the documented call's has the version."""
+    cell = _contender_cell(speed.label, speed.subject.contender)
     return cell if speed.subject.route == DOCUMENTED else replace(cell, note="")
 
 
 def _span_cell(speed: Speed, span: Span, unit: str) -> Cell:
-    repeats = _range((span.low, span.high)) * (len(speed.subject.repeats) > 1)
-    return Cell(f"{number(span.median)} {unit}", note=repeats)
+    return Cell(f"{number(span.median)} {unit}", note=_range_of_repeats(speed, span.low, span.high))
+
+
+def _range_of_repeats(speed: Speed, low: float, high: float) -> str:
+    return _range((low, high)) if len(speed.subject.repeats) > 1 else ""
 
 
 def _range(ends: tuple[float, float] | None) -> str:
     return "–".join(map(number, ends or ()))
 
 
-def footprint_blocks(footprints: Sequence[Footprint], reveal: Reveal) -> list[Block]:
-    if not footprints:
-        return []
-    footprints = sorted(footprints, key=lambda f: f.contents.size if f.contents else float("inf"))
-    sized = [(label_of(f.contender), f.contents) for f in footprints if f.contents]
-    blocks: list[Block] = [Text("Footprint", "heading")]
-    blocks += [Text(_extremes(sized))] if len(sized) > 1 else []
-    blocks.append(Grid(Table(_COLUMNS, list(map(_row, footprints)))))
-    if failed := [footprint for footprint in footprints if footprint.problem]:
-        blocks.append(Text(_failures(failed, reveal), "caution"))
-    if sized:
-        blocks.append(
-            Text(_footprint_method([f for f in footprints if f.contents], sized), "caption")
-        )
-        blocks.append(Aside("Every package and its licence", [Grid(_packages(sized))]))
-    return blocks
-
-
 def _extremes(sized: _Sized) -> str:
-    count, least, greatest = len(sized), sized[0][1].size, sized[-1][1].size
+    """Say which installs are the smallest and the largest."""
+    count = len(sized)
+    least, greatest = sized[0][1].size, sized[-1][1].size
     field = f"Of the {count} that were installed, and not counting Python or Node,"
     if least == greatest:
-        return f"{field} each takes {mebibytes(least)}."
-    smallest, largest = (
-        f"{listed([label for label, found in sized if found.size == size])} ({mebibytes(size)})"
-        for size in (least, greatest)
-    )
+        return f"{field} each takes {_mebibytes(least)}."
+
+    def those_of(size: int) -> str:
+        labels = [label for label, found in sized if found.size == size]
+        return f"{listed(labels)} ({_mebibytes(size)})"
+
     small, large = most("small", count), most("larg", count)
-    return f"{field} the {small} is {smallest}, and the {large} {largest}."
+    return f"{field} the {small} is {those_of(least)}, and the {large} {those_of(greatest)}."
 
 
 def _failures(failed: Sequence[Footprint], reveal: Reveal) -> str:
     said = f"{listed([label_of(f.contender) for f in failed])} could not be installed."
-    if kept := sorted({day(f.measured) for f in failed if f.contents}):
+    if kept := sorted({_day(f.measured) for f in failed if f.contents}):
         said += f" The sizes stored on {listed(kept)} are kept."
     return f"{said} {failed[0].problem}" if reveal.team else said
 
 
 def _footprint_method(installed: Sequence[Footprint], sized: _Sized) -> str:
+    """Say where, when and how the sizes were taken."""
     systems = {f"{f.machine['system'].split()[0]} {f.machine['architecture']}" for f in installed}
-    days = {day(footprint.measured) for footprint in installed}
+    days = {_day(footprint.measured) for footprint in installed}
     runtimes = "".join(
         f" {label} counts its DOM, and also needs {found.runtime}."
         for label, found in sized
@@ -271,9 +382,10 @@ def _footprint_method(installed: Sequence[Footprint], sized: _Sized) -> str:
     )
 
 
-def _row(footprint: Footprint) -> list[Cell]:
-    who = contender_cell(label_of(footprint.contender), footprint.contender)
-    if (found := footprint.contents) is None:
+def _footprint_row(footprint: Footprint) -> list[Cell]:
+    who = _contender_cell(label_of(footprint.contender), footprint.contender)
+    found = footprint.contents
+    if found is None:
         return [who, Cell("Could not be installed.")]
     apart = {
         found.runtime: found.runtime_size,
@@ -281,17 +393,18 @@ def _row(footprint: Footprint) -> list[Cell]:
         "language extras": found.extras_size,
     }
     on_disk = f"{found.allocated_size / MIB:.1f}\xa0on\xa0disk" if found.allocated_size else ""
+    largest = found.packages[:_LARGEST_PACKAGES]
     return [
         who,
-        Cell(mebibytes(found.size), note=on_disk),
+        Cell(_mebibytes(found.size), note=on_disk),
         Cell(str(len(found.packages))),
-        Cell(", ".join(f"{name}: {mebibytes(n)}" for name, n in apart.items() if n) or DASH),
-        Cell(", ".join(f"{p.name} {p.size / MIB:.1f}" for p in found.packages[:_LARGEST])),
+        Cell(", ".join(f"{name}: {_mebibytes(n)}" for name, n in apart.items() if n) or DASH),
+        Cell(", ".join(f"{p.name} {p.size / MIB:.1f}" for p in largest)),
         Cell(found.licence),
     ]
 
 
-def _packages(sized: _Sized) -> Table:
+def _packages_table(sized: _Sized) -> Table:
     columns = [Column(title) for title in ("Extractor", "Package", "Version", "MiB", "Licence")]
     rows = [
         list(map(Cell, (label, p.name, p.version, f"{p.size / MIB:.2f}", p.licence)))
@@ -302,91 +415,39 @@ def _packages(sized: _Sized) -> Table:
 
 
 def number(value: float) -> str:
-    """Three digits at most after any leading zeros, and never an exponent."""
+    """Write a number with at most three digits after any leading zeros, and no exponent."""
     places = 2 - math.floor(math.log10(value)) if value > 0 else 0
     return f"{value:,.{min(max(places, 0), 3)}f}"
 
 
-def kilobytes(size: float) -> str:
-    return f"{size / 1000:,.{0 if size >= 10_000 else 1}f} kB"
-
-
-def mebibytes(size: float) -> str:
-    return f"{size / MIB:,.1f} MiB"
-
-
-def day(when: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(when))
-
-
 def most(stem: str, among: int) -> str:
-    """From "fast" to "faster" of two, and "fastest" of more."""
+    """Turn "fast" into "faster" among two, and into "fastest" among more."""
     return stem + ("er" if among == 2 else "est")
 
 
-def pages_timed(timing: Timing, named: bool, is_own: bool) -> str:
-    if named:
-        return timing.measured_on
-    if timing.suite.built_in:
-        return timing.pages_of("a suite that is built into Sixway")
-    return timing.pages_of("the same suite" if is_own else "another suite")
-
-
 def charts() -> ModuleType:
-    """Imported only to draw, so that a terminal does without Plotly."""
+    """Return the module of charts, which is imported only to draw: a terminal needs no Plotly."""
     from sixway.views import charts
 
     return charts
 
 
-def contender_cell(label: str, contender: Contender) -> Cell:
+def _kilobytes(size: float) -> str:
+    """Write a number of bytes in kB."""
+    return f"{size / 1000:,.{0 if size >= 10_000 else 1}f} kB"
+
+
+def _mebibytes(size: float) -> str:
+    """Write a number of bytes in MiB."""
+    return f"{size / MIB:,.1f} MiB"
+
+
+def _day(when: float) -> str:
+    """Write a moment's local date."""
+    return time.strftime("%Y-%m-%d", time.localtime(when))
+
+
+def _contender_cell(label: str, contender: Contender) -> Cell:
+    """Return a contender's name in its colour, with its version unless the name has that."""
     version = "" if contender.version in label else contender.version
     return Cell(label, note=version, colour=contender.extractor.colour)
-
-
-def speed_cautions(timing: Timing, reveal: Reveal) -> list[str]:
-    found = []
-    if timing.suite.built_in and timing.speeds:
-        found.append(
-            "The built-in pages are tiny, and real ones are often a hundred times their size. "
-            "These times understate what real pages cost, and the order may differ too."
-            + " Time your own pages before you plan with them."
-            * reveal.team
-        )
-    if pages := timing.occasion.machine.get("not_measured"):
-        found.append(
-            f"Not measured, and in nobody's time: {counted(pages, 'page')} for whose language "
-            "Sixway could not install an add-on."
-        )
-    found += [_noise(timing, reveal)]
-    if failing := [speed for speed in timing.speeds if speed.failed_pages]:
-        failures = [f"{s.label} failed on {counted(s.failed_pages, 'page')}" for s in failing]
-        found.append(
-            f"{listed(failures)}. A failure counts as no faster than that extractor's slowest "
-            "page, and a hang as the whole time limit."
-        )
-    for installed, remark in _INSTALLS.items():
-        if labels := [s.label for s in timing.speeds if s.subject.installed == installed]:
-            found.append(f"{listed(labels)} {remark}. That can slow an import.")
-    found += [
-        f"{label_of(subject.contender, subject.route)} could not be timed."
-        + f" {subject.problem}" * reveal.team
-        for subject in timing.untimed
-    ]
-    if len(timing.ids) > 1:
-        found.append("These rows come from separate timings of the same pages on the same machine.")
-    return list(filter(None, found))
-
-
-def _noise(timing: Timing, reveal: Reveal) -> str:
-    doubted, said = defaultdict(list), []
-    for speed in timing.speeds:
-        if speed.doubt and speed.has_figures:
-            doubted[speed.doubt].append(speed.label)
-    for why, names in doubted.items():
-        whose = "These times" if len(names) == len(timing.speeds) else f"Times for {listed(names)}"
-        said.append(f"{whose} are only a rough guide, as {why}.")
-    if noisy := [speed.label for speed in timing.ranked if timing.too_noisy(speed)]:
-        said.append(f"Too noisy to rank against their neighbours: {listed(noisy)}.")
-        said += ["Measure again with more repeats, on a quiet machine."] * reveal.team
-    return " ".join(said)

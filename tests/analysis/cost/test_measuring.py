@@ -92,8 +92,7 @@ def test_a_run_is_waited_for_and_a_turn_that_it_spoils_is_taken_again(
     store, suite_of, seventh, no_registry, monkeypatch
 ):
     pool, told = SimpleNamespace(busy=True), []
-    for module in (timing, timing):
-        monkeypatch.setattr(module, "shared_pool", lambda: pool)
+    monkeypatch.setattr(timing, "shared_pool", lambda: pool)
 
     def come_and_go(doing, share):
         told.append(doing)

@@ -43,20 +43,38 @@ def measure(
 
 
 def measure_if_missing(store: Store, progress: Progress = unwatched) -> bool:
-    """The first start's short measurement, on the study suite. True if anything was missing."""
+    """Take the first start's short measurement, and return whether anything was missing.
+
+    It times the default contenders on the study suite, and installs those that have no size.
+    """
     with the_turn_to_measure(store, progress):
-        contenders, stored = default_contenders(), latest_footprints(store)
+        contenders = default_contenders()
+        stored = latest_footprints(store)
         sized = {footprint.contender for footprint in stored.values() if footprint.contents}
         to_install = [contender for contender in contenders if contender not in sized]
-        tried = {
-            subject.contender
-            for suite in timed_suites(store)
-            if (timing := latest_timing(store, suite.id))
-            for subject in [*timing.untimed, *(speed.subject for speed in timing.speeds)]
-        }
-        suite_id = None if tried.issuperset(contenders) else built_in_suite(store, "study").id
+        suite_id = None
+        if not _already_timed(store).issuperset(contenders):
+            suite_id = built_in_suite(store, "study").id
         _measure(store, suite_id, contenders, to_install, FIRST_PLAN, progress)
         return bool(to_install) or suite_id is not None
+
+
+@contextlib.contextmanager
+def the_turn_to_measure(store: Store, progress: Progress = unwatched) -> Iterator[None]:
+    """Wait until no other measurement is going on, since two at once would spoil each other."""
+    lock = cache_dir() / f"cost-{digest(str(store.url))[:12]}.lock"
+    with file_lock(lock, lambda: progress("Waiting for another measurement to finish", None)):
+        yield
+
+
+def _already_timed(store: Store) -> set[Contender]:
+    """Return the contenders in any suite's latest timing, even those that could not be timed."""
+    tried: set[Contender] = set()
+    for suite in timed_suites(store):
+        if timing := latest_timing(store, suite.id):
+            tried.update(subject.contender for subject in timing.untimed)
+            tried.update(speed.subject.contender for speed in timing.speeds)
+    return tried
 
 
 def _measure(
@@ -67,41 +85,38 @@ def _measure(
     plan: TimingPlan,
     progress: Progress,
 ) -> None:
+    """Take and store the footprints, and then the timing. The caller has the turn to measure."""
     for contender in to_time:
         if contender.is_own or contender.version != own_version(contender.extractor):
             # A version that does not exist is a mistake, and no result.
             environment(contender, progress=step(progress, f"Installing {label_of(contender)}", 0))
+    selection = None
     if suite_id is not None:
         whole_suite(store, suite_id)
         up_to_date(store, suite_id, progress)
-    choosing = step(progress, "Installing any add-ons that the pages need", 0)
-    selection = None if suite_id is None else select_pages(store, suite_id, plan, to_time, choosing)
+        choosing = step(progress, "Installing any add-ons that the pages need", 0)
+        selection = select_pages(store, suite_id, plan, to_time, choosing)
     subjects = subjects_for(to_time) if selection else []
     sizable = [c for c in to_install if not c.own or c.own.requirements is not None]
-    versions = list(dict.fromkeys(Contender(c.name, c.version).with_params({}) for c in sizable))
-    steps = len(versions) + len(subjects) * (1 + plan.repeats)
-    for done, contender in enumerate(versions):
+    releases = list(dict.fromkeys(Contender(c.name, c.version).with_params({}) for c in sizable))
+    steps = len(releases) + len(subjects) * (1 + plan.repeats)
+    for done, contender in enumerate(releases):
         doing = f"Installing {contender.extractor.title} {contender.version} alone"
         measure_footprint(store, contender, step(progress, doing, done / steps))
 
-    def of_timing(doing: str, share: float | None) -> None:
-        progress(doing, (len(versions) + (share or 0) * (steps - len(versions))) / steps)
+    def timing_progress(doing: str, share: float | None) -> None:
+        progress(doing, (len(releases) + (share or 0) * (steps - len(releases))) / steps)
 
     if suite_id is not None and selection and subjects:
-        timed = time_subjects(subjects, selection, plan, of_timing)
+        timed = time_subjects(subjects, selection, plan, timing_progress)
         save_timing(store, suite_id, _occasion(selection, plan), timed)
 
 
 def _occasion(selection: TimedPages, plan: TimingPlan) -> Occasion:
+    """Describe when, where and on which pages a timing was just taken."""
     machine = {**describe_machine(), "all_cores": psutil.cpu_count() or 1}
-    machine |= {"not_measured": selection.not_measured} if selection.not_measured else {}
-    ids, sizes = [p.page_id for p in selection.timed], [p.size for p in selection.timed]
+    if selection.not_measured:
+        machine["not_measured"] = selection.not_measured
+    ids = [page.page_id for page in selection.timed]
+    sizes = [page.size for page in selection.timed]
     return Occasion(time.time(), machine, selection.suite_pages, plan.seed, ids, sizes)
-
-
-@contextlib.contextmanager
-def the_turn_to_measure(store: Store, progress: Progress = unwatched) -> Iterator[None]:
-    """Two measurements at once would each spoil the other."""
-    lock = cache_dir() / f"cost-{digest(str(store.url))[:12]}.lock"
-    with file_lock(lock, lambda: progress("Waiting for another measurement to finish", None)):
-        yield

@@ -17,14 +17,22 @@ from sixway.store.costs import (
     html_to_time,
     pages_to_time,
 )
+from sixway.suites.fixtures import BOILERPLATE, PageDraft, around, box, line, links
 
-MAX_PAGES, MAX_REPEATS = 2000, 30
-# Node takes some forty calls to compile the hot code.
-_MADE_PAGES, _SPARE_PAGES = 40, 10
+MAX_PAGES = 2000
+MAX_REPEATS = 30
+
+_MADE_PAGES = 40
+"""So many pages are made to warm up on: Node takes some forty calls to compile the hot code."""
+_SPARE_PAGES = 10
+"""So many of the suite's pages, from outside the sample, end the warm-up."""
+_MENU = "Home | All the news | What is on | Sport and leisure | About us | Contact"
 
 
 @dataclass(frozen=True)
 class TimingPlan:
+    """How many pages a timing takes, how often, and within what limits."""
+
     pages: int = 50
     """A bigger suite is sampled."""
     repeats: int = 5
@@ -46,6 +54,8 @@ class TimingPlan:
 
 @dataclass(frozen=True)
 class TimedPage:
+    """A page to call an extractor on. Its HTML is read only when its turn comes."""
+
     read: Callable[[], bytes]
     language: str = "en"
     size: int = 0
@@ -56,7 +66,10 @@ class TimedPage:
 
 @dataclass(frozen=True)
 class TimedPages:
-    """Libraries cache text that they have seen, so no timed page is among the others."""
+    """The pages of a timing: those that count, and those that start and warm up a process.
+
+    Libraries cache text that they have seen, so no timed page is among the others.
+    """
 
     suite_pages: int
     timed: list[TimedPage]
@@ -69,6 +82,7 @@ class TimedPages:
 
 
 def subjects_for(contenders: Sequence[Contender]) -> list[TimedContender]:
+    """Return the calls to time: each contender's documented one, and any faster one of runs."""
     subjects = []
     for contender in dict.fromkeys(contenders):
         subjects.append(TimedContender(contender))
@@ -78,18 +92,18 @@ def subjects_for(contenders: Sequence[Contender]) -> list[TimedContender]:
 
 
 def label_of(contender: Contender, route: str = DOCUMENTED) -> str:
-    """The extractor's title, and whatever sets this contender apart from the usual one."""
+    """Return the extractor's title, with whatever sets this contender apart from the usual one."""
     extractor = contender.extractor
     usual = Contender(contender.name, own_version(extractor)).with_params({})
     label = extractor.title
-    label += (
-        f" {contender.version}" if contender.is_own or contender.version != usual.version else ""
-    )
-    own = [
-        f"{key}={value}" for key, value in contender.settings if (key, value) not in usual.settings
-    ]
-    label += f" ({', '.join(own)})" if own else ""
-    return label + " via DOMParser" * (route != DOCUMENTED)
+    if contender.is_own or contender.version != usual.version:
+        label += f" {contender.version}"
+    changed = [f"{k}={v}" for k, v in contender.settings if (k, v) not in usual.settings]
+    if changed:
+        label += f" ({', '.join(changed)})"
+    if route != DOCUMENTED:
+        label += " via DOMParser"
+    return label
 
 
 def select_pages(
@@ -99,7 +113,10 @@ def select_pages(
     contenders: Sequence[Contender] = (),
     progress: Progress = unwatched,
 ) -> TimedPages:
-    """A plain random sample, so that its mean stands for the suite's."""
+    """Choose the pages to time and those to warm up on.
+
+    The timed pages are a plain random sample, so that their mean stands for the suite's.
+    """
     pages = pages_to_time(store, suite_id)
     if not pages:
         raise UserError("That suite has no pages to time.")
@@ -123,22 +140,31 @@ def select_pages(
         TimedPage(partial(_made_page, -1, declared), code, url=timed[0].url)
         for code, declared in kinds
     ]
-    return TimedPages(
-        len(pages), timed, first, languages, made + spare, len(languages_drawn) - count
-    )
+    not_measured = len(languages_drawn) - count
+    return TimedPages(len(pages), timed, first, languages, made + spare, not_measured)
 
 
 @cache
 def _made_page(number: int, declared: bool = True) -> bytes:
-    """Some have no article, which sets off a library's fallbacks and whatever those load."""
-    from sixway.suites.fixtures import PageDraft, box
-    from tools.fixtures.furniture import site, story_links
+    """Build a small page to warm up on, which says its language if that is `declared`.
 
+    One in ten has no article, which sets off a library's fallbacks and whatever those load.
+    """
     page = PageDraft(f"warm-up-{number}")
     if number % 10 == 5:
         content = box('div class="notice"', *page.paragraphs(60))
     else:
         article = box('article class="post-body"', page.title(), *page.paragraphs(320, 90, 410))
-        content = box("main", article, box('aside class="related-links"', story_links(page, 2)))
+        link = around('a href="/story"')
+        stories = [
+            line("li", page.unit(length, BOILERPLATE, "promo", voice="headline", dress=link))
+            for length in (46, 49)
+        ]
+        content = box("main", article, box('aside class="related-links"', box("ul", *stories)))
+    brand = line('div class="brand"', page.unit("The Gazette of the Valley", BOILERPLATE, "header"))
+    menu = box('nav class="nav-menu"', page.unit(_MENU, BOILERPLATE, "nav", dress=links))
+    small_print = line("p", page.unit(110, BOILERPLATE, "footer", voice="footer"))
+    header = box('header class="site-header"', brand, menu)
+    footer = box('footer class="site-footer"', small_print)
     root = 'html lang="en"' if declared else "html"
-    return page.finish(*site(page, content), family="Warm-up", note="", root=root).html.encode()
+    return page.finish(header, content, footer, family="Warm-up", note="", root=root).html.encode()

@@ -1,6 +1,7 @@
-"""From a subject's raw samples to its figures, and how far they can be trusted.
+"""The figures of a stored timing, and how far they can be trusted.
 
-The stored timings of a suite, put together so that their figures can be compared.
+A `Speed` derives one contender's figures from its raw samples. A `Timing` puts together those of a
+suite that can be compared.
 """
 
 from collections.abc import Sequence
@@ -29,8 +30,15 @@ from sixway.store.costs import (
 from sixway.store.suites import Suite
 from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 
-STEADY_SPREAD, ENOUGH_REPEATS = 0.10, 3
-DOUBT_FACTOR = 2.0
+BUSY = "the machine was busy"
+FEW_REPEATS = "there were fewer than 3 repeats"
+UNSTEADY = "repeats differed by 10% or more"
+"""The reasons to doubt a contender's times."""
+
+ENOUGH_REPEATS = 3
+STEADY_SPREAD = 0.10
+"""Repeats whose medians spread by this share or more are unsteady."""
+_DOUBT_FACTOR = 2.0
 """A result that cannot be trusted is still ranked against one that is this much further away."""
 _WORST_FIRST = (TIMEOUT, ERROR, EMPTY, OK)
 _MEAN_HOURS = Metric("cpu_hours", "CPU hours", "", ("hours", "pages"), "pages", is_share=False)
@@ -41,7 +49,7 @@ _subjects = lru_cache(maxsize=32)(subjects_of)
 
 
 class Span(NamedTuple):
-    """A figure over the repeats."""
+    """The least, the median and the greatest of a figure over the repeats."""
 
     low: float
     median: float
@@ -49,12 +57,16 @@ class Span(NamedTuple):
 
     @classmethod
     def of(cls, values: Floats) -> "Span":
+        """Return the span of these values."""
         return cls(*np.percentile(values, [0, 50, 100]).tolist())
 
 
 @dataclass(frozen=True, eq=False)
 class Speed:
-    """Arrays have the shape (repeats, pages), and times are in milliseconds."""
+    """The figures of one timed contender.
+
+    Arrays have the shape (repeats, pages), and times are in milliseconds.
+    """
 
     subject: TimedContender
     sizes: Sequence[int]
@@ -63,24 +75,30 @@ class Speed:
 
     @property
     def label(self) -> str:
+        """The contender's name, with its route if that is not the documented one."""
         return label_of(self.subject.contender, self.subject.route)
 
-    def _of(self, name: str) -> np.ndarray:
+    def _samples(self, name: str) -> np.ndarray:
+        """Return a field of `TimedCall`, for every repeat and page."""
         rows = [[getattr(sample, name) for sample in r.samples] for r in self.subject.repeats]
         return np.array(rows, object if name == "status" else float)
 
     @cached_property
     def _statuses(self) -> np.ndarray:
-        return self._of("status")
+        return self._samples("status")
 
     @cached_property
     def _failed(self) -> np.ndarray:
         return (self._statuses == ERROR) | (self._statuses == TIMEOUT)
 
     def _charged(self, name: str) -> Floats:
-        """Failing quickly must not pay. A failed call counts as the slowest that succeeded, as
-        the usual time for a page of its size, or as the time that it took, whichever is most."""
-        ms, sizes = self._of(name) * 1000, np.maximum(self.sizes, 1)
+        """Return the calls' times, with a penalty on failures, since failing quickly must not pay.
+
+        A failed call counts as the slowest that succeeded, as the usual time for a page of its
+        size, or as the time that it took, whichever is most.
+        """
+        ms = self._samples(name) * 1000
+        sizes = np.maximum(self.sizes, 1)
         if self._failed.all():
             return ms
         good = ~self._failed
@@ -89,43 +107,51 @@ class Speed:
 
     @cached_property
     def ms(self) -> Floats:
+        """The time of every call."""
         return self._charged("seconds")
 
     @cached_property
     def page_ms(self) -> Floats:
+        """Each page's time, which is its median over the repeats."""
         return np.median(self.ms, axis=0)
 
     @cached_property
     def page_statuses(self) -> list[str]:
+        """Each page's worst status in any repeat."""
         return [next(s for s in _WORST_FIRST if s in seen) for seen in self._statuses.T.tolist()]
 
     @property
     def failed_pages(self) -> int:
+        """The number of pages with an error or a timeout in any repeat."""
         return int(self._failed.any(axis=0).sum())
 
     @property
     def empty_pages(self) -> int:
+        """The number of pages that did not fail, but gave no text in some repeat."""
         return self.page_statuses.count(EMPTY)
 
     @property
     def has_figures(self) -> bool:
-        """With half of the pages failing, even the median would be made up."""
+        """Whether under half of the pages failed. Otherwise even the median would be made up."""
         return 2 * self.failed_pages < len(self.sizes)
 
     @property
     def median_ms(self) -> float:
+        """The time of the median page."""
         return float(np.median(self.page_ms))
 
     @property
     def p95_ms(self) -> float:
+        """The time that one page in twenty exceeds."""
         return float(np.percentile(self.page_ms, 95))
 
     @property
     def slowest_page(self) -> int:
-        """Its place in the timing."""
+        """The place in the timing of the page that took longest."""
         return int(self.page_ms.argmax())
 
     def failed_on(self, place: int) -> bool:
+        """Return whether the page at this place failed in any repeat."""
         return bool(self._failed[:, place].any())
 
     @cached_property
@@ -135,44 +161,51 @@ class Speed:
 
     @property
     def cpu_hours_per_million(self) -> float:
-        """From the mean, since slow pages and pauses to collect garbage must be paid for too."""
+        """The CPU hours for a million pages like these.
+
+        It comes from the mean, since slow pages and pauses to collect garbage must be paid for too.
+        """
         return float(self._cpu_hours.values[0])
 
     @cached_property
     def cpu_hours_interval(self) -> tuple[float, float] | None:
-        """How far other pages of the same kind could move it: its 95% range."""
+        """The 95% range of the CPU hours: how far other pages of the same kind could move them."""
         return self._cpu_hours.interval(0)
 
     @property
     def split_ms(self) -> tuple[float, float] | None:
         """The median times for building the DOM and for reading it, where they are two steps."""
         good = ~self._failed.any(axis=0)
-        dom, whole = self._of("dom_seconds")[:, good], self._of("seconds")[:, good]
+        dom = self._samples("dom_seconds")[:, good]
+        whole = self._samples("seconds")[:, good]
         if not good.any() or np.isnan(dom).any():
             return None
         first, second = (np.median(np.median(part, axis=0)) * 1000 for part in (dom, whole - dom))
         return float(first), float(second)
 
-    def each(self, name: str) -> Floats:
-        """A field of `Repeat`, for every repeat."""
+    def _per_repeat(self, name: str) -> Floats:
+        """Return a field of `Repeat`, for every repeat."""
         return np.array([getattr(repeat, name) for repeat in self.subject.repeats], float)
 
     @cached_property
     def startup(self) -> dict[str, Span]:
-        """The interpreter's start, the import and the first call."""
+        """The times of the interpreter's start, the import and the first call."""
         steps = ("start", "import", "first_call")
-        return {step: Span.of(self.each(f"{step}_seconds") * 1000) for step in steps}
+        return {step: Span.of(self._per_repeat(f"{step}_seconds") * 1000) for step in steps}
 
     @property
     def startup_ms(self) -> float:
+        """The usual time from launch to the first text."""
         return sum(span.median for span in self.startup.values())
 
     @property
     def peak_mb(self) -> Span:
-        return Span.of(self.each("peak_mb"))
+        """The most memory that a process held, in MiB."""
+        return Span.of(self._per_repeat("peak_mb"))
 
     @cached_property
     def repeat_medians(self) -> Floats:
+        """Each repeat's time for its median page."""
         return np.median(self.ms, axis=1)
 
     @property
@@ -183,31 +216,36 @@ class Speed:
 
     @property
     def busy(self) -> bool:
-        """Medians shrug off a disturbed repeat or two, but not half of them."""
+        """Whether other work disturbed it. Medians shrug off a repeat or two, but not half."""
         cores = self.machine["all_cores"]
-        disturbed = sum(is_busy(others, cores) for others in self.each("other_cores"))
-        return bool(self.each("during_run").any()) or 2 * disturbed >= len(self.subject.repeats)
+        disturbed = sum(is_busy(others, cores) for others in self._per_repeat("other_cores"))
+        return bool(self._per_repeat("during_run").any()) or 2 * disturbed >= len(
+            self.subject.repeats
+        )
 
     @cached_property
     def doubt(self) -> str | None:
-        """Why the figures are no more than a rough guide."""
+        """Why the figures are no more than a rough guide: BUSY, FEW_REPEATS, UNSTEADY or None."""
         if self.busy:
-            return "the machine was busy"
+            return BUSY
         if len(self.subject.repeats) < ENOUGH_REPEATS:
-            return f"there were fewer than {ENOUGH_REPEATS} repeats"
+            return FEW_REPEATS
         if (self.spread or 0) >= STEADY_SPREAD:
-            return f"repeats differed by {STEADY_SPREAD:.0%} or more"
+            return UNSTEADY
         return None
 
     @cached_property
     def range_ms(self) -> tuple[float, float]:
+        """The least and the greatest of the repeats' medians, and of the overall median."""
         medians = [*self.repeat_medians, self.median_ms]
         return float(min(medians)), float(max(medians))
 
     def overlaps(self, other: "Speed") -> bool:
-        """Whether the two are too close to say which is faster."""
+        """Return whether the two are too close to say which is faster."""
         (_, high), (low, _) = sorted([self.range_ms, other.range_ms])
-        return low <= high * (DOUBT_FACTOR if self.doubt or other.doubt else 1)
+        if self.doubt or other.doubt:
+            high *= _DOUBT_FACTOR
+        return low <= high
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +255,7 @@ class Timing:
     ids: tuple[int, ...]
     suite: Suite
     occasion: Occasion
-    """Of the newest."""
+    """That of the newest of the stored timings in `ids`."""
     speeds: list[Speed]
     untimed: list[TimedContender]
 
@@ -228,15 +266,18 @@ class Timing:
         return sorted(speeds, key=lambda speed: speed.median_ms)
 
     def ties(self, speed: Speed) -> list[Speed]:
+        """Return the ranked rivals that are too close to this one to say which is faster."""
         if speed not in self.ranked:
             return []
         return [rival for rival in self.ranked if rival is not speed and speed.overlaps(rival)]
 
     def too_noisy(self, speed: Speed) -> bool:
+        """Return whether this one has ties that a steadier timing might settle."""
         return any(speed.doubt or rival.doubt for rival in self.ties(speed))
 
     @property
     def page_ids(self) -> list[int]:
+        """The timed pages, in the order of their places."""
         return self.occasion.page_ids
 
     def pages_of(self, suite: str) -> str:
@@ -253,12 +294,13 @@ class Timing:
 
 
 def latest_timing(store: Store, suite_id: int | None = None) -> Timing | None:
-    """This suite's if it has one, or else the one that says most about real pages.
+    """Return this suite's timing if it has one, or else the one that says most about real pages.
 
     An older timing adds the contenders that newer ones lack, if its pages and machine are the same.
     """
     suites = sorted(timed_suites(store), key=lambda suite: suite.id != suite_id)
-    if not suites or not (stored := timings_of(store, suites[0].id)):
+    stored = timings_of(store, suites[0].id) if suites else {}
+    if not stored:
         return None
     newest = next(iter(stored.values()))
     speeds: dict[tuple[Contender, str], Speed] = {}
@@ -269,9 +311,11 @@ def latest_timing(store: Store, suite_id: int | None = None) -> Timing | None:
             continue
         for subject in _subjects(store, timing_id):
             key = (subject.contender, subject.route)
-            if key not in speeds and subject.problem:
+            if key in speeds:
+                continue
+            if subject.problem:
                 untimed.setdefault(key, subject)
-            elif key not in speeds:
+            else:
                 speeds[key] = Speed(subject, newest.page_sizes, newest.machine, occasion.measured)
                 ids.append(timing_id)
     ordered = sorted(speeds.values(), key=lambda s: usual_place(s.subject.contender.name))
