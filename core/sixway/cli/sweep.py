@@ -1,9 +1,11 @@
-"""`sixway sweep`."""
+"""`sixway sweep`: run a sweep or one of the study's experiments, or print stored ones."""
 
 import argparse
 import json
 
 from sixway.analysis.sweeps import SweepPlan, run_sweep
+from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named
+from sixway.analysis.sweeps.lab import run_experiment
 from sixway.cli import options
 from sixway.cli.options import add_permissions, named_contenders
 from sixway.cli.output import print_blocks, progress_line, say
@@ -12,13 +14,14 @@ from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.sweeps import get_sweep, list_sweeps
 from sixway.views.document import TEAM, Grid
-from sixway.views.sweep import failure_cautions, sweep_blocks, sweep_json
-from sixway.views.sweep_charts import findings_table
+from sixway.views.experiments import QUESTIONS
+from sixway.views.sweep import failure_cautions, findings_table, sweep_blocks, sweep_json
 
 _ROWS_OF_PAGES = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument(
         "-e", "--extractor", metavar="SPEC", help="the extractor and its starting settings"
@@ -44,36 +47,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Run, list or show what was asked for, and return the exit status."""
     if not args.extractor and (args.param or options.names_pages(args) or args.sample):
         raise UserError("Parameters and pages go with -e. A preset brings its own.")
     if args.retry_failed and (args.list or args.show is not None):
         raise UserError("--retry-failed goes with -e: give the command that made the sweep.")
-    plan = (
-        SweepPlan.parse(named_contenders(args, [args.extractor])[0], args.param)
-        if args.extractor
-        else None
-    )
+    plan = None
+    if args.extractor:
+        (base,) = named_contenders(args, [args.extractor])
+        plan = SweepPlan.parse(base, args.param)
     store = open_store(args.db, create=not args.list and args.show is None)
     if args.list:
         _list(store, args.json)
         return 0
     if plan:
-        suite, added = options.chosen_pages(store, args)
-        with progress_line() as report:
-            ids = [
-                run_sweep(
-                    store,
-                    suite.id,
-                    plan,
-                    entry_ids=added.entry_ids,
-                    limits=Limits(args.timeout),
-                    retry_failed=args.retry_failed,
-                    reuse=args.reuse,
-                    report=report,
-                )
-            ]
+        ids = [_sweep(store, plan, args)]
+    elif args.preset is not None:
+        ids = _presets(store, args.preset)
     else:
-        ids = _presets(store, args.preset) if args.preset is not None else [args.show or ""]
+        ids = [args.show or ""]
     if args.json:
         for sweep_id in ids:
             warn_of_failures(store, sweep_id)
@@ -84,24 +76,37 @@ def run(args: argparse.Namespace) -> int:
 
 
 def warn_of_failures(store: Store, sweep_id: str) -> None:
-    """Beside JSON, which a person may never read."""
+    """Print a sweep's failures on stderr, beside JSON that a person may never read."""
     for caution in failure_cautions(store, get_sweep(store, sweep_id), TEAM):
         say(f"Warning: {caution}")
 
 
-def _presets(store: Store, name: str) -> list[str]:
-    from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named
-    from sixway.analysis.sweeps.lab import run_experiment
+def _sweep(store: Store, plan: SweepPlan, args: argparse.Namespace) -> str:
+    """Run the plan on the pages that the arguments name, and return the sweep's id."""
+    suite, added = options.chosen_pages(store, args)
+    with progress_line() as report:
+        return run_sweep(
+            store,
+            suite.id,
+            plan,
+            entry_ids=added.entry_ids,
+            limits=Limits(args.timeout),
+            retry_failed=args.retry_failed,
+            reuse=args.reuse,
+            report=report,
+        )
 
+
+def _presets(store: Store, name: str) -> list[str]:
+    """Run one experiment or all, and return the ids of their results."""
     chosen = list(EXPERIMENTS.values()) if name == "all" else [experiment_named(name)]
     with progress_line() as report:
         return [run_experiment(store, experiment, report) for experiment in chosen]
 
 
 def _list(store: Store, as_json: bool) -> None:
-    from sixway.analysis.sweeps.experiments import EXPERIMENTS
-
-    presets = [{"preset": e.name, "question": e.question} for e in EXPERIMENTS.values()]
+    """Print the presets and the stored sweeps."""
+    presets = [{"preset": name, "question": QUESTIONS[name]} for name in EXPERIMENTS]
     stored = [
         {"sweep": s.id, "title": s.title, "suite": s.suite_name, "pages": s.pages}
         for s in list_sweeps(store)

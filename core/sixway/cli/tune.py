@@ -1,4 +1,4 @@
-"""`sixway tune`."""
+"""`sixway tune`: search for an extractor's best settings, and check them on held-out pages."""
 
 import argparse
 import json
@@ -16,6 +16,7 @@ from sixway.views.tuning import tuning_blocks, tuning_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument(
         "-e",
         "--extractor",
@@ -60,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Tune the extractor, print the result, and return the exit status."""
     (base,) = named_contenders(args, [args.extractor])
     request = TuningRequest(base, _goal(args), tuple(args.param), args.trials, args.seed)
     store = open_store(args.db)
@@ -86,4 +88,6 @@ def run(args: argparse.Namespace) -> int:
 def _goal(args: argparse.Namespace) -> Goal:
     if args.max_leak is not None:
         return Goal.most_recall(args.max_leak)
-    return Goal(args.metric) if args.min_recall is None else Goal.least_leak(args.min_recall)
+    if args.min_recall is not None:
+        return Goal.least_leak(args.min_recall)
+    return Goal(args.metric)

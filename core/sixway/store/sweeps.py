@@ -28,6 +28,8 @@ SWEEP, EXPERIMENT, TUNING = PURPOSES = ("sweep", "experiment", "tuning")
 
 @dataclass(frozen=True)
 class Sweep:
+    """A finished sweep, experiment or tuning, without its findings."""
+
     id: str
     title: str
     purpose: str
@@ -44,20 +46,21 @@ class Sweep:
         return (self.suite_origin or "").startswith(BUILT_IN_ORIGIN)
 
 
-_R = runs.c
 _SWEEPS = (
-    select(_R.id, _R.name, _R.purpose, _R.created, _R.pages, _R.suite_id)
+    select(runs.c.id, runs.c.name, runs.c.purpose, runs.c.created, runs.c.pages, runs.c.suite_id)
     .add_columns(suites.c.name, suites.c.origin, sweeps.c.request)
     .select_from(sweeps.join(runs).join(suites))
-    .order_by(_R.created.desc())
+    .order_by(runs.c.created.desc())
 )
 
 
 def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
-    """As a run that began now would hold them, but in no run and at no position."""
+    """Return a suite's pages as a new run would hold them, but in no run and at no position."""
     columns: dict[str, Any] = {
         **{column.name: column for column in (*pages.c, *entries.c)},
-        **{"run_id": literal(""), "position": literal(0), "suggested": null()},
+        "run_id": literal(""),
+        "position": literal(0),
+        "suggested": null(),
         "hash": HTML_HASH,
         "entry_id": entries.c.id,
         "reference_hash": reference_texts.c.hash,
@@ -70,31 +73,37 @@ def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
         .order_by(entries.c.id)
     )
     with store.read() as db:
-        suite, found = suite_in(db, suite_id), [RunPage(*row) for row in db.execute(query)]
+        suite = suite_in(db, suite_id)
+        found = [RunPage(*row) for row in db.execute(query)]
         return found if suite.built_in else [judged(db, p, suite.kind_rules) for p in found]
 
 
 def list_sweeps(store: Store, purposes: Sequence[str] = (SWEEP, EXPERIMENT)) -> list[Sweep]:
-    """Newest first."""
+    """Return the finished sweeps that have one of these purposes, newest first."""
     with store.read() as db:
-        return [Sweep(*row) for row in db.execute(_SWEEPS.where(_R.purpose.in_(purposes)))]
+        return [Sweep(*row) for row in db.execute(_SWEEPS.where(runs.c.purpose.in_(purposes)))]
 
 
 def get_sweep(store: Store, sweep_id: str) -> Sweep:
+    """Return a finished sweep, experiment or tuning, or refuse if there is none with this id."""
     with store.read() as db:
-        row = db.execute(_SWEEPS.where(_R.id == sweep_id)).first() if sweep_id.isalnum() else None
+        row = (
+            db.execute(_SWEEPS.where(runs.c.id == sweep_id)).first() if sweep_id.isalnum() else None
+        )
     if row is None:
         raise _gone(sweep_id)
     return Sweep(*row)
 
 
 def newest_with_key(store: Store, key: str) -> Sweep | None:
+    """Return the newest sweep that was stored under this key, if any was."""
     with store.read() as db:
         row = db.execute(_SWEEPS.where(sweeps.c.key == key)).first()
     return Sweep(*row) if row else None
 
 
 def found_by(store: Store, sweep: Sweep) -> dict[str, Any]:
+    """Return a sweep's stored findings."""
     with store.read() as db:
         found = db.scalar(select(sweeps.c.found).where(sweeps.c.run_id == sweep.id))
     if found is None:
@@ -105,24 +114,27 @@ def found_by(store: Store, sweep: Sweep) -> dict[str, Any]:
 def save_sweep(
     store: Store, run_id: str, key: str, request: dict[str, Any], found: dict[str, Any]
 ) -> None:
+    """Store the findings of a run, unless it has some already."""
     with store.write() as db:
         insert_new(db, sweeps, [{"run_id": run_id, "key": key, "request": request, "found": found}])
 
 
 def unfinished_since(store: Store, moment: float) -> Sequence[str]:
-    """The runs that came to no finding, and on which nobody has worked since this moment."""
-    has_finding = select(sweeps).where(sweeps.c.run_id == _R.id).exists()
-    query = select(_R.id).where(_R.purpose.in_(PURPOSES), _R.heartbeat < moment, ~has_finding)
+    """Return the runs that came to no finding, and have been idle since this moment."""
+    has_finding = select(sweeps).where(sweeps.c.run_id == runs.c.id).exists()
+    query = select(runs.c.id).where(
+        runs.c.purpose.in_(PURPOSES), runs.c.heartbeat < moment, ~has_finding
+    )
     with store.read() as db:
         return db.scalars(query).all()
 
 
 def delete_sweeps(store: Store, run_ids: Sequence[str]) -> None:
-    """With the extractions of settings that no other run has."""
+    """Delete these sweeps, with the extractions of settings that no other run has."""
     slots = run_contenders.c
     with store.write() as db:
         theirs = set(db.scalars(select(slots.contender_id).where(slots.run_id.in_(run_ids))))
-        db.execute(delete(runs).where(_R.id.in_(run_ids), _R.purpose.in_(PURPOSES)))
+        db.execute(delete(runs).where(runs.c.id.in_(run_ids), runs.c.purpose.in_(PURPOSES)))
         unused = theirs - set(db.scalars(select(slots.contender_id).distinct())) - {None}
         db.execute(delete(extractions).where(extractions.c.contender_id.in_(unused)))
         delete_unused(db)

@@ -1,8 +1,7 @@
 """A finished sweep or experiment as a document, for a screen, a terminal, a report or a link.
 
-The points of a sweep's charts, and the way from one to its extractions.
-
-What a sweep found, in sentences. They are made from its stored numbers, for one reader.
+A sweep's sentences are made here from its stored numbers, for one reader. An experiment's are in
+`experiments`, and the charts of both are in `sweep_charts`.
 """
 
 from collections import Counter
@@ -19,13 +18,12 @@ from sixway.analysis.sweeps.findings import (
     Findings,
     Rows,
     columns_of,
-    listed_values,
     load_findings,
 )
 from sixway.analysis.sweeps.plans import written
 from sixway.analysis.sweeps.records import failures_behind
 from sixway.extractors import Contender, Value
-from sixway.phrases import counted, listed
+from sixway.phrases import DASH, counted, listed
 from sixway.runs.failures import HOW_TO_RETRY, described, own_mistakes
 from sixway.runs.results import Results, page_detail
 from sixway.scoring.metrics import METRICS, Metric
@@ -33,14 +31,42 @@ from sixway.store import Store
 from sixway.store.results import pages_of_run
 from sixway.store.sweeps import EXPERIMENT, Sweep, get_sweep
 from sixway.views import cells
-from sixway.views.document import TEAM, Aside, Block, Bullets, Chart, Grid, Reveal, Row, Text
+from sixway.views.document import (
+    TEAM,
+    Aside,
+    Block,
+    Bullets,
+    Cell,
+    Chart,
+    Column,
+    Grid,
+    Reveal,
+    Row,
+    Table,
+    Text,
+)
+from sixway.views.experiments import in_words, listed_values, values_tried
 from sixway.views.history import when
 from sixway.views.page import unit_grid
-from sixway.views.sweep_charts import denominators, findings_table, title_of
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+
+COLUMN_METRICS = {columns_of(metric)[0]: metric for metric in METRICS.values()}
+"""The metric in each column that holds one."""
+
+# The stored names are keys in the JSON. In them, "Lost" and "Leaked" are numbers of blocks.
+_TITLES = {
+    MISTAKES: "Pages with missed or leaked blocks",
+    "Recovered": "Blocks recovered",
+    "Lost": "Blocks missed",
+    "Leaked": "Blocks leaked",
+    "Lost then": "Missed then",
+    "Kept": "Blocks kept",
+    "Units kept there": "Blocks kept there",
+    "Units kept then": "Blocks kept then",
+}
 
 _TOLD_OF_EACH = 3
 """Of several parameters, each has its first few moving figures told, and any other's cliff."""
@@ -58,7 +84,21 @@ class SweepParts:
 
     @property
     def rows_of_charts(self) -> list[list[Chart]]:
+        """The charts, `across` to a row."""
         return [self.charts[n : n + self.across] for n in range(0, len(self.charts), self.across)]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A point of a chart, and the way from it to its extractions."""
+
+    title: str
+    table: str
+    row: int
+    slot: int | None
+    """Its contender in the run. None for a point that only bisection tried."""
+    place: int | None
+    """Its page. None where the point stands for all pages."""
 
 
 def sweep_blocks(
@@ -85,6 +125,7 @@ def sweep_parts(
     run: Results | None = None,
     worst: int | None = None,
 ) -> SweepParts:
+    """Return the document of `sweep_blocks` in its three parts."""
     sweep = get_sweep(store, sweep_id)
     found = _as_revealed(store, sweep, reveal, run)
     findings: list[Block] = [
@@ -105,25 +146,68 @@ def sweep_parts(
 
 
 def sweep_json(store: Store, sweep_id: str) -> dict[str, Any]:
+    """Return a sweep's findings as JSON, with its sentences and every page's name."""
     found = _as_revealed(store, get_sweep(store, sweep_id), TEAM, None)
     return {"sweep": sweep_id, **found.as_json()}
 
 
 def failure_cautions(store: Store, sweep: Sweep, reveal: Reveal) -> list[str]:
-    """The same request returns the same sweep or tuning, so its failures are stored ones too."""
+    """Say which pages were not measured, and tell the team of any failed calls.
+
+    The same request returns the same sweep or tuning, so its failures are stored ones too.
+    """
     told = []
     if pages := sweep.request.get("not_measured"):
         told.append(
             f"Not measured, and in no figure: {counted(pages, 'page')} for whose language Sixway "
             "could not install an add-on."
         )
-    if not reveal.team or not (failures := failures_behind(store, sweep)):
+    failures = failures_behind(store, sweep) if reveal.team else None
+    if not failures:
         return told
     told += own_mistakes(store, sweep.id)
     rests = f"This {sweep.purpose} rests on {described(failures)}"
     if sweep.purpose == EXPERIMENT:
         return [*told, f"{rests}. Run it again for a new attempt."]
     return [*told, f"{rests}. Failures are stored, and repeating it reuses them. {HOW_TO_RETRY}"]
+
+
+def points_of(sweep_id: str, found: Findings) -> dict[str, Point]:
+    """Return the points of a sweep's charts, by a key that can stand in an address."""
+    points = {}
+    one_for_each_table = {chart.table: chart for chart in found.charts}
+    for number, chart in enumerate(one_for_each_table.values()):
+        for index, row in enumerate(found.tables[chart.table]):
+            names = [name for name in (chart.x, chart.by) if name]
+            title = ", ".join(str(row[n]) if n == "Setting" else f"{n}={row[n]}" for n in names)
+            point = Point(title, chart.table, index, row.get("_slot"), row.get("_place"))
+            points[f"{sweep_id}-{number}-{index}"] = point
+    return points
+
+
+def page_blocks(store: Store, results: Results, place: int, slot: int) -> list[Block]:
+    """Show what one contender did with each block of one page. This has the page's text."""
+    detail = page_detail(store, results, place)
+    grid = unit_grid(results, detail, range(len(detail.texts)), [slot])
+    return [Text(detail.page.name, "caption"), Grid(grid, "grid")]
+
+
+def findings_table(rows: Rows) -> Table:
+    """Turn stored rows into a table, in which a figure shares its cell with what it is out of."""
+    out_of = _out_of(rows)
+    hidden = set(out_of.values())
+    if not any(row.get("Errors") for row in rows):
+        hidden.add("Errors")
+    names = [name for name in rows[0] if not name.startswith("_") and name not in hidden]
+    columns = [
+        Column(title_of(n), COLUMN_METRICS[n].help if n in COLUMN_METRICS else "") for n in names
+    ]
+    return Table(columns, [[_cell(row, n, out_of.get(n)) for n in names] for row in rows])
+
+
+def title_of(name: str) -> str:
+    """Return what a reader sees for the stored name of a table or a column."""
+    return COLUMN_METRICS[name].title if name in COLUMN_METRICS else _TITLES.get(name, name)
 
 
 def _as_revealed(store: Store, sweep: Sweep, reveal: Reveal, run: Results | None) -> Findings:
@@ -135,55 +219,96 @@ def _as_revealed(store: Store, sweep: Sweep, reveal: Reveal, run: Results | None
     all_names = reveal.names and run is None
     if not (all_names or sweep.built_in):
         found = replace(found, sentences=[], tables=_renamed(store, sweep, found, reveal, run))
-    return replace(found, sentences=found.sentences or sweep_sentences(sweep, found))
+    if found.sentences:  # An earlier Sixway stored these, and not all the facts behind them.
+        return found
+    if sweep.purpose == EXPERIMENT:
+        return in_words(sweep.request["preset"], found)
+    return replace(found, sentences=_sentences(sweep, found))
 
 
 def _renamed(
     store: Store, sweep: Sweep, found: Findings, reveal: Reveal, run: Results | None
 ) -> dict[str, Rows]:
+    """Return the tables with each page named as this reader knows it, or else as another page."""
     with store.read() as db:
         swept = pages_of_run(db, sweep.id)
-    by_name, shown = {page.name: page for page in swept}, run.pages if run else swept
+    shown = run.pages if run else swept
+    by_name = {page.name: page for page in swept}
     by_content = {page.hash: page for page in shown}
     by_entry = {(page.entry_id, page.hash): page for page in shown}
 
-    def number(row: dict[str, Any]) -> str:
+    def renamed(row: dict[str, Any]) -> dict[str, Any]:
+        if "Page" not in row:
+            return row
         page = swept[row["_place"]] if "_place" in row else by_name[row["Page"]]
         same = by_entry.get((page.entry_id, page.hash)) or by_content.get(page.hash)
-        return reveal.page_name(same.name, same.position) if same else "Another page"
+        name = reveal.page_name(same.name, same.position) if same else "Another page"
+        return row | {"Page": name}
 
-    return {
-        name: [row | {"Page": number(row)} if "Page" in row else row for row in rows]
-        for name, rows in found.tables.items()
-    }
+    return {name: list(map(renamed, rows)) for name, rows in found.tables.items()}
 
 
 def _scope(sweep: Sweep, found: Findings, reveal: Reveal, run: Results | None) -> str:
+    """Say on which pages and with which versions the sweep was run."""
     if sweep.built_in:
         where = " built into Sixway"
     elif run:
         where = f" of {'the same' if sweep.suite_id == run.run.suite_id else 'another'} suite"
     else:
-        where = f" of “{sweep.suite_name}”" * reveal.names
+        where = f" of “{sweep.suite_name}”" if reveal.names else ""
     told = f"On {counted(sweep.pages, 'page')}{where}"
     if versions := found.facts.get("versions"):
         named = [f"{Contender(n, v).extractor.title} {v}" for n, v in versions.items()]
         told += f", with {listed(named)}"
-    return f"{told}." + f" Sweep {sweep.id}, {when(sweep.created)}." * reveal.team
+    if reveal.team:
+        told += f". Sweep {sweep.id}, {when(sweep.created)}"
+    return f"{told}."
 
 
 def _table(
     found: Findings, name: str, rows: Rows, reveal: Reveal, worst: int | None
 ) -> list[Block]:
+    """Return one of the findings' tables under its title, folded away for an outsider."""
     if not rows:
         return []
     title = title_of(name)
     if name == MISTAKES:
-        pages, rows = sum(found.facts.get("verdicts", {}).values()) or len(rows), rows[:worst]
-        title += f": the worst {len(rows)} of {pages:,}" * (len(rows) < pages)
+        pages = sum(found.facts.get("verdicts", {}).values()) or len(rows)
+        rows = rows[:worst]
+        if len(rows) < pages:
+            title += f": the worst {len(rows)} of {pages:,}"
     blocks: list[Block] = [Grid(findings_table(rows))]
-    blocks += [Text(text, "caption") for text in denominators(rows)]
+    blocks += [Text(text, "caption") for text in _denominators(rows)]
     return [Text(title, "heading"), *blocks] if reveal.team else [Aside(title, blocks)]
+
+
+def _denominators(rows: Rows) -> list[str]:
+    """Say how many pages are behind the figures that are no plain fraction, and so show none."""
+    told = []
+    for name, column in _out_of(rows).items():
+        if "/" not in rows[0][column]:
+            sizes = sorted({row[column] for row in rows}, key=lambda n: (len(n), n))
+            pages = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else sizes[0]
+            told.append(f"{pages} for {title_of(name)}")
+    return [f"Pages behind each figure: {listed(told)}."] if told else []
+
+
+def _out_of(rows: Rows) -> dict[str, str]:
+    """Return, for each column of figures, the column that holds its denominator."""
+    pairs = (columns_of(COLUMN_METRICS[name]) for name in rows[0] if name in COLUMN_METRICS)
+    return {name: counts for name, counts in pairs if counts in rows[0]}
+
+
+def _cell(row: dict[str, Any], name: str, out_of: str | None) -> Cell:
+    value = row[name]
+    if value is None:
+        return Cell(DASH)
+    if name not in COLUMN_METRICS:
+        return Cell(str(value))
+    counts = row[out_of] if out_of and "/" in row[out_of] else ""
+    if COLUMN_METRICS[name].name == "answered" and counts:
+        return Cell(counts)
+    return Cell(cells.written(COLUMN_METRICS[name].name, value), counts)
 
 
 def _figure(found: Findings, number: int) -> "go.Figure":
@@ -193,38 +318,23 @@ def _figure(found: Findings, number: int) -> "go.Figure":
     return findings_chart(chart, found.tables[chart.table], found.extractor)
 
 
-@dataclass(frozen=True)
-class Point:
-    title: str
-    table: str
-    row: int
-    slot: int | None
-    """Its contender in the run. None for a point that only bisection tried."""
-    place: int | None
-    """Its page. None where the point stands for all pages."""
-
-
-def points_of(sweep_id: str, found: Findings) -> dict[str, Point]:
-    """By a key that can stand in an address."""
-    points = {}
-    for number, chart in enumerate({chart.table: chart for chart in found.charts}.values()):
-        for index, row in enumerate(found.tables[chart.table]):
-            names = [name for name in (chart.x, chart.by) if name]
-            title = ", ".join(str(row[n]) if n == "Setting" else f"{n}={row[n]}" for n in names)
-            point = Point(title, chart.table, index, row.get("_slot"), row.get("_place"))
-            points[f"{sweep_id}-{number}-{index}"] = point
-    return points
-
-
-def page_blocks(store: Store, results: Results, place: int, slot: int) -> list[Block]:
-    """What one contender did with each block of one page. This shows the page's text."""
-    detail = page_detail(store, results, place)
-    grid = unit_grid(results, detail, range(len(detail.texts)), [slot])
-    return [Text(detail.page.name, "caption"), Grid(grid, "grid")]
+def _sentences(sweep: Sweep, found: Findings) -> list[str]:
+    """Say what a sweep found. A page is named only as `found.tables` name it."""
+    axes = dict(sweep.request["axes"])
+    curves = [_curve(fact, axes, found.tables[POINTS]) for fact in found.facts["curves"]]
+    told = [*_shapes(curves, list(axes)), *_catches(found.tables[POINTS])]
+    if cliffs := found.tables.get(PAGE_CLIFFS):
+        told.append(
+            "Single pages gain or lose most of their text at one value. {Page} does between "
+            "{Up to} and {From} of {Parameter}.".format_map(cliffs[0])
+        )
+    return told + _remedies(_verdicts(found), axes)
 
 
 @dataclass(frozen=True)
 class _Curve:
+    """A stored curve, with its figure at each value."""
+
     metric: Metric
     param: str
     held: dict[str, Value]
@@ -234,11 +344,14 @@ class _Curve:
 
     @property
     def sentence(self) -> str:
-        title, name, show = self.metric.title, self.param, partial(cells.written, self.metric.name)
-        low, high = (end(self.points, key=lambda point: point[1]) for end in (min, max))
+        """Its shape in words, with the figure at both ends."""
+        title, name = self.metric.title, self.param
+        show = partial(cells.written, self.metric.name)
+        low = min(self.points, key=lambda point: point[1])
+        high = max(self.points, key=lambda point: point[1])
         if self.shape == "flat":
-            ends = show(low[1]), show(high[1])
-            within = f"at {ends[0]}" if ends[0] == ends[1] else "from {} to {}".format(*ends)
+            least, most = show(low[1]), show(high[1])
+            within = f"at {least}" if least == most else f"from {least} to {most}"
             return f"{title} is flat over {name}, {within}."
         if cliff := self.cliff:
             how = "has a cliff"
@@ -253,20 +366,8 @@ class _Curve:
         )
 
 
-def sweep_sentences(sweep: Sweep, found: Findings) -> list[str]:
-    """A page is named only as `found.tables` name it."""
-    axes = dict(sweep.request["axes"])
-    curves = [_curve(fact, axes, found.tables[POINTS]) for fact in found.facts["curves"]]
-    told = [*_shapes(curves, list(axes)), *_catches(found.tables[POINTS])]
-    if cliffs := found.tables.get(PAGE_CLIFFS):
-        told.append(
-            "Single pages gain or lose most of their text at one value. {Page} does between "
-            "{Up to} and {From} of {Parameter}.".format_map(cliffs[0])
-        )
-    return told + _remedies(_verdicts(found), axes)
-
-
 def _curve(fact: dict[str, Any], axes: Mapping[str, list[Value]], rows: Rows) -> _Curve:
+    """Join a curve among the stored facts with its figures in the table of points."""
     metric, name, held = METRICS[fact["metric"]], fact["param"], fact["held"]
 
     def figure_at(value: Value) -> float:
@@ -279,7 +380,9 @@ def _curve(fact: dict[str, Any], axes: Mapping[str, list[Value]], rows: Rows) ->
 
 
 def _shapes(curves: list[_Curve], params: list[str]) -> list[str]:
-    told, flat = [], dict[str, list[str]]()
+    """Say how the figures move with each parameter, and over which ones nothing does."""
+    told = []
+    flat: dict[str, list[str]] = {}
     for param in params:
         along = [curve for curve in curves if curve.param == param]
         moving = [curve for curve in along if curve.shape != "flat"]
@@ -297,11 +400,13 @@ def _shapes(curves: list[_Curve], params: list[str]) -> list[str]:
 
 
 def _catches(points: Rows) -> list[str]:
-    """What could make a point look better or worse than it is."""
-    told, (answered, of_pages) = [], columns_of(METRICS["answered"])
+    """Say what could make a point look better or worse than it is."""
+    told = []
+    answered, of_pages = columns_of(METRICS["answered"])
     leaks = [columns_of(METRICS[name])[0] for name in ("leaked", "leak_rate")]
-    if leak := next((name for name in leaks if any(p.get(name) is not None for p in points)), None):
-        cleanest = min(points, key=lambda point: (point[leak] or 0, -point[answered]))
+    known = [name for name in leaks if any(point.get(name) is not None for point in points)]
+    if known:
+        cleanest = min(points, key=lambda point: (point[known[0]] or 0, -point[answered]))
         if cleanest[answered] < max(point[answered] for point in points):
             told.append(
                 f"The point that leaks least answers only {cleanest[of_pages]} pages, and an "
@@ -316,6 +421,7 @@ def _catches(points: Rows) -> list[str]:
 
 
 def _verdicts(found: Findings) -> Counter[str]:
+    """Count the pages with mistakes, by what the sweep can do for them."""
     if "verdicts" in found.facts:
         return Counter(found.facts["verdicts"])
     rows = found.tables.get(MISTAKES, [])  # The first release kept no count beyond its list.
@@ -323,6 +429,7 @@ def _verdicts(found: Findings) -> Counter[str]:
 
 
 def _remedies(verdicts: Counter[str], axes: Mapping[str, list[Value]]) -> list[str]:
+    """Say how many pages with mistakes some point would mend, and how many none would."""
     if not (pages := verdicts.total()):
         return []
     fixed, improved = verdicts[FIXED], verdicts[IMPROVED]
@@ -331,9 +438,8 @@ def _remedies(verdicts: Counter[str], axes: Mapping[str, list[Value]]) -> list[s
         f"point for each page, {fixed:,} would be right, and {improved:,} more would improve."
     ]
     if verdicts[HOPELESS]:
-        tried = "; ".join(f"{name} at {listed_values(values)}" for name, values in axes.items())
         hopeless = counted(verdicts[HOPELESS], "page")
-        told.append(f"No setting fixes {hopeless}. Tried, one at a time: {tried}.")
+        told.append(f"No setting fixes {hopeless}. Tried, one at a time: {values_tried(axes)}.")
     elif stuck := pages - fixed - improved:
         told.append(
             f"No point helps on {counted(stuck, 'page')} without a new loss or leak, but only "

@@ -1,6 +1,6 @@
 """A sweep's charts. Each point carries its row's index, so that a click leads back to the row.
 
-A finding's rows as a table to read.
+This file is imported only to draw, so that a terminal does without Plotly.
 """
 
 from collections.abc import Sequence
@@ -10,37 +10,24 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from sixway.analysis.sweeps.findings import MISTAKES, ChartPlan, Rows, columns_of
+from sixway.analysis.sweeps.findings import ChartPlan, Rows
 from sixway.extractors import BUILT_IN, Contender
-from sixway.phrases import DASH, listed
-from sixway.scoring.metrics import METRICS
+from sixway.phrases import DASH
 from sixway.views.cells import written
 from sixway.views.charts import MUTED, literal, new_figure
-from sixway.views.document import Cell, Column, Table
+from sixway.views.sweep import COLUMN_METRICS, title_of
 
-FIGURES = {columns_of(metric)[0]: metric for metric in METRICS.values()}
-"""The metric in each column that holds one."""
-
-_METRICS = {metric.title: metric.name for metric in FIGURES.values()}
+_METRIC_OF_TITLE = {metric.title: metric.name for metric in COLUMN_METRICS.values()}
 _HEIGHT = 300
 _LABELLED_CELLS = 64
+"""A heat map with more cells than this has no room to write their figures."""
 _NARROWEST_RANGE = 0.1
 _FILLED = ("kept", "yes", "right")
-
-# The stored names are keys in the JSON. In them, "Lost" and "Leaked" are numbers of blocks.
-_TITLES = {
-    MISTAKES: "Pages with missed or leaked blocks",
-    "Recovered": "Blocks recovered",
-    "Lost": "Blocks missed",
-    "Leaked": "Blocks leaked",
-    "Lost then": "Missed then",
-    "Kept": "Blocks kept",
-    "Units kept there": "Blocks kept there",
-    "Units kept then": "Blocks kept then",
-}
+"""The outcomes whose dots are filled."""
 
 
 def findings_chart(chart: ChartPlan, rows: Rows, extractor: str | None) -> go.Figure:
+    """Draw a chart from its table's rows, in the extractor's colour or else in each row's own."""
     frame = pd.DataFrame(rows).rename(columns=title_of)
     x, y, by, counts = (title_of(n or "") for n in (chart.x, chart.figure, chart.by, chart.counts))
     colour = Contender(extractor, "").extractor.colour if extractor else ""
@@ -56,7 +43,7 @@ def findings_chart(chart: ChartPlan, rows: Rows, extractor: str | None) -> go.Fi
         figure = _dots(frame, x, by, y, colours, chart.marks)
         figure.update_layout(legend={"x": 1, "xanchor": "right", "y": 1.06})
     title = {
-        "text": y if chart.figure in FIGURES else chart.title,
+        "text": y if chart.figure in COLUMN_METRICS else chart.title,
         "x": 0,
         "y": 1,
         "yanchor": "top",
@@ -141,14 +128,14 @@ def _dots(
     colours: pd.Series,
     marks: Sequence[float] = (),
 ) -> go.Figure:
-    """A filled or a hollow dot for each of two outcomes."""
+    """Draw a filled or a hollow dot for each of two outcomes."""
     titles = [literal(name) if frame[name].dtype.kind in "if" else "" for name in (x, by)]
     figure = new_figure(titles[0], titles[1], height=_HEIGHT + 40)
     for word, group in frame.groupby(outcome, sort=True):
         marker = {
             "symbol": "circle" if word in _FILLED else "circle-open",
             "size": 13,
-            "line": {"width": 2 * (word not in _FILLED)},
+            "line": {"width": 0 if word in _FILLED else 2},
         }
         figure.add_scatter(
             x=group[x],
@@ -177,20 +164,22 @@ def _dots(
 
 
 def _pointing(frame: pd.DataFrame, columns: Sequence[str]) -> dict[str, object]:
+    """Return what a trace needs so that its points show these columns, and can be clicked."""
     rows = frame[list(dict.fromkeys(columns))].to_dict("records")
 
     def line(name: str, value: Any) -> str:
-        return literal(f"{name}: {_share(name, value) if name in _METRICS else _written(value)}")
+        shown = _share(name, value) if name in _METRIC_OF_TITLE else _written(value)
+        return literal(f"{name}: {shown}")
 
-    lines = (starmap(line, row.items()) for row in rows)
     return {
         "customdata": [[index] for index in frame.index.tolist()],
-        "hovertext": ["<br>".join(line) for line in lines],
+        "hovertext": ["<br>".join(starmap(line, row.items())) for row in rows],
         "hoverinfo": "text",
     }
 
 
 def _marked(figure: go.Figure, marks: Sequence[float]) -> go.Figure:
+    """Add a dotted line at each of these values of x."""
     for mark in marks:
         figure.add_vline(mark, line={"color": MUTED, "dash": "dot", "width": 1.5})
         figure.add_annotation(
@@ -200,7 +189,7 @@ def _marked(figure: go.Figure, marks: Sequence[float]) -> go.Figure:
 
 
 def _share_range(values: pd.Series) -> list[float]:
-    """Never so narrow that a trifle looks like a cliff."""
+    """Return an axis's range for these shares, never so narrow that a trifle looks like a cliff."""
     low, high = (values.min(), values.max()) if values.notna().any() else (0, 1)
     if low == high:
         return [0, 1]
@@ -213,62 +202,19 @@ def _names(values: pd.Series) -> list[str]:
 
 
 def _written(value: object) -> str:
+    """Write a parameter's value, or any other cell that is not a figure."""
+    if value is None or (isinstance(value, float) and pd.isna(value)):
+        return "none"
     if isinstance(value, float):
-        return (
-            "none"
-            if pd.isna(value)
-            else f"{value:g}"
-            if value == round(value, 6)
-            else f"{value:.4f}"
-        )
-    return "none" if value is None else str(value)
+        return f"{value:g}" if value == round(value, 6) else f"{value:.4f}"
+    return str(value)
 
 
 def _share(title: str, value: float) -> str:
-    """As the tables write it."""
-    return DASH if pd.isna(value) else written(_METRICS[title], value)
+    """Write a value of the figure with this title, as the tables do."""
+    return DASH if pd.isna(value) else written(_METRIC_OF_TITLE[title], value)
 
 
 def _ticks(title: str) -> str:
+    """Return Plotly's format for the ticks of the figure with this title."""
     return "~%" if _share(title, 1).endswith("%") else ".3~f"
-
-
-def title_of(name: str) -> str:
-    """What a reader sees for the stored name of a table or a column."""
-    return FIGURES[name].title if name in FIGURES else _TITLES.get(name, name)
-
-
-def findings_table(rows: Rows) -> Table:
-    """A figure shares its cell with the blocks or pages that it is out of."""
-    out_of = _out_of(rows)
-    hidden = {*out_of.values(), *["Errors"] * (not any(row.get("Errors") for row in rows))}
-    names = [name for name in rows[0] if name[0] != "_" and name not in hidden]
-    columns = [Column(title_of(n), FIGURES[n].help if n in FIGURES else "") for n in names]
-    return Table(columns, [[_cell(row, n, out_of.get(n)) for n in names] for row in rows])
-
-
-def denominators(rows: Rows) -> list[str]:
-    """The pages behind those figures that are no plain fraction, and so show none."""
-    told = []
-    for name, column in _out_of(rows).items():
-        if "/" not in rows[0][column]:
-            sizes = sorted({row[column] for row in rows}, key=lambda n: (len(n), n))
-            told.append(f"{' to '.join(dict.fromkeys((sizes[0], sizes[-1])))} for {title_of(name)}")
-    return [f"Pages behind each figure: {listed(told)}."] if told else []
-
-
-def _out_of(rows: Rows) -> dict[str, str]:
-    """For each column of figures, the one that holds its denominator."""
-    pairs = (columns_of(FIGURES[name]) for name in rows[0] if name in FIGURES)
-    return {name: counts for name, counts in pairs if counts in rows[0]}
-
-
-def _cell(row: dict[str, Any], name: str, out_of: str | None) -> Cell:
-    if (value := row[name]) is None:
-        return Cell(DASH)
-    if name not in FIGURES:
-        return Cell(str(value))
-    counts = row[out_of] if out_of and "/" in row[out_of] else ""
-    if FIGURES[name].name == "answered" and counts:
-        return Cell(counts)
-    return Cell(written(FIGURES[name].name, value), counts)

@@ -16,30 +16,30 @@ from sixway.views.compare import difference_sentence, differences_table
 from sixway.views.document import TEAM, Aside, Block, Bullets, Code, Grid, Reveal, Text
 from sixway.views.gate import figure_as_json
 from sixway.views.history import when
-from sixway.views.sweep import failure_cautions
-from sixway.views.sweep_charts import findings_table
+from sixway.views.sweep import failure_cautions, findings_table
 
-ENOUGH_PAGES = 30
+_ENOUGH_PAGES = 30
+"""A gain on fewer held-out pages than this comes with a caution."""
 
 
 def tuning_blocks(store: Store, tuning_id: str, reveal: Reveal) -> list[Block]:
-    """It names no page. It ends on the call to paste."""
+    """Build the report of a tuning, which ends on the call to paste.
+
+    It names no page, so it is safe to share.
+    """
     tuned = load_tuning(store, tuning_id)
-    record = tuned.record
-    where = f" of “{record.suite_name}”" * (reveal.names or record.built_in)
-    scope = (
-        f"Searched on {counted(tuned.found['search_pages'], 'page')}{where}, and checked on "
-        f"{record.pages:,} others."
-    ) + f" Tuning {record.id}, {when(record.created)}." * reveal.team
-    spec: list[Block] = [Text("As a contender, for New run or -e:"), Code(tuned.best.spec)]
-    return [
-        Text(record.title, "heading"),
-        Text(scope, "caption"),
+    blocks: list[Block] = [
+        Text(tuned.record.title, "heading"),
+        Text(_scope(tuned, reveal), "caption"),
         Text(_headline(tuned), "lead"),
         *(Text(text, "caution") for text in _cautions(store, tuned, reveal)),
         Grid(differences_table(tuned.comparison, tuned.differences)),
         Bullets(_account(tuned, reveal)),
-        *spec * reveal.team,
+    ]
+    if reveal.team:
+        blocks += [Text("As a contender, for New run or -e:"), Code(tuned.best.spec)]
+    return [
+        *blocks,
         Text("The call to paste", "heading"),
         Text("Given a page in the variable html, it sets text as the search did.", "caption"),
         _call(store, tuned),
@@ -47,7 +47,7 @@ def tuning_blocks(store: Store, tuning_id: str, reveal: Reveal) -> list[Block]:
 
 
 def trials_block(tuned: Tuned) -> Aside:
-    """Those that reached most pages first. Figures on different pages do not compare."""
+    """Tabulate the settings that were tried, those that reached most pages first."""
     rows = [
         {"Setting": written(trial["params"]) or "starting settings", "Pages": trial["pages"]}
         | {columns_of(METRICS[name])[0]: value for name, value in trial["figures"].items()}
@@ -60,6 +60,7 @@ def trials_block(tuned: Tuned) -> Aside:
 
 
 def tuning_json(store: Store, tuning_id: str) -> dict[str, Any]:
+    """Return a tuning as JSON, with every trial."""
     tuned = load_tuning(store, tuning_id)
     return {
         "format": 1,
@@ -75,9 +76,21 @@ def tuning_json(store: Store, tuning_id: str) -> dict[str, Any]:
 
 
 def _call(store: Store, tuned: Tuned) -> Code:
-    """It must serve the languages of the pages that were searched on, too."""
+    """Return the call to paste, for the languages of the searched pages and the held-out ones."""
     pages = [*tuned.comparison.paired.pages, *pages_of_suite(store, tuned.record.suite_id)]
     return call_to_paste(tuned.best, pages)
+
+
+def _scope(tuned: Tuned, reveal: Reveal) -> str:
+    """Say on which pages the settings were searched and checked."""
+    record = tuned.record
+    searched = counted(tuned.found["search_pages"], "page")
+    if reveal.names or record.built_in:
+        searched += f" of “{record.suite_name}”"
+    told = f"Searched on {searched}, and checked on {record.pages:,} others."
+    if reveal.team:
+        told += f" Tuning {record.id}, {when(record.created)}."
+    return told
 
 
 def _headline(tuned: Tuned) -> str:
@@ -88,10 +101,12 @@ def _headline(tuned: Tuned) -> str:
 
 
 def _account(tuned: Tuned, reveal: Reveal) -> list[str]:
-    found, name = tuned.found, tuned.goal.metrics[0]
+    """Say what the search chose, and how."""
+    found = tuned.found
+    name = tuned.goal.metrics[0]
     told = [f"Best settings: {written(found['changes'])}."] if found["changes"] else []
     if edges := tuned.at_an_edge:
-        advice = " A sweep can show whether going further helps." * reveal.team
+        advice = " A sweep can show whether going further helps." if reveal.team else ""
         told.append(f"At the end of the range that was searched: {listed(edges)}.{advice}")
     start, best = (found[key]["figures"][name] for key in ("start", "best"))
     if found["changes"] and None not in (start, best):
@@ -116,20 +131,28 @@ def _account(tuned: Tuned, reveal: Reveal) -> list[str]:
 
 
 def _cautions(store: Store, tuned: Tuned, reveal: Reveal) -> list[str]:
-    told, goal, found = failure_cautions(store, tuned.record, reveal), tuned.goal, tuned.found
-    if (pages := len(tuned.comparison.paired.pages)) < ENOUGH_PAGES:
-        advice = f" Label at least {2 * ENOUGH_PAGES} pages, and tune again." * reveal.team
+    """Say why the gain may not hold, and what it costs in other figures."""
+    goal, found = tuned.goal, tuned.found
+    told = failure_cautions(store, tuned.record, reveal)
+    pages = len(tuned.comparison.paired.pages)
+    if pages < _ENOUGH_PAGES:
+        advice = (
+            f" Label at least {2 * _ENOUGH_PAGES} pages, and tune again." if reveal.team else ""
+        )
         told.append(f"Too few pages to trust: only {pages} were held out.{advice}")
     if goal.limited and found["best"]["score"] < 0:
         told.append(f"No setting reached {goal.condition} in the search. This is the nearest.")
     elif found["changes"] and not tuned.is_proven:
-        told.append(
-            "These settings were chosen because the starting ones broke the limit."
-            if goal.limited and found["start"]["score"] < 0
-            else "The held-out pages show no sure gain: the starting settings may be as good."
-        )
-    if goal.limited and goal.overshoot(reached := tuned.differences[1].after):
-        told.append(f"The held-out pages miss {goal.condition}: they give {figure(reached)}.")
+        if goal.limited and found["start"]["score"] < 0:
+            told.append("These settings were chosen because the starting ones broke the limit.")
+        else:
+            told.append(
+                "The held-out pages show no sure gain: the starting settings may be as good."
+            )
+    if goal.limited:
+        reached = tuned.differences[1].after
+        if goal.overshoot(reached):
+            told.append(f"The held-out pages miss {goal.condition}: they give {figure(reached)}.")
     for other in tuned.differences[1:]:
         if other.beyond_noise and other.gain < 0:
             before, after = (

@@ -1,8 +1,7 @@
-"""Read a sweep's curves: their shapes, their cliffs, and the cliffs of single pages.
+"""Read a finished sweep: the shapes of its curves, their cliffs, and the pages that it can mend.
 
-Name a curve's shape, and narrow a cliff to two neighbouring values.
-
-The pages that the starting settings get wrong, and whether any point of a sweep mends them.
+A curve is flat, a slope or a cliff. A cliff is narrowed to two neighbouring values by bisection,
+which tries settings that were not among the sweep's points.
 """
 
 from collections.abc import Callable, Sequence
@@ -19,21 +18,22 @@ from sixway.extractors import Params, Value
 from sixway.runs.results import Results
 from sixway.scoring.metrics import Metric
 
-PAGE_CLIFFS = 10
+_MAX_PAGE_CLIFFS = 10
 """So many of an axis's highest cliffs on single pages are bisected."""
 
 FLAT_WITHIN = 0.005
 """A figure that stays inside a band this wide is flat."""
-CLIFF_SHARE = 0.5
+_CLIFF_SHARE = 0.5
 """A cliff is more than this share of a curve's whole movement, between neighbouring values."""
-DECIMALS = 3
+_DECIMALS = 3
 """Fractions are neighbours when they differ by one in this decimal place."""
 
-PARAMETERS_TO_GIVE_UP = 3
+_PARAMETERS_TO_GIVE_UP = 3
 """No page is called beyond repair until so many different parameters were tried."""
 MAX_REMEDIES = 200
 """So many pages are listed. All are counted."""
 
+# What a sweep can do for a page with a mistake. These are stored, and are values in the JSON.
 FIXED, IMPROVED, NOT_HERE = "fixed", "improved", "not fixed by this sweep"
 HOPELESS = "no setting fixes this page"
 
@@ -49,11 +49,14 @@ class Step:
 
     @property
     def size(self) -> float:
+        """How much the figure changes, in either direction."""
         return abs(self.at_high - self.at_low)
 
 
 @dataclass(frozen=True)
 class Shape:
+    """The shape of a curve, with its cliff if it has one."""
+
     name: Literal["flat", "slope", "cliff"]
     cliff: Step | None = None
 
@@ -70,6 +73,7 @@ class Curve:
     """None where the values are not numbers, and the figure moves."""
 
     def as_json(self) -> dict[str, Any]:
+        """Return the curve as it is stored among a sweep's facts."""
         cliff = self.shape and self.shape.cliff
         return {
             "metric": self.metric.name,
@@ -82,12 +86,14 @@ class Curve:
 
 @dataclass(frozen=True)
 class Reader:
+    """Reads the curves of a sweep's results, and tries further settings on the `bench`."""
+
     plan: SweepPlan
     results: Results
     bench: Bench
 
     def curve(self, metric: Metric, axis: Axis) -> Curve | None:
-        """None where the figure is undefined at some point."""
+        """Return one figure's curve along one axis, or None if it is undefined at some point."""
         figures = self.results.value(metric.name)
         lines = self.plan.lines(axis)
         held = max(lines, key=lambda line: np.ptp(figures[self._slots(axis, line)]))
@@ -105,23 +111,24 @@ class Reader:
         return Curve(metric, axis, held, shape)
 
     def page_cliffs(self, axis: Axis) -> Rows:
-        """Pages that gain or lose most of their output between two neighbouring values."""
+        """Return a row for each page that gains or loses most of its output at one value."""
         kept = self.results.counts["kept_units"]
         held = max(
             self.plan.lines(axis),
             key=lambda line: np.ptp(kept[:, self._slots(axis, line)], 1).sum(),
         )
         kept = kept[:, self._slots(axis, held)]
-        jumps, least = np.abs(np.diff(kept)).max(axis=1), kept.max(axis=1) / 2
+        jumps = np.abs(np.diff(kept)).max(axis=1)
+        least = kept.max(axis=1) / 2
         steep = [place for place in np.argsort(-jumps, stable=True) if jumps[place] > least[place]]
         rows = []
-        for place in map(int, steep[:PAGE_CLIFFS]):
+        for place in map(int, steep[:_MAX_PAGE_CLIFFS]):
 
             def units(value: float, place: int = place) -> float:
                 contender = self.plan.base.with_params({**held, axis.name: value})
                 return float(self.bench.totals(contender, [place])["kept_units"])
 
-            step = steepest(_numbers(axis), kept[place].tolist())
+            step = _steepest(_numbers(axis), kept[place].tolist())
             if cliff := bisect(step, units, least[place]):
                 rows.append(
                     {
@@ -137,6 +144,7 @@ class Reader:
         return rows
 
     def _slots(self, axis: Axis, held: Params) -> list[int]:
+        """Return the slots of the points along an axis, with any other parameter `held`."""
         return [self.plan.slot({**held, axis.name: value}) for value in axis.values]
 
     def _narrow(
@@ -148,84 +156,90 @@ class Reader:
         differs = np.any([values[:, low] != values[:, high] for values in counts.values()], axis=0)
 
         def figure(value: Value, places: np.ndarray) -> float:
+            """Extract only where `places` is true. Other pages count as at the low end."""
             contender = self.plan.base.with_params({**held, axis.name: value})
-            if (slot := self.plan.slots.get(contender)) is not None:
+            slot = self.plan.slots.get(contender)
+            if slot is not None:
                 return float(metric.of(totals_of(self.results, slot)))
             tried = self.bench.totals(contender, np.flatnonzero(places).tolist())
-            return float(
-                metric.of({n: tried[n] + v[~places, low].sum() for n, v in counts.items()})
-            )
+            rest = {name: values[~places, low].sum() for name, values in counts.items()}
+            return float(metric.of({name: tried[name] + rest[name] for name in counts}))
 
-        if (cliff := bisect(step, lambda value: figure(value, differs), least)) is None:
+        cliff = bisect(step, lambda value: figure(value, differs), least)
+        if cliff is None:
             return None
         at_low, at_high = (figure(end, np.ones_like(differs)) for end in (cliff.low, cliff.high))
         checked = Step(cliff.low, cliff.high, at_low, at_high)
         return checked if checked.size > least else None
 
 
-def _numbers(axis: Axis) -> Sequence[float]:
-    return [value for value in axis.values if isinstance(value, int | float)]
+def shape_of(
+    values: Sequence[float], figures: Sequence[float], narrow: Callable[[Step, float], Step | None]
+) -> Shape:
+    """Name a curve's shape.
+
+    A steep step is a cliff only if it stays steep when `narrow` bisects it.
+    """
+    if max(figures) - min(figures) < FLAT_WITHIN:
+        return Shape("flat")
+    least = _CLIFF_SHARE * sum(step.size for step in _steps(values, figures))
+    step = _steepest(values, figures)
+    cliff = narrow(step, least) if step.size > least else None
+    return Shape("cliff", cliff) if cliff else Shape("slope")
 
 
-def steps(values: Sequence[float], figures: Sequence[float]) -> list[Step]:
-    return [Step(x, y, a, b) for (x, a), (y, b) in pairwise(zip(values, figures, strict=True))]
-
-
-def steepest(values: Sequence[float], figures: Sequence[float]) -> Step:
-    return max(steps(values, figures), key=lambda step: step.size)
+def find_edge(values: Sequence[float], figure: Callable[[float], float]) -> Step | None:
+    """Try these values, and bisect the steepest step. Return None if the figure never changes."""
+    return bisect(_steepest(values, [figure(value) for value in values]), figure)
 
 
 def bisect(step: Step, figure: Callable[[float], float], least: float = 0) -> Step | None:
     """Halve the step, keeping the half that changes more, until its ends are neighbours.
 
-    Whole numbers stay whole. None as soon as the change is no more than `least`.
+    Whole numbers stay whole. Return None as soon as the change is no more than `least`.
     """
     whole = isinstance(step.low, int) and isinstance(step.high, int)
     while step.size > least:
-        middle = (
-            (step.low + step.high) // 2 if whole else round((step.low + step.high) / 2, DECIMALS)
-        )
+        ends = step.low + step.high
+        middle = ends // 2 if whole else round(ends / 2, _DECIMALS)
         if not step.low < middle < step.high:
             return step
         values = (step.low, middle, step.high)
-        step = steepest(values, (step.at_low, figure(middle), step.at_high))
+        step = _steepest(values, (step.at_low, figure(middle), step.at_high))
     return None
 
 
-def shape_of(
-    values: Sequence[float], figures: Sequence[float], narrow: Callable[[Step, float], Step | None]
-) -> Shape:
-    """A steep step is a cliff only if it stays steep when `narrow` bisects it."""
-    if max(figures) - min(figures) < FLAT_WITHIN:
-        return Shape("flat")
-    least = CLIFF_SHARE * sum(step.size for step in steps(values, figures))
-    step = steepest(values, figures)
-    cliff = narrow(step, least) if step.size > least else None
-    return Shape("cliff", cliff) if cliff else Shape("slope")
-
-
 def remedies(plan: SweepPlan, results: Results) -> Rows:
-    """A row for each page with a mistake, the worst first."""
+    """Return a row for each page that the starting settings get wrong, the worst first.
+
+    Each row says whether any point of the sweep mends the page, and which point does best.
+    """
     counts = results.counts
     lost = (counts["article_units"] - counts["recovered_units"]).astype(int)
     leaked = counts["leaked_units"].astype(int)
     wrong = lost + leaked
     # A trade of leaks for losses is no remedy, and nor is silence on a page with an article.
     silent = counts["with_article"] > counts["answered"]
-    wrong = np.where(silent | (lost > lost[:, :1]) | (leaked > leaked[:, :1]), wrong[:, :1], wrong)
+    no_remedy = silent | (lost > lost[:, :1]) | (leaked > leaked[:, :1])
+    wrong = np.where(no_remedy, wrong[:, :1], wrong)  # Slot 0 has the starting settings.
     places = [place for place in np.argsort(-wrong[:, 0], stable=True) if wrong[place, 0]]
-    enough = sum(axis.param.tunable for axis in plan.axes) >= PARAMETERS_TO_GIVE_UP
+    enough = sum(axis.param.tunable for axis in plan.axes) >= _PARAMETERS_TO_GIVE_UP
     settings = {plan.slot(point): written(point) for point in plan.points}
     rows = []
     for place in places:
         best = int(wrong[place].argmin())
-        verdict = IMPROVED if best else HOPELESS if enough else NOT_HERE
+        if not wrong[place, best]:
+            verdict = FIXED
+        elif best:
+            verdict = IMPROVED
+        else:
+            verdict = HOPELESS if enough else NOT_HERE
         rows.append(
             {
                 "Page": results.pages[place].name,
                 "Lost": int(lost[place, 0]),
                 "Leaked": int(leaked[place, 0]),
-                "Verdict": verdict if wrong[place, best] else FIXED,
+                "Verdict": verdict,
                 "Best setting": settings[best] if best else None,
                 "Lost then": int(lost[place, best]),
                 "Leaked then": int(leaked[place, best]),
@@ -233,3 +247,17 @@ def remedies(plan: SweepPlan, results: Results) -> Rows:
             }
         )
     return rows
+
+
+def _steps(values: Sequence[float], figures: Sequence[float]) -> list[Step]:
+    """Return the step between each pair of neighbouring points."""
+    return [Step(x, y, a, b) for (x, a), (y, b) in pairwise(zip(values, figures, strict=True))]
+
+
+def _steepest(values: Sequence[float], figures: Sequence[float]) -> Step:
+    """Return the step over which the figure changes most."""
+    return max(_steps(values, figures), key=lambda step: step.size)
+
+
+def _numbers(axis: Axis) -> Sequence[float]:
+    return [value for value in axis.values if isinstance(value, int | float)]

@@ -1,16 +1,15 @@
-"""What a sweep found, as plain data that can be stored and shared. It holds no page text.
+"""What a sweep or an experiment found, as plain data that can be stored and shared.
 
-The figures that a sweep draws, and the columns under which it stores them.
+It holds no page text. This file also says which figures a sweep draws, and under which columns it
+stores them.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
-from sixway import phrases
 from sixway.errors import UserError
 from sixway.phrases import fraction
 from sixway.runs.results import Results
@@ -41,6 +40,8 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class ChartPlan:
+    """A chart to draw from one of the findings' tables."""
+
     kind: Literal["curve", "heat", "bars", "dots"]
     title: str
     table: str
@@ -57,42 +58,44 @@ class ChartPlan:
 
 @dataclass
 class Findings:
+    """The tables, charts and facts of one sweep or experiment."""
+
     title: str
     extractor: str | None
     """Whose colour the charts have. None where each row names its own."""
     sentences: list[str] = field(default_factory=list)
-    """An experiment's own account, which may name pages. A sweep has none, as it is told from its
-    tables and facts to suit each reader; those stored by Sixway's first release do have one."""
+    """Stored empty: `views` writes them from the tables and facts, to suit each reader. Findings
+    from an earlier Sixway may have their own, which can name pages."""
     tables: dict[str, Rows] = field(default_factory=dict)
     charts: list[ChartPlan] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     """The values in the sentences, for programs."""
 
     def as_json(self) -> dict[str, Any]:
+        """Return the findings as they are stored."""
         return asdict(self)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Findings":
+        """Read back what `as_json` gave."""
         return cls(**{**stored, "charts": [ChartPlan(**chart) for chart in stored["charts"]]})
 
 
 def load_findings(store: Store, sweep_id: str) -> Findings:
-    if (sweep := get_sweep(store, sweep_id)).purpose == TUNING:
+    """Return the stored findings of a sweep or an experiment. A tuning is refused."""
+    sweep = get_sweep(store, sweep_id)
+    if sweep.purpose == TUNING:
         raise UserError(f"{sweep_id} is a tuning, not a sweep.")
     return Findings.from_json(found_by(store, sweep))
 
 
-def listed_values(items: Iterable[object]) -> str:
-    return phrases.listed([str(item) for item in items])
-
-
 def columns_of(metric: Metric) -> tuple[str, str]:
-    """The column of a point's figure, and that of what the figure is out of."""
+    """Return the column of a point's figure, and the column of what the figure is out of."""
     return _COLUMNS.get(metric.name, (metric.title, "Pages in F1"))
 
 
 def drawn_metrics(results: Results) -> list[Metric]:
-    """Those that the labels allow. The pre-check is among them only where it moves."""
+    """Return the figures to draw: those that the labels allow, and the pre-check if it moves."""
     quality = filter(None, (*MAIN, "recall", "leak_rate", results.published_metric))
     names = [*(list(filter(results.has, quality)) or ["kept"]), "answered"]
     if np.ptp(results.counts["precheck_no"], axis=1).any():
@@ -101,11 +104,14 @@ def drawn_metrics(results: Results) -> list[Metric]:
 
 
 def totals_of(results: Results, slot: int) -> Counts:
+    """Return one contender's counts, summed over the pages."""
     return {name: values[slot] for name, values in results.totals.items()}
 
 
 def point_row(results: Results, metrics: list[Metric], slot: int) -> dict[str, Any]:
-    totals, row = totals_of(results, slot), dict[str, Any]()
+    """Return one point's row: each figure, what it is out of, and the number of failures."""
+    totals = totals_of(results, slot)
+    row: dict[str, Any] = {}
     for metric in metrics:
         figure, out_of = columns_of(metric)
         value = float(metric.of(totals))

@@ -24,7 +24,7 @@ from sixway.suites.fixtures import Fixture
 from sixway.suites.importing import mirror
 from sixway.vocabulary import EMPTY, KEPT, LABEL_CODES, OK
 
-ORIGIN = BUILT_IN_ORIGIN + "experiment:"
+_ORIGIN = BUILT_IN_ORIGIN + "experiment:"
 
 
 @dataclass(frozen=True)
@@ -33,36 +33,46 @@ class Trial:
 
     page: Fixture
     kept: tuple[bool, ...]
+    """For each of the page's blocks."""
     precheck: bool | None
     counts: Mapping[str, int]
+    where: Mapping[str, int]
+    """The columns that lead from a row to its extraction. Empty if the run does not have it."""
 
     @property
     def recovered(self) -> int:
+        """The number of article blocks that it kept."""
         return self.counts["recovered_units"]
 
     @property
     def leaked(self) -> int:
+        """The number of boilerplate blocks that it kept."""
         return self.counts["leaked_units"]
 
     @property
     def mistakes(self) -> int:
+        """The number of blocks that it missed or leaked."""
         return self.counts["article_units"] - self.recovered + self.leaked
 
     @property
     def recall(self) -> float:
+        """The share of the article's blocks that it kept."""
         return self.recovered / self.counts["article_units"]
 
     @property
     def leaked_kinds(self) -> list[str]:
+        """The kind of each boilerplate block that it kept, such as "footer"."""
         units = zip(self.page.units, self.kept, strict=True)
         return [unit.kind for unit, kept in units if kept and unit.label == "boilerplate"]
 
     @property
     def row(self) -> dict[str, Any]:
+        """Its columns in a finding's table."""
         return {
             "Article recall": self.recall,
             "Recovered": fraction(self.recovered, self.counts["article_units"]),
             "Leaked": fraction(self.leaked, self.counts["boilerplate_units"]),
+            **self.where,
         }
 
 
@@ -81,25 +91,31 @@ class Lab:
         self._places = {page.name: place for place, page in enumerate(results.pages)}
         self._slots = {c.contender: c.slot for c in results.contenders}
 
-    def outcome(self, page: Fixture, contender: Contender) -> Trial:
-        made = self._extraction(page, contender)
+    def trial(self, page: Fixture, contender: Contender) -> Trial:
+        """Return what the contender does with the page. A failure ends the experiment."""
+        if page.name in self._places and contender in self._slots:
+            place, slot = self._places[page.name], self._slots[contender]
+            made = self._stored(place, slot)
+            where = {"_place": place, "_slot": slot}
+        else:
+            made = self._extract(page, contender)
+            where = {}
         if made.status not in (OK, EMPTY):
             raise UserError(f"{contender.spec} failed on {page.name}: {made.error or made.status}")
         labels = "".join(LABEL_CODES[unit.label] for unit in page.units)
         scorer = Scorer(labels, False, lambda: [unit.text for unit in page.units])
         found = scorer.examine(made.text, made.format)
         kept = tuple(amount in KEPT for amount in found.outcome.amounts)
-        return Trial(page, kept, made.precheck, scorer.counts_of(made, found))
+        return Trial(page, kept, made.precheck, scorer.counts_of(made, found), where)
 
-    def _extraction(self, page: Fixture, contender: Contender) -> Extracted:
-        """From the run where it has this pair, and otherwise extracted now and not stored."""
-        if page.name in self._places and contender in self._slots:
-            detail = page_detail(self._store, self.results, self._places[page.name])
-            stored = detail.extractions[self._slots[contender]]
-            assert stored is not None
-            return Extracted(
-                stored.status, stored.text, error=stored.error, precheck=stored.precheck
-            )
+    def _stored(self, place: int, slot: int) -> Extracted:
+        """Return an extraction of the run."""
+        stored = page_detail(self._store, self.results, place).extractions[slot]
+        assert stored is not None
+        return Extracted(stored.status, stored.text, error=stored.error, precheck=stored.precheck)
+
+    def _extract(self, page: Fixture, contender: Contender) -> Extracted:
+        """Extract a page now, without storing the result."""
         answers: dict[int, Extracted | Unavailable] = {}
         order = Order(page.html.encode(), "en", {0: contender}, answers.__setitem__)
         Feed(shared_pool(), Limits(), self._keep_alive).fill([order])
@@ -107,30 +123,35 @@ class Lab:
             raise answers[0]
         return answers[0]
 
-    def where(self, page: Fixture, contender: Contender) -> dict[str, int]:
-        """The columns that lead from a row to its extraction."""
-        return {"_place": self._places[page.name], "_slot": self._slots[contender]}
-
 
 @dataclass(frozen=True)
 class Experiment:
+    """One of the study's experiments: the pages and contenders of its run, and its analysis."""
+
     name: str
     title: str
     question: str
     pages: Callable[[], Sequence[Fixture]]
     contenders: Callable[[], Sequence[Contender]]
     analyse: Callable[[Lab, Findings], None]
+    """Fills in the findings' facts, tables and charts."""
 
 
 def run_experiment(store: Store, experiment: Experiment, report: Progress = unwatched) -> str:
-    """The id of its result. It is run again only when a page or an extractor has changed."""
+    """Run an experiment and store its finding, and return the id of that.
+
+    It is run again only when a page or an extractor has changed.
+    """
     report("Building pages", None)
-    built, contenders = experiment.pages(), experiment.contenders()
-    suite = create_suite(store, f"Experiment: {experiment.name}", ORIGIN + experiment.name)
+    built = experiment.pages()
+    contenders = experiment.contenders()
+    suite = create_suite(store, f"Experiment: {experiment.name}", _ORIGIN + experiment.name)
     mirror(store, suite, (page.document() for page in built))
-    pages, request = records.chosen_pages(store, suite.id), {"preset": experiment.name}
+    pages = records.chosen_pages(store, suite.id)
+    request = {"preset": experiment.name}
+    key = records.key_of(request, pages, contenders, report)
     # On these small pages a failure is the machine's, and would spoil the finding for good.
-    key, settings = records.key_of(request, pages, contenders, report), Settings(retry_failed=True)
+    settings = Settings(retry_failed=True)
     if earlier := records.done_before(store, key, contenders, settings):
         return earlier
     run_id = records.run_points(
@@ -147,7 +168,7 @@ def run_experiment(store: Store, experiment: Experiment, report: Progress = unwa
 
 
 def latest_results(store: Store) -> dict[str, Sweep]:
-    """By the experiment's name, for those that have been run."""
+    """Return the newest result of each experiment that has been run, by its name."""
     done = list_sweeps(store, [EXPERIMENT])
     return {sweep.request["preset"]: sweep for sweep in reversed(done)}
 

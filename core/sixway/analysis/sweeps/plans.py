@@ -14,22 +14,24 @@ MAX_POINTS = 500
 
 @dataclass(frozen=True)
 class Axis:
+    """One parameter, and the values that a sweep gives it."""
+
     param: Param
     values: tuple[Value, ...]
 
     @classmethod
     def parse(cls, base: Contender, text: str) -> "Axis":
-        """From PARAM, PARAM=A,B,C or PARAM=FIRST:LAST:STEP. Numbers come out in order."""
-        name, _, written = text.partition("=")
+        """Read PARAM, PARAM=A,B,C or PARAM=FIRST:LAST:STEP. Numbers come out in order."""
+        name, _, given = text.partition("=")
         param = base.extractor.param(name.strip())
-        if not written.strip():
+        if not given.strip():
             values = [param.parse(value) for value in param.suggested]
         elif param.bounds:
-            values = [value for part in written.split(",") for value in _numbers(param, part)]
+            values = [value for part in given.split(",") for value in _numbers(param, part)]
         else:
             # A selector or an XPath can hold commas.
             separator = "," if param.suggested else ";"
-            values = [param.parse(part) for part in written.split(separator)]
+            values = [param.parse(part) for part in given.split(separator)]
         values = list(dict.fromkeys(values))
         if len(values) < 2:
             example = ",".join(map(str, param.suggested[:3])) or "none;FIRST;SECOND"
@@ -40,15 +42,19 @@ class Axis:
 
     @property
     def name(self) -> str:
+        """The parameter's name."""
         return self.param.name
 
     @property
     def is_numeric(self) -> bool:
+        """Whether all values are numbers, so that they make a curve."""
         return self.param.bounds is not None and None not in self.values
 
 
 @dataclass(frozen=True)
 class SweepPlan:
+    """The starting settings of a sweep, and the axes along which it changes them."""
+
     base: Contender
     axes: tuple[Axis, ...]
     in_turn: bool = False
@@ -56,7 +62,10 @@ class SweepPlan:
 
     @classmethod
     def parse(cls, base: Contender, axes: Sequence[str]) -> "SweepPlan":
-        """With no axis, every parameter that can change the text is swept in turn."""
+        """Read a plan from the text of its axes.
+
+        With no axis, every parameter that can change the text is swept in turn.
+        """
         if not axes:
             names = [param.name for param in base.extractor.params if param.tunable]
             if not names:
@@ -73,6 +82,7 @@ class SweepPlan:
 
     @cached_property
     def points(self) -> list[dict[str, Value]]:
+        """The values of the swept parameters at each point."""
         if self.in_turn:
             return [{axis.name: value} for axis in self.axes for value in axis.values]
         grid = itertools.product(*(axis.values for axis in self.axes))
@@ -80,15 +90,19 @@ class SweepPlan:
 
     @cached_property
     def slots(self) -> dict[Contender, int]:
-        """The run's contenders. `base` is the first."""
+        """The slot of each contender in the sweep's run. `base` is the first."""
         everyone = dict.fromkeys([self.base, *map(self.base.with_params, self.points)])
         return {contender: slot for slot, contender in enumerate(everyone)}
 
     def slot(self, point: Params) -> int:
+        """Return the slot of the contender at this point."""
         return self.slots[self.base.with_params(point)]
 
     def lines(self, axis: Axis) -> list[dict[str, Value]]:
-        """What is held still in each series of points along this axis; the starting value first."""
+        """Return what is held still in each series of points along this axis.
+
+        The series that holds the other parameter at its starting value comes first.
+        """
         if self.in_turn or len(self.axes) == 1:
             return [{}]
         (other,) = (each for each in self.axes if each != axis)
@@ -97,21 +111,25 @@ class SweepPlan:
 
     @property
     def title(self) -> str:
+        """The name under which the sweep is stored."""
         swept = " by ".join(axis.name for axis in self.axes)
         return f"{described(self.base)}: {'every parameter in turn' if self.in_turn else swept}"
 
 
 def described(contender: Contender) -> str:
+    """Name a contender by its extractor, its version and any settings that are not the usual."""
     extractor = contender.extractor
     own = {k: v for k, v in contender.settings if (k, v) not in extractor.preset.items()}
     return f"{extractor.title} {contender.version}" + (f" ({written(own)})" if own else "")
 
 
 def written(params: Params) -> str:
+    """Write settings as "a=1, b=2"."""
     return ", ".join(f"{name}={value}" for name, value in params.items())
 
 
 def _numbers(param: Param, text: str) -> list[Value]:
+    """Read one number, or the range FIRST:LAST:STEP."""
     if ":" not in text:
         return [param.parse(text)]
     try:

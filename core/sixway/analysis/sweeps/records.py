@@ -1,14 +1,14 @@
 """What sweeps, experiments and tunings share: their pages, their run, and doing none twice.
 
-Score contenders on stored pages and keep only the counts.
-
-Bisection and tuning try many settings whose texts nobody will read, so these are never stored.
+Bisection and tuning also try many settings whose texts nobody will read. The `Bench` scores those
+and keeps only their counts.
 """
 
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,11 @@ from sixway.vocabulary import ERROR, TIMEOUT
 
 _FINDINGS_VERSION = 2
 """Raised whenever the same request and counts would give other findings."""
+_PAGE_IN_A_KEY = attrgetter(
+    "entry_id", "hash", "name", "url", "corpus", "labels", "reference_hash", "scored", "language"
+)
 _RESUMABLE_SECONDS = 7 * 24 * 3600
+"""Work that came to no finding is kept this long, in case it is started again."""
 
 _COUNTS = (
     *("pages", "units", "answered", "prechecked", "precheck_no", "scored", "referenced", "letters"),
@@ -85,11 +89,16 @@ def chosen_pages(
 def measurable(
     pages: Sequence[RunPage], contenders: Sequence[Contender], report: Progress
 ) -> tuple[list[RunPage], dict[str, int]]:
-    """The pages for whose language all can be set up, and what a request says of the rest."""
+    """Return the pages in languages that all contenders can be set up for.
+
+    With them comes the entry for a request that says how many others there are, if there are any.
+    """
     problems = WithAddOns(shared_pool(), report).lacking(contenders, (p.language for p in pages))
-    if not (kept := [page for page in pages if page.language not in problems]):
+    kept = [page for page in pages if page.language not in problems]
+    if not kept:
         raise UserError(f"None of these pages can be measured. {problems[pages[0].language]}")
-    return kept, {"not_measured": len(pages) - len(kept)} if problems else {}
+    lacking = {"not_measured": len(pages) - len(kept)} if problems else {}
+    return kept, lacking
 
 
 def key_of(
@@ -98,21 +107,11 @@ def key_of(
     contenders: Sequence[Contender],
     report: Progress,
 ) -> str:
-    """Equal keys give equal findings. This installs a version that is not there yet."""
-    labelled = [
-        (
-            p.entry_id,
-            p.hash,
-            p.name,
-            p.url,
-            p.corpus,
-            p.labels,
-            p.reference_hash,
-            p.scored,
-            p.language,
-        )
-        for p in pages
-    ]
+    """Return a key that is equal for any two requests that must give equal findings.
+
+    This installs a version that is not there yet.
+    """
+    labelled = [_PAGE_IN_A_KEY(page) for page in pages]
     who = [(contender.spec, environment(contender, report).setup) for contender in contenders]
     versions = _FINDINGS_VERSION, SCORER_VERSION, describe_machine()["sixway"]
     return digest(request, labelled, who, versions)
@@ -131,10 +130,14 @@ def done_before(
 
 
 def failures_behind(store: Store, sweep: Sweep) -> Counter[tuple[str, str]]:
-    """By extractor and status: those of its run, and those of the calls that it only counted."""
+    """Count the failed calls that a sweep rests on, by extractor and status.
+
+    They are those of its run, and those of the calls that it only counted.
+    """
     found = found_by(store, sweep)
     failures = tally(failures_in(store, sweep.id))
-    for name, status, number in found.get("facts", found).get("unstored_failures", ()):
+    facts = found.get("facts", found)  # A tuning has them at the top.
+    for name, status, number in facts.get("unstored_failures", ()):
         failures[name, status] += number
     return failures
 
@@ -164,6 +167,8 @@ def run_points(
 
 
 class Bench:
+    """Extracts and scores stored pages with any settings, and stores nothing."""
+
     def __init__(
         self,
         store: Store,
@@ -172,7 +177,7 @@ class Bench:
         metrics: Collection[str] = METRICS,
         keep_alive: Callable[[], object] = lambda: None,
     ) -> None:
-        """Counts that these `metrics` do not need may be 0.
+        """Set up a bench on which counts that these `metrics` do not need may be 0.
 
         `keep_alive` is called at least twice a second, and may raise to stop the work.
         """
@@ -186,13 +191,15 @@ class Bench:
         self._scorer = lru_cache(_PAGES_KEPT_READY)(lambda at: Scorer.stored(store, pages[at]))
 
     def counts(self, contender: Contender, places: Iterable[int]) -> Counts:
-        """One number for each of the places in `pages`. No page is extracted twice."""
-        places, rows = list(places), self._rows.setdefault(contender, {})
+        """Return the contender's counts on each page at these places. None is extracted twice."""
+        places = list(places)
+        rows = self._rows.setdefault(contender, {})
         orders = (self._order(contender, place) for place in places if place not in rows)
         Feed(shared_pool(), self._limits, self._keep_alive).fill(orders)
         return stacked([rows[place] for place in places])
 
     def totals(self, contender: Contender, places: Iterable[int]) -> Counts:
+        """Return the contender's counts, summed over the pages at these places."""
         return {name: values.sum() for name, values in self.counts(contender, places).items()}
 
     @property
@@ -221,10 +228,11 @@ class Bench:
 
 
 def as_row(counts: Mapping[str, int]) -> Floats:
+    """Return one page's counts as an array, in the order that `stacked` expects."""
     return np.array([counts.get(name, 0) for name in _COUNTS], float)
 
 
 def stacked(rows: Sequence[Floats]) -> Counts:
-    """From a row for each page to an array for each count, as a run's results have them."""
+    """Turn a row for each page into an array for each count, as a run's results have them."""
     table = np.array(rows).reshape(len(rows), len(_COUNTS))
     return derive(dict(zip(_COUNTS, table.T, strict=True)))

@@ -28,7 +28,7 @@ from sixway.store import Store
 from sixway.store.runs import Settings
 from sixway.store.sweeps import SWEEP, save_sweep
 
-MAX_EXTRACTIONS = 500_000
+_MAX_EXTRACTIONS = 500_000
 
 
 def run_sweep(
@@ -52,12 +52,13 @@ def run_sweep(
     if plan.in_turn:  # Nobody named these, so those that this version lacks are passed over.
         unknown = unknown_params(plan.base, report)
         plan = replace(plan, axes=tuple(axis for axis in plan.axes if axis.name not in unknown))
-    limits, contenders = limits or Limits(), list(plan.slots)
+    limits = limits or Limits()
+    contenders = list(plan.slots)
     settings = Settings(limits=limits, retry_failed=retry_failed, reuse=reuse)
     pages = records.chosen_pages(store, suite_id, entry_ids, sample, seed, report)
-    if len(pages) * len(contenders) > MAX_EXTRACTIONS:
+    if len(pages) * len(contenders) > _MAX_EXTRACTIONS:
         raise UserError(
-            f"{len(plan.points):,} points on {len(pages):,} pages are over {MAX_EXTRACTIONS:,} "
+            f"{len(plan.points):,} points on {len(pages):,} pages are over {_MAX_EXTRACTIONS:,} "
             "extractions. Take fewer points, or a sample of the pages."
         )
     pages, lacking = records.measurable(pages, contenders, report)
@@ -81,17 +82,15 @@ def run_sweep(
 
 
 def _findings(plan: SweepPlan, results: Results, bench: Bench) -> Findings:
+    """Work out the sweep's tables, charts and facts from its run."""
     metrics = drawn_metrics(results)
     reader = Reader(plan, results, bench)
     read = (reader.curve(metric, axis) for axis in plan.axes for metric in metrics)
     curves = [curve for curve in read if curve]
-    points = [
-        {
-            **({"Setting": written(point)} if plan.in_turn else point),
-            **point_row(results, metrics, plan.slot(point)),
-        }
-        for point in plan.points
-    ]
+    points = []
+    for point in plan.points:
+        setting = {"Setting": written(point)} if plan.in_turn else point
+        points.append({**setting, **point_row(results, metrics, plan.slot(point))})
     cliffs = [row for axis in plan.axes if axis.is_numeric for row in reader.page_cliffs(axis)]
     mistakes = remedies(plan, results)
     tables = {POINTS: points, PAGE_CLIFFS: cliffs, MISTAKES: mistakes[:MAX_REMEDIES]}
@@ -110,21 +109,17 @@ def _findings(plan: SweepPlan, results: Results, bench: Bench) -> Findings:
 
 
 def _charts(plan: SweepPlan, metrics: list[Metric], curves: list[Curve]) -> list[ChartPlan]:
-    first, charts = plan.axes[0], []
+    """Plan a chart for each figure: a heat map for a grid, a curve for numbers, or else bars."""
+    x = "Setting" if plan.in_turn else plan.axes[0].name
+    charts = []
     for metric in metrics:
-        title, (figure, counts) = metric.title, columns_of(metric)
-        if plan.in_turn:
-            charts.append(ChartPlan("bars", title, POINTS, "Setting", figure, counts=counts))
-        elif len(plan.axes) == 2:
-            charts.append(
-                ChartPlan("heat", title, POINTS, first.name, figure, plan.axes[1].name, counts)
-            )
-        elif first.is_numeric:
+        figure, counts = columns_of(metric)
+        chart = ChartPlan("bars", metric.title, POINTS, x, figure, counts=counts)
+        if not plan.in_turn and len(plan.axes) == 2:
+            chart = replace(chart, kind="heat", by=plan.axes[1].name)
+        elif not plan.in_turn and plan.axes[0].is_numeric:
             shapes = (curve.shape for curve in curves if curve.metric == metric)
             marks = [shape.cliff.high for shape in shapes if shape and shape.cliff]
-            charts.append(
-                ChartPlan("curve", title, POINTS, first.name, figure, None, counts, marks)
-            )
-        else:
-            charts.append(ChartPlan("bars", title, POINTS, first.name, figure, counts=counts))
+            chart = replace(chart, kind="curve", marks=marks)
+        charts.append(chart)
     return charts

@@ -1,10 +1,6 @@
 """Tune an extractor: split the pages, search on one half, and run the winner on the other.
 
-A finished tuning, read back: the best settings, and their gain on the held-out pages.
-
-Split pages into those that the search sees, and those that judge it.
-
-Search an extractor's parameters on some pages, and measure the gain on the others.
+A finished tuning is read back as a `Tuned`, which has the gain on the held-out pages.
 """
 
 from collections import defaultdict
@@ -17,7 +13,7 @@ from sixway.analysis.compare import Comparison, Difference, Side, compare, diffe
 from sixway.analysis.sweeps import records
 from sixway.analysis.sweeps.plans import described
 from sixway.analysis.sweeps.records import Bench
-from sixway.analysis.sweeps.search import Goal, settle
+from sixway.analysis.sweeps.search import Goal, Search, settle
 from sixway.errors import UserError
 from sixway.extractors import Contender, Param
 from sixway.inputs.sampling import in_turns, shuffled_by_name
@@ -39,6 +35,8 @@ DEFAULT_TRIALS, MAX_TRIALS = 60, 2000
 
 @dataclass(frozen=True)
 class TuningRequest:
+    """What to tune, for what goal, and with how many trials."""
+
     base: Contender
     goal: Goal
     only: tuple[str, ...] = ()
@@ -59,9 +57,73 @@ class TuningRequest:
 
     @property
     def params(self) -> Sequence[Param]:
+        """The parameters to search."""
         extractor = self.base.extractor
         named = [extractor.param(name) for name in dict.fromkeys(self.only)]
         return named or [param for param in extractor.params if param.tunable]
+
+
+@dataclass(frozen=True)
+class Split:
+    """The pages that the search sees, and those that judge it."""
+
+    search: list[RunPage]
+    """One page of each site, then a second of each, and so on: any first part is a fair sample."""
+    held_out: list[RunPage]
+    by_site: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """A finished tuning: its best settings, and their gain on the held-out pages."""
+
+    record: Sweep
+    found: dict[str, Any]
+    comparison: Comparison
+    """The starting settings against the best, on the held-out pages."""
+
+    @property
+    def goal(self) -> Goal:
+        """What the search aimed at."""
+        return Goal(**self.record.request["goal"])
+
+    @property
+    def best(self) -> Contender:
+        """The contender with the winning settings."""
+        contender = self.comparison.after.contender.contender
+        assert contender
+        return contender
+
+    @cached_property
+    def groups(self) -> list[str] | None:
+        """Each held-out page's site, where there are enough sites to resample."""
+        sites = [_group_of(page) for page in self.comparison.paired.pages]
+        return sites if self.found["by_site"] and len(set(sites)) >= MIN_PAGES else None
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """The change in each figure on the held-out pages, the goal's figures first."""
+        paired = self.comparison.paired
+        names = dict.fromkeys([*self.goal.metrics, *MAIN, "recall", "leak_rate", "answered"])
+        shown = [name for name in names if name in self.goal.metrics or paired.has(name)]
+        return [difference(METRICS[name], paired.counts, self.groups) for name in shown]
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether the held-out pages show a gain in the goal's figure beyond chance."""
+        gain = self.differences[0]
+        return bool(gain.beyond_noise) and gain.gain > 0
+
+    @property
+    def at_an_edge(self) -> list[str]:
+        """The changed parameters whose best value might lie beyond what was searched."""
+        changed = {self.best.extractor.param(k): v for k, v in self.found["changes"].items()}
+        return [
+            param.name
+            for param, value in changed.items()
+            if param.bounds and value not in param.bounds
+            if value in (param.suggested[0], param.suggested[-1])
+        ]
 
 
 def tune(
@@ -75,10 +137,12 @@ def tune(
     reuse: bool = False,
     report: Progress = unwatched,
 ) -> str:
-    """The tuning's id, which is that of its run on the held-out pages."""
-    from sixway.analysis.sweeps.search import Search
+    """Tune and store the result, and return its id, which is that of its held-out run.
 
-    base, limits = request.base, limits or Limits()
+    The same tuning of the same pages and labels is not done again.
+    """
+    base = request.base
+    limits = limits or Limits()
     settings = Settings(limits=limits, retry_failed=retry_failed, reuse=reuse)
     offered = records.chosen_pages(store, suite_id, entry_ids, report=report)
     offered, lacking = records.measurable(offered, [base], report)
@@ -109,14 +173,7 @@ def tune(
 
     bench = Bench(store, halves.search, limits, goal.metrics, lambda: report(*stage))
     search = Search(
-        bench,
-        len(halves.search),
-        base,
-        params,
-        goal,
-        request.trials,
-        request.seed,
-        on_stage,
+        bench, len(halves.search), base, params, goal, request.trials, request.seed, on_stage
     )
     best = search.best()
     run_id = records.run_points(
@@ -145,90 +202,25 @@ def tune(
     return run_id
 
 
-@dataclass(frozen=True, eq=False)
-class Tuned:
-    record: Sweep
-    found: dict[str, Any]
-    comparison: Comparison
-    """The starting settings against the best, on the held-out pages."""
-
-    @property
-    def goal(self) -> Goal:
-        return Goal(**self.record.request["goal"])
-
-    @property
-    def best(self) -> Contender:
-        contender = self.comparison.after.contender.contender
-        assert contender
-        return contender
-
-    @cached_property
-    def groups(self) -> list[str] | None:
-        """Each held-out page's site, where there are enough sites to resample."""
-        sites = [group_of(page) for page in self.comparison.paired.pages]
-        return sites if self.found["by_site"] and len(set(sites)) >= MIN_PAGES else None
-
-    @cached_property
-    def differences(self) -> list[Difference]:
-        """The goal's figure first."""
-        paired = self.comparison.paired
-        names = dict.fromkeys([*self.goal.metrics, *MAIN, "recall", "leak_rate", "answered"])
-        shown = [name for name in names if name in self.goal.metrics or paired.has(name)]
-        return [difference(METRICS[name], paired.counts, self.groups) for name in shown]
-
-    @property
-    def is_proven(self) -> bool:
-        gain = self.differences[0]
-        return bool(gain.beyond_noise) and gain.gain > 0
-
-    @property
-    def at_an_edge(self) -> list[str]:
-        """The changed parameters whose best value might lie beyond what was searched."""
-        changed = {self.best.extractor.param(k): v for k, v in self.found["changes"].items()}
-        return [
-            param.name
-            for param, value in changed.items()
-            if param.bounds and value not in param.bounds
-            if value in (param.suggested[0], param.suggested[-1])
-        ]
-
-
 def load_tuning(store: Store, tuning_id: str) -> Tuned:
-    if (record := get_sweep(store, tuning_id)).purpose != TUNING:
+    """Return a stored tuning. A sweep is refused."""
+    record = get_sweep(store, tuning_id)
+    if record.purpose != TUNING:
         raise UserError(f"{tuning_id} is a sweep, not a tuning.")
     return _load(store, tuning_id, record.suite_name)
 
 
-@lru_cache(maxsize=16)
-def _load(store: Store, tuning_id: str, _suite_name: str) -> Tuned:
-    """Its suite's name is all of it that can change."""
-    record, results = get_sweep(store, tuning_id), load_results(store, tuning_id)
-    comparison = compare(Side(results, 0), Side(results, len(results.contenders) - 1))
-    return Tuned(record, found_by(store, record), comparison)
-
-
-@dataclass(frozen=True)
-class Split:
-    search: list[RunPage]
-    """One page of each site, then a second of each, and so on: any first part is a fair sample."""
-    held_out: list[RunPage]
-    by_site: bool
-
-
-def group_of(page: RunPage) -> str:
-    """Its site. A page with no URL is a group of its own."""
-    return site_of(page.url) or f"page {page.page_id}"
-
-
 def split(pages: Sequence[RunPage], seed: int = 0) -> Split:
-    """Into halves, with each site on one side wherever that leaves both sides enough pages."""
+    """Halve the pages, with each site on one side if that leaves both sides enough pages."""
     drawn = shuffled_by_name(pages, seed)
-    for by_site in (True, False) if any(site_of(page.url) for page in pages) else (False,):
+    has_sites = any(site_of(page.url) for page in pages)
+    ways = (True, False) if has_sites else (False,)
+    for by_site in ways:
         groups: dict[object, list[RunPage]] = defaultdict(list)
         # The same content can be in a suite twice, even under two sites. It stays on one side.
         homes: dict[str, object] = {}
         for page in drawn:
-            home = homes.setdefault(page.hash, group_of(page) if by_site else page.page_id)
+            home = homes.setdefault(page.hash, _group_of(page) if by_site else page.page_id)
             groups[home].append(page)
         search, held_out = _halves(list(groups.values()))
         if min(len(search), len(held_out)) >= MIN_PAGES:
@@ -239,12 +231,26 @@ def split(pages: Sequence[RunPage], seed: int = 0) -> Split:
     )
 
 
+@lru_cache(maxsize=16)
+def _load(store: Store, tuning_id: str, _suite_name: str) -> Tuned:
+    """Read a tuning. Only its suite's name can change, so that is in the cache's key."""
+    record = get_sweep(store, tuning_id)
+    results = load_results(store, tuning_id)
+    comparison = compare(Side(results, 0), Side(results, len(results.contenders) - 1))
+    return Tuned(record, found_by(store, record), comparison)
+
+
+def _group_of(page: RunPage) -> str:
+    """Return the page's site. A page with no URL is a group of its own."""
+    return site_of(page.url) or f"page {page.page_id}"
+
+
 def _halves(groups: list[list[RunPage]]) -> tuple[list[RunPage], list[RunPage]]:
-    """The largest groups go first, each to the side that has less so far."""
+    """Deal the groups into two sides: the largest first, each to the side that has less so far."""
     sides: tuple[list[int], list[int]] = ([], [])
     sizes = [0, 0]
     for number in sorted(range(len(groups)), key=lambda number: -len(groups[number])):
-        side = int(sizes[1] < sizes[0])
+        side = 1 if sizes[1] < sizes[0] else 0
         sides[side].append(number)
         sizes[side] += len(groups[number])
     search, held_out = (list(in_turns(groups[number] for number in sorted(side))) for side in sides)
