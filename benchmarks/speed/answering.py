@@ -11,8 +11,8 @@ from benchmarks.speed.measuring import Bench, report, sixway
 from sixway.inputs.sampling import fair_order
 from sixway.runs.results import load_results
 from sixway.scoring.counts import WORD_COUNTS
-from sixway.scoring.figures import SETTLING_MARGIN, Settling
 from sixway.scoring.metrics import Floats, f_scores
+from sixway.scoring.settling import SETTLING_MARGIN, Settling
 from sixway.store import Store
 from sixway.store.runs import list_runs
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from sixway.model.inference import Evidence, draw_rates, infer
-from sixway.scoring.figures import SETTLING_MARGIN
 from sixway.scoring.metrics import Floats
+from sixway.scoring.settling import SETTLING_MARGIN
 
 SETS = 500
 LABEL_COUNTS = (10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320, 450)

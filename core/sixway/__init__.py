@@ -25,7 +25,7 @@ def __dir__() -> list[str]:
 
 
 def page_language(html: str) -> str:
-    """The ISO 639 code that a run takes a page to be in, whether or not the page declares one."""
+    """Return the ISO 639 code that a run takes a page to be in, whether or not it declares one."""
     from sixway.content.language import language_of
     from sixway.content.units import cut, parse
 

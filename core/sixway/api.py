@@ -1,38 +1,26 @@
-"""Make a run from Python, or open a stored one.
+"""The Python interface: `compare` makes a run, and `open_run` opens a stored one.
 
-A finished run, as Python sees it.
-
-The forms in which Python can give pages: paths, addresses, open files, HTML and records.
-
-The Python interface. `sixway` itself offers all of it.
+`sixway` itself offers all of it, and docs/python.md describes it.
 """
 
-import io
 import json
 import os
-import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from datetime import date
+from dataclasses import dataclass, field
 from functools import cached_property
 from io import IOBase
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from sixway.analysis.verdict import decide, priorities_for
-from sixway.cli.options import chosen_run
-from sixway.cli.output import progress_line
 from sixway.errors import UserError
 from sixway.extractors import default_contenders
-from sixway.inputs import Document, Notice, read_uploads
-from sixway.inputs.decoding import decode
-from sixway.inputs.document import guarded
+from sixway.inputs.from_python import Pages, read_values
 from sixway.inputs.predictions import predictions_in
-from sixway.inputs.records import Records
 from sixway.phrases import some_of
 from sixway.progress import Progress, unwatched
 from sixway.runs.failures import own_mistakes, reused_failures
@@ -44,13 +32,14 @@ from sixway.runtimes.own import Permissions, as_contender, copies_not_run
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, DEFAULT_SECONDS
 from sixway.store import Store, open_store
 from sixway.store.files import output_file
-from sixway.store.runs import Settings, notices_of
+from sixway.store.runs import Settings, chosen_run, notices_of
 from sixway.suites.sources import Sources
 from sixway.views.as_json import contenders_json, json_chunks, summary_of
 from sixway.views.call import call_to_paste
 from sixway.views.document import FIGURES, REVEALS, TEAM
 from sixway.views.exports import page_rows, unit_rows
 from sixway.views.html import CSS, blocks_html
+from sixway.views.progress import progress_line
 from sixway.views.report import Contents, report_file, report_markdown
 from sixway.views.summary import answer_blocks
 from sixway.views.terminal import WIDTH, as_terminal
@@ -62,12 +51,11 @@ if TYPE_CHECKING:
 File: TypeAlias = str | os.PathLike[str]
 Extractor: TypeAlias = str | Callable[..., object]
 
-Page: TypeAlias = str | bytes | os.PathLike[str] | IO[Any] | Mapping[str, Any]
-Pages: TypeAlias = "Page | Iterable[Page] | pandas.DataFrame"
-
 
 @dataclass(frozen=True)
 class Verdict:
+    """The extractor to use, those that may do as well, and the answer in words."""
+
     pick: str | None
     """Its label, as in the table."""
     tied: list[str]
@@ -80,6 +68,8 @@ class Verdict:
 
 
 class Run:
+    """A finished run, with its verdict, its tables and its report."""
+
     def __init__(self, store: Store, results: Results) -> None:
         self._store, self._results = store, results
         self.id: str = results.run.id
@@ -87,7 +77,7 @@ class Run:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """For the default priorities."""
+        """The verdict for the default priorities."""
         return self.recommend()
 
     def recommend(
@@ -99,9 +89,9 @@ class Run:
         python_only: bool = False,
         fields: Iterable[str] = (),
     ) -> Verdict:
-        """The verdict for other priorities. `use` is balanced, model, archive or latency."""
+        """Return the verdict for other priorities. `use` is balanced, model, archive or latency."""
         fields = (fields,) if isinstance(fields, str) else tuple(fields)
-        max_ms, max_mb = plain_number(max_ms), plain_number(max_mb)
+        max_ms, max_mb = _plain_number(max_ms), _plain_number(max_mb)
         wanted = priorities_for(
             use, max_ms=max_ms, max_mb=max_mb, python_only=python_only, fields=fields
         )
@@ -120,21 +110,21 @@ class Run:
         return notices_of(self._store, self.id)
 
     def table(self) -> "pandas.DataFrame":
-        """A row for each contender, in the run's order, with the JSON's keys as columns."""
+        """Return a row for each contender, in the run's order, with the JSON's keys as columns."""
         import pandas
 
         return pandas.DataFrame(contenders_json(decide(self._store, self._results)))
 
     def pages(self) -> "pandas.DataFrame":
-        """A row for each page and contender."""
+        """Return a row for each page and contender."""
         return _frame(page_rows(self._store, self._results))
 
     def units(self) -> "pandas.DataFrame":
-        """A row for each block, with what each contender did with it."""
+        """Return a row for each block, with what each contender did with it."""
         return _frame(unit_rows(self._store, self._results))
 
     def to_dict(self) -> dict[str, Any]:
-        """All of it, the extracted texts included, as `--json` has it."""
+        """Return the whole run as `--json` prints it, with the extracted texts."""
         return json.loads("".join(json_chunks(self._store, self._results)))
 
     def report(
@@ -152,10 +142,8 @@ class Run:
         """
         if pages not in REVEALS:
             raise UserError(f"pages is one of {', '.join(REVEALS)}, and not {pages!r}.")
-        target, contents = (
-            Path(path),
-            Contents(title, note, "", pages, priorities=priorities_for(use)),
-        )
+        target = Path(path)
+        contents = Contents(title, note, "", pages, priorities=priorities_for(use))
         write = report_markdown if target.suffix.lower() == ".md" else report_file
         text = write(self._store, self._results, contents)
         with output_file(target, self._store.file) as file:
@@ -203,11 +191,11 @@ def compare(
     suite. `extractors` are specs or functions; by default the six. The other arguments are the
     command's options. A mistake raises `UserError`, and a page that is refused gives a warning.
     """
-    sample, seed, repeats = map(plain_number, (sample, seed, repeats))
-    timeout, memory = plain_number(timeout), plain_number(memory)
+    sample, seed, repeats = map(_plain_number, (sample, seed, repeats))
+    timeout, memory = _plain_number(timeout), _plain_number(memory)
     if min(timeout, memory, 1 if repeats is None else repeats) <= 0:
         raise UserError("timeout, memory and repeats must be positive.")
-    named, documents, notices = sorted_out(() if pages is None else pages, reference_key)
+    named, documents, notices = read_values(() if pages is None else pages, reference_key)
     if pages is not None and not (named or documents or sitemap):
         causes = " ".join(f"{notice.name}: {notice.message}" for notice in notices[:5])
         raise UserError(f"No page could be read. {causes}" if causes else "No page was given.")
@@ -233,35 +221,33 @@ def compare(
         contenders = [as_contender(each, allowed, report) for each in _several(extractors)]
         if extractors is None and not files:
             contenders = default_contenders()
-        request, store = (
-            Request(contenders, settings, files, name),
-            open_store(os.fspath(db) if db else None),
-        )
+        request = Request(contenders, settings, files, name)
+        store = open_store(os.fspath(db) if db else None)
         results = request.run(store, sources, report, labelling)
-    run_id = results.run.id
-    of_run = notices_of(store, run_id)
-    refused = [n for n in of_run if n["kind"] == "refused"]
-    told = [
-        *copies_not_run(contenders),
-        *own_mistakes(store, run_id),
-        reused_failures(store, run_id),
-        *(notice["message"] for notice in of_run if notice["name"] == RESUMED),
-    ]
-    if refused:
-        causes = some_of([f"{notice['name']} ({notice['message']})" for notice in refused])
-        told.append(f"Refused: {causes}. All are in the run's `notices`.")
-    for warning in filter(None, told):
+    for warning in [*copies_not_run(contenders), *_warnings_of(store, results.run.id)]:
         warnings.warn(warning, stacklevel=2)
     return Run(store, results)
 
 
 def open_run(run_id: str | None = None, db: File | None = None) -> Run:
-    """A stored run; by default the latest."""
+    """Open a stored run, by default the latest."""
     store = open_store(os.fspath(db) if db else None, create=False)
     return Run(store, load_results(store, chosen_run(store, run_id).id))
 
 
+def _warnings_of(store: Store, run_id: str) -> list[str]:
+    """Return what a caller should be told about a run, even if it never reads the notices."""
+    notices = notices_of(store, run_id)
+    told = [*own_mistakes(store, run_id), reused_failures(store, run_id)]
+    told += [notice["message"] for notice in notices if notice["name"] == RESUMED]
+    if refused := [notice for notice in notices if notice["kind"] == "refused"]:
+        causes = some_of([f"{notice['name']} ({notice['message']})" for notice in refused])
+        told.append(f"Refused: {causes}. All are in the run's `notices`.")
+    return list(filter(None, told))
+
+
 def _several(given: Any) -> list[Any]:
+    """Return an argument that may be None, one value or many as a list."""
     if given is None:
         return []
     is_one = isinstance(given, str | IOBase) or not isinstance(given, Iterable)
@@ -283,88 +269,6 @@ def _frame(rows: Iterable[Sequence[Any]]) -> "pandas.DataFrame":
     return pandas.DataFrame(body, columns=list(head))
 
 
-def plain_number(number: Any) -> Any:
+def _plain_number(number: Any) -> Any:
     """Return a NumPy number as Python's own kind, and anything else as it is."""
     return number.item() if isinstance(number, np.generic) else number
-
-
-def sorted_out(
-    pages: Pages, reference_key: str | None
-) -> tuple[list[str | Path], list[Document], list[Notice]]:
-    """The paths and addresses, the pages that were given whole, and what to say of those."""
-    named, items, records = (
-        list[str | Path](),
-        list[Document | Notice](),
-        Records("", reference_key),
-    )
-    for number, page in enumerate(_each(pages), 1):
-        if isinstance(page, os.PathLike):
-            named.append(Path(page))
-        elif isinstance(page, str) and page.strip() and "<" not in page:
-            named.append(page)
-        elif _is_open_file(page):
-            items += _read_open_file(page, number, reference_key)
-        else:
-            record = page if isinstance(page, Mapping) else {"html": page}
-            plain = {str(key): _plain(value) for key, value in record.items()}
-            items += map(_renamed, guarded(f":{number}", records.page(number, plain)))
-    notices = [item for item in items if isinstance(item, Notice)]
-    notices += [Notice("pages", warning, "warning") for warning in records.warnings()]
-    return named, [item for item in items if isinstance(item, Document)], notices
-
-
-def _each(pages: Pages) -> Iterator[Any]:
-    if (pandas := sys.modules.get("pandas")) and isinstance(pages, pandas.DataFrame):
-        yield from pages.astype(object).where(pages.notna(), None).to_dict("records")
-    elif isinstance(pages, Mapping) and not any(str(key).lower() == "html" for key in pages):
-        yield from ({"name": name, "html": html} for name, html in pages.items())
-    elif isinstance(pages, str | bytes | os.PathLike | Mapping) or _is_open_file(pages):
-        yield pages
-    elif isinstance(pages, Iterable):
-        yield from pages
-    else:
-        raise UserError(
-            f"Pages are paths, addresses, HTML or a DataFrame, not {type(pages).__name__}."
-        )
-
-
-def _is_open_file(value: object) -> bool:
-    return callable(getattr(value, "read", None))
-
-
-def _read_open_file(file: IO[Any], number: int, reference_key: str | None) -> Iterator[Any]:
-    """Read the file as an upload of that name would be read."""
-    name = getattr(file, "name", None)
-    name = Path(name).name if isinstance(name, str) else f"file {number}"
-    return read_uploads([(name, io.BytesIO(_bytes_of(file)))], reference_key)
-
-
-def _bytes_of(file: IO[Any]) -> bytes:
-    """Return the whole file. Text mode is passed over, since a page names its own encoding."""
-    stream = getattr(file, "buffer", file)
-    try:
-        if getattr(stream, "seekable", bool)():
-            stream.seek(0)
-        content = stream.read()
-    except (OSError, ValueError) as error:
-        raise UserError(f"An open file could not be read: {error}") from None
-    return content.encode(errors="replace") if isinstance(content, str) else content
-
-
-def _plain(value: Any) -> Any:
-    """Return a record's value as JSON would have it."""
-    if _is_open_file(value):
-        return decode(_bytes_of(value))
-    if isinstance(value, bytes):
-        return decode(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, tuple | set):
-        return list(value)
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _renamed(item: Any) -> Any:
-    """A record is in no file, so it goes by its own name, id or URL, or else by its number."""
-    number, _, own = item.name.removeprefix(":").partition(" ")
-    return replace(item, name=own or f"page {number}")

@@ -35,6 +35,6 @@ def on_start(store: Store) -> None:
 
 
 def queue_built_in(store: Store, name: str) -> str:
-    """Or find the run that someone else has started meanwhile."""
+    """Queue a run of the six on a built-in suite, or find one, and return its id."""
     suite = built_in_suite(store, name)
     return create_run(store, suite.id, default_contenders(), joining=(*UNDER_WAY, FINISHED))

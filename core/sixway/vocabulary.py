@@ -64,7 +64,7 @@ class DamageKind(NamedTuple):
 
 
 FUSED, SYMBOLS, LAYOUT, ORDER, REPEATED = "fused", "symbols", "layout", "order", "repeated"
-# Each has a detector in content/damage.py. Add new kinds at the end, and never remove one.
+# Each has a detector in content/damage.py. See "Add a kind of damage" in docs/condition.md.
 DAMAGE_KINDS = {
     FUSED: DamageKind(
         "words run together",
@@ -84,8 +84,6 @@ DAMAGE_KINDS = {
     REPEATED: DamageKind("text repeated", "Blocks that the output has more often than the page."),
 }
 DAMAGES = {name: kind.phrase for name, kind in DAMAGE_KINDS.items()}
-ADDED_DAMAGES = len(DAMAGE_KINDS) - 5
-"""How many kinds have come since the first five. Each one raises the scorer's version."""
 
 STRUCTURES = CODE, TABLES, HEADINGS, LISTS, LINKS = "code", "tables", "headings", "lists", "links"
 

@@ -16,8 +16,8 @@ from sixway.runs.jobs import Job, find_job, start_job
 from sixway.runs.lease import progress_of
 from sixway.store import Store
 from sixway.store.runs import CANCELLED, UNDER_WAY, StoredRun, cancel_run, find_run, get_run
-from sixway.views.cautions import provisional_blocks
 from sixway.views.markdown import markdown_text
+from sixway.views.progress import provisional_blocks
 
 _POLL_SECONDS = 0.5
 _KEEP_HELP = "Finish the run now, as a sample: on the pages that every extractor has done."

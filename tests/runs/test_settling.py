@@ -20,7 +20,7 @@ from sixway.runs.new_run import create_run
 from sixway.runs.requests import Request
 from sixway.runs.rescoring import rescore
 from sixway.runs.results import load_results, page_detail
-from sixway.scoring.figures import SETTLING_MARGIN, Settling
+from sixway.scoring.settling import SETTLING_MARGIN, Settling
 from sixway.store.runs import Settings, cancel_run, get_run, list_runs
 from sixway.store.suites import suite_entries
 from sixway.suites.sources import Sources

@@ -1,6 +1,6 @@
-"""The units behind a contender's Lost and Leaked, and the pages on which they are worst.
+"""A contender's mistakes: the units that it lost or leaked, and where it does worst.
 
-Where a contender fails: among the user's pages, and among the built-in shapes.
+Its weak spots are looked for among the user's pages, and among the built-in shapes.
 """
 
 from collections.abc import Collection
@@ -30,6 +30,8 @@ _WORST_PAGES, _WORST_GROUPS = 5, 12
 
 @dataclass(frozen=True)
 class Mistake:
+    """One unit that a contender lost or leaked, in whole or in part."""
+
     page: RunPage
     unit: int
     kind: str
@@ -39,7 +41,7 @@ class Mistake:
 
 
 def labels_in_force(page: RunPage) -> str:
-    """Its labels, filled in with the model's suggestions while its labelling is not done."""
+    """Return a page's labels, filled in with suggestions while its labelling is not done."""
     if page.measured or not page.suggested:
         return page.labels
     pairs = zip(page.labels, page.suggested, strict=True)
@@ -47,13 +49,17 @@ def labels_in_force(page: RunPage) -> str:
 
 
 def mistake_of(label: str, amount: str) -> str | None:
-    """A unit that is only partly lost or leaked counts too, as its words do."""
+    """Return LOST, LEAKED or None for a unit with this label and kept amount.
+
+    A unit that is only partly lost or leaked counts too, as its words do.
+    """
     if label == ARTICLE and amount != WHOLE:
         return LOST
     return LEAKED if label == BOILERPLATE and amount != NONE else None
 
 
 def mistakes_on(store: Store, results: Results, place: int, slot: int) -> list[Mistake]:
+    """Return a contender's mistakes on the page at this place, in the page's order."""
     page, extraction = results.pages[place], int(results.counts["extraction_id"][place, slot])
     if not extraction:
         return []
@@ -67,15 +73,16 @@ def mistakes_on(store: Store, results: Results, place: int, slot: int) -> list[M
 
 
 def flaws(results: Results, metric: str) -> Floats:
-    """For each page and contender, how far the figure is from its best. NaN where undefined."""
+    """Return how far each page's figure is from perfect, for each contender. NaN if undefined."""
     values = results.by_page(metric)
     return 1 - values if METRICS[metric].higher_is_better else values
 
 
 def worst_first(results: Results, metric: str | None, slot: int | None = None) -> list[int]:
-    """Places in `results.pages`, by one contender's figure or by the mean. Undefined ones last.
+    """Return the places in `results.pages`, the worst first and undefined ones last.
 
-    Without a figure that is better or worse, the pages on which the contenders differ most.
+    Pages go by one contender's figure, or by the mean of all. Without a figure that is better or
+    worse, those on which the contenders differ most come first.
     """
     if metric in (None, "kept"):
         letters = results.counts["letters"][:, results.able]
@@ -88,7 +95,7 @@ def worst_first(results: Results, metric: str | None, slot: int | None = None) -
 
 
 def example(store: Store, results: Results, slot: int, kind: str) -> Mistake | None:
-    """The longest such mistake on a page that is typical of those that have any, not the worst."""
+    """Return the longest mistake of this kind on a page that is typical, and not the worst."""
     values = np.nan_to_num(results.by_page(kind)[:, slot])
     counts = results.counts
     missed = counts["article_units"] - counts["recovered_units"]
@@ -105,6 +112,8 @@ def example(store: Store, results: Results, slot: int, kind: str) -> Mistake | N
 
 @dataclass(frozen=True)
 class WeakSpot:
+    """A page, or a group of pages, on which a contender does poorly."""
+
     name: str
     detail: str
     pages: int
@@ -121,7 +130,7 @@ class WeakSpot:
 
 
 def weak_groups(results: Results, slot: int, metric: str) -> list[WeakSpot]:
-    """Those that cost the most come first."""
+    """Return the groups of pages on which a contender does poorly, the costliest first."""
     spots = []
     for field, title in GROUPINGS.items():
         found = groups(results, field) if field != "site" else {}  # The verdict tells of those.
@@ -136,6 +145,7 @@ def weak_groups(results: Results, slot: int, metric: str) -> list[WeakSpot]:
 def weak_pages(
     results: Results, slot: int, metric: str, most: int | None = _WORST_PAGES
 ) -> list[WeakSpot]:
+    """Return those of a contender's `most` worst pages on which it does poorly."""
     spots = []
     for place in results.by_page(metric)[:, slot].argsort(stable=True)[:most].tolist():
         page = results.pages[place]
@@ -146,8 +156,10 @@ def weak_pages(
 
 
 def shapes_run(store: Store, wanted: Collection[Contender]) -> Results | None:
-    """The run of the shapes suite that has all of these and the fewest others, or the latest of
-    several such. So a comparison of versions never stands in for the six."""
+    """Return the latest run of the shapes suite that has these contenders and the fewest others.
+
+    So a comparison of versions never stands in for the six.
+    """
     found = []
     for run in list_runs(store, status=FINISHED):
         if run.suite_origin == f"{BUILT_IN_ORIGIN}shapes":
@@ -159,12 +171,14 @@ def shapes_run(store: Store, wanted: Collection[Contender]) -> Results | None:
 
 
 def queue_shapes(store: Store, *more: Contender) -> str:
+    """Queue a run of the six, and any more, on the shapes suite, and return its id."""
     return create_run(store, built_in_suite(store, "shapes").id, [*default_contenders(), *more])
 
 
 def _spot(
     results: Results, slot: int, metric: str, places: list[int], name: str, detail: str
 ) -> WeakSpot | None:
+    """Return the weak spot that these pages are, or None if the contender does well on them."""
     totals = results.totals_of([place for place in places if results.counts["pages"][place, slot]])
     if not totals["scored"][slot]:
         return None

@@ -1,8 +1,7 @@
-"""On which sites the pick is good, and who is better on the others.
+"""On which sites the pick is good, and whether two extractors would do better than one.
 
-Whether two extractors do better than the pick alone, by a fallback or a choice by site.
-
-Both are tried on stored results. Every page is scored under a rule that was chosen without it.
+Two ways to combine them are tried on the stored results: a fallback for when the first returns next
+to nothing, and a choice for each site. Every page is scored under a rule chosen without it.
 """
 
 import zlib
@@ -31,6 +30,8 @@ _SITE_MARGIN, _SITE_PAGES = 0.02, 2
 
 @dataclass(frozen=True)
 class WeakSite:
+    """A site on which the pick does poorly, or another contender does clearly better."""
+
     site: str
     pages: int
     score: float
@@ -41,6 +42,8 @@ class WeakSite:
 
 @dataclass(frozen=True)
 class BySite:
+    """How the pick does across a run's sites."""
+
     sites: int
     exceptions: list[WeakSite]
     """Those that cost the most come first."""
@@ -50,13 +53,13 @@ class BySite:
 
 @lru_cache(maxsize=8)
 def _wanting_text(results: Results) -> Results:
-    """On a page that wants none, whoever fails to answer is perfect, which is no advice."""
+    """Leave out the pages that want no text, on which failing to answer would be perfect."""
     wanting = results.counts["lost_pages"].any(axis=1)
     return results.where(wanting) if wanting.any() else results
 
 
 def by_site(verdict: Verdict) -> BySite | None:
-    """None without a pick, or without two sites that have a Score."""
+    """Find the pick's weak sites. Return None without a pick, or with fewer than two sites."""
     if (pick := verdict.pick) is None or len(groups(verdict.results, "site")) < 2:
         return None
     results = _wanting_text(verdict.results)
@@ -83,6 +86,8 @@ def by_site(verdict: Verdict) -> BySite | None:
 
 @dataclass(frozen=True)
 class Routing:
+    """A rule that combines extractors, by a fallback or by site, and what it gains."""
+
     first: int
     gain: Difference
     """Over the pick alone, on pages that were not used to choose."""
@@ -91,11 +96,12 @@ class Routing:
 
     @property
     def holds(self) -> bool:
+        """Whether the gain is large enough to pay for a second library, and is not chance."""
         return self.gain.gain >= WORTHWHILE and bool(self.gain.beyond_noise)
 
 
 def routes(verdict: Verdict) -> tuple[Routing, ...]:
-    """Those that could be tried, the best first. Only one that `holds` is advice."""
+    """Return the routings that could be tried, the best first. Only one that `holds` is advice."""
     pick, lacking = verdict.pick, verdict.results.totals["not_measured"]
     if pick is None or verdict.priorities.quickest or not (own := pick.contender.contender):
         return ()
@@ -111,7 +117,7 @@ def routes(verdict: Verdict) -> tuple[Routing, ...]:
 
 @lru_cache(maxsize=16)
 def _routes(results: Results, metric: str, slots: tuple[int, ...]) -> tuple[Routing, ...]:
-    """The pick is the first of the slots."""
+    """Try both ways of combining these contenders, of which the first is the pick."""
     places = np.flatnonzero(results.counts["scored"][:, slots].all(axis=1))
     scores = results.by_page(metric)[places][:, slots]
     pages = [results.pages[place] for place in places.tolist()]
@@ -136,7 +142,7 @@ def _routes(results: Results, metric: str, slots: tuple[int, ...]) -> tuple[Rout
 def _fallback(
     scores: Floats, silent: NDArray[np.bool_], pages: Sequence[RunPage]
 ) -> tuple[int, int, Floats]:
-    """The best pair, and each page's score under the pair that the other folds choose."""
+    """Return the best pair, and each page's score under the pair that the other folds choose."""
     count = scores.shape[1]
     pairs = np.where(silent[:, :, None], scores[:, None, :], scores[:, :, None])
     # Of equal pairs the first wins, and that is the pick alone. Others alone are no fallback.
@@ -152,7 +158,7 @@ def _fallback(
 
 
 def _by_site(scores: Floats, pages: Sequence[RunPage]) -> tuple[dict[str, int], Floats]:
-    """Each site's own choice, and each page's score under that of its site's other pages."""
+    """Return each site's choice, and each page's score under that of its site's other pages."""
     rows: dict[str, list[int]] = {}
     for row, page in enumerate(pages):
         if page.site:
@@ -169,4 +175,5 @@ def _by_site(scores: Floats, pages: Sequence[RunPage]) -> tuple[dict[str, int], 
 
 
 def _choice(gaps: Floats) -> NDArray[np.intp]:
+    """Return the column that is far enough ahead of the pick's, or else 0, the pick's own."""
     return np.where(gaps.max(axis=-1) >= _SITE_MARGIN, gaps.argmax(axis=-1), 0)

@@ -1,6 +1,7 @@
-"""Every contender's Score, Lost and Leaked: measured where labels allow, else estimated.
+"""Every contender's Score, Lost and Leaked: measured where labels allow, and else estimated.
 
-A run's stored guesses beside what its labels measure, and the order in which to label.
+The model's guesses were stored with the run. Here they are set beside what the labels measure,
+which corrects them. They also give the order in which pages are best labelled.
 """
 
 from dataclasses import dataclass, field, replace
@@ -35,7 +36,7 @@ _UNHARMED = np.reshape([1, 1, 1, 0], (4, 1, 1))
 
 @dataclass(frozen=True)
 class Gathered:
-    """About those of a run's pages that have suggestions, and the contenders that ran."""
+    """The model's guesses for the pages that have suggestions, and for the contenders that ran."""
 
     places: NDArray[np.intp]
     slots: list[int]
@@ -49,6 +50,8 @@ class Gathered:
 
 @dataclass(frozen=True, eq=False)
 class Standing:
+    """A run's figures, whether they are measured or estimated."""
+
     results: Results
     """The run, with the model's guesses as the counts of pages that are not measured."""
     gathered: Gathered | None = None
@@ -57,10 +60,11 @@ class Standing:
 
     @property
     def estimated(self) -> bool:
+        """Whether any page's figures are the model's guess."""
         return self.gathered is not None
 
     def belief(self, score: str = "score") -> Belief:
-        """What labelling all of these pages might measure, for the slots in `gathered`."""
+        """Return what labelling all these pages might measure, for the slots in `gathered`."""
         assert self.gathered
         if score not in self._beliefs:
             self._beliefs[score] = infer(self.gathered.evidence[score])
@@ -74,7 +78,10 @@ class Standing:
         return infer(evidence.where(~evidence.measured))
 
     def figures(self, metric: str) -> Figures:
-        """An estimated score takes in what labels show of the model's errors, and its doubt."""
+        """Return a metric's figures, with their ranges and ties.
+
+        An estimated score takes in what labels show of the model's errors, and its doubt.
+        """
         if self.gathered is None or metric not in BETAS:
             return self.results.figures(metric)
         if metric not in self._figures:
@@ -90,6 +97,7 @@ class Standing:
 
 @lru_cache(maxsize=8)
 def standing_of(store: Store, results: Results) -> Standing:
+    """Return the run's standing, in which the model's guesses fill in for missing labels."""
     if (gathered := gather(store, results)) is None:
         return Standing(results)
     guessed = ~gathered.evidence["score"].measured
@@ -113,6 +121,8 @@ def standing_of(store: Store, results: Results) -> Standing:
 
 @dataclass(frozen=True)
 class _Stored:
+    """The guesses that were stored with a run, with a row for each page that has one."""
+
     row_at: dict[int, int]
     """By a page's position in the run."""
     variant: str
@@ -124,7 +134,7 @@ class _Stored:
 
 
 def gather(store: Store, results: Results) -> Gathered | None:
-    """None where no page needs an estimate and has one."""
+    """Collect the guesses and measurements, or return None if no page needs a guess and has one."""
     if (stored := _stored(store, results.run.id)) is None:
         return None
     places = [
@@ -171,19 +181,25 @@ def gather(store: Store, results: Results) -> Gathered | None:
 
 
 def _with_destroyed(words: Floats, results: Results, cells: tuple[np.ndarray, ...]) -> Floats:
-    """Code and tables without their layout have the share of the right words that they have of
-    the output's letters."""
+    """Add to the guessed words those in code and tables that have lost their layout.
+
+    They have the share of the right words that they have of the output's letters.
+    """
     share = ratio(results.counts["destroyed_letters"][cells], results.counts["letters"][cells])
     return np.concatenate([words, words[:, :1] * np.nan_to_num(share).clip(0, 1)[:, None]], axis=1)
 
 
 def best_known(evidence: Evidence) -> Floats:
+    """Return each page's scores: the measured ones where there are any, and else the guessed."""
     return np.where(evidence.measured[:, None], evidence.actual, evidence.guessed)
 
 
 def _filled_in(evidence: Evidence, lacking: NDArray[np.bool_]) -> Evidence:
-    """Inference needs a score in every place. Where a contender was not measured, it gets the gap
-    to the others that it has on the pages that it shares with them."""
+    """Return the evidence with a likely score wherever a contender was not measured.
+
+    Inference needs a score in every place. Where a contender was not measured, it gets the gap to
+    the others that it has on the pages that it shares with them.
+    """
     scores = np.ma.array(best_known(evidence), mask=lacking)
     by_page = scores.mean(axis=1, keepdims=True)
     likely = (by_page + (scores - by_page).mean(axis=0)).filled(0)
@@ -194,7 +210,7 @@ def _filled_in(evidence: Evidence, lacking: NDArray[np.bool_]) -> Evidence:
 
 
 def labelling_order(store: Store, results: Results) -> list[int]:
-    """Every place in `results.pages`, in the order in which to label. Labels never change it."""
+    """Return the places in `results.pages` in the order to label them. Labels never change it."""
     if (stored := _stored(store, results.run.id)) is None:
         return list(range(len(results.pages)))
     rows = [stored.row_at.get(page.position, -1) for page in results.pages]
@@ -224,10 +240,11 @@ def _stored(store: Store, run_id: str) -> _Stored | None:
 
 
 def _lot(page: RunPage) -> float:
-    """A random number between 0 and 1 that stays with a page's content, in any store."""
+    """Return a random number from 0 to 1 that stays with a page's content, in any store."""
     return (int(page.hash[:12], 16) + 0.5) / 2**48
 
 
 def _unchanged(page: RunPage) -> bool:
+    """Say whether the page's labels are just the suggestions, accepted as they were."""
     pairs = zip(page.labels, page.suggested or page.labels, strict=True)
     return page.labels == page.suggested or all(ours in (its, UNSCORED) for ours, its in pairs)

@@ -1,6 +1,6 @@
 """The one verdict: the pick for the user's priorities, and those that are tied with it.
 
-What matters to the user. The usual uses are presets of it.
+`Priorities` says what matters to the user, and `USES` has presets of it. `decide` applies them.
 """
 
 from collections.abc import Sequence
@@ -34,6 +34,8 @@ AS_GOOD, CHEAPER = 0.01, 0.95
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """A contender as the verdict sees it: its figures, its cost, and whether it is allowed."""
+
     contender: RunContender
     score: float
     """Under the priorities' lean. This, `lost` and `leaked` are NaN where they are undefined."""
@@ -48,15 +50,19 @@ class Candidate:
 
     @property
     def slot(self) -> int:
+        """The contender's place in its run."""
         return self.contender.slot
 
     @property
     def label(self) -> str:
+        """The contender's name, as it is shown."""
         return self.contender.label
 
 
 @dataclass(frozen=True)
 class Priorities:
+    """What matters to the user: which mistake is worse, and which limits must be met."""
+
     lean: str = "balanced"
     max_ms: float | None = None
     """For the median call, timed alone."""
@@ -75,20 +81,24 @@ class Priorities:
 
     @property
     def metric(self) -> str:
+        """The name of the score that ranks the contenders."""
         return LEANS[self.lean]
 
     @property
     def for_a_model(self) -> bool:
-        """Then layout counts, and so do tokens."""
+        """Whether the text is for a language model. Then layout counts, and so do tokens."""
         return self.lean == "clean"
 
     @property
     def lost_metric(self) -> str:
+        """The name of the figure that is shown as Lost."""
         return "lost_clean" if self.for_a_model else "lost"
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """A run's contenders, ranked by the user's priorities."""
+
     standing: Standing
     priorities: Priorities
     candidates: list[Candidate]
@@ -98,19 +108,22 @@ class Verdict:
 
     @property
     def results(self) -> Results:
+        """The run's results, with estimates on the pages that lack labels."""
         return self.standing.results
 
     @property
     def figures(self) -> Figures:
+        """The score that the priorities rank by."""
         return self.standing.figures(self.priorities.metric)
 
     @property
     def allowed(self) -> list[Candidate]:
+        """The candidates that meet the priorities, best first."""
         return [each for each in self.candidates if not each.ruled_out]
 
     @property
     def pick(self) -> Candidate | None:
-        """None where nothing can be scored, meets the priorities or finds any wanted word."""
+        """The candidate to use: None if none has a score, is allowed or finds a wanted word."""
         return next((first for first in self.allowed[:1] if first.score > 0), None)
 
     @property
@@ -132,8 +145,7 @@ class Verdict:
 
     @property
     def belief(self) -> Belief | None:
-        """What labels might show of those that meet the priorities, in their order. None where
-        nothing is estimated."""
+        """What labels might show of the allowed candidates, or None if nothing is estimated."""
         if (gathered := self.standing.gathered) is None or not self.allowed:
             return None
         columns = np.array([gathered.slots.index(each.slot) for each in self.allowed])
@@ -141,7 +153,10 @@ class Verdict:
 
 
 def decide(store: Store, results: Results, priorities: Priorities | None = None) -> Verdict:
-    """Every screen, command, export and report gets its pick and its figures from here."""
+    """Rank a run's contenders by the priorities, and pick one.
+
+    Every screen, command, export and report gets its pick and its figures from here.
+    """
     priorities, standing = priorities or Priorities(), standing_of(store, results)
     scores, known = standing.figures(priorities.metric), latest_costs(store, results.run.suite_id)
     lost, leaked = (standing.results.value(name) for name in (priorities.lost_metric, "leaked"))
@@ -165,7 +180,10 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
 
 
 def _failed(who: RunContender, cost: Cost, wanted: Priorities) -> str | None:
-    """A limit rules out only what is known to be past it."""
+    """Say which limits the contender fails, if any.
+
+    A limit rules out only what is known to be past it.
+    """
     failures = []
     if wanted.python_only and who.contender and who.contender.extractor.runtime == "node":
         failures.append("needs Node")
@@ -181,7 +199,10 @@ def _failed(who: RunContender, cost: Cost, wanted: Priorities) -> str | None:
 def _by_fields(
     candidates: list[Candidate], results: Results, fields: Sequence[str]
 ) -> list[Candidate]:
-    """A field that is known on no page rules nobody out."""
+    """Rule out the candidates that lack a needed field, or get it wrong too often.
+
+    A field that is known on no page rules nobody out.
+    """
     if not (known := list(filter(results.has, fields))):
         return candidates
     shares = np.array([results.value(field) for field in known])
@@ -198,7 +219,10 @@ def _by_fields(
 
 
 def _cheapest_first(candidates: list[Candidate], scores: Figures) -> list[Candidate]:
-    """Tokens are taken for each right word, so that returning less of the article gains nothing."""
+    """Move to the front a candidate that is as good as the best, and needs fewer tokens.
+
+    Tokens are taken for each right word, so that returning less of the article gains nothing.
+    """
 
     def price(each: Candidate, beside: Candidate) -> float:
         counts = scores.shared(each.slot, beside.slot).counts
@@ -221,7 +245,10 @@ def _cheapest_first(candidates: list[Candidate], scores: Figures) -> list[Candid
 
 
 def _timed_here(candidate: Candidate, results: Results) -> bool:
-    """Times are compared only if all come from the same pages, taken in the same way."""
+    """Say whether Cost has timed the candidate on this run's suite.
+
+    Times are compared only if all come from the same pages, taken in the same way.
+    """
     who, cost = candidate.contender, candidate.cost
     return who.predictions or (who.is_usual and cost.suite_id == results.run.suite_id)
 
@@ -229,6 +256,7 @@ def _timed_here(candidate: Candidate, results: Results) -> bool:
 def _by_time(
     candidates: list[Candidate], scores: Figures, timed_in: Results | None
 ) -> list[Candidate]:
+    """Sort the candidates by time, and rule out those that score far below the best."""
     best = next((each.slot for each in candidates if not each.ruled_out), 0)
     timed = []
     for each in candidates:
@@ -244,6 +272,7 @@ def _by_time(
 
 
 def priorities_for(use: str, lean: str | None = None, **limits: Any) -> Priorities:
+    """Return the priorities of a use, such as "archive", with any changes to them."""
     if use not in USES:
         raise UserError(f"The uses are {', '.join(USES)}, and not {use!r}.")
     preset = USES[use].priorities
@@ -251,6 +280,8 @@ def priorities_for(use: str, lean: str | None = None, **limits: Any) -> Prioriti
 
 
 class Use(NamedTuple):
+    """A preset of the priorities, with the words that tell it to the user."""
+
     title: str
     meaning: str
     priorities: Priorities

@@ -1,7 +1,4 @@
-"""The `sixway` command. Each subcommand is a module here, imported only when it is chosen.
-
-Standard output and error that outlive their reader, as in `sixway diff --json | head`.
-"""
+"""The `sixway` command. Each subcommand is a module here, imported only when it is chosen."""
 
 import argparse
 import atexit
@@ -32,11 +29,16 @@ COMMANDS = {
     "setup": "install what Readability needs now, not on first use",
 }
 
-_READER_GONE = (errno.EPIPE, errno.ECONNRESET, *[errno.EINVAL] * (os.name == "nt"))
+_READER_GONE = {errno.EPIPE, errno.ECONNRESET}
+if os.name == "nt":
+    _READER_GONE.add(errno.EINVAL)
 
 
 def main(argv: list[str] | None = None) -> int:
-    """1 is only ever a command's own answer, such as `diff`'s regression. A failure is 2."""
+    """Run a command and return its exit status.
+
+    1 is only ever a command's own answer, such as a regression from `diff`. A failure is 2.
+    """
     steady_streams()
     try:
         try:
@@ -111,6 +113,7 @@ class _Outlet(io.FileIO):
 
 
 def steady_streams() -> None:
+    """Make standard output and error outlive their reader, as in `sixway diff --json | head`."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # Closed before we started.

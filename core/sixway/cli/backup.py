@@ -1,4 +1,4 @@
-"""`sixway backup`."""
+"""`sixway backup`: copy a SQLite store, even while it is in use."""
 
 import argparse
 import time
@@ -10,6 +10,7 @@ from sixway.store.files import back_up, is_stream
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument(
         "target",
         nargs="?",
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Copy the store, and print where the copy is."""
     target = args.target
     if target.is_dir():
         target /= time.strftime("sixway-%Y%m%d-%H%M%S.db")

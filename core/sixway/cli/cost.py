@@ -6,7 +6,7 @@ import json
 from sixway.analysis.cost import TimingPlan, measure
 from sixway.cli import options
 from sixway.cli.options import add_contenders, named_contenders
-from sixway.cli.output import print_blocks, progress_line, say
+from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits
@@ -14,6 +14,7 @@ from sixway.store import Store, open_store
 from sixway.store.runs import FINISHED, list_runs
 from sixway.views.cost import cost_blocks, cost_json
 from sixway.views.document import TEAM, Aside, Block
+from sixway.views.progress import progress_line, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from sixway.analysis.compare.gate import DEFAULT_DROP, Judgement, Thresholds, ju
 from sixway.analysis.compare.sides import pair_up, run_both, sides_named, sides_of
 from sixway.cli import options
 from sixway.cli.options import add_permissions, named_contenders
-from sixway.cli.output import print_blocks, progress_line, say
+from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Predictions
@@ -36,6 +36,7 @@ from sixway.views.gate import (
     reason_lines,
 )
 from sixway.views.markdown import as_markdown
+from sixway.views.progress import progress_line, say
 
 _TEXT_LENGTH = 70
 _WORST_PAGES = 10

@@ -1,20 +1,23 @@
-"""`sixway export`."""
+"""`sixway export`: write a run as CSV, JSON or Markdown, or a suite as a zip."""
 
 import argparse
 from pathlib import Path
 
 from sixway.cli import options
-from sixway.cli.output import progress_line, tell_notices
+from sixway.cli.output import tell_notices
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.store import open_store
 from sixway.store.files import STDOUT, output_file
+from sixway.store.runs import chosen_run
 from sixway.suites.gathering import stored_pages, suite_named
 from sixway.suites.importing import export_suite
 from sixway.views.exports import FORMATS
+from sixway.views.progress import progress_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     options.add_run(parser)
     forms = "; ".join(f"{name}: {form.title}" for name, form in FORMATS.items())
     parser.add_argument("--format", choices=FORMATS, default="csv", help=f"{forms} (default: csv)")
@@ -24,18 +27,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Write the run or the suite to a file, or to standard output."""
     store = open_store(args.db, create=False)
-    if args.suite and not args.output:
-        raise UserError("Name the zip to write with -o.")
-    suite = suite_named(store, args.suite) if args.suite else None
-    if suite:
+    if args.suite:
+        if not args.output:
+            raise UserError("Name the zip to write with -o.")
+        suite = suite_named(store, args.suite)
         with progress_line() as progress:
             added = stored_pages(store, suite.id, progress)
         tell_notices(added)
-    results = None if suite else load_results(store, options.chosen_run(store, args.run).id)
-    with output_file(args.output or STDOUT, store.file) as file:
-        if suite:
+        with output_file(args.output, store.file) as file:
             export_suite(store, suite.id, file)
-        elif results:
+    else:
+        results = load_results(store, chosen_run(store, args.run).id)
+        with output_file(args.output or STDOUT, store.file) as file:
             file.writelines(chunk.encode() for chunk in FORMATS[args.format].chunks(store, results))
     return 0

@@ -1,8 +1,7 @@
-"""Options that several commands share, and what they come to.
+"""The options that several commands share, and the functions that read them.
 
-The options that name contenders, for the commands and for SIXWAY_CONTENDERS.
-
-The options that say what matters to the user.
+Each `add_` function adds a group of options: the store, the pages, the contenders or the
+priorities. The function after it turns the parsed options into Sixway's own types.
 """
 
 import argparse
@@ -10,24 +9,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from sixway.analysis.verdict import LEANS, USES, Priorities, priorities_for
-from sixway.cli.output import progress_line, say, tell_notices
-from sixway.errors import UserError
+from sixway.cli.output import tell_notices
 from sixway.extractors import EXTRACTORS, Contender, default_contenders
 from sixway.extractors.own import COMMAND
 from sixway.inputs.limits import SITEMAP_SAMPLE
 from sixway.runtimes.own import MARKDOWN_COMMAND, Permissions, as_contender, copies_not_run
 from sixway.runtimes.tasks import DEFAULT_SECONDS
 from sixway.store import Store
-from sixway.store.runs import FINISHED, StoredRun, get_run, list_runs
 from sixway.store.suites import Suite
 from sixway.suites.gathering import gather
 from sixway.suites.sources import Added, Sources
+from sixway.views.progress import progress_line, say
 from sixway.vocabulary import FIELDS
 
 _DEFAULT = f"repeatable (default: {', '.join(EXTRACTORS)})"
 
 
 def positive(kind: type) -> Callable[[str], float]:
+    """Return an argparse type that takes only a positive number of this kind."""
+
     def convert(text: str) -> float:
         if not 0 < (number := kind(text)) < 1e12:
             raise ValueError
@@ -38,6 +38,7 @@ def positive(kind: type) -> Callable[[str], float]:
 
 
 def add_store(parser: argparse.ArgumentParser) -> None:
+    """Add --db."""
     parser.add_argument(
         "--db",
         metavar="FILE_OR_URL",
@@ -46,6 +47,7 @@ def add_store(parser: argparse.ArgumentParser) -> None:
 
 
 def add_pages(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments that name pages: paths, addresses, a suite, and a sample of them."""
     parser.add_argument(
         "paths",
         nargs="*",
@@ -89,6 +91,7 @@ def add_pages(parser: argparse.ArgumentParser) -> None:
 
 
 def add_timeout(parser: argparse._ActionsContainer) -> None:
+    """Add --timeout."""
     parser.add_argument(
         "--timeout",
         type=positive(float),
@@ -113,19 +116,12 @@ def add_reuse(parser: argparse._ActionsContainer) -> None:
 
 
 def add_run(parser: argparse.ArgumentParser) -> None:
+    """Add the optional id of a stored run."""
     parser.add_argument("run", nargs="?", metavar="RUN", help="a run's id (default: the latest)")
 
 
-def chosen_run(store: Store, run_id: str | None) -> StoredRun:
-    if run_id:
-        return get_run(store, run_id)
-    if finished := list_runs(store, status=FINISHED):
-        return finished[0]
-    raise UserError("There is no finished run yet. Make one with `sixway run`.")
-
-
 def named_sources(args: argparse.Namespace) -> Sources:
-    """What `add_pages` names."""
+    """Return the sources of pages that the options of `add_pages` name."""
     return Sources.of(
         args.paths,
         url_files=args.urls,
@@ -140,6 +136,7 @@ def named_sources(args: argparse.Namespace) -> Sources:
 
 
 def names_pages(args: argparse.Namespace) -> bool:
+    """Say whether any page or suite was named."""
     return bool(named_sources(args).brings_pages or args.suite or args.refresh)
 
 
@@ -154,6 +151,7 @@ def chosen_pages(
 
 
 def add_contenders(parser: argparse.ArgumentParser, then: str = _DEFAULT) -> None:
+    """Add -e and the options for the user's own code. `then` ends the help of -e."""
     parser.add_argument(
         "-e",
         "--extractor",
@@ -179,6 +177,7 @@ def add_contenders(parser: argparse.ArgumentParser, then: str = _DEFAULT) -> Non
 
 
 def add_permissions(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
+    """Add the options that say where the user's own code runs, and what it may reach."""
     own = parser.add_argument_group("your own contenders")
     own.add_argument(
         "--python",
@@ -193,11 +192,12 @@ def add_permissions(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
 
 
 def permissions(args: argparse.Namespace) -> Permissions:
+    """Return what the options of `add_permissions` allow."""
     return Permissions(args.python, args.allow_network)
 
 
 def named_contenders(args: argparse.Namespace, specs: Sequence[str]) -> list[Contender]:
-    """The six, if none is named."""
+    """Return the contenders with these specs, or the six if there are none."""
     with progress_line() as progress:
         named = [as_contender(spec, permissions(args), progress) for spec in specs]
     named = named or default_contenders()
@@ -207,6 +207,7 @@ def named_contenders(args: argparse.Namespace, specs: Sequence[str]) -> list[Con
 
 
 def add_priorities(parser: argparse.ArgumentParser) -> None:
+    """Add the options that say what matters to the user."""
     group = parser.add_argument_group("priorities")
     group.add_argument(
         "--use",
@@ -231,6 +232,7 @@ def add_priorities(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_priorities(args: argparse.Namespace) -> Priorities:
+    """Return the priorities that the options of `add_priorities` give."""
     limits = {"max_ms": args.max_ms, "max_mb": args.max_mb, "python_only": args.python_only}
     fields = tuple(dict.fromkeys(args.field or ()))
     return priorities_for(args.use, args.lean, fields=fields, **limits)

@@ -1,4 +1,4 @@
-"""`sixway recommend`."""
+"""`sixway recommend`: pick an extractor from a stored run, by what matters to the user."""
 
 import argparse
 import json
@@ -8,21 +8,23 @@ from sixway.analysis.mistakes import queue_shapes
 from sixway.analysis.verdict import Verdict, decide
 from sixway.cli import options
 from sixway.cli.options import add_priorities, chosen_priorities
-from sixway.cli.output import print_blocks, progress_line, say
+from sixway.cli.output import print_blocks
 from sixway.phrases import counted
 from sixway.runs.execution import execute
 from sixway.runs.rescoring import with_current_labels
 from sixway.runs.results import load_results
 from sixway.store import Store, open_store
-from sixway.store.runs import moved_pages
+from sixway.store.runs import chosen_run, moved_pages
 from sixway.views.as_json import recommendation_json
 from sixway.views.call import call_blocks
 from sixway.views.document import TEAM, Block, Text
+from sixway.views.progress import progress_line, say
 from sixway.views.summary import answer_blocks
 from sixway.views.weak_spots import WeakSpots, weak_spot_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     options.add_run(parser)
     add_priorities(parser)
     parser.add_argument(
@@ -33,9 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Exits 1 where there is no pick."""
+    """Print the verdict and the advice. The exit status is 1 if there is no pick."""
     store = open_store(args.db, create=False)
-    stored = load_results(store, options.chosen_run(store, args.run).id)
+    stored = load_results(store, chosen_run(store, args.run).id)
     results = with_current_labels(store, stored)
     if moved := moved_pages(store, stored.run.id):
         say(

@@ -1,4 +1,4 @@
-"""`sixway report`."""
+"""`sixway report`: write a run as one file for people outside the team."""
 
 import argparse
 from pathlib import Path
@@ -8,6 +8,7 @@ from sixway.cli.options import add_priorities, chosen_priorities
 from sixway.runs.results import load_results
 from sixway.store import open_store
 from sixway.store.files import STDOUT, is_stream, output_file
+from sixway.store.runs import chosen_run
 from sixway.store.sharing import checked_note
 from sixway.store.suites import checked_name
 from sixway.views.document import FIGURES, REVEALS
@@ -15,6 +16,7 @@ from sixway.views.report import Contents, report_file, report_markdown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     options.add_run(parser)
     parser.add_argument(
         "-o",
@@ -46,8 +48,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Write the report, and print where it is."""
     store = open_store(args.db, create=False)
-    results = load_results(store, options.chosen_run(store, args.run).id)
+    results = load_results(store, chosen_run(store, args.run).id)
     title, note = args.title.strip() and checked_name(args.title), checked_note(args.note)
     is_md = args.output is not None and args.output.suffix.lower() == ".md"
     contents = Contents(

@@ -1,4 +1,4 @@
-"""`sixway run`."""
+"""`sixway run`: compare extractors on some pages, and print the verdict."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 from sixway.analysis.verdict import decide
 from sixway.cli import options
 from sixway.cli.options import add_contenders, named_contenders
-from sixway.cli.output import print_blocks, progress_line, say, tell_notices
+from sixway.cli.output import print_blocks, tell_notices
 from sixway.errors import UserError
 from sixway.inputs.predictions import predictions_in
 from sixway.runs.failures import own_mistakes, reused_failures, why_not_measured
@@ -22,10 +22,12 @@ from sixway.store.runs import Settings
 from sixway.views.as_json import json_chunks
 from sixway.views.document import TEAM, Block
 from sixway.views.headline import provenance
+from sixway.views.progress import progress_line, say
 from sixway.views.summary import group_blocks, run_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     options.add_pages(parser)
     add_contenders(parser)
     parser.add_argument(
@@ -79,12 +81,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    contenders = (
-        named_contenders(args, args.extractor or ())
-        if args.extractor or not args.predictions
-        else []
-    )
-    predictions, sources = list(map(predictions_in, args.predictions)), options.named_sources(args)
+    """Make the run, and print it as text or as JSON."""
+    contenders = []
+    if args.extractor or not args.predictions:
+        contenders = named_contenders(args, args.extractor or ())
+    predictions = [predictions_in(path) for path in args.predictions]
+    sources = options.named_sources(args)
     labelling = Labelling.of(args.article, args.boilerplate, _kind_rules(args))
     settings = Settings(
         args.repeats or usual_repeats(sources),

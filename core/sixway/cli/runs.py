@@ -1,17 +1,19 @@
-"""`sixway runs`."""
+"""`sixway runs`: list the stored runs."""
 
 import argparse
 
 from sixway.cli import options
-from sixway.cli.output import print_blocks, progress_line
+from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.store import Store, open_store
 from sixway.store.runs import FINISHED, StoredRun, ask_to_stop, get_run, list_runs
 from sixway.views.document import Grid, Text
 from sixway.views.history import history_table
+from sixway.views.progress import progress_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument(
         "--stop-and-keep",
         metavar="RUN",
@@ -21,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the table of runs, after any --stop-and-keep."""
     store = open_store(args.db, create=False)
     if args.stop_and_keep:
         _stop_and_keep(store, get_run(store, args.stop_and_keep))

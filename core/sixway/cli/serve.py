@@ -21,6 +21,7 @@ _FIRST_PORT, _PORTS_TRIED = 8501, 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's options to its parser."""
     parser.add_argument(
         "--host",
         default="127.0.0.1",
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Check the settings, and hand this process over to Streamlit."""
     sub_path = args.base_path.strip("/")
     if sub_path and not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", sub_path, re.ASCII):
         raise UserError("--base-path takes letters, digits and hyphens, such as /tools/sixway.")

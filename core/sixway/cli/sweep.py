@@ -8,13 +8,14 @@ from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named
 from sixway.analysis.sweeps.lab import run_experiment
 from sixway.cli import options
 from sixway.cli.options import add_permissions, named_contenders
-from sixway.cli.output import print_blocks, progress_line, say
+from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.runtimes import Limits
 from sixway.store import Store, open_store
 from sixway.store.sweeps import get_sweep, list_sweeps
 from sixway.views.document import TEAM, Grid
 from sixway.views.experiments import QUESTIONS
+from sixway.views.progress import progress_line, say
 from sixway.views.sweep import failure_cautions, findings_table, sweep_blocks, sweep_json
 
 _ROWS_OF_PAGES = 20

@@ -7,11 +7,12 @@ from sixway.analysis.sweeps.search import BALANCED, Goal
 from sixway.analysis.sweeps.tuning import DEFAULT_TRIALS, TuningRequest, tune
 from sixway.cli import options
 from sixway.cli.options import add_permissions, named_contenders
-from sixway.cli.output import print_blocks, progress_line
+from sixway.cli.output import print_blocks
 from sixway.cli.sweep import warn_of_failures
 from sixway.runtimes import Limits
 from sixway.store import open_store
 from sixway.views.document import TEAM
+from sixway.views.progress import progress_line
 from sixway.views.tuning import tuning_blocks, tuning_json
 
 

@@ -94,6 +94,7 @@ class Spots:
         self.found = found
         self.index = found.index
         self.page = page
+        self.output = output
         marked = _with_raised_marked(output)
         self.letters = found.letters if marked == output else Letters(marked)
         self.claims = defaultdict[int, list[Claim]](list)

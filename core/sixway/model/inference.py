@@ -21,8 +21,9 @@ from numpy.typing import NDArray
 from sixway.content.blocks import READING
 from sixway.content.shells import DATA
 from sixway.model.classifier import Calibration
-from sixway.scoring.figures import DRAWS, SETTLING_MARGIN, SETTLING_RISK
+from sixway.scoring.figures import DRAWS
 from sixway.scoring.metrics import Floats
+from sixway.scoring.settling import SETTLING_MARGIN, SETTLING_RISK
 from sixway.vocabulary import KIND_CODES
 
 Mask = NDArray[np.bool_]

@@ -275,30 +275,3 @@ def _basis(page: RunPage) -> str:
     """Return a hash of the labels and the reference text, which say what words are wanted."""
     said = f"{page.reference_hash} {page.labels}"
     return hashlib.blake2b(said.encode(), digest_size=8).hexdigest()
-
-
-class Scorer:
-    """The earlier way to count, for the sweeps."""
-
-    def __init__(self, labels, scored, read_texts):  # type: ignore[no-untyped-def]
-        self._make = lambda: LabelledPage(read_texts(), labels, scored)
-        self._labels = labels
-
-    @classmethod
-    def stored(cls, store: Store, page: RunPage, sizes: Ints | None = None) -> "Scorer":
-        """Return the scorer of a stored page."""
-        made, lazy = cls(page.labels, page.scored, list), PageInStore(store, page, sizes)
-        made._make = lambda: lazy
-        return made
-
-    def examine(self, output: str, format: str = TEXT):  # type: ignore[no-untyped-def]
-        """Examine an output."""
-        page = self._make() if output else LabelledPage([], self._labels)
-        return count(page, [Output(output, format)], Parts.CONDITION)[0].found
-
-    def counts_of(self, extracted: Extracted, found: object, words: bool = True) -> dict[str, int]:
-        """Count an extraction."""
-        parts = Parts.TEXTS | Parts.WORDS if words else Parts.TEXTS
-        if found:
-            parts |= Parts.UNITS | Parts.CONDITION
-        return count_extracted(self._make(), extracted, parts).counts

@@ -13,8 +13,8 @@ from sixway.progress import Provisional
 from sixway.runs.recording import count_words
 from sixway.runs.results import contenders_of
 from sixway.scoring.counts import WORD_COUNTS
-from sixway.scoring.figures import Settling
 from sixway.scoring.metrics import Floats, f_scores, ratio
+from sixway.scoring.settling import Settling
 from sixway.store import Store
 from sixway.store.results import RunPage, extraction_ids
 

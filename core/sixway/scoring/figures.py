@@ -1,14 +1,7 @@
 """One metric for every contender, with the one range and the one test for ties.
 
 docs/metrics.md explains both, and `python -m benchmarks.ties` measures how often they are wrong.
-
-The random draws behind ranges and ties. They are seeded, so the same pages give the same.
-
-When more pages would not change the pick. The rule holds however often it is looked at.
-
-For each pair of contenders a gambler bets, page by page, that the second is not MARGIN ahead of the
-first. If it is, no way of betting is expected to gain. So by Ville's inequality, the chance that
-the stake ever grows by 1 / RISK is at most RISK. Pages must come in a random order.
+The random draws are seeded, so the same pages always give the same answer.
 """
 
 from dataclasses import dataclass, field, replace
@@ -30,15 +23,11 @@ SEED = 0
 DRAWS = 4000
 _MOST_ROWS = 512
 
-SETTLING_MARGIN, SETTLING_RISK = 0.01, 0.01
-"""A choice is settled when the chance that a rival is MARGIN better is below RISK."""
-_FEWEST_PAGES = 10
-_STAKES = np.array([0.4, 0.7, 0.95])[:, None, None]
-"""The shares of the most that could be bet without ruin. The gambler tries each with a third."""
-
 
 @dataclass(frozen=True, eq=False)
 class Figures:
+    """One metric's figure for each contender, with its ranges and ties."""
+
     metric: Metric
     counts: Counts
     """In the shape (pages, contenders)."""
@@ -50,15 +39,16 @@ class Figures:
 
     @cached_property
     def values(self) -> Floats:
-        """NaN where a contender's figure is undefined."""
+        """Each contender's figure, which is NaN where it is undefined."""
         return self.metric.formula(*self._inputs.sum(axis=1)) + self.shift
 
     @property
     def pages(self) -> int:
+        """The number of pages that the figure is taken over."""
         return self._inputs.shape[1]
 
     def shared(self, slot: int, other: int) -> "Figures":
-        """On the pages on which both were measured, which is where they are compared."""
+        """Return the figures on the pages on which both of these contenders were measured."""
         lacking = self._lacking[:, [slot, other]].any(axis=1)
         if not lacking.any():
             return self
@@ -68,12 +58,16 @@ class Figures:
         return self._subsets[key]
 
     def shared_pages(self, slot: int, other: int) -> int:
+        """Return the number of pages on which both of these contenders were measured."""
         return self.shared(slot, other).pages
 
     @cached_property
     def ranking(self) -> list[int]:
-        """The slots whose figure is defined, best first. One that lacks pages goes behind as many
-        as it fails to beat on the pages that it shares with each."""
+        """The slots whose figure is defined, best first.
+
+        One that lacks pages goes behind as many as it fails to beat on the pages that it shares
+        with each.
+        """
         order = np.argsort(-self._merit, stable=True).tolist()
         order = [slot for slot in order if not np.isnan(self._merit[slot])]
         lacks = self._lacking.sum(axis=0)
@@ -85,6 +79,7 @@ class Figures:
 
     @property
     def best(self) -> int | None:
+        """The slot with the best figure, if any is defined."""
         return next(iter(self.ranking), None)
 
     @property
@@ -93,7 +88,7 @@ class Figures:
         return [slot for slot in self.ranking if self.tied(slot, self.ranking[0]) is not False]
 
     def interval(self, slot: int) -> tuple[float, float] | None:
-        """The 95% range of the figure on other pages like these."""
+        """Return the 95% range of a contender's figure on other pages like these."""
         if (own := self.shared(slot, slot)) is not self:
             return own.interval(slot)
         if self.pages < MIN_PAGES or np.isnan(value := self.values[slot]):
@@ -103,8 +98,10 @@ class Figures:
         return float(max(worst, min(low, value))), float(min(best, max(high, value)))
 
     def difference(self, slot: int, other: int) -> tuple[float, float] | None:
-        """The 95% range of one figure less another, paired by page. It reaches 0 in a tie, and
-        does not go past 0 where there is none."""
+        """Return the 95% range of one figure less another, paired by page.
+
+        It reaches 0 in a tie, and does not go past 0 where there is none.
+        """
         if (tied := self.tied(slot, other)) is None:
             return None
         both = self.shared(slot, other)
@@ -117,7 +114,7 @@ class Figures:
         return (float(max(low, 0)), float(high)) if gap > 0 else (float(low), float(min(high, 0)))
 
     def tied(self, slot: int, other: int) -> bool | None:
-        """Whether the gap could be chance. None on too few pages, or for an undefined figure."""
+        """Say whether the gap could be chance: None on too few pages, or if either is undefined."""
         both = self.shared(slot, other)
         if both.pages < MIN_PAGES or np.isnan(both.values[[slot, other]]).any():
             return None
@@ -208,9 +205,9 @@ def _rejected(as_extreme: NDArray[np.int32]) -> list[int]:
 
 
 def reweighted(counts: Floats) -> tuple[Floats, Floats]:
-    """Totals under random weights for the pages, and the mean weight in each draw.
+    """Return totals under random weights for the pages, and the mean weight in each draw.
 
-    From the shape (counts, pages, contenders) to (counts, DRAWS, contenders).
+    The shape goes from (counts, pages, contenders) to (counts, DRAWS, contenders).
     """
     rows = _bundled(counts)
     weights = _weights(_power_of_two(rows.shape[1]))[: rows.shape[1]]
@@ -218,7 +215,7 @@ def reweighted(counts: Floats) -> tuple[Floats, Floats]:
 
 
 def random_halves(counts: Floats) -> Floats:
-    """Totals over the pages on which a coin says heads. In the first draw it never does."""
+    """Return totals over the pages on which a coin says heads. In the first draw it never does."""
     rows = _bundled(counts)
     return _totals(_coins(_power_of_two(rows.shape[1]))[: rows.shape[1]], rows)
 
@@ -259,32 +256,3 @@ def _coins(rows: int) -> Floats:
     coins = np.random.default_rng([SEED, 1]).integers(2, size=(rows, DRAWS), dtype=np.int32)
     coins[:, 0] = 0
     return coins.astype(np.float64)
-
-
-class Settling:
-    def __init__(self, contenders: int, pages: int) -> None:
-        """`pages` is how many there are in all, or at most."""
-        self.contenders = contenders
-        self._pages, shape = pages, (contenders, contenders)
-        self._wealth = np.zeros((len(_STAKES), *shape))
-        self._gaps, self._seen = np.zeros(shape), np.zeros(shape)
-        self._not_behind = np.eye(contenders, dtype=bool)
-
-    def add(self, scores: Floats) -> None:
-        """One page's. NaN is for a contender that was not measured on it."""
-        both = ~np.isnan(gaps := scores[:, None] - scores)
-        # The mean gap that the pages to come must have, if the second is just MARGIN ahead.
-        left = np.maximum(self._pages - self._seen, 1)
-        needed = ((-SETTLING_MARGIN * self._pages - self._gaps) / left).clip(-0.99, 1)
-        gains = np.where(both, gaps - needed, 0) / np.maximum(1 + needed, 1)
-        self._wealth += np.log1p(_STAKES * gains)
-        self._gaps += np.where(both, gaps, 0)
-        self._seen += both
-        self._not_behind |= np.exp(self._wealth.clip(max=50)).mean(axis=0) >= 1 / SETTLING_RISK
-
-    @property
-    def pick(self) -> int | None:
-        """The leader, once no other can be MARGIN ahead of it."""
-        leads = (np.nan_to_num(ratio(self._gaps, self._seen)) >= 0).all(axis=1)
-        sure = leads & self._not_behind.all(axis=1) & (self._seen.diagonal() >= _FEWEST_PAGES)
-        return int(sure.argmax()) if sure.any() else None

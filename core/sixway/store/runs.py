@@ -165,6 +165,15 @@ def get_run(store: Store, run_id: str) -> StoredRun:
     raise UserError(f"There is no run {run_id!r}. `sixway runs` lists them.")
 
 
+def chosen_run(store: Store, run_id: str | None) -> StoredRun:
+    """Return the run with this id or, without one, the latest that has finished."""
+    if run_id:
+        return get_run(store, run_id)
+    if finished := list_runs(store, status=FINISHED):
+        return finished[0]
+    raise UserError("There is no finished run yet. Make one with `sixway run`.")
+
+
 def list_runs(store: Store, purpose: str | None = COMPARISON, **equal: object) -> list[StoredRun]:
     """Return the runs that have this purpose, or with None all runs, newest first.
 

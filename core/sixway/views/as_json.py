@@ -1,8 +1,6 @@
-"""A whole run as JSON, written a page at a time. docs/command-line.md describes the form.
+"""A run and its verdict as JSON, in the form that docs/command-line.md describes.
 
-A run's figures as plain records, which the JSON and CSV forms share.
-
-A verdict as `sixway recommend --json` gives it.
+The CSV is made from the same records of figures.
 """
 
 import json
@@ -15,13 +13,22 @@ import numpy as np
 from sixway.analysis.mistakes import WeakSpot
 from sixway.analysis.verdict import Candidate, Verdict, decide
 from sixway.runs.rescoring import kinds_in, of_kind
-from sixway.runs.results import GROUPINGS, NOT_SET, Results, group_totals, groups, page_detail
+from sixway.runs.results import (
+    GROUPINGS,
+    NOT_SET,
+    Results,
+    RunContender,
+    group_totals,
+    groups,
+    page_detail,
+)
 from sixway.runtimes import NOT_MEASURED
 from sixway.scoring.examination import INSPECTION_COUNTS
 from sixway.scoring.fields import FIELD_COUNTS
 from sixway.scoring.metrics import MAIN, METRICS, STUDY, Counts
 from sixway.scoring.tokens import TOKENIZER
 from sixway.store import Store
+from sixway.store.results import StoredOutput
 from sixway.store.runs import notices_of
 from sixway.views import estimates
 from sixway.views.call import call_to_paste
@@ -50,10 +57,16 @@ FORMAT = 1
 _COUNTS = ("pages", "answered", "empty", "errors", "timeouts", "not_measured")
 _LABELLED_COUNTS = ("article_units", "recovered_units", "boilerplate_units", "leaked_units")
 _MIXED_COUNTS = ("mixed", "mixed_answered", "contaminating_tokens")
+_PAGE_TAGS = (
+    *("name", "url", "page_type", "family", "shape", "language"),
+    *("cut_short", "reference_fit", "site", "folder", "fields"),
+)
+_OUTPUT_FACTS = ("status", "format", "error", "language", "seconds", "stable", "precheck", "tokens")
 _OUTPUT_COUNTS = ("units", "kept_units", "letters", "stray_letters")
 
 
 def json_chunks(store: Store, stored: Results) -> Iterator[str]:
+    """Yield the whole run as JSON, a page at a time, so that a big run is never in memory."""
     verdict = decide(store, stored)
     run, results = stored.run, verdict.results
     head = {
@@ -82,15 +95,17 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
 
 
 def contenders_json(verdict: Verdict) -> list[dict[str, Any]]:
+    """Return each contender's record, with its ranges, damage and fields nested in it."""
     results, records = verdict.results, contender_records(verdict)
     for slot, record in enumerate(records):
         record["setup"] = results.contenders[slot].setup
         record["intervals"] = intervals(verdict, slot)
-        record |= by_kind(results.totals, slot)
+        record |= _condition(record)
     return records
 
 
 def _estimate_sentences(verdict: Verdict) -> list[str] | None:
+    """Return what there is to say about the run's estimates, or about why it has none."""
     if verdict.standing.estimated:
         return [estimates.status(verdict, TEAM), *estimates.notes(verdict.standing)]
     reason = estimates.why_none(verdict.results, TEAM)
@@ -98,6 +113,7 @@ def _estimate_sentences(verdict: Verdict) -> list[str] | None:
 
 
 def _groups(results: Results, field: str) -> dict[str, list[dict[str, Any]]]:
+    """Return the contenders' figures for each value of a field, such as each site."""
     if list(found := groups(results, field)) == [NOT_SET]:
         return {}
     records, size = figures(group_totals(results, field)), len(results.contenders)
@@ -105,7 +121,10 @@ def _groups(results: Results, field: str) -> dict[str, list[dict[str, Any]]]:
 
 
 def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
-    """Only the figures that count blocks can be split by their kind."""
+    """Return the contenders' figures for each kind of block.
+
+    Only the figures that count blocks can be split by their kind.
+    """
     names = ("article_units", "recovered_units", "boilerplate_units", "leaked_units", *STUDY)
     found = {}
     for kind in kinds_in(results) if results.totals["labelled"].any() else ():
@@ -116,19 +135,9 @@ def _kinds(store: Store, results: Results) -> dict[str, list[dict[str, Any]]]:
 
 
 def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
+    """Return one page's record: its tags, its units, and what each contender returned."""
     detail = page_detail(store, results, place)
-    page = detail.page
-    tags: tuple[str, ...] = (
-        "name",
-        "url",
-        "page_type",
-        "family",
-        "shape",
-        "language",
-        "cut_short",
-        "reference_fit",
-    )
-    tags += ("site", "folder", "fields")
+    page, counts = detail.page, results.totals_of([place])
     suggested = page.suggested or UNSCORED * len(page.labels)
     units = [
         {"text": text, "label": LABELS[label], "suggested": LABELS[guess], "kind": KINDS[kind]}
@@ -136,42 +145,64 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
             detail.texts, page.labels, suggested, page.kinds, strict=True
         )
     ]
-    counts = results.totals_of([place])
     scores = {name: METRICS[name].of(counts) for name in MAIN}
-    answers: list[dict[str, Any]] = []
+    answers = []
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row is None:
-            nothing = [False] * len(units)
-            status = ERROR if contender.problem else NOT_MEASURED
-            answers.append({"status": status, "text": "", "kept": nothing, "partly_kept": []})
-            answers[-1] |= {"error": contender.problem, "damage": [], "fields": None}
-            continue
-        facts = ("status", "format", "error", "language", "seconds", "stable", "precheck", "tokens")
-        answer = {"text": row.returned} | {name: getattr(row, name) for name in facts}
-        answer["fields"] = row.fields or None
-        for name, found in (("damage", row.found.damage), ("not_intact", row.found.failures)):
-            answer[name] = [{"unit": unit, "kind": kind} for unit, kind in found]
-        answer |= {name: defined(values[contender.slot]) for name, values in scores.items()}
-        answer["kept"] = [amount in KEPT for amount in row.amounts]
-        answer["partly_kept"] = [
-            n for n, amount in enumerate(row.amounts) if amount in (PART, MOST)
-        ]
-        answers.append(answer)
-    told = {tag: getattr(page, tag) for tag in tags} | {
-        "estimated": bool(counts["estimated"].any())
+            answers.append(_no_answer(contender, len(units)))
+        else:
+            own = {name: defined(values[contender.slot]) for name, values in scores.items()}
+            answers.append(_answer(row, own))
+    return {
+        **{tag: getattr(page, tag) for tag in _PAGE_TAGS},
+        "estimated": bool(counts["estimated"].any()),
+        "units": units,
+        "results": answers,
     }
-    return {**told, "units": units, "results": answers}
+
+
+def _answer(row: StoredOutput, scores: dict[str, float | None]) -> dict[str, Any]:
+    """Return the record of what one contender returned for one page."""
+    return {
+        "text": row.returned,
+        **{name: getattr(row, name) for name in _OUTPUT_FACTS},
+        "fields": row.fields or None,
+        "damage": [{"unit": unit, "kind": kind} for unit, kind in row.found.damage],
+        "not_intact": [{"unit": unit, "kind": kind} for unit, kind in row.found.failures],
+        **scores,
+        "kept": [amount in KEPT for amount in row.amounts],
+        "partly_kept": [unit for unit, amount in enumerate(row.amounts) if amount in (PART, MOST)],
+    }
+
+
+def _no_answer(contender: RunContender, units: int) -> dict[str, Any]:
+    """Return the record of a contender that could not run, or was not measured on the page."""
+    return {
+        "status": ERROR if contender.problem else NOT_MEASURED,
+        "text": "",
+        "kept": [False] * units,
+        "partly_kept": [],
+        "error": contender.problem,
+        "damage": [],
+        "fields": None,
+    }
 
 
 def figures(totals: Counts) -> list[dict[str, Any]]:
-    """A record of counts and metrics for each place in the arrays. What does not apply is None."""
+    """Return a record of counts and metrics for each place in the arrays.
+
+    What does not apply is None.
+    """
     flat = {name: values.ravel() for name, values in totals.items()}
     columns: dict[str, list[Any]] = {}
 
     def add(names: Sequence[str], applies: str | None = None) -> None:
         for name in names:
-            lacking = flat[applies] == 0 if applies else False
-            columns[name] = np.ma.array(flat[name].round().astype(int), mask=lacking).tolist()
+            lacking = np.isnan(flat[name])  # A kind of damage that was not checked.
+            if applies:
+                lacking |= flat[applies] == 0
+            whole = np.nan_to_num(flat[name]).round().astype(int)
+            columns[name] = np.ma.array(whole, mask=lacking).tolist()
 
     add(_COUNTS)
     add(_LABELLED_COUNTS, "labelled")
@@ -187,27 +218,30 @@ def figures(totals: Counts) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def by_kind(totals: Counts, slot: int) -> dict[str, Any]:
-    """Where a contender has no such field, or no page's is known, `right` is None."""
-    n = {name: int(totals[name][slot]) for name in (*INSPECTION_COUNTS, *FIELD_COUNTS)}
-    fields = {
-        field: {
-            "labelled": (labelled := n[f"{field}_labelled"]),
-            "right": n[f"{field}_right"] if labelled else None,
+def _condition(record: dict[str, Any]) -> dict[str, Any]:
+    """Return the damage, structure and fields of a flat record, nested by their kind."""
+    fields = {}
+    for field in FIELDS:
+        labelled = record[f"{field}_labelled"] or 0
+        fields[field] = {
+            "labelled": labelled,
+            "right": record[f"{field}_right"] if labelled else None,
         }
-        for field in FIELDS
+    fields["title"]["with_site"] = record["title_with_site"] if record["title_labelled"] else None
+    structure = {
+        kind: {"kept": record[f"{kind}_kept"] or 0, "intact": record[f"{kind}_intact"] or 0}
+        for kind in STRUCTURES
     }
-    fields["title"]["with_site"] = n["title_with_site"] if n["title_labelled"] else None
     return {
-        "damage": {kind: n[f"{kind}_units"] for kind in DAMAGES},
-        "structure": {k: {"kept": n[f"{k}_kept"], "intact": n[f"{k}_intact"]} for k in STRUCTURES},
+        "damage": {kind: record[f"{kind}_units"] if record["pages"] else 0 for kind in DAMAGES},
+        "structure": structure,
         "fields": fields,
         "tokenizer": TOKENIZER,
     }
 
 
 def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
-    """In the run's order. The verdict must be that for the default priorities."""
+    """Return a flat record for each contender, in the run's order."""
     results, standing = verdict.results, verdict.standing
     candidates = {each.slot: each for each in verdict.candidates}
     marks = {each.slot: "tied" for each in verdict.tied}
@@ -239,7 +273,7 @@ def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
 
 
 def _model_alone(verdict: Verdict, slot: int) -> dict[str, float | None]:
-    """The model's figures for the unlabelled pages. Each key says that it is an estimate."""
+    """Return the model's figures for the unlabelled pages, under keys that call them estimates."""
     names = [f"estimated_{n}" for n in ("word_f1", "word_f1_low", "word_f1_high", "chance_best")]
     gathered = verdict.standing.gathered
     if gathered is None or not verdict.results.totals["estimated"][slot]:
@@ -250,7 +284,10 @@ def _model_alone(verdict: Verdict, slot: int) -> dict[str, float | None]:
 
 
 def intervals(verdict: Verdict, slot: int) -> dict[str, tuple[float, float] | None]:
-    """The model's error is known for the Score, but not for Lost and Leaked."""
+    """Return the range of each of a contender's figures.
+
+    The model's error is known for the Score, but not for Lost and Leaked.
+    """
     standing = verdict.standing
     unknown = ("lost", "leaked") if standing.estimated else ()
     return {
@@ -260,25 +297,28 @@ def intervals(verdict: Verdict, slot: int) -> dict[str, tuple[float, float] | No
 
 
 def summary_of(verdict: Verdict) -> str:
-    """All that the Headline opens on."""
+    """Return the sentences that the Headline opens with, as one text."""
     blocks = verdict_blocks(verdict, TEAM)
     return " ".join(block.text for block in blocks if isinstance(block, Text) and block.text)
 
 
 def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict[str, Any]:
+    """Return the verdict as `sixway recommend --json` prints it."""
     results, pick, estimated = verdict.results, verdict.pick, verdict.standing.estimated
     second = next(iter(verdict.allowed[1:]), None) if pick else None
-    who = pick and pick.contender.contender
-    code = (
-        call_to_paste(who, results.pages, bool(verdict.priorities.fields))
-        if who
-        else Code("", "python")
-    )
+    title = METRICS[verdict.priorities.metric].title
+    code = Code("", "python")
+    if pick and pick.contender.contender:
+        with_fields = bool(verdict.priorities.fields)
+        code = call_to_paste(pick.contender.contender, results.pages, with_fields)
+    warnings = cautions(store, verdict, TEAM)
+    if results.run.built_in:
+        warnings.insert(0, BUILT_IN_PAGES)
     notes = [scope(results), cost_note(verdict)]
     return {
         "run": results.run.id,
         "priorities": asdict(verdict.priorities),
-        "score_title": "Estimated " * estimated + METRICS[verdict.priorities.metric].title,
+        "score_title": f"Estimated {title}" if estimated else title,
         "estimated": estimated,
         "candidates": [_candidate(each) for each in verdict.candidates if results.has("score")],
         "pick": pick and _candidate(pick),
@@ -286,7 +326,7 @@ def recommendation_json(store: Store, verdict: Verdict, weak: WeakSpots) -> dict
         "tied": None if second is None or verdict.too_few else second in verdict.tied,
         "tied_with": [each.slot for each in verdict.tied],
         "summary": summary_of(verdict),
-        "cautions": [BUILT_IN_PAGES] * results.run.built_in + cautions(store, verdict, TEAM),
+        "cautions": warnings,
         "notes": [*(estimates.notes(verdict.standing) if estimated else ()), *filter(None, notes)],
         **sites_json(verdict),
         "weak_groups": list(map(_spot, weak.groups)),

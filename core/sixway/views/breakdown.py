@@ -1,7 +1,4 @@
-"""Figures by page, and by group of pages or of blocks. Each cell leads to its blocks.
-
-The blocks behind a figure: what one contender lost and leaked, page by page.
-"""
+"""Figures by page and by group, and the lost and leaked blocks that each figure leads to."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,7 +34,10 @@ _TONES = {LOST: OUTCOME_TONES["missed"], LEAKED: OUTCOME_TONES["leaked"]}
 def group_table(
     results: Results, field: str, metric: str, shown: Sequence[int] | None = None, **filters: str
 ) -> Table:
-    """`shown` numbers some of the groups, of which the largest is 0."""
+    """Build the table of one figure for each group of pages, such as each site.
+
+    `shown` numbers some of the groups, of which the largest is 0.
+    """
     found, totals, rows = list(groups(results, field).items()), group_totals(results, field), []
     for number in range(len(found)) if shown is None else shown:
         (value, places), own = found[number], {name: all_[number] for name, all_ in totals.items()}
@@ -47,10 +47,12 @@ def group_table(
 
 
 def largest_groups(results: Results, field: str, most: int) -> range:
+    """Return the numbers of at most so many of the largest groups, for `group_table`."""
     return range(min(most, len(groups(results, field))))
 
 
 def kind_table(store: Store, results: Results, metric: str, **filters: str) -> Table:
+    """Build the table of one figure for each kind of block."""
     needs = ["boilerplate_units"] if metric.startswith("leak") else ["article_units"]
     needs += ["boilerplate_units"] * (metric == "token_precision")
     totals = {kind: of_kind(store, results, kind).totals for kind in kinds_in(results)}
@@ -63,7 +65,7 @@ def kind_table(store: Store, results: Results, metric: str, **filters: str) -> T
 
 
 def page_table(results: Results, places: Sequence[int], metric: str) -> Table:
-    """The heat map of pages by contenders."""
+    """Build the heat map of one figure, with a row for each of these pages."""
     rows = []
     for place in places:
         page, counts = results.pages[place], _counts_at(results, place)
@@ -80,7 +82,7 @@ def page_table(results: Results, places: Sequence[int], metric: str) -> Table:
 
 
 def shape_map(results: Results, places: Sequence[int]) -> Table:
-    """In words, what each contender does to each page."""
+    """Build a table that says in words what each contender does to each of these pages."""
     rows = []
     for place in places:
         page, counts = results.pages[place], _counts_at(results, place)
@@ -132,10 +134,10 @@ def _in_words(counts: Counts, slot: int, status: str) -> Cell:
         return Cell(status)
     if not status or status in _FAILED:
         return Cell(status or DASH, tone=OUTCOME_TONES["missed"][0] if status else None)
-    notes = ["no text"] * (status != OK) + [
-        said for kind, said in DAMAGES.items() if counts[f"{kind}_units"][slot]
-    ]
-    notes += [f"{partly:.0f} partly kept"] if (partly := counts["partly_kept_units"][slot]) else []
+    notes = [] if status == OK else ["no text"]
+    notes += [said for kind, said in DAMAGES.items() if counts[f"{kind}_units"][slot] > 0]
+    if partly := counts["partly_kept_units"][slot]:
+        notes.append(f"{partly:.0f} partly kept")
     article = counts["article_units"][slot]
     lost = (article - counts["recovered_units"][slot]) / max(article, 1)
     leaked = counts["leaked_units"][slot] / max(counts["boilerplate_units"][slot], 1)
@@ -150,8 +152,10 @@ def _in_words(counts: Counts, slot: int, status: str) -> Cell:
 
 
 def flawed_pages(results: Results, slot: int, metric: str, only: str | None = None) -> list[int]:
-    """The places of the pages on which the figure is not perfect, the worst first. Those with no
-    wrong block to show come last."""
+    """Return the places of the pages on which the figure is not perfect, the worst first.
+
+    Those with no wrong block to show come last.
+    """
     flawed, counts = flaws(results, metric)[:, slot] > 1e-9, results.counts
     lost = (counts["article_letters"] - counts["recovered_letters"]) * (only != LEAKED)
     wrong = (lost + counts["leaked_letters"] * (only != LOST) + counts["estimated"])[:, slot]
@@ -168,7 +172,10 @@ def mistakes_table(
     only: str | None,
     kind: str | None,
 ) -> Table:
-    """`only` is LOST or LEAKED, and `kind` a kind of block, where the reader wants just those."""
+    """Build the table of a contender's longest lost and leaked blocks on each of these pages.
+
+    `only` is LOST or LEAKED, and `kind` a kind of block, where the reader wants just those.
+    """
     rows, values = [], results.by_page(metric)[:, slot]
     for place in places:
         page, found = results.pages[place], mistakes_on(store, results, place, slot)
@@ -192,7 +199,7 @@ def mistakes_table(
 
 
 def example_blocks(store: Store, verdict: Verdict) -> list[Block]:
-    """One real block that the pick lost, and one that it leaked. They quote the pages."""
+    """Quote one real block that the pick lost, and one that it leaked."""
     if (pick := verdict.pick) is None:
         return []
     blocks: list[Block] = []

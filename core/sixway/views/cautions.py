@@ -1,9 +1,4 @@
-"""What could make a run's figures, or the verdict's costs, mislead.
-
-What is said of pages on which Sixway could not run a contender.
-
-A ranking while its run goes on, and what is said of a run that ended early.
-"""
+"""The warnings beside a verdict: what could make its figures or its costs mislead."""
 
 from collections import Counter
 from typing import Any
@@ -13,16 +8,15 @@ import numpy as np
 from sixway.analysis.verdict import Candidate, Verdict
 from sixway.content.units import Cutting
 from sixway.phrases import counted, listed
-from sixway.progress import Provisional
 from sixway.runs.failures import reused_failures
 from sixway.runs.results import Results
-from sixway.scoring.figures import SETTLING_MARGIN, SETTLING_RISK
+from sixway.scoring.settling import SETTLING_MARGIN, SETTLING_RISK
 from sixway.store import Store
 from sixway.store.results import error_messages
 from sixway.store.runs import StoredRun
 from sixway.suites.given_labels import POOR_FIT
 from sixway.views.cells import written
-from sixway.views.document import Bar, Block, Cell, Column, Grid, Reveal, Table, Text
+from sixway.views.document import Reveal
 
 BUILT_IN_PAGES = "These are Sixway's small built-in test pages. Results on real pages can differ."
 SHELL_ADVICE = (
@@ -32,6 +26,7 @@ SHELL_ADVICE = (
 
 
 def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
+    """Return a warning for each thing about the pages or the contenders that could mislead."""
     results, found = verdict.results, _limit_cautions(verdict, reveal)
     if cut_short := sum(page.cut_short for page in results.pages):
         found.append(
@@ -63,18 +58,21 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
 
 
 def has_poor_reference(page: Any) -> bool:
-    """For a page of a suite or of a run. A shell lacks its reference's text by no fault of that."""
+    """Say whether much of a page's reference text is not on the page.
+
+    An empty shell lacks that text through no fault of the reference.
+    """
     poor = page.reference_fit is not None and page.reference_fit < POOR_FIT
     return poor and not is_empty_shell(page)
 
 
 def is_empty_shell(page: Any) -> bool:
-    """A page that has its reference's text is whole, however short it is."""
+    """Say whether a page's text is left to a script. One that has its reference's text is whole."""
     return Cutting.unpacked(page.cutting).shell and (page.reference_fit or 0) < POOR_FIT
 
 
 def cost_note(verdict: Verdict) -> str:
-    """Where the table's times and sizes come from."""
+    """Say where the table's times and sizes come from."""
     said, timed = [], [each for each in verdict.candidates if each.cost.median_ms is not None]
     if verdict.timed_in_run:
         said.append("Times are from this run, in which calls overlap, so they are a rough guide.")
@@ -136,7 +134,7 @@ def _errors(store: Store, results: Results, slot: int, reveal: Reveal) -> str:
 
 
 def not_measured(verdict: Verdict) -> list[str]:
-    """A few sentences for each contender that lacks some pages."""
+    """Say, for each contender that was not measured on some pages, why and with what effect."""
     results = verdict.results
     return [
         f"{_what(results, each)} {_consequence(verdict, each)}".strip()
@@ -173,26 +171,8 @@ def _consequence(verdict: Verdict, candidate: Candidate) -> str:
     )
 
 
-def provisional_line(ranking: Provisional) -> str:
-    scores = (
-        f"{name} {written('score', s, ranking['estimated'])}" for name, _, s in ranking["scores"]
-    )
-    return f"{_title(ranking)}: {', '.join(scores)}"
-
-
-def provisional_blocks(ranking: Provisional) -> list[Block]:
-    rows = [
-        [
-            Cell(name, colour=colour),
-            Cell(written("score", score, ranking["estimated"]), bar=Bar(score, colour)),
-        ]
-        for name, colour, score in ranking["scores"]
-    ]
-    table = Table([Column("Extractor"), Column("Score so far")], rows)
-    return [Text(f"{_title(ranking)}. It can still change.", "caption"), Grid(table, "brief")]
-
-
 def sample_sentence(run: StoredRun, estimated: bool) -> str:
+    """Say that a run ended early and is a sample, or return "" if it is not."""
     if not run.sample:
         return ""
     whole = counted(run.sample["of"], "page")
@@ -205,7 +185,3 @@ def sample_sentence(run: StoredRun, estimated: bool) -> str:
         f"{SETTLING_RISK:.0%} chance that "
         f"a rival's {scores} on all of the pages is {SETTLING_MARGIN} or more ahead."
     )
-
-
-def _title(ranking: Provisional) -> str:
-    return f"Provisional ranking, on {counted(ranking['pages'], 'page')}"

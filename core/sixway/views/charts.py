@@ -1,10 +1,7 @@
-"""What all charts share. Text and grid colours come from wherever the chart is shown.
+"""The charts of the Headline and of Cost, and what all charts share.
 
-Lost against Leaked, with their ranges.
-
-Time against page size, what a cold start is made of, and quality against cost.
-
-Each chart is a function from a DataFrame to a Plotly figure.
+Each is a function that returns a Plotly figure. Text and grid colours come from wherever the chart
+is shown.
 """
 
 import math
@@ -28,11 +25,12 @@ _STEPS = {"start": ("interpreter", 1), "import": ("import", 1), "first_call": ("
 
 
 def literal(text: str) -> str:
-    """Text that Plotly shows as it is. It would render tags and links, and fill in `%{...}`."""
+    """Escape text so that Plotly shows it as it is, and renders no tag, link or `%{...}`."""
     return escape(text, quote=False).replace("%{", "%\u2060{").replace("$", "$\u2060")
 
 
 def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Figure:
+    """Return an empty figure with the layout that all charts have."""
     return go.Figure(
         layout={
             "height": height,
@@ -46,6 +44,7 @@ def new_figure(x_title: str = "", y_title: str = "", height: int = 380) -> go.Fi
 
 
 def tradeoff_chart(verdict: Verdict) -> go.Figure:
+    """Draw each contender's Lost against its Leaked, with their ranges."""
     figure = new_figure("Leaked: output that is clutter", "Lost: article that is missing")
     colours: list[str] = []
     for each in verdict.candidates:
@@ -71,7 +70,7 @@ def tradeoff_chart(verdict: Verdict) -> go.Figure:
 
 
 def _whiskers(verdict: Verdict, slot: int, metric: str, colour: str) -> dict | None:
-    """None for an estimate, since the model's error in these two is not known."""
+    """Return a figure's range as error bars. An estimate has none: its error is not known."""
     found = verdict.results.figures(metric)
     if verdict.standing.estimated or (interval := found.interval(slot)) is None:
         return None
@@ -80,7 +79,7 @@ def _whiskers(verdict: Verdict, slot: int, metric: str, colour: str) -> dict | N
 
 
 def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> go.Figure:
-    """`names` has the pages' names, or is empty to give none."""
+    """Draw each call's time against its page's size. `names` is empty to name no page."""
     figure = new_figure("Page size (kB)", "Time for one call (ms)", 420)
     colours = [speed.subject.contender.extractor.colour for speed in speeds]
     for speed, colour, symbol in zip(speeds, colours, _symbols(colours), strict=True):
@@ -106,6 +105,7 @@ def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> go.Figure:
 
 
 def cold_start_chart(speeds: Sequence[Speed]) -> go.Figure:
+    """Draw what each extractor's time to its first text is made of."""
     speeds = sorted(speeds, key=lambda speed: speed.startup_ms)
     colours = [speed.subject.contender.extractor.colour for speed in speeds]
     title = "ms to the first text: interpreter (grey),<br>import, then first call (pale)"
@@ -126,7 +126,7 @@ def cold_start_chart(speeds: Sequence[Speed]) -> go.Figure:
 def front_chart(
     contenders: Sequence[RunContender], front: Front, cost_title: str, scale: float, log: bool
 ) -> go.Figure:
-    """Costs are divided by `scale`."""
+    """Draw quality against a cost, which is divided by `scale`, with the Pareto front."""
     quality, costs = front.quality, {slot: front.costs[slot] / scale for slot in front.by_cost}
     figure = new_figure(cost_title, quality.metric.title, 400)
     figure.add_scatter(
@@ -170,12 +170,12 @@ def front_chart(
 
 
 def _symbols(colours: Sequence[str]) -> list[str]:
-    """Contenders of one extractor share its colour, so their shapes differ."""
+    """Return a marker for each colour, so that contenders of one colour differ in shape."""
     return [SYMBOLS[colours[:n].count(own) % len(SYMBOLS)] for n, own in enumerate(colours)]
 
 
 def _logarithmic(values: Sequence[float]) -> dict[str, Any]:
-    """With its ticks written out, since Plotly's bare 2 and 5 between powers are easily misread."""
+    """Return a log axis with its ticks written out, since Plotly's own are easily misread."""
     low, high = (math.log10(max(end, 1e-6)) for end in (min(values), max(values)))
     steps = (1,) if high - low > 2.5 else (1, 2, 5) if high - low > 0.8 else (1, 1.5, 2, 3, 5, 7)
     ticks = [

@@ -19,7 +19,7 @@ from sixway.model.inference import (
 )
 from sixway.phrases import counted, listed, some_of
 from sixway.runs.results import Results
-from sixway.scoring.figures import SETTLING_MARGIN
+from sixway.scoring.settling import SETTLING_MARGIN
 from sixway.views.cells import contender_cell, written, written_range
 from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table
 
@@ -36,7 +36,7 @@ _UNUSUAL = {
 
 
 def status(verdict: Verdict, reveal: Reveal) -> str:
-    """That the figures are estimates, and for the team what more labels would do."""
+    """Say that the figures are estimates and, to the team, what more labels would do."""
     totals = verdict.results.totals
     open_pages, pages = totals["estimated"].max(), counted(totals["scored"].max(), "page")
     some = f"{open_pages:,.0f} of " * bool(open_pages < totals["scored"].max())
@@ -47,6 +47,7 @@ def status(verdict: Verdict, reveal: Reveal) -> str:
 
 
 def next_step(verdict: Verdict) -> str:
+    """Say how sure the estimated pick is, and what labelling would settle it."""
     belief, pick = verdict.belief, verdict.pick
     if belief is None or pick is None or len(verdict.allowed) < 2 or verdict.priorities.quickest:
         return ""
@@ -66,6 +67,7 @@ def next_step(verdict: Verdict) -> str:
 
 
 def details(verdict: Verdict) -> list[Block]:
+    """Build the table of the model's own figures and chances, with the notes on them."""
     standing = verdict.standing
     assert standing.gathered
     slots, belief, alone = standing.gathered.slots, verdict.belief, standing.model_alone
@@ -85,6 +87,7 @@ def details(verdict: Verdict) -> list[Block]:
 
 
 def notes(standing: Standing) -> list[str]:
+    """Return what the estimates rest on, and why their ranges are as wide as they are."""
     gathered, belief = standing.gathered, standing.belief()
     assert gathered
     evidence = gathered.evidence["score"]
@@ -165,7 +168,7 @@ def _unproven(standing: Standing) -> list[str]:
 
 
 def why_none(results: Results, reveal: Reveal) -> str:
-    """Why pages that are not measured have no estimate either. Empty if there are no such."""
+    """Say why the unmeasured pages have no estimate either, or return "" if there are none."""
     waiting = [p for p in results.pages if not p.measured and p.reference_id is None]
     if not any(page.labels or page.reference_id for page in results.pages):
         return "These pages have no visible text, so there is nothing to score."
@@ -178,5 +181,5 @@ def why_none(results: Results, reveal: Reveal) -> str:
 
 
 def _chance(chance: float) -> str:
-    """No chance is ever shown as a certainty."""
+    """Write a chance as a percentage, but never as a certainty."""
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"

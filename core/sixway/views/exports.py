@@ -1,9 +1,4 @@
-"""Every form in which a run can be downloaded or exported.
-
-A run as CSV, by contender, by page or by unit.
-
-A run as files for other programs: JSON, CSV and Markdown.
-"""
+"""Every form in which a run can be downloaded or exported: CSV, JSON and Markdown."""
 
 import csv
 import io
@@ -28,6 +23,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 @dataclass(frozen=True)
 class Format:
+    """A form of download: its title, its file's ending and type, and what writes it."""
+
     title: str
     ending: str
     mime: str
@@ -37,7 +34,7 @@ class Format:
 def markdown_chunks(
     store: Store, results: Results, priorities: Priorities | None = None
 ) -> Iterator[str]:
-    """It is pasted where others read it, so it names no page and quotes no error."""
+    """Yield the run as Markdown. Others will read it, so it names no page and quotes no error."""
     blocks = run_blocks(store, decide(store, results, priorities), Reveal.chosen(FIGURES))
     yield as_markdown([*blocks, Text(" ".join(signature(results).split()), "code")])
 
@@ -54,7 +51,7 @@ FORMATS = {
 
 
 def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    """Starts with a byte order mark, without which Excel misreads UTF-8."""
+    """Yield rows as CSV, after a byte order mark, without which Excel misreads UTF-8."""
     yield "\ufeff"
     buffer = io.StringIO()
     writer = csv.writer(buffer)
@@ -68,6 +65,7 @@ def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
 
 
 def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    """Yield a heading, and then a row of figures for each contender."""
     verdict = decide(store, results)
     records = contender_records(verdict)
     for slot, record in enumerate(records):
@@ -79,6 +77,7 @@ def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
 
 
 def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    """Yield a heading, and then a row of figures for each page and contender."""
     results = standing_of(store, results).results
     tags = ("name", "url", "page_type", "family", "shape", "language")
     yield [
@@ -103,6 +102,7 @@ def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
 
 
 def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+    """Yield a heading, and then a row for each block with what each contender did with it."""
     head = ["page", "unit", "kind", "label", "suggested (model-labelled)", "text"]
     labels = [c.label for c in results.contenders]
     yield [*head, *labels, *(f"{label}: damage" for label in labels)]
@@ -112,12 +112,7 @@ def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
         damage = [set(row.found.damage if row else ()) for row in detail.extractions]
         for unit, text in enumerate(detail.texts):
             label, guess = page.labels[unit], page.suggested[unit] if page.suggested else UNSCORED
-            words = [
-                row
-                and outcome(label, row.amounts[unit])
-                + " (partly kept)" * (row.amounts[unit] in (PART, MOST))
-                for row in detail.extractions
-            ]
+            words = [row and _outcome_of(label, row.amounts[unit]) for row in detail.extractions]
             words += [" ".join(kind for kind in DAMAGES if (unit, kind) in own) for own in damage]
             yield [
                 page.name,
@@ -130,7 +125,12 @@ def unit_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
             ]
 
 
+def _outcome_of(label: str, amount: str) -> str:
+    word = outcome(label, amount)
+    return f"{word} (partly kept)" if amount in (PART, MOST) else word
+
+
 def inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
     return f"'{value}" if is_formula else value

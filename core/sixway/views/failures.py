@@ -16,6 +16,8 @@ from sixway.views.document import Cell, Column, Table, address
 
 @dataclass(frozen=True, eq=False)
 class Failure:
+    """One way in which an extraction can go wrong, and how to find and describe it."""
+
     name: str
     title: str
     help: str
@@ -37,6 +39,16 @@ def _share_of_output(name: str, least: float) -> Callable[[Counts], np.ndarray]:
     )
 
 
+def _why_no_text(counts: Mapping[str, Any]) -> str:
+    if counts["timeouts"]:
+        return "Timeout."
+    if counts["errors"]:
+        return "Error. Open the page for its message."
+    if counts["labelled"] > counts["with_article"]:
+        return "No text, and the page has no article."
+    return "No text."
+
+
 DOUBTFUL = "doubtful"
 """The list of pages whose own figures are in doubt, whichever the contender."""
 UNANSWERED = Failure(
@@ -44,15 +56,7 @@ UNANSWERED = Failure(
     "Returned no text",
     "It found nothing, or failed. On a page that has no article, that can be right.",
     lambda c: (c["pages"] - c["answered"]) * (1 + c["with_article"]),
-    lambda c: (
-        "Timeout."
-        if c["timeouts"]
-        else "Error. Open the page for its message."
-        if c["errors"]
-        else "No text, and the page has no article."
-        if c["labelled"] > c["with_article"]
-        else "No text."
-    ),
+    _why_no_text,
 )
 FAILURES = (
     Failure(
@@ -80,7 +84,7 @@ FAILURES = (
         "Error or timeout",
         "It raised an error, crashed, ran out of memory or did not finish in time.",
         lambda c: c["errors"] + c["timeouts"],
-        lambda c: "Timeout." if c["timeouts"] else "Error. Open the page for its message.",
+        _why_no_text,
     ),
     Failure(
         "repeats",
@@ -121,13 +125,11 @@ FAILURES = (
 
 
 def failure_counts(results: Results, **filters: str) -> Table:
-    """How many pages each contender fails on, in each way."""
+    """Build the table of how many pages each contender fails on, in each way."""
     rows = []
     for failure in FAILURES:
-        times, told = (
-            (failure.severity(results.counts) > 0).sum(axis=0),
-            results.totals[failure.over],
-        )
+        times = (failure.severity(results.counts) > 0).sum(axis=0)
+        told = results.totals[failure.over]
         where = {"run": results.run.id, "by": "Failure", "list": failure.name, **filters}
         cells = [
             _count_cell(times[slot], told[slot], address("breakdown", **where, of=slot + 1))
@@ -147,13 +149,14 @@ def _count_cell(times: int, pages: float, link: str) -> Cell:
 
 
 def cases(results: Results, failure: Failure, slot: int | None) -> list[tuple[int, int]]:
-    """The place in `results.pages` and the slot of each case, the worst first."""
+    """Return the place in `results.pages` and the slot of each such failure, the worst first."""
     severity = failure.severity(results.counts)
     found = [(int(p), int(s)) for p, s in np.argwhere(severity > 0) if slot in (None, s)]
     return sorted(found, key=lambda case: -severity[case])
 
 
 def case_table(results: Results, failure: Failure, shown: Sequence[tuple[int, int]]) -> Table:
+    """Build the table that says what happened in each of these cases."""
     rows = [
         [
             page_cell(results.pages[place], page_address(results.pages[place], slot)),
@@ -167,6 +170,7 @@ def case_table(results: Results, failure: Failure, shown: Sequence[tuple[int, in
 
 
 def doubtful(results: Results) -> list[int]:
+    """Return the places of the pages whose figures are in doubt, whichever the contender."""
     pages = enumerate(results.pages)
     return [
         place
@@ -176,6 +180,7 @@ def doubtful(results: Results) -> list[int]:
 
 
 def doubtful_table(results: Results, places: Sequence[int]) -> Table:
+    """Build the table that says why each of these pages is in doubt."""
     rows = [
         [
             page_cell(page, page_address(page)),

@@ -18,7 +18,7 @@ _LARGEST_GROUPS = 12
 
 
 def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
-    """The ranked table, and all that must be read with it."""
+    """Build the ranked table, with the notes and warnings that must be read with it."""
     results = verdict.results
     notes = headline.scope(results), cost_note(verdict), BUILT_IN_PAGES * results.run.built_in
     return [
@@ -29,6 +29,7 @@ def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]
 
 
 def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build the verdict, the ranked table, and what there is to say of each site."""
     return [
         *verdict_blocks(verdict, reveal),
         Text(priorities_sentence(verdict.priorities), "caption"),
@@ -38,6 +39,7 @@ def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]
 
 
 def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build the answer, followed by the tables of damage and the study's figures."""
     results, blocks = verdict.results, answer_blocks(store, verdict, reveal)
     if verdict.standing.estimated:
         blocks.append(Bullets(estimates.notes(verdict.standing)))
@@ -47,6 +49,7 @@ def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
 
 
 def group_blocks(verdict: Verdict) -> list[Block]:
+    """Build a table of the leading figure for each page type, site, folder and language."""
     results, blocks = verdict.results, list[Block]()
     for field in ("page_type", "site", "folder", "language"):
         if (metric := results.lead_metric) and field in groupings_of(results):

@@ -17,7 +17,6 @@ from sixway.analysis.sweeps.findings import (
     POINTS,
     Findings,
     Rows,
-    columns_of,
     load_findings,
 )
 from sixway.analysis.sweeps.plans import written
@@ -53,7 +52,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-COLUMN_METRICS = {columns_of(metric)[0]: metric for metric in METRICS.values()}
+COLUMN_METRICS = {metric.sweep_columns[0]: metric for metric in METRICS.values()}
 """The metric in each column that holds one."""
 
 # The stored names are keys in the JSON. In them, "Lost" and "Leaked" are numbers of blocks.
@@ -295,7 +294,7 @@ def _denominators(rows: Rows) -> list[str]:
 
 def _out_of(rows: Rows) -> dict[str, str]:
     """Return, for each column of figures, the column that holds its denominator."""
-    pairs = (columns_of(COLUMN_METRICS[name]) for name in rows[0] if name in COLUMN_METRICS)
+    pairs = (COLUMN_METRICS[name].sweep_columns for name in rows[0] if name in COLUMN_METRICS)
     return {name: counts for name, counts in pairs if counts in rows[0]}
 
 
@@ -373,7 +372,7 @@ def _curve(fact: dict[str, Any], axes: Mapping[str, list[Value]], rows: Rows) ->
     def figure_at(value: Value) -> float:
         point = {**held, name: value}
         wanted = {"Setting": written(point)} if "Setting" in rows[0] else point
-        return next(row for row in rows if wanted.items() <= row.items())[columns_of(metric)[0]]
+        return next(row for row in rows if wanted.items() <= row.items())[metric.sweep_columns[0]]
 
     points = [(value, figure_at(value)) for value in axes[name]]
     return _Curve(metric, name, held, fact["shape"], fact["cliff"], points)
@@ -402,8 +401,8 @@ def _shapes(curves: list[_Curve], params: list[str]) -> list[str]:
 def _catches(points: Rows) -> list[str]:
     """Say what could make a point look better or worse than it is."""
     told = []
-    answered, of_pages = columns_of(METRICS["answered"])
-    leaks = [columns_of(METRICS[name])[0] for name in ("leaked", "leak_rate")]
+    answered, of_pages = METRICS["answered"].sweep_columns
+    leaks = [METRICS[name].sweep_columns[0] for name in ("leaked", "leak_rate")]
     known = [name for name in leaks if any(point.get(name) is not None for point in points)]
     if known:
         cleanest = min(points, key=lambda point: (point[known[0]] or 0, -point[answered]))

@@ -21,6 +21,7 @@ _STYLES = {"lead": "bold", "heading": "bold", "caution": "yellow"}
 
 
 def as_terminal(blocks: Iterable[Block], width: int = WIDTH, colours: bool = False) -> str:
+    """Render a document as text of at most this width."""
     console = Console(
         file=io.StringIO(), width=min(width, WIDTH), force_terminal=colours, legacy_windows=False
     )
@@ -62,7 +63,7 @@ def _renderables(blocks: Iterable[Block], width: int) -> Iterator[RenderableType
 
 
 def _broken_at_bars(text: str, width: int) -> str:
-    """A signature has no spaces to break it at."""
+    """Break a signature into lines at its bars, since it has no spaces."""
     lines = [""]
     for part in re.split(r"(?<=\|)", text):
         if lines[-1] and cell_len(lines[-1] + part) > width:
@@ -72,8 +73,11 @@ def _broken_at_bars(text: str, width: int) -> str:
 
 
 def _tables(table: Table, width: int) -> Iterator[RichTable]:
-    """Cells take a second line, in the widest columns first, until all fit. Columns that still do
-    not fit go into further tables, each under the first column again."""
+    """Yield the table, fitted to the width.
+
+    Cells take a second line, in the widest columns first, until all fit. Columns that still do not
+    fit go into further tables, each under the first column again.
+    """
     everything = range(len(table.columns))
     whole = [row for row in table.rows if len(row) == len(table.columns)]
 
@@ -105,7 +109,10 @@ def _tables(table: Table, width: int) -> Iterator[RichTable]:
 def _fitted(
     table: Table, group: list[int], sizes: list[int], least: list[int], width: int
 ) -> list[int]:
-    """The widest columns give way first. Room that is left goes to keeping titles on one line."""
+    """Return the width of each column of a group.
+
+    The widest columns give way first. Room that is left goes to keeping titles on one line.
+    """
     found, room = {n: sizes[n] for n in group}, width - _GAP * (len(group) - 1)
     while (excess := sum(found.values()) - room) > 0:
         widest = max(group, key=found.__getitem__)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from sixway.analysis.sweeps.findings import columns_of
 from sixway.analysis.sweeps.plans import written
 from sixway.analysis.sweeps.tuning import Tuned, load_tuning
 from sixway.phrases import counted, figure, listed
@@ -50,7 +49,7 @@ def trials_block(tuned: Tuned) -> Aside:
     """Tabulate the settings that were tried, those that reached most pages first."""
     rows = [
         {"Setting": written(trial["params"]) or "starting settings", "Pages": trial["pages"]}
-        | {columns_of(METRICS[name])[0]: value for name, value in trial["figures"].items()}
+        | {METRICS[name].sweep_columns[0]: value for name, value in trial["figures"].items()}
         for trial in sorted(tuned.found["trials"], key=lambda t: (-t["pages"], -t["score"]))
     ]
     note = Text(

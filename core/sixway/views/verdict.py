@@ -20,6 +20,7 @@ from sixway.views.cells import (
     blocks_behind,
     contender_cell,
     lacking,
+    metric_column,
     out_of,
     written,
     written_range,
@@ -37,7 +38,7 @@ _MUCH_DAMAGE = 0.02
 
 
 def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
-    """The answer, how sure it is, and what an estimate rests on."""
+    """Build the answer, how sure it is, and what an estimate rests on."""
     blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
     blocks.append(Text(what_else(verdict)))
     if sample := sample_sentence(verdict.results.run, verdict.standing.estimated):
@@ -49,6 +50,7 @@ def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
 
 
 def answer(verdict: Verdict, reveal: Reveal) -> str:
+    """Say which extractor to use and what it loses and leaks, or why there is no pick."""
     if (pick := verdict.pick) is None:
         return _why_no_pick(verdict, reveal)
     about = "about " * verdict.standing.estimated
@@ -68,6 +70,7 @@ def answer(verdict: Verdict, reveal: Reveal) -> str:
 
 
 def how_sure(verdict: Verdict) -> str:
+    """Say which others may do as well as the pick, and on how many pages that rests."""
     if verdict.pick is None or len(verdict.candidates) == 1:
         return ""
     tied, others = verdict.tied, verdict.allowed[1:]
@@ -97,7 +100,7 @@ def how_sure(verdict: Verdict) -> str:
 
 
 def what_else(verdict: Verdict) -> str:
-    """The pick's typical damage, and its tokens and fields where they are priorities."""
+    """Say what the pick damages, and give its tokens and fields where they are priorities."""
     if (pick := verdict.pick) is None:
         return ""
     results, wanted = verdict.results, verdict.priorities
@@ -132,6 +135,7 @@ def _gentler(verdict: Verdict, pick: Candidate) -> str:
 
 
 def priorities_sentence(priorities: Priorities) -> str:
+    """Say what the ranking counts as better, and which limits it applies."""
     plain = Priorities(priorities.lean, quickest=priorities.quickest)
     use = next((use for use in USES.values() if use.priorities == plain), USES["latency"])
     limits = [f"at most {priorities.max_ms:g} ms a page"] if priorities.max_ms else []
@@ -144,14 +148,15 @@ def priorities_sentence(priorities: Priorities) -> str:
 
 
 def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
+    """Build the table of contenders, best first, with the figures that the priorities need."""
     results, metric = verdict.results, verdict.priorities.metric
     shown = list(filter(results.has, (metric, verdict.priorities.lost_metric, "leaked", "damaged")))
     fields = list(filter(results.has, verdict.priorities.fields))
     known = verdict.candidates if with_cost else []
     timed = verdict.priorities.quickest or any(each.ms is not None for each in known)
     sized = any(each.cost.size_mb is not None for each in known)
-    columns = [Column("Extractor"), _ANSWERED, *(_column(name) for name in shown)]
-    columns += [*map(_column, fields), *[TOKENS] * verdict.priorities.for_a_model]
+    columns = [Column("Extractor"), _ANSWERED, *(metric_column(name) for name in shown)]
+    columns += [*map(metric_column, fields), *[TOKENS] * verdict.priorities.for_a_model]
     columns += [_TIME] * timed + [_SIZE] * sized
     costs = address("cost", suite=results.run.suite_id)
     rows = []
@@ -177,7 +182,7 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
 
 
 def brief_ranking(verdict: Verdict) -> Grid:
-    """The same figures in a line each, for a narrow column."""
+    """Build a table of only Score, Lost and Leaked, for a narrow column."""
     shown = (verdict.priorities.metric, verdict.priorities.lost_metric, "leaked")
     rows = [
         [
@@ -186,11 +191,7 @@ def brief_ranking(verdict: Verdict) -> Grid:
         ]
         for each in verdict.candidates
     ]
-    return Grid(Table([Column("Extractor"), *map(_column, shown)], rows), "brief")
-
-
-def _column(metric: str) -> Column:
-    return Column(METRICS[metric].title, METRICS[metric].help)
+    return Grid(Table([Column("Extractor"), *map(metric_column, shown)], rows), "brief")
 
 
 def _mark(verdict: Verdict, candidate: Candidate) -> str:

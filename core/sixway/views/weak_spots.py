@@ -1,7 +1,4 @@
-"""Where the pick fails, as tables.
-
-What the verdict says by site, and of using more than one extractor.
-"""
+"""Where the pick fails: on which pages, shapes and sites, and whether a second library helps."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -22,6 +19,8 @@ _NAMED_SITES = 8
 
 @dataclass(frozen=True)
 class WeakSpots:
+    """The groups, pages and built-in shapes on which the pick does poorly."""
+
     groups: list[WeakSpot] = field(default_factory=list)
     pages: list[WeakSpot] = field(default_factory=list)
     shapes: list[WeakSpot] = field(default_factory=list)
@@ -30,6 +29,7 @@ class WeakSpots:
 
     @classmethod
     def of(cls, store: Store, verdict: Verdict) -> "WeakSpots":
+        """Find the weak spots of the verdict's pick."""
         if (pick := verdict.pick) is None:
             return cls()
         where = verdict.results, pick.slot, verdict.priorities.metric
@@ -44,6 +44,7 @@ class WeakSpots:
 
 
 def weak_spot_blocks(verdict: Verdict, found: WeakSpots) -> list[Block]:
+    """Build the tables of the pick's weak spots."""
     assert verdict.pick
     metric, own = verdict.priorities.metric, (verdict.results, verdict.pick.slot)
     rule = f"These are where it scores below {POOR:g}, or another is at least {BEHIND:g} ahead."
@@ -62,6 +63,7 @@ def weak_spot_blocks(verdict: Verdict, found: WeakSpots) -> list[Block]:
 
 
 def better_text(spot: WeakSpot) -> str | None:
+    """Name the contender that does clearly better on a weak spot, with its score."""
     return spot.better and f"{spot.better[0]}, {written('score', spot.better[1], spot.estimated)}"
 
 
@@ -90,6 +92,7 @@ def _grid(title: str, spots: list[WeakSpot], metric: str, results: Results, slot
 
 
 def site_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build what there is to say about each site, and about combining two extractors."""
     blocks: list[Block] = []
     if found := by_site(verdict):
         blocks.append(Text(_sites_sentence(verdict, found, reveal)))
@@ -109,6 +112,7 @@ def site_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
 
 
 def sites_json(verdict: Verdict) -> dict[str, Any]:
+    """Return the same as `site_blocks`, for JSON."""
     found = by_site(verdict)
     tried = [
         {"first": r.first, "fallback": r.fallback, "by_site": r.by_site, "recommended": r.holds}
@@ -122,10 +126,8 @@ def sites_json(verdict: Verdict) -> dict[str, Any]:
 
 def _sites_sentence(verdict: Verdict, found: BySite, reveal: Reveal) -> str:
     assert verdict.pick
-    good, beaten = (
-        found.sites - len(found.exceptions),
-        sum(s.better is not None for s in found.exceptions),
-    )
+    good = found.sites - len(found.exceptions)
+    beaten = sum(site.better is not None for site in found.exceptions)
     where = f"{good:,} of" if found.exceptions else "all"
     said = (
         f"{verdict.pick.label} is good on {where} {found.sites:,} sites: it scores {POOR} or more "

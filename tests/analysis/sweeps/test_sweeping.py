@@ -10,17 +10,14 @@ from sixway.analysis.sweeps.curves import HOPELESS, NOT_HERE
 from sixway.analysis.sweeps.findings import MISTAKES
 from sixway.analysis.sweeps.records import Bench
 from sixway.cli import main
-from sixway.content.alignment import UnitIndex, align
 from sixway.errors import UserError
 from sixway.extractors import Contender
 from sixway.inputs import Document
 from sixway.progress import Stopped
 from sixway.runs.execution import execute
 from sixway.runs.new_run import create_run
-from sixway.runs.recording import Scorer
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits, Pool
-from sixway.scoring.examination import PageText
 from sixway.scoring.metrics import METRICS
 from sixway.store.runs import list_runs
 from sixway.store.schema import extractions, runs
@@ -104,12 +101,6 @@ def test_the_bench_gives_every_figure_as_a_run_does(store):
             for name in names:
                 expected = results.by_page(name)[:, each.slot]
                 np.testing.assert_allclose(METRICS[name].of(counts), expected, err_msg=name)
-
-
-@pytest.mark.parametrize("texts", [[], ["Some words", "…", "More of them"]])
-def test_no_text_needs_no_aligning(texts):
-    scorer = Scorer("a" * len(texts), True, lambda: pytest.fail("It read the page."))
-    assert scorer.examine("").outcome == PageText(texts).outcome(align(UnitIndex(texts), ""))
 
 
 def test_a_page_is_given_up_only_after_three_parameters(store):

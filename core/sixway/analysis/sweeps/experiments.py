@@ -14,7 +14,6 @@ from sixway.analysis.sweeps.findings import (
     POINTS,
     ChartPlan,
     Findings,
-    columns_of,
     drawn_metrics,
     point_row,
 )
@@ -127,7 +126,7 @@ def _analyse_main_content(lab: Lab, found: Findings) -> None:
         "lost_to_main_content": {page.name: int(blocks) for page, blocks in lost if blocks > 0},
     }
     for metric in (METRICS["recall"], METRICS["leak_rate"]):
-        figure, counts = columns_of(metric)
+        figure, counts = metric.sweep_columns
         found.charts.append(
             ChartPlan("bars", metric.title, POINTS, "main_content", figure, counts=counts)
         )

@@ -1,7 +1,6 @@
 """What a sweep or an experiment found, as plain data that can be stored and shared.
 
-It holds no page text. This file also says which figures a sweep draws, and under which columns it
-stores them.
+It holds no page text. This file also says which figures a sweep draws.
 """
 
 import math
@@ -11,9 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from sixway.errors import UserError
-from sixway.phrases import fraction
 from sixway.runs.results import Results
-from sixway.scoring.metrics import MAIN, METRICS, Counts, Metric
+from sixway.scoring.metrics import METRICS, Counts, Metric, always_shown
 from sixway.store import Store
 from sixway.store.sweeps import TUNING, found_by, get_sweep
 
@@ -24,18 +22,6 @@ a row to its contender and its page in the run."""
 POINTS, PAGE_CLIFFS = "Points", "Cliffs on single pages"
 MISTAKES = "Pages with lost or leaked units"
 """A sweep's tables. These names, like those of their columns, are keys in the JSON."""
-
-# These are keys in the JSON, so they stay as they are whatever a figure comes to be called.
-_COLUMNS = {
-    "score": ("Score", "Pages in Score"),
-    "lost": ("Words lost", "Pages with wanted words"),
-    "leaked": ("Words leaked", "Pages with words"),
-    "recall": ("Article recall", "Recovered"),
-    "leak_rate": ("Leak rate", "Leaked"),
-    "answered": ("Answered", "Pages answered"),
-    "precheck": ("Pre-check says no", "Turned down"),
-    "kept": ("Share of units kept", "Kept"),
-}
 
 
 @dataclass(frozen=True)
@@ -89,15 +75,11 @@ def load_findings(store: Store, sweep_id: str) -> Findings:
     return Findings.from_json(found_by(store, sweep))
 
 
-def columns_of(metric: Metric) -> tuple[str, str]:
-    """Return the column of a point's figure, and the column of what the figure is out of."""
-    return _COLUMNS.get(metric.name, (metric.title, "Pages in F1"))
-
-
 def drawn_metrics(results: Results) -> list[Metric]:
     """Return the figures to draw: those that the labels allow, and the pre-check if it moves."""
-    quality = filter(None, (*MAIN, "recall", "leak_rate", results.published_metric))
-    names = [*(list(filter(results.has, quality)) or ["kept"]), "answered"]
+    quality = [*always_shown("main", "study"), results.published_metric, *always_shown("further")]
+    allowed = [name for name in quality if name and results.has(name)]
+    names = [*(allowed or ["kept"]), "answered"]
     if np.ptp(results.counts["precheck_no"], axis=1).any():
         names.append("precheck")
     return [METRICS[name] for name in names]
@@ -113,13 +95,8 @@ def point_row(results: Results, metrics: list[Metric], slot: int) -> dict[str, A
     totals = totals_of(results, slot)
     row: dict[str, Any] = {}
     for metric in metrics:
-        figure, out_of = columns_of(metric)
+        figure, out_of = metric.sweep_columns
         value = float(metric.of(totals))
         row[figure] = None if math.isnan(value) else value
-        if metric.name in MAIN:
-            row[out_of] = f"{totals[metric.size or metric.over]:,.0f}"
-        elif metric.name in _COLUMNS:
-            row[out_of] = fraction(*(float(totals[name]) for name in metric.inputs))
-        else:
-            row[out_of] = f"{totals[metric.over]:,.0f}"
+        row[out_of] = metric.sweep_out_of(totals)
     return {**row, "Errors": int(totals["errors"] + totals["timeouts"]), "_slot": slot}

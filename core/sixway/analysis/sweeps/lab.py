@@ -13,9 +13,10 @@ from sixway.paths import FIXTURES
 from sixway.phrases import fraction
 from sixway.progress import Progress, unwatched
 from sixway.runs.feed import Feed, Order
-from sixway.runs.recording import Scorer
+from sixway.runs.recording import count_extracted
 from sixway.runs.results import Results, load_results, page_detail
 from sixway.runtimes import Extracted, Limits, Unavailable, shared_pool
+from sixway.scoring.counts import LabelledPage, Parts
 from sixway.store import Store
 from sixway.store.runs import Settings
 from sixway.store.suites import BUILT_IN_ORIGIN, create_suite
@@ -103,10 +104,11 @@ class Lab:
         if made.status not in (OK, EMPTY):
             raise UserError(f"{contender.spec} failed on {page.name}: {made.error or made.status}")
         labels = "".join(LABEL_CODES[unit.label] for unit in page.units)
-        scorer = Scorer(labels, False, lambda: [unit.text for unit in page.units])
-        found = scorer.examine(made.text, made.format)
-        kept = tuple(amount in KEPT for amount in found.outcome.amounts)
-        return Trial(page, kept, made.precheck, scorer.counts_of(made, found), where)
+        labelled = LabelledPage([unit.text for unit in page.units], labels, scored=False)
+        counted = count_extracted(labelled, made, Parts.UNITS)
+        assert counted.found is not None
+        kept = tuple(amount in KEPT for amount in counted.found.outcome.amounts)
+        return Trial(page, kept, made.precheck, counted.counts, where)
 
     def _stored(self, place: int, slot: int) -> Extracted:
         """Return an extraction of the run."""

@@ -21,7 +21,7 @@ from sixway.runs.execution import execute
 from sixway.runs.failures import tally, why_not_measured
 from sixway.runs.feed import Feed, Order, is_function_or_command
 from sixway.runs.new_run import create_run
-from sixway.runs.recording import Scorer
+from sixway.runs.recording import PageInStore, count_extracted
 from sixway.runtimes import (
     NOT_MEASURED,
     Extracted,
@@ -32,9 +32,9 @@ from sixway.runtimes import (
     shared_pool,
 )
 from sixway.runtimes.machine import describe_machine
-from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS
+from sixway.scoring.counts import TEXT_COUNTS, UNIT_COUNTS, WORD_COUNTS, Parts
 from sixway.scoring.examination import INSPECTION_COUNTS
-from sixway.scoring.metrics import METRICS, SCORER_VERSION, STUDY, Counts, Floats, derive
+from sixway.scoring.metrics import METRICS, SCORER_VERSION, Counts, Floats, derive
 from sixway.store import Store, digest
 from sixway.store.extractions import failures_in
 from sixway.store.pages import html_bytes
@@ -185,10 +185,13 @@ class Bench:
         self._failures = Counter[tuple[str, str]]()
         self._store, self._pages, self._limits = store, pages, limits
         self._keep_alive = keep_alive
-        self._align = any(name in (*STUDY, "score_clean") for name in metrics)
-        self._words = any(METRICS[name].over == "scored" for name in metrics)
+        self._parts = Parts.TEXTS
+        if not all(METRICS[name].by_text_alone for name in metrics):
+            self._parts |= Parts.UNITS | Parts.CONDITION
+        if any(METRICS[name].over == "scored" for name in metrics):
+            self._parts |= Parts.WORDS
         self._rows: dict[Contender, dict[int, Floats]] = {}
-        self._scorer = lru_cache(_PAGES_KEPT_READY)(lambda at: Scorer.stored(store, pages[at]))
+        self._page_at = lru_cache(_PAGES_KEPT_READY)(lambda place: PageInStore(store, pages[place]))
 
     def counts(self, contender: Contender, places: Iterable[int]) -> Counts:
         """Return the contender's counts on each page at these places. None is extracted twice."""
@@ -219,9 +222,8 @@ class Bench:
             raise answer
         if answer.status == NOT_MEASURED:
             raise Unavailable(answer.error)
-        scorer = self._scorer(place)
-        found = scorer.examine(answer.text, answer.format) if self._align else None
-        self._rows[contender][place] = as_row(scorer.counts_of(answer, found, self._words))
+        counted = count_extracted(self._page_at(place), answer, self._parts)
+        self._rows[contender][place] = as_row(counted.counts)
         self.extracted += 1
         if answer.status in (ERROR, TIMEOUT):
             self._failures[contender.name, answer.status] += 1

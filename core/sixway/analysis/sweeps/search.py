@@ -14,8 +14,9 @@ import numpy as np
 from sixway.analysis.sweeps.records import Bench, as_row, stacked
 from sixway.errors import UserError
 from sixway.extractors import Contender, Param, Value
-from sixway.runs.recording import Scorer
+from sixway.runs.recording import PageInStore, count_extracted
 from sixway.runtimes import Extracted
+from sixway.scoring.counts import Parts
 from sixway.scoring.figures import MIN_PAGES
 from sixway.scoring.metrics import BETAS, METRICS, Counts
 from sixway.store import Store
@@ -34,8 +35,8 @@ _FINALISTS, _FINAL_PAGES = 3, 1000
 """The best few then meet the starting settings on this many."""
 _FRACTION_STEP = 0.01
 
-BALANCED = [name for name in METRICS if name in BETAS or name.endswith("_f1")]
-"""The figures that weigh losses against leaks. Any other is best for no text, or for all of it."""
+BALANCED = [name for name, metric in METRICS.items() if metric.balanced]
+"""The figures that can be a tuning's goal by themselves."""
 
 
 @dataclass(frozen=True)
@@ -254,6 +255,7 @@ def _unanswered(store: Store, pages: Sequence[RunPage], keep_alive: Callable[[],
         with store.read() as db:
             sizes = unit_sizes(db, [page.page_id for page in chunk])
         for page in chunk:
-            scorer = Scorer.stored(store, page, sizes[page.page_id])
-            rows.append(as_row(scorer.counts_of(Extracted(EMPTY), scorer.examine(""), words=False)))
+            labelled = PageInStore(store, page, sizes[page.page_id])
+            counted = count_extracted(labelled, Extracted(EMPTY), Parts.UNITS | Parts.TEXTS)
+            rows.append(as_row(counted.counts))
     return stacked(rows)

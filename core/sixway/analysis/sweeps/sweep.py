@@ -12,7 +12,6 @@ from sixway.analysis.sweeps.findings import (
     POINTS,
     ChartPlan,
     Findings,
-    columns_of,
     drawn_metrics,
     point_row,
 )
@@ -113,7 +112,7 @@ def _charts(plan: SweepPlan, metrics: list[Metric], curves: list[Curve]) -> list
     x = "Setting" if plan.in_turn else plan.axes[0].name
     charts = []
     for metric in metrics:
-        figure, counts = columns_of(metric)
+        figure, counts = metric.sweep_columns
         chart = ChartPlan("bars", metric.title, POINTS, x, figure, counts=counts)
         if not plan.in_turn and len(plan.axes) == 2:
             chart = replace(chart, kind="heat", by=plan.axes[1].name)
