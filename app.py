@@ -15,7 +15,7 @@ from starlette.middleware import Middleware
 if (_SOURCE := Path(__file__).parent / "core").is_dir() and str(_SOURCE) not in sys.path:
     sys.path.insert(0, str(_SOURCE))
 
-from pages.server.gate import Gate, WithManners, routes
+from pages.server.gate import AddScript, Gate, routes
 from pages.server.identity import (
     admit,
     ending_on_a_fault,
@@ -33,7 +33,10 @@ from sixway.team.offered import offers
 
 
 def main() -> None:
-    """Every screen is reached through here. A visitor's session never learns of a member's."""
+    """Draw the screen for a member or for a visitor.
+
+    Every screen is reached through here. A visitor's session never learns of a member's.
+    """
     if member := admit():
         keep_signed_in(member)
         show_member_screen(member)
@@ -44,6 +47,7 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    """Open the store and resume its work as the server starts."""
     never_look_up_own_address()
     log_faults_briefly()
     with ending_on_a_fault():
@@ -65,6 +69,6 @@ app = st.App(
     main,
     lifespan=lifespan,
     routes=routes(),
-    middleware=[Middleware(Gate), Middleware(WithManners)],
+    middleware=[Middleware(Gate), Middleware(AddScript)],
     on_script_error=show_fault,
 )

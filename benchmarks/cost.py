@@ -32,6 +32,7 @@ _TOP_LEVEL_IMPORT = re.compile(r"^import time: +\d+ \| +(\d+) \| (\S+)$", re.M)
 
 
 def output(*command: str | Path, cwd: Path | None = None) -> str:
+    """Run a command, and return all that it prints."""
     variables = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     variables["PATH"] = os.pathsep.join([str(find_node().parent), variables["PATH"]])
     # To a file, as a pipe's reader would interrupt the import at each line. And in a session of
@@ -48,6 +49,7 @@ def output(*command: str | Path, cwd: Path | None = None) -> str:
 
 
 def found_mib(folder: Path) -> float:
+    """Return a folder's size by GNU find, without bytecode."""
     sizes = output("find", folder, "-type", "f", "!", "-name", "*.pyc", "-printf", "%s\\n")
     return sum(map(int, sizes.split())) / 2**20
 
@@ -68,6 +70,7 @@ def install(contender: Contender, folder: Path) -> tuple[float, int]:
 
 
 def import_ms(contender: Contender, folder: Path) -> float:
+    """Time one import of a library, by the interpreter's own means."""
     extractor = contender.extractor
     if extractor.runtime == "node":
         script = "".join(f"require('{n}');" for n in (extractor.module, *extractor.needs({})))
@@ -79,12 +82,14 @@ def import_ms(contender: Contender, folder: Path) -> float:
 
 
 def node_ms(script: str, folder: Path) -> float:
+    """Time one script in a new Node process."""
     started = time.perf_counter()
     output(find_node(), "-e", script, cwd=folder)
     return (time.perf_counter() - started) * 1000
 
 
 def main() -> int:
+    """Print Sixway's figures beside the independent ones."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=9)
     plan, contenders = (

@@ -22,6 +22,8 @@ SIZES = (5, 10, 20, 50)
 
 @dataclass(frozen=True)
 class Simulation:
+    """Random draws from the pages of one finished run."""
+
     results: Results
     trials: int = 1000
 
@@ -82,6 +84,7 @@ def _holds(interval: tuple[float, float] | None, truth: float) -> float:
 
 
 def main() -> None:
+    """Print the figures for each run."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", help="default: each labelled run of 100 pages or more")
     parser.add_argument("--db")

@@ -1,9 +1,4 @@
-"""Breakdown: a run's figures by page and by group, its mistakes, failures and test shapes.
-
-The views of the Breakdown screen, under one set of filters.
-
-Which library breaks on what, on the built-in shapes suite.
-"""
+"""Breakdown: a run's figures by page and by group, its mistakes, failures and test shapes."""
 
 from typing import Any
 
@@ -45,12 +40,16 @@ _KEY = {"clean": "recovered", "loses text": "missed", "leaks": "leaked"}
 
 
 def views_of(results: Results) -> list[str]:
-    by_group = [GROUPINGS[field] for field in groupings_of(results)]
-    by_group += [KIND] * bool(results.totals["labelled"].any())
-    return [PAGE, *[MISTAKE] * bool(results.lead_metric), DAMAGE, FAILURE, *by_group, SHAPES]
+    """Return the views that this run's pages and labels allow."""
+    views = [PAGE, MISTAKE] if results.lead_metric else [PAGE]
+    views += [DAMAGE, FAILURE, *(GROUPINGS[field] for field in groupings_of(results))]
+    if results.totals["labelled"].any():
+        views.append(KIND)
+    return [*views, SHAPES]
 
 
 def show_view(store: Store, whole: Results, view: str) -> None:
+    """Show one view of the run, under the filters that all views share."""
     with st.container(horizontal=True):
         own = st.container(horizontal=True, width="content")
         results, filters = _filtered(whole, with_kind=view not in (KIND, FAILURE, DAMAGE))
@@ -189,6 +188,7 @@ def _show_failures(results: Results, slot: int | None, filters: dict[str, str]) 
 
 
 def show_shapes(store: Store) -> None:
+    """Show which library breaks on what, on the built-in shapes suite."""
     st.markdown(
         "These are not this run's pages, but small built-in ones, each in a shape that is reported "
         "to break extractors. Look for the shapes that your own pages have."
@@ -205,29 +205,33 @@ def show_shapes(store: Store) -> None:
     show_linked(shape_map(results, places), "shape map", "grid")
 
 
-store = open_store()
-stored = titled_results(store, "Breakdown")
-offer_rescoring(store, stored.run, "breakdown")
-results = standing_of(store, stored).results
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    stored = titled_results(store, "Breakdown")
+    offer_rescoring(store, stored.run, "breakdown")
+    results = standing_of(store, stored).results
 
-start = SHAPES if "shapes" in st.query_params else PAGE
-names = {
-    PAGE: "Pages",
-    MISTAKE: "Mistakes",
-    DAMAGE: DAMAGE,
-    FAILURE: "Failures",
-    SHAPES: "Test shapes",
-}
-view = row_of_choices(
-    "View",
-    views_of(results),
-    "by",
-    start,
-    format_func=lambda name: names.get(name) or f"By {name.lower()}",
-    label_visibility="collapsed",
-)
-if view == SHAPES:
-    show_shapes(store)
-else:
-    show_view(store, results, view)
-prepare_kinds(store, stored)
+    names = {
+        PAGE: "Pages",
+        MISTAKE: "Mistakes",
+        DAMAGE: DAMAGE,
+        FAILURE: "Failures",
+        SHAPES: "Test shapes",
+    }
+    view = row_of_choices(
+        "View",
+        views_of(results),
+        "by",
+        PAGE,
+        format_func=lambda name: names.get(name) or f"By {name.lower()}",
+        label_visibility="collapsed",
+    )
+    if view == SHAPES:
+        show_shapes(store)
+    else:
+        show_view(store, results, view)
+    prepare_kinds(store, stored)
+
+
+main()

@@ -1,7 +1,4 @@
-"""Compare: two versions, two settings or two runs, paired page by page.
-
-Choose the two sides of a comparison, or run two versions to make them.
-"""
+"""Compare: two versions, two settings or two runs, paired page by page."""
 
 from functools import partial
 
@@ -28,6 +25,7 @@ from sixway.views.compare import gate_blocks
 
 
 def version_form(store: Store) -> None:
+    """Show the form that runs two versions of one extractor."""
     columns = st.columns([3, 2, 2, 2])
     with columns[0]:
         suite = suite_input(store)
@@ -55,7 +53,7 @@ def version_form(store: Store) -> None:
 
 
 def choose_sides(store: Store, runs: list[StoredRun]) -> tuple[Side, Side]:
-    """At first, the first two contenders of the run that the reader was looking at."""
+    """Ask for the two sides. They start as the first two contenders of the current run."""
     by_id = {run.id: run for run in runs}
     current = asked if (asked := asked_for("run")) in by_id else None
     sides: list[Side] = []
@@ -89,26 +87,31 @@ def _choose_side(store: Store, run_id: str, key: str, other: Side | None) -> Sid
     return Side(results, rows[chosen].slot)
 
 
-store = open_store()
-st.title("Compare", anchor=False)
-st.caption("What changes between two versions, two settings or two runs, on the same pages.")
-with st.expander("Try another version", icon=":material/add:"):
-    version_form(store)
-follow_job("compare")
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    st.title("Compare", anchor=False)
+    st.caption("What changes between two versions, two settings or two runs, on the same pages.")
+    with st.expander("Try another version", icon=":material/add:"):
+        version_form(store)
+    follow_job("compare")
 
-runs = list_runs(store, status=FINISHED)
-if not runs:
-    require("before", ())
-    st.info("There is no finished run yet. Try another version above, or start a new run.")
-    raise EndOfScreen
-sides = choose_sides(store, runs)
-if scored_alike(*sides):
-    comparison = compare(*sides)
-else:
-    key = " ".join(f"{side.results.run.id}/{side.slot}" for side in sides)
-    if (kept := st.session_state.get("compared")) is None or kept[0] != key:
-        found = wait_for(key, "Comparing", partial(compare_runs, store, *sides))
-        kept = st.session_state["compared"] = key, found
-    comparison = kept[1]
-show_blocks(gate_blocks(store, unit_changes(store, comparison)), "gate")
-show_comparison(store, comparison, "changes")
+    runs = list_runs(store, status=FINISHED)
+    if not runs:
+        require("before", ())
+        st.info("There is no finished run yet. Try another version above, or start a new run.")
+        raise EndOfScreen
+    sides = choose_sides(store, runs)
+    if scored_alike(*sides):
+        comparison = compare(*sides)
+    else:
+        key = " ".join(f"{side.results.run.id}/{side.slot}" for side in sides)
+        if (kept := st.session_state.get("compared")) is None or kept[0] != key:
+            found = wait_for(key, "Comparing", partial(compare_runs, store, *sides))
+            kept = st.session_state["compared"] = key, found
+        comparison = kept[1]
+    show_blocks(gate_blocks(store, unit_changes(store, comparison)), "gate")
+    show_comparison(store, comparison, "changes")
+
+
+main()

@@ -1,7 +1,4 @@
-"""Cost: each extractor's speed, memory and size, and quality against them.
-
-The Cost screen's controls.
-"""
+"""Cost: each extractor's speed, memory and size, and quality against them."""
 
 import json
 
@@ -33,6 +30,7 @@ from sixway.views.document import TEAM, Block
 
 
 def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled: bool) -> None:
+    """Show the button that starts a measurement, with its options."""
     place = st.container(width="content")
     with st.popover("Options", icon=":material/tune:"):
         everyone = {offer.title: offer for offer in offers().values()}
@@ -64,6 +62,7 @@ def offer_measuring(store: Store, suite: Suite | None, is_timed: bool, disabled:
 
 
 def download_costs(store: Store, suite_id: int | None) -> None:
+    """Show the button that downloads the raw measurements."""
     st.download_button(
         "Raw samples (JSON)",
         lambda: json.dumps(cost_json(store, suite_id)),
@@ -75,7 +74,7 @@ def download_costs(store: Store, suite_id: int | None) -> None:
 
 
 def show_quality(store: Store, suite_id: int | None, timing: Timing | None) -> None:
-    """Against a finished run that the reader picks: one of this suite's, if it has any."""
+    """Show quality against cost, for a finished run that the reader picks."""
     st.subheader(TITLE, anchor=False)
     finished, blocks = list_runs(store, status=FINISHED), list[Block]()
     if runs := {run.id: run for run in [r for r in finished if r.suite_id == suite_id] or finished}:
@@ -96,33 +95,38 @@ def show_quality(store: Store, suite_id: int | None, timing: Timing | None) -> N
         st.info("This needs a finished run of at least two extractors that have been measured.")
 
 
-store = open_store()
-left, right = st.columns([2, 3], vertical_alignment="center")
-left.title("Cost", anchor=False)
-with right:
-    suite = choose_suite(store, "Pages to time on")
-suite_id = suite.id if suite else None
-job = find_job(COST_JOB)
-measuring = job is not None and not job.done
-timing, blocks = latest_timing(store, suite_id), cost_blocks(store, TEAM, suite_id=suite_id)
-is_timed = timing is not None and timing.suite.id == suite_id
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    left, right = st.columns([2, 3], vertical_alignment="center")
+    left.title("Cost", anchor=False)
+    with right:
+        suite = choose_suite(store, "Pages to time on")
+    suite_id = suite.id if suite else None
+    job = find_job(COST_JOB)
+    measuring = job is not None and not job.done
+    timing, blocks = latest_timing(store, suite_id), cost_blocks(store, TEAM, suite_id=suite_id)
+    is_timed = timing is not None and timing.suite.id == suite_id
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    offer_measuring(store, suite, is_timed, disabled=measuring)
-    if blocks:
-        download_costs(store, suite_id)
-if job:
-    show_job(job)
-    if job.done and measuring:  # It ended while this screen was being drawn.
-        st.rerun()
-if not blocks:
-    if not measuring:
-        st.info(
-            "Nothing has been measured yet. Measuring installs each library alone, which needs "
-            "the package registry, and times it on the chosen pages. It takes a minute or more."
-        )
-    raise EndOfScreen
-if suite and timing and not is_timed:
-    say(f"{suite.name} has not been timed yet. The times below are from {timing.measured_on}.")
-show_blocks(blocks, "cost")
-show_quality(store, suite_id, timing)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offer_measuring(store, suite, is_timed, disabled=measuring)
+        if blocks:
+            download_costs(store, suite_id)
+    if job:
+        show_job(job)
+        if job.done and measuring:  # It ended while this screen was being drawn.
+            st.rerun()
+    if not blocks:
+        if not measuring:
+            st.info(
+                "Nothing has been measured yet. Measuring installs each library alone, which needs "
+                "the package registry, and times it on the chosen pages. It takes a minute or more."
+            )
+        raise EndOfScreen
+    if suite and timing and not is_timed:
+        say(f"{suite.name} has not been timed yet. The times below are from {timing.measured_on}.")
+    show_blocks(blocks, "cost")
+    show_quality(store, suite_id, timing)
+
+
+main()

@@ -1,8 +1,6 @@
 """Label: say which blocks are the article, and watch the scores change.
 
-Label works on a run. These start the run that a suite still needs before it can be labelled.
-
-Labels for a whole suite at once: CSS selectors, and rules for the disputed kinds.
+It works on a run. Labels come from clicks, from CSS selectors, or from rules for a kind of block.
 """
 
 from collections.abc import Callable, Collection
@@ -38,14 +36,19 @@ from sixway.views.document import Cell, Column, Table
 from sixway.views.markdown import markdown_text
 from sixway.vocabulary import ARTICLE, BOILERPLATE, CHOICES, DISPUTED_KINDS
 
-_NAMED = 3
+BY_CLICKING, BY_SELECTOR = "By clicking", "By CSS selector"
+BY_KIND, OF_FIELDS = "Disputed kinds", "Title, author, date"
+WAYS = (BY_CLICKING, BY_SELECTOR, BY_KIND, OF_FIELDS)
 
+_NAMED = 3
 _PREVIEW_PAGES = 15
 _AS_LABELLED = "as labelled"
 _EXAMPLES = {"article": "article, .post-body", "boilerplate": "body, .share-bar"}
 
 
 def offer_copy(store: Store, suite: Suite, results: Results) -> None:
+    """Offer a copy of a built-in suite, whose own labels cannot be changed."""
+
     def run(copy: Suite) -> dict[str, str | None]:
         return {"run": _request(results, Settings()).start(store, copy.id), "page": None}
 
@@ -55,7 +58,7 @@ def offer_copy(store: Store, suite: Suite, results: Results) -> None:
 
 
 def offer_new_run(store: Store, suite: Suite, results: Results, in_suite: Collection[int]) -> None:
-    """Says so where the suite's pages are no longer the run's."""
+    """Offer a new run, if the suite's pages are no longer those of this one."""
     in_run, about = {page.entry_id for page in results.pages}, about_suite(store, suite)
     added, left = sorted(set(in_suite) - in_run), len(in_run.difference(in_suite))
     said = []
@@ -84,12 +87,13 @@ def offer_new_run(store: Store, suite: Suite, results: Results, in_suite: Collec
 
 
 def _request(results: Results, settings: Settings) -> Request:
-    """Ready-made output has nothing for other pages, so only the extractors here go on."""
+    """Ask for a run of the same extractors. Ready-made output has nothing for other pages."""
     contenders = [c for each in results.contenders if (c := each.contender) and not c.is_absent]
     return Request(contenders or default_contenders(), settings)
 
 
 def show_selectors(store: Store, suite: Suite, results: Results) -> None:
+    """Show the form that labels a whole suite by CSS selectors."""
     about, selectors = about_suite(store, suite), dict[str, str]()
     applied: dict[int, Matches] = st.session_state.setdefault("selectors applied", {})
 
@@ -151,6 +155,7 @@ def _preview(store: Store, suite: Suite, selectors: dict[str, str]) -> Table:
 
 
 def show_kind_rules(store: Store, suite: Suite) -> None:
+    """Show the choice of how each disputed kind of block is counted."""
     st.caption("Teams disagree on these. A rule applies to every labelled page; clicks still win.")
     for kind in dict.fromkeys([*DISPUTED_KINDS, *suite.kind_rules]):
         _show_rule(store, suite, kind)
@@ -175,32 +180,28 @@ def _show_rule(store: Store, suite: Suite, kind: str) -> None:
     action(title, about, save, key=rule, button=choices)
 
 
-WAYS = ("By clicking", "By CSS selector", "Disputed kinds", "Title, author, date")
-
-store = open_store()
-results = titled_results(store, "Label")
-suite = get_suite(store, results.run.suite_id)
-if suite.built_in:
-    offer_copy(store, suite, results)
-    raise EndOfScreen
-require_todays_suite(store, suite)
-require_todays_run(store, results.run)
-in_suite = set(entry_ids(store, suite.id))
-offer_new_run(store, suite, results, in_suite)
-
-
-def current_queue() -> Queue:
+def current_queue(store: Store, results: Results, in_suite: Collection[int]) -> Queue:
+    """Return the run's pages in the order in which to label them, with today's labels."""
     return Queue(with_current_labels(store, results), labelling_order(store, results), in_suite)
 
 
-def show_scores(live: Results) -> None:
+def show_scores(store: Store, results: Results, live: Results) -> None:
+    """Show the verdict with today's labels, and offer to save it as a run."""
     show_standing(store, live)
     if live is not results:
         rescore_button(store, results.run, "Save these scores as a run")
 
 
 @st.fragment
-def by_clicking(place: int, listed_as_waiting: list[int]) -> None:
+def by_clicking(
+    store: Store,
+    suite: Suite,
+    results: Results,
+    in_suite: Collection[int],
+    place: int,
+    listed_as_waiting: list[int],
+) -> None:
+    """Show a page's clickable blocks beside the scores. A click redraws only this part."""
     left, right = st.columns([3, 2])
     page = results.pages[place]
     with left:
@@ -212,7 +213,7 @@ def by_clicking(place: int, listed_as_waiting: list[int]) -> None:
         else:
             st.info("This page has left the suite, or its file has changed, so it takes no labels.")
             wants_next = st.button("Next page to label", key=f"after {place}")
-    queue = current_queue()
+    queue = current_queue(store, results, in_suite)
     if wants_next and queue.go_on_from(place):
         st.rerun()
     if queue.waiting != listed_as_waiting:
@@ -221,26 +222,41 @@ def by_clicking(place: int, listed_as_waiting: list[int]) -> None:
     if st.session_state.pop("nothing waits", False) or wants_next:
         st.toast("No other page is waiting for labels.")
     with right:
-        show_scores(queue.live)
+        show_scores(store, results, queue.live)
 
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    way = choose_view("Label", WAYS, "way")
-    if way == WAYS[0]:
-        shown = current_queue()
-        place = shown.choose()
-    elif way == WAYS[3]:
-        place = choose_page(results)
-if way == WAYS[0]:
-    by_clicking(place, shown.waiting)
-else:
-    left, right = st.columns([3, 2])
-    with left:
-        if way == WAYS[1]:
-            show_selectors(store, suite, results)
-        elif way == WAYS[2]:
-            show_kind_rules(store, suite)
-        else:
-            show_field_form(store, results, place)
-    with right:
-        show_scores(with_current_labels(store, results))
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    results = titled_results(store, "Label")
+    suite = get_suite(store, results.run.suite_id)
+    if suite.built_in:
+        offer_copy(store, suite, results)
+        raise EndOfScreen
+    require_todays_suite(store, suite)
+    require_todays_run(store, results.run)
+    in_suite = set(entry_ids(store, suite.id))
+    offer_new_run(store, suite, results, in_suite)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        way = choose_view("Label", WAYS, "way")
+        if way == BY_CLICKING:
+            shown = current_queue(store, results, in_suite)
+            place = shown.choose()
+        elif way == OF_FIELDS:
+            place = choose_page(results)
+    if way == BY_CLICKING:
+        by_clicking(store, suite, results, in_suite, place, shown.waiting)
+    else:
+        left, right = st.columns([3, 2])
+        with left:
+            if way == BY_SELECTOR:
+                show_selectors(store, suite, results)
+            elif way == BY_KIND:
+                show_kind_rules(store, suite)
+            else:
+                show_field_form(store, results, place)
+        with right:
+            show_scores(store, results, with_current_labels(store, results))
+
+
+main()

@@ -1,7 +1,4 @@
-"""Page: exactly what each extractor did with one page.
-
-The ways of looking at one page of a run.
-"""
+"""Page: exactly what each extractor did with one page."""
 
 from html import escape
 from itertools import groupby
@@ -45,6 +42,7 @@ _DISAGREEMENT = "Disagreement among all"
 
 
 def show_page(store: Store, results: Results, place: int, detail: PageDetail) -> None:
+    """Show a page's figures, and the view of it that the reader has chosen."""
     _show_facts(detail)
     scored = standing_of(store, results).results
     show_linked(page_table(scored, [place], scored.lead_metric or "kept"), "figures", "grid")
@@ -153,13 +151,12 @@ def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
         key = {"kept by all": tint("good"), "disputed": tint("warn", 1.4), "kept by none": "none"}
         for unit in range(len(detail.texts)):
             names = [results.contenders[slot].label for slot in page.keepers(detail, unit)]
-            word = (
-                "kept by none"
-                if not names
-                else "kept by all"
-                if len(names) == len(rows)
-                else "disputed"
-            )
+            if not names:
+                word = "kept by none"
+            elif len(names) == len(rows):
+                word = "kept by all"
+            else:
+                word = "disputed"
             marks.append((key[word], f"Kept by {listed(names) or 'none'}"))
     else:
         words = list(map(outcome, detail.page.labels, rows[by].amounts))
@@ -231,10 +228,8 @@ def _compare_two(results: Results, detail: PageDetail) -> None:
 
 def _source(store: Store, detail: PageDetail) -> None:
     with store.read() as db:
-        html, reference = (
-            html_of(db, detail.page.page_id),
-            reference_of(db, detail.page.reference_id),
-        )
+        html = html_of(db, detail.page.page_id)
+        reference = reference_of(db, detail.page.reference_id)
     st.caption("The text that every extractor was given.")
     _show_text(html)
     # Under an .html name, a double click would run the page.
@@ -257,14 +252,19 @@ def _show_text(text: str) -> None:
         st.caption(f"The first {_SHOWN_CHARS:,} of {len(text):,} characters.")
 
 
-store = open_store()
-results = titled_results(store, "Page")
-offer_rescoring(store, results.run, "page")
-if len(results.pages) == 1:  # An upload of one page comes straight here.
-    show_notices(notices_of(store, results.run.id))
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    place = choose_page(results)
-    if not results.run.built_in:
-        link("label", "Label this page", "edit_note", run=results.run.id, page=str(place))
-show_page(store, results, place, page_detail(store, results, place))
-show_notes(store, results.run, results.pages[place])
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    results = titled_results(store, "Page")
+    offer_rescoring(store, results.run, "page")
+    if len(results.pages) == 1:  # An upload of one page comes straight here.
+        show_notices(notices_of(store, results.run.id))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        place = choose_page(results)
+        if not results.run.built_in:
+            link("label", "Label this page", "edit_note", run=results.run.id, page=str(place))
+    show_page(store, results, place, page_detail(store, results, place))
+    show_notes(store, results.run, results.pages[place])
+
+
+main()

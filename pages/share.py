@@ -1,12 +1,4 @@
-"""Share: a link, a file or a Markdown table, for people outside the team.
-
-Choose what to share, and look after the links that have been made.
-
-Download a file that is made from what the reader has typed.
-
-Streamlit's download button fetches the file of the last finished script run, which knows nothing
-of what was typed just before the click. Here the click is an action, and the file follows it.
-"""
+"""Share: a link, a file or a Markdown table, for people outside the team."""
 
 import secrets
 from collections.abc import Callable
@@ -90,7 +82,9 @@ def choose_contents(store: Store, results: Results, priorities: Priorities) -> C
             persist_state="session",
         )
         measured = bool(latest_timing(store) or latest_footprints(store))
-        label = "Speed, memory and size" + " (not measured yet)" * (not measured)
+        label = "Speed, memory and size"
+        if not measured:
+            label += " (not measured yet)"
         key = f"cost {run_id} {measured}"
         cost = st.checkbox(label, measured, key, disabled=not measured, persist_state="session")
     return Contents(title, note, current_name(), reveals, cost, tuple(chosen), priorities)
@@ -140,6 +134,7 @@ def _lifetime(share: Share) -> str:
 
 
 def show_links(store: Store, run_id: str) -> None:
+    """List the team's links, each with a way to revoke it."""
     if not (shares := list_shares(store)):
         return
     st.subheader("The team's links", anchor=False)
@@ -177,7 +172,7 @@ def _facts(share: Share, run_id: str) -> str:
     facts = [
         "This run" if share.run_id == run_id else f"Run {share.run_id}",
         REVEALS[share.reveals].lower(),
-        f"made {when(share.created)}" + f" by {share.author}" * bool(share.author),
+        f"made {when(share.created)}" + (f" by {share.author}" if share.author else ""),
         f"until {when(share.expires)}" if share.expires else "no expiry",
     ]
     return " · ".join(facts)
@@ -186,6 +181,11 @@ def _facts(share: Share, run_id: str) -> str:
 def download_action(
     label: str, about: Subject, make: Callable[[], str], name: str, mime: str, **look: Any
 ) -> None:
+    """Show a button that downloads a file which is made from what the reader has typed.
+
+    Streamlit's own button fetches the file of the last finished script run, which knows nothing of
+    what was typed just before the click. Here the click is an action, and the file follows it.
+    """
     waiting: list[dict[str, str]] = st.session_state.setdefault(f"files of {about.id}", [])
 
     def prepare() -> None:
@@ -200,45 +200,48 @@ def download_action(
         component("saver")(key=f"file {file['id']}", data=file, on_saved_change=saved, width=1)
 
 
-store = open_store()
-results = titled_results(store, "Share")
-run_id = results.run.id
-st.markdown(
-    "The reader gets a one-page summary with the pick for these priorities, and the figures behind "
-    "it, frozen as they are now. They need no sign-in, and see no other run and none of your "
-    "team's notes."
-)
-contents = choose_contents(store, results, ask_priorities())
-
-about = about_run(store, results.run)
-# For each run, the token of its latest link and the choices that made it.
-new_links: dict[str, tuple[str, tuple[Contents, int | None]]]
-new_links = st.session_state.setdefault("new links", {})
-with st.container(horizontal=True, vertical_alignment="center"):
-    creating = st.container(width="content")
-    days = choose_expiry(run_id)
-    download_action(
-        "Download as one HTML file",
-        about,
-        lambda: report_file(store, results, contents),
-        f"sixway-{run_id}.html",
-        "text/html",
-        icon=":material/download:",
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    results = titled_results(store, "Share")
+    run_id = results.run.id
+    st.markdown(
+        "The reader gets a one-page summary with the pick for these priorities, and the figures "
+        "behind it, frozen as they are now. They need no sign-in, and see no other run and none of "
+        "your team's notes."
     )
+    contents = choose_contents(store, results, ask_priorities())
+
+    about = about_run(store, results.run)
+    # For each run, the token of its latest link and the choices that made it.
+    new_links: dict[str, tuple[str, tuple[Contents, int | None]]]
+    new_links = st.session_state.setdefault("new links", {})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        creating = st.container(width="content")
+        days = choose_expiry(run_id)
+        download_action(
+            "Download as one HTML file",
+            about,
+            lambda: report_file(store, results, contents),
+            f"sixway-{run_id}.html",
+            "text/html",
+            icon=":material/download:",
+        )
+
+    def create() -> str:
+        new_links[run_id] = create_share(store, run_id, contents, days), (contents, days)
+        return f"Made a link to {about.name}."
+
+    with creating:
+        action("Create a link", about, create, type="primary", icon=":material/link:")
+
+    if run_id in new_links:
+        token, made_with = new_links[run_id]
+        show_new_link(store, token, matches_form=made_with == (contents, days))
+
+    with st.expander("Markdown table for a pull request"):
+        st.code("".join(markdown_chunks(store, results, contents.priorities)), language=None)
+    show_links(store, run_id)
 
 
-def create() -> str:
-    new_links[run_id] = create_share(store, run_id, contents, days), (contents, days)
-    return f"Made a link to {about.name}."
-
-
-with creating:
-    action("Create a link", about, create, type="primary", icon=":material/link:")
-
-if run_id in new_links:
-    token, made_with = new_links[run_id]
-    show_new_link(store, token, matches_form=made_with == (contents, days))
-
-with st.expander("Markdown table for a pull request"):
-    st.code("".join(markdown_chunks(store, results, contents.priorities)), language=None)
-show_links(store, run_id)
+main()

@@ -1,12 +1,8 @@
-"""Suites: make, fill, tag, export and delete sets of pages.
-
-The parts of the Suites screen that are about a whole suite.
-
-A suite's list of pages, in which they are tagged and removed.
-"""
+"""Suites: make, fill, tag, export and delete sets of pages."""
 
 import io
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -50,6 +46,7 @@ _NAMED = 3
 
 
 def show_actions(store: Store, suite: Suite) -> None:
+    """Show the buttons that run, export, copy, rename and delete a suite."""
     about = about_suite(store, suite)
 
     def as_zip() -> bytes:
@@ -87,6 +84,7 @@ def show_actions(store: Store, suite: Suite) -> None:
 
 
 def show_adding(store: Store, suite: Suite) -> None:
+    """Show the form that adds pages to a suite."""
     about = about_suite(store, suite)
     uploads: list[Added] = st.session_state.setdefault(f"added to {suite.id}", [])
 
@@ -115,10 +113,13 @@ def show_adding(store: Store, suite: Suite) -> None:
 
 def _summary(added: Added) -> str:
     new = counted(len(added.arrived) - added.replaced, "page")
-    return f"Added {new}" + f" and {counted(added.replaced, 'changed page')}" * bool(added.replaced)
+    if added.replaced:
+        return f"Added {new} and {counted(added.replaced, 'changed page')}"
+    return f"Added {new}"
 
 
 def show_pages(store: Store, suite: Suite) -> None:
+    """List a suite's pages, which the reader can tag and remove."""
     entries = suite_entries(store, suite.id)
     frame = pd.DataFrame(map(_page_record, entries))
     if not entries:
@@ -191,14 +192,18 @@ def _about(store: Store, suite: Suite, entries: list[Entry]) -> Subject:
 
 
 def _names(entries: list[Entry]) -> str:
-    more = [counted(len(entries) - _NAMED, "more page")] * (len(entries) > _NAMED)
-    return listed([*(f"“{entry.name}”" for entry in entries[:_NAMED]), *more])
+    names = [f"“{entry.name}”" for entry in entries[:_NAMED]]
+    if len(entries) > _NAMED:
+        names.append(counted(len(entries) - _NAMED, "more page"))
+    return listed(names)
 
 
 def _page_record(entry: Entry) -> dict[str, Any]:
-    flags = ["reference may be wrong"] * has_poor_reference(entry)
-    flags += ["empty shell: save it from a browser"] * is_empty_shell(entry)
-    flags += ["cut short by libxml2"] * entry.cut_short
+    flags = ["reference may be wrong"] if has_poor_reference(entry) else []
+    if is_empty_shell(entry):
+        flags.append("empty shell: save it from a browser")
+    if entry.cut_short:
+        flags.append("cut short by libxml2")
     return {  # The table has its own CSV download, so its text must be safe in a spreadsheet.
         "Page": inert(entry.name),
         "Shape": inert(entry.shape or ""),
@@ -212,15 +217,14 @@ def _page_record(entry: Entry) -> dict[str, Any]:
     }
 
 
-store = open_store()
-
-
-def create(name: str) -> Done:
+def create(store: Store, name: str) -> Done:
+    """Create an empty suite, and go on to it."""
     made = create_suite(store, name, typed=True)
     return Done(f"Created the suite “{made.name}”.", choices={"suite": str(made.id)})
 
 
-def show_partly_read(suite: Suite) -> None:
+def show_partly_read(store: Store, suite: Suite) -> None:
+    """Warn that a suite lacks some of its pages, and offer to use it as it is."""
     about = about_suite(store, suite)
 
     def accept() -> str:
@@ -235,16 +239,29 @@ def show_partly_read(suite: Suite) -> None:
     action("Use it as it is", about, accept)
 
 
-st.title("Suites", anchor=False)
-ensure_built_in(store)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    suite = choose_suite(store)
-    ask_for_text("New suite", "Name of the new suite", "Create", NEW, create, icon=":material/add:")
-if suite:
-    require_todays_suite(store, suite)
-    if suite.partly_read:
-        show_partly_read(suite)
-    show_actions(store, suite)
-    if not suite.built_in:
-        show_adding(store, suite)
-    show_pages(store, suite)
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    st.title("Suites", anchor=False)
+    ensure_built_in(store)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        suite = choose_suite(store)
+        ask_for_text(
+            "New suite",
+            "Name of the new suite",
+            "Create",
+            NEW,
+            partial(create, store),
+            icon=":material/add:",
+        )
+    if suite:
+        require_todays_suite(store, suite)
+        if suite.partly_read:
+            show_partly_read(store, suite)
+        show_actions(store, suite)
+        if not suite.built_in:
+            show_adding(store, suite)
+        show_pages(store, suite)
+
+
+main()

@@ -1,13 +1,4 @@
-"""Sweeps: what parameters do to an extractor, by a sweep, an experiment or a search.
-
-Start a sweep, and choose among those that are stored.
-
-The study's experiments, repeated on the extractors that are installed.
-
-Start a search for better settings, and show what one found.
-
-What sweeps and tunings share on the screen: starting one, choosing one, and deleting it.
-"""
+"""Sweeps: what parameters do to an extractor, by a sweep, an experiment or a search."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -65,6 +56,7 @@ _BEHIND_A_POINT = {"point": None, "against": None}
 
 
 def show_sweeps(store: Store) -> None:
+    """Show the form that starts a sweep, and the stored sweep that is chosen."""
     caption("Turn one of an extractor's parameters, or two, and see what it loses and leaks.")
     sweeps = list_sweeps(store, [SWEEP])
     with st.expander("New sweep", expanded=not sweeps, icon=":material/add:"):
@@ -128,6 +120,7 @@ def _axis_input(extractor: str, params: list[Param], number: int) -> tuple[Param
 
 
 def show_experiments(store: Store) -> None:
+    """Show the study's experiments, and the finding of the one that is chosen."""
     caption(
         "The study's experiments. Each builds its own pages, runs the real extractor, and works "
         "out its finding from the result. Click one to run it."
@@ -166,6 +159,7 @@ def _run(store: Store, experiment: Experiment, progress: Progress) -> Done:
 
 
 def show_tunings(store: Store) -> None:
+    """Show the form that starts a search for better settings, and what one has found."""
     caption(
         "Find better settings for your pages. The search sees half of them, and the gain is "
         "measured on the other half."
@@ -234,6 +228,7 @@ def _show_tuning(store: Store, tuning_id: str) -> None:
 
 
 def retry_input(purpose: str) -> bool:
+    """Ask whether stored failures are to be tried again."""
     help = "A page on which an extractor has failed is otherwise not extracted again."
     return st.toggle(RETRY_LABEL, key=f"retry {purpose}", help=help)
 
@@ -241,8 +236,11 @@ def retry_input(purpose: str) -> bool:
 def start_button(
     store: Store, label: str, purpose: str, suite: Suite, request: Any, work: Work | UserError
 ) -> None:
-    """The button stays in its place while the form has a mistake, so that someone who mends the
-    mistake and clicks at once does not click on nothing. Tabs with one `request` share one job."""
+    """Show the button that starts a sweep or a tuning. Tabs with one `request` share one job.
+
+    It stays in its place while the form has a mistake, so that someone who mends the mistake and
+    clicks at once does not click on nothing.
+    """
     about = about_suite(store, suite)
     if isinstance(work, UserError):
         action(label, about, lambda: f"Nothing was started. {work}", type="primary")
@@ -252,7 +250,11 @@ def start_button(
     def perform(progress: Progress) -> Done:
         earlier = {each.id for each in list_sweeps(store, [purpose])}
         found = work(progress)
-        said = f"The same {purpose} was done before, and this is its result." * (found in earlier)
+        said = (
+            f"The same {purpose} was done before, and this is its result."
+            if found in earlier
+            else ""
+        )
         return Done(said, choices={purpose: found, **_BEHIND_A_POINT})
 
     same = digest(purpose, suite.id, repr(request))[:16]
@@ -260,6 +262,7 @@ def start_button(
 
 
 def choose_stored(store: Store, purpose: str, stored: Sequence[Sweep]) -> Sweep:
+    """Ask for one of the stored sweeps or tunings, and offer to delete it."""
     by_id = {each.id: each for each in stored}
 
     def describe(sweep_id: str) -> str:
@@ -294,5 +297,12 @@ def _delete_button(store: Store, sweep: Sweep) -> None:
 
 TOOLS = {"Sweeps": show_sweeps, "Experiments": show_experiments, "Tune": show_tunings}
 
-st.title("Sweeps", anchor=False)
-TOOLS[choose_view("Tool", list(TOOLS), "tool")](open_store())
+
+def main() -> None:
+    """Draw the screen."""
+    store = open_store()
+    st.title("Sweeps", anchor=False)
+    TOOLS[choose_view("Tool", list(TOOLS), "tool")](store)
+
+
+main()

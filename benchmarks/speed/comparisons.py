@@ -22,6 +22,8 @@ _RETRIES = 60
 
 
 def start_up(bench: Bench) -> None:
+    """Time the start of the `sixway` command."""
+
     def seconds(*command: object) -> float:
         started = time.perf_counter()
         subprocess.run([*map(str, command)], check=True, capture_output=True)
@@ -37,10 +39,12 @@ def start_up(bench: Bench) -> None:
 
 
 def zyte(bench: Bench) -> None:
+    """Time a full comparison on Zyte's pages against the plain loop."""
     _compare("Zyte", bench.corpora / "zyte", bench)
 
 
 def wcxb_sample(bench: Bench) -> None:
+    """Time a full comparison on a sample of WCXB against the plain loop."""
     pages = [
         page for page in read_paths([bench.corpora / "wcxb.zip"]) if isinstance(page, Document)
     ]
@@ -53,7 +57,7 @@ def wcxb_sample(bench: Bench) -> None:
 
 
 def plain_seconds_a_page(db: Path, bench: Bench) -> float:
-    """Of the plain loop, on the pages of a store's newest run."""
+    """Return the plain loop's time for a page, on the pages of a store's newest run."""
     _, results, pages = _newest_run(db)
     contenders = [row.contender for row in results.contenders if row.contender]
     return sum(plain_loop(each, pages, bench.scratch)[0] for each in contenders) / len(pages)
@@ -99,8 +103,9 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
         plain_seconds += seconds
         same, compared = same + equal + tied, compared + len(pairs) - raised
         in_run = f"{results.totals['seconds'][row.slot]:.1f} s"
-        note = f"{equal}/{len(pairs)} same" + f", {raised} threw" * bool(raised)
-        note += f", {tied} on a retry" * bool(tied)
+        note = f"{equal}/{len(pairs)} same" + (f", {raised} threw" if raised else "")
+        if tied:
+            note += f", {tied} on a retry"
         report(f"  {row.label}", in_run, f"{seconds:.1f} s, plain", note)
 
     ratio = plain_seconds / first.seconds

@@ -15,6 +15,7 @@ _PAGES_EACH, _LATENCY = 20, 0.15
 
 
 def addresses(bench: Bench) -> None:
+    """Time the fetching of many pages from one host, and from several."""
     pages = [p.html for p in read_paths([bench.corpora / "zyte"]) if isinstance(p, Document)]
     for hosts in (1, len(pages) // _PAGES_EACH):
         with ExitStack() as stack:

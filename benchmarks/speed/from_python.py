@@ -24,6 +24,7 @@ print(json.dumps([later - earlier for earlier, later in zip(marks, marks[1:])]))
 
 
 def from_python(bench: Bench) -> None:
+    """Time `sixway.compare` beside the command."""
     few, db = bench.scratch / "few", bench.scratch / "few.db"
     few.mkdir()
     for page in sorted((bench.corpora / "zyte" / "html").iterdir())[:_FEW]:

@@ -21,6 +21,7 @@ _SHAPES: dict[str, Callable[[int], str]] = {
 
 
 def long_pages(bench: Bench) -> None:
+    """Time a page of each shape against one that is ten times as long."""
     for name, block in _SHAPES.items():
         seconds = []
         for blocks in (_BLOCKS, 10 * _BLOCKS):
@@ -44,7 +45,10 @@ def long_pages(bench: Bench) -> None:
 
 
 def many_pages(bench: Bench) -> None:
-    """Copies of WCXB are made distinct by a comment, and come as JSON Lines."""
+    """Measure time and memory on ten times the pages.
+
+    Copies of WCXB are made distinct by a comment, and come as JSON Lines.
+    """
     used = []
     for copies in (1, 10):
         crawl = bench.scratch / "crawl.jsonl"

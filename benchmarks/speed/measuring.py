@@ -24,6 +24,8 @@ sys.exit(code)
 
 @dataclass(frozen=True)
 class Bench:
+    """Where the corpora are, a folder to work in, and a store to start from."""
+
     corpora: Path
     scratch: Path
     stored: Path | None
@@ -31,6 +33,8 @@ class Bench:
 
 @dataclass(frozen=True)
 class Usage:
+    """The time and memory that one command took."""
+
     seconds: float
     cpu: float
     """Of Sixway and all its workers."""
@@ -40,6 +44,7 @@ class Usage:
 
 
 def sixway(*words: object) -> Usage:
+    """Run a `sixway` command, and return what it took."""
     command = [sys.executable, "-c", _INSTRUMENTED, *map(str, words)]
     variables = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     before, started = os.times(), time.perf_counter()
@@ -52,5 +57,6 @@ def sixway(*words: object) -> Usage:
 
 
 def report(what: str, ours: str, baseline: str, figure: str, met: bool | None = None) -> None:
+    """Print one figure beside its baseline, and whether its target is met."""
     verdict = {True: "met", False: "MISSED", None: ""}[met]
     print(f"{what:<54} {ours:>10}  against {baseline:<22} {figure:<30} {verdict}", flush=True)

@@ -41,6 +41,7 @@ def seconds_for(tab: Page, click: Callable[[], object]) -> float:
 
 
 def screens(bench: Bench) -> None:
+    """Time every screen, a click and an upload."""
     db = bench.scratch / "results.db"
     if bench.stored:
         back_up(str(bench.stored), db)

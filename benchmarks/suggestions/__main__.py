@@ -19,6 +19,7 @@ from sixway.store import digest, open_store
 
 
 def main() -> None:
+    """Extract the corpora, and measure or train the model."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.suggestions", description=__doc__)
     parser.add_argument("corpora", type=Path, help=f"a folder with {', '.join(FILES.values())}")
     parser.add_argument("--db", required=True, help="a store, which keeps the extractions")
@@ -32,6 +33,7 @@ def main() -> None:
 
 
 def measure(everything: Sequence[Example], strangers: Sequence[Example], train: bool) -> None:
+    """Score every page by a model that has not seen its site, and print the figures."""
     pages = [page for page in everything if page.labels]
     print(f"{len(everything) - len(pages)} pages have no text, and so no suggestions or estimates")
     held = by_site(pages, strangers)
@@ -42,6 +44,7 @@ def measure(everything: Sequence[Example], strangers: Sequence[Example], train: 
 
 
 def report(held: dict[str, HeldOut], apart: HeldOut) -> None:
+    """Print all the tables."""
     ways = {
         "sites held out": held[WITH_SIX],
         "page alone": held[PAGE_ONLY],
@@ -60,6 +63,7 @@ def report(held: dict[str, HeldOut], apart: HeldOut) -> None:
 
 
 def ship(pages: Sequence[Example], held: dict[str, HeldOut]) -> None:
+    """Fit the model to all of the pages, and write its weights and its card."""
     fit_model(pages).save(WEIGHTS)
     variants = {variant: asdict(each.calibration) for variant, each in held.items()}
     card = {

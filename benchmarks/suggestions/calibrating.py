@@ -29,6 +29,7 @@ _NEWS_WEIGHT, _RIDGE = 2.0, 0.1
 
 
 def calibrate(scored: Scored, strangers: Scored = ()) -> Calibration:
+    """Fit the step from raw scores to estimates, and measure its errors."""
     coefficients = _coefficients([(page, raw) for page, raw in scored if not page.doubtful])
     noise = [[0.0] * len(scored[0][1].signs)] * len(BETAS)
     bare = Calibration(coefficients, noise, 0, 0, 0, 0, 0)
@@ -54,12 +55,14 @@ def calibrate(scored: Scored, strangers: Scored = ()) -> Calibration:
 
 
 def checked_sites(pages: Sequence[Example]) -> dict[str, int]:
+    """Count the sites on which the model was checked, for each group of pages."""
     real = (page for page in pages if page.corpus != TEASERS)
     pairs = {(group, page.site) for page in real for group in groups_of_page(page)}
     return dict(sorted(Counter(group for group, _ in pairs).items()))
 
 
 def groups_of_page(page: Example) -> list[str]:
+    """Return the groups that a page is in, such as its language."""
     return groups_of(page.language, page.outline.kinds)
 
 

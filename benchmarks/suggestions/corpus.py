@@ -33,6 +33,8 @@ _RUNNING_TEXT = ("article", "documentation", "forum")
 
 @dataclass(eq=False)
 class Example:
+    """A labelled page, with each extractor's output."""
+
     corpus: str
     name: str
     site: str
@@ -48,38 +50,47 @@ class Example:
 
     @cached_property
     def outline(self) -> Outline:
+        """Its units, as the model sees them."""
         return outline_of(self.html)
 
     @cached_property
     def article(self) -> np.ndarray:
+        """Whether each unit is labelled as article."""
         return codes(self.labels) == ord(ARTICLE)
 
     @cached_property
     def labelled(self) -> np.ndarray:
+        """Whether each unit has a label."""
         return codes(self.labels) != ord(UNSCORED)
 
     @cached_property
     def scopes(self) -> Scopes:
+        """The stretches of the page that surround each unit."""
         return Scopes(self.outline)
 
     @cached_property
     def kept(self) -> Values:
+        """The share of each unit that each extractor kept."""
         return shares_kept(self.amounts, len(self.labels))
 
     @cached_property
     def words(self) -> np.ndarray:
+        """The number of words in each unit."""
         return self.outline.unit_words
 
     @cached_property
     def page_features(self) -> Values:
+        """Each unit's features from the page alone."""
         return page_features(self.outline, self.scopes)
 
     @cached_property
     def vote_features(self) -> Values:
+        """Each unit's features from what the extractors kept."""
         return vote_features(self.outline, self.scopes, self.kept)
 
     @cached_property
     def counts(self) -> Floats:
+        """The right, returned and wanted words of each output."""
         return self.counted(self.outputs)
 
     @cached_property
@@ -105,10 +116,12 @@ class Example:
         return np.array([wanted.count(text)[:3] for text in texts], np.float64).T
 
     def text(self, chosen: np.ndarray) -> str:
+        """Return the text of the chosen units."""
         return "\n".join(self.outline.texts[unit] for unit in np.flatnonzero(chosen))
 
 
 def corpora(store: Store, folder: Path) -> list[Example]:
+    """Return the pages of all the public corpora, with the six's outputs."""
     found = (extracted(store, name, read_paths([folder / file])) for name, file in FILES.items())
     return [page for pages in found for page in pages]
 

@@ -24,6 +24,7 @@ CORPORA = ("wcxb", "zyte", "news")
 
 
 def show(title: str, rows: Mapping[Any, Mapping[str, Any]]) -> None:
+    """Print a table."""
     columns = list(next(iter(rows.values())))
     lines = [["", *columns], *([str(key), *map(_text, row.values())] for key, row in rows.items())]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -33,6 +34,7 @@ def show(title: str, rows: Mapping[Any, Mapping[str, Any]]) -> None:
 
 
 def subsets(pages: Sequence[Example]) -> dict[str, list[Example]]:
+    """Sort pages by corpus, and by the other groups that are reported."""
     found = defaultdict(list)
     for page, fold in zip(pages, folds_of(pages), strict=True):
         found[page.corpus].append(page)
@@ -52,6 +54,7 @@ def subsets(pages: Sequence[Example]) -> dict[str, list[Example]]:
 
 
 def suggestions(ways: Mapping[str, HeldOut]) -> None:
+    """Print how good the suggested articles are, beside the six's."""
     scores = {
         name: {p: f_scores(p.counted([p.text(held.raw[p].chosen)]))[0, 0] for p in held.pages}
         for name, held in ways.items()
@@ -65,6 +68,7 @@ def suggestions(ways: Mapping[str, HeldOut]) -> None:
 
 
 def snippets(ways: Mapping[str, HeldOut]) -> None:
+    """Print how good they are on the snippets corpus, by its own metric."""
     pages = [page for page in next(iter(ways.values())).raw if page.corpus == "snippets"]
     texts = {name: [p.text(held.raw[p].chosen) for p in pages] for name, held in ways.items()}
     texts |= {name: [page.outputs[slot] for page in pages] for slot, name in enumerate(NAMES)}
@@ -80,17 +84,20 @@ def snippets(ways: Mapping[str, HeldOut]) -> None:
 
 
 def estimates(held: HeldOut) -> None:
+    """Print each extractor's estimated Score beside its measured one."""
     for corpus in CORPORA:
         _estimates(corpus, held, subsets(held.pages)[corpus], NAMES)
 
 
 def strangers(variant: str, held: HeldOut) -> None:
+    """Print the estimates for contenders that the model was not trained on."""
     _estimates(f"Other contenders, {variant}", held, held.strangers, [*NAMES, *STRANGERS])
     sets = simulations.unlabelled_sets(held.evidence(held.strangers), 20, len(NAMES))
     print(f"On sets of 20 pages, {sets['coverage']:.1%} of the others' ranges cover")
 
 
 def errors(ways: Mapping[str, HeldOut]) -> None:
+    """Print the estimates' errors, and how often their ranges hold the truth."""
     for way, held in ways.items():
         rows = {}
         for name, pages in subsets(held.pages).items():
@@ -108,6 +115,7 @@ def errors(ways: Mapping[str, HeldOut]) -> None:
 
 
 def shares(held: HeldOut) -> None:
+    """Print the errors of the estimated Lost and Leaked."""
     rows: dict[str, dict[str, float]] = defaultdict(dict)
     for corpus in CORPORA:
         pages = subsets(held.pages)[corpus]
@@ -119,6 +127,7 @@ def shares(held: HeldOut) -> None:
 
 
 def unlabelled_sets(way: str, held: HeldOut) -> None:
+    """Print what a user would be told about random sets of unlabelled pages."""
     rows = {}
     for name, pages in subsets(held.pages).items():
         for size in (5, 20, 100) if name in CORPORA else (20,):
@@ -130,6 +139,7 @@ def unlabelled_sets(way: str, held: HeldOut) -> None:
 
 
 def labelling(held: HeldOut) -> None:
+    """Print how the ranges narrow as pages are labelled."""
     for corpus in CORPORA:
         evidence = held.evidence(subsets(held.pages)[corpus])
         curve = simulations.labelling_curve(evidence)
@@ -149,6 +159,7 @@ def labelling(held: HeldOut) -> None:
 
 
 def speed(model: Model, pages: Iterable[Example]) -> None:
+    """Print the model's time for a page."""
     times = []
     for page in pages:
         start = time.process_time()

@@ -18,6 +18,8 @@ from sixway.model.inference import Evidence, Unproven, draw_rates, unproven_grou
 
 @dataclass(frozen=True)
 class HeldOut:
+    """The scores and guesses for pages, each by a model that has not seen it."""
+
     raw: dict[Example, RawScores]
     guesses: dict[Example, Guess]
     """For the pages that have a reference text, and for the `strangers`."""
@@ -83,6 +85,7 @@ def by_corpus(pages: Sequence[Example], held: HeldOut) -> HeldOut:
 
 
 def real(pages: Sequence[Example]) -> list[Example]:
+    """Return the pages that were not cut short to imitate a paywall."""
     return [page for page in pages if page.corpus != TEASERS]
 
 
@@ -96,6 +99,7 @@ def _by_site(
 
 
 def calibrated_by_site(raw: dict[Example, RawScores], strangers: Scored) -> HeldOut:
+    """Turn raw scores into guesses, each by a calibration that has not seen its site."""
     known = [(page, scores) for page, scores in raw.items() if page.reference.text]
     everything = [*known, *strangers]
     folds = folds_of([page for page, _ in everything])

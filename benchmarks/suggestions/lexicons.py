@@ -27,6 +27,7 @@ def unit_weights(page: Example) -> Values:
 
 
 def fit_lexicons(pages: Sequence[Example]) -> Lexicons:
+    """Learn all the lexicons from these pages."""
     sites = np.unique([page.site for page in pages], return_inverse=True)[1]
     evidence = zip(*map(_evidence, pages), strict=True)
     return Lexicons(*(_fit(e, sites, *rule) for e, rule in zip(evidence, _RULES, strict=True)))

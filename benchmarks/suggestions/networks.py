@@ -16,6 +16,7 @@ _MASKS = 8192
 
 
 def fit_scale(features: Values) -> Scale:
+    """Return the means and spreads by which features are standardised."""
     plain = squashed(features)
     return Scale(plain.mean(axis=1), plain.std(axis=1) + np.float32(0.05))
 

@@ -67,6 +67,7 @@ def labelling_curve(evidence: Evidence, trials: int = 200) -> dict[int, dict[str
 
 
 def pages_needed(curve: dict[int, dict[str, float]], column: str, width: float) -> float:
+    """Return how many labelled pages bring a range down to this width."""
     widths = [row[column] for row in curve.values()]
     found = np.interp(-np.log(width), -np.log(widths), np.log(list(curve)), np.nan, np.nan)
     return float(np.exp(found))

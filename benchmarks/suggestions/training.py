@@ -27,10 +27,12 @@ _UNKNOWN = Lexicon(np.zeros(1, np.uint32), np.zeros((2, 1), np.float32))
 
 
 def folds_of(pages: Sequence[Example], salt: str = "held") -> np.ndarray:
+    """Return each page's fold. The pages of one site share one."""
     return np.array([crc32(f"{salt}{page.site}".encode()) % FOLDS for page in pages])
 
 
 def fit_model(pages: Sequence[Example], seed: int = 0) -> Model:
+    """Fit the lexicons and the networks to these pages."""
     random, folds = np.random.default_rng(seed), folds_of(pages, "lexicon")
     columns, labels, weights = [], [], []
     for fold in range(FOLDS):
@@ -58,6 +60,7 @@ def fit_model(pages: Sequence[Example], seed: int = 0) -> Model:
 
 
 def scored(model: Model, variant: str, page: Example) -> RawScores:
+    """Return the model's raw scores for each of a page's outputs."""
     six = page.kept[: len(EXTRACTORS)] if variant == WITH_SIX else None
     return raw_scores(page.outline, model.chances(page.outline, six), page.outputs, page.kept, six)
 

@@ -1,13 +1,8 @@
-"""Holds `main`'s decision where Streamlit does not run `main`.
+"""Keep outsiders from the parts of the server in which Streamlit does not run `app.main`.
 
-That is its own routes, such as uploads and downloads, and the callbacks, fragments and deferred
-downloads that a session keeps after its member has signed out.
-
-The WebSocket: says who is behind it, and shuts out one who is no longer a member.
-
-Sixway's two routes. Each is opened by the token that it is given, and by nothing else.
-
-Puts manners.js in Streamlit's page. A component's script would load too late for its job.
+Those are its own routes, such as uploads and downloads, and the callbacks and fragments that a
+session keeps after its member has signed out. Sixway's own two routes are here too: each is opened
+by the token that it is given, and by nothing else.
 """
 
 import asyncio
@@ -99,10 +94,13 @@ ROUTES = {
 
 
 class Gate:
+    """Middleware that lets each request reach only the routes that its sender may use."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on, or refuse it."""
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
         elif scope["type"] == "websocket":
@@ -118,7 +116,7 @@ class Gate:
 
 
 def name_of(route: BaseRoute) -> str:
-    """Its key in ROUTES."""
+    """Return a route's key in ROUTES."""
     return f"{getattr(route, 'path', '?')}/".removeprefix(root_path()).rstrip("/")
 
 
@@ -165,26 +163,29 @@ def _with_headers(send: Send, private: bool) -> Send:
 
 
 async def watched(scope: Scope, receive: Receive) -> Receive:
-    """Sets two headers for the session to read, over any that the client has sent."""
-    standing = await run_in_threadpool(locality_of, scope)
+    """Watch a WebSocket, and shut it out once its sender is no longer a member.
+
+    This sets two headers for the session to read, over any that the client has sent.
+    """
+    locality = await run_in_threadpool(locality_of, scope)
     headers = MutableHeaders(scope=scope)
-    headers[LOCALITY_HEADER] = standing
+    headers[LOCALITY_HEADER] = locality
     headers[CONNECTION_HEADER] = connection = secrets.token_hex(16)
     # A reconnecting browser names its old session among the protocols.
     keys = [connection, *map(str.strip, headers.get("sec-websocket-protocol", "").split(","))]
 
     async def receiving() -> Message:
-        while (message := await _receive_while_admitted(receive, keys, standing)).get("bytes"):
-            if await run_in_threadpool(_may_act, keys, standing):
+        while (message := await _receive_while_admitted(receive, keys, locality)).get("bytes"):
+            if await run_in_threadpool(_may_act, keys, locality):
                 break
             if rerun := _bare_rerun(message["bytes"]):
                 return {**message, "bytes": rerun}
         return message
 
-    return receive if standing == Locality.OWNER else receiving
+    return receive if locality == Locality.OWNER else receiving
 
 
-async def _receive_while_admitted(receive: Receive, keys: list[str], standing: Locality) -> Message:
+async def _receive_while_admitted(receive: Receive, keys: list[str], locality: Locality) -> Message:
     """Wait for the browser's next message, but hang up if its sign-in ends meanwhile.
 
     The browser then reconnects and asks for its screen again, which is now the sign-in.
@@ -197,7 +198,7 @@ async def _receive_while_admitted(receive: Receive, keys: list[str], standing: L
                 return arriving.result()
             had_ended, has_ended = has_ended, False
             with suppress(CannotWork):
-                has_ended = await run_in_threadpool(_has_ended, keys, standing)
+                has_ended = await run_in_threadpool(_has_ended, keys, locality)
             # Twice in a row, so that the tab which is signing out has time to finish.
             if had_ended and has_ended:
                 return _HANG_UP
@@ -205,14 +206,14 @@ async def _receive_while_admitted(receive: Receive, keys: list[str], standing: L
         arriving.cancel()
 
 
-def _has_ended(keys: list[str], standing: Locality) -> bool:
+def _has_ended(keys: list[str], locality: Locality) -> bool:
     """A session that was never admitted holds nothing but a visitor's screen."""
-    return not all(found.still_holds(standing) for found in filter(None, map(admissions.get, keys)))
+    return not all(found.still_holds(locality) for found in filter(None, map(admissions.get, keys)))
 
 
-def _may_act(keys: list[str], standing: Locality) -> bool:
+def _may_act(keys: list[str], locality: Locality) -> bool:
     try:
-        return not _has_ended(keys, standing)
+        return not _has_ended(keys, locality)
     except CannotWork:  # `main` meets the same fault, and says so.
         return False
 
@@ -233,6 +234,7 @@ def _bare_rerun(sent: bytes) -> bytes | None:
 
 
 def routes() -> list[Route]:
+    """Return Sixway's own routes: one sets the sign-in cookie, and one serves a shared report."""
     return [
         Route(f"{root_path()}_sixway/cookie", _set_cookie, methods=["POST"]),
         Route(f"{root_path()}_sixway/report", _shared_file),
@@ -274,11 +276,17 @@ def _shared_file(request: Request) -> Response:
     return HTMLResponse(html, headers={"content-disposition": attachment})
 
 
-class WithManners:
+class AddScript:
+    """Middleware that puts clicks_and_history.js into Streamlit's page.
+
+    A component's script would load too late for its job.
+    """
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Pass a request on, and add the script if the answer is a screen."""
         if not _asks_for_a_screen(scope):
             await self.app(scope, receive, send)
             return
@@ -294,7 +302,7 @@ class WithManners:
             else:
                 body.extend(message.get("body", b""))
                 if not message.get("more_body"):
-                    script = f"<script>{asset('manners.js')}</script>".encode()
+                    script = f"<script>{asset('clicks_and_history.js')}</script>".encode()
                     page = bytes(body).replace(_STREAMLIT_S_SCRIPT, script + _STREAMLIT_S_SCRIPT, 1)
                     MutableHeaders(scope=start)["content-length"] = str(len(page))
                     await send(start)

@@ -1,7 +1,4 @@
-"""Who is behind this Streamlit session.
-
-What is said when the store or the disk fails under the server.
-"""
+"""Who is behind this Streamlit session, and what they are told when the store or disk fails."""
 
 import logging
 import os
@@ -22,7 +19,7 @@ from sixway.team.sign_ins import Member, sign_in_by_oidc, sign_out, signed_in
 
 CONNECTION_HEADER = "x-sixway-connection"
 """The gate names each WebSocket in this header."""
-LOCALITY_HEADER = "x-sixway-standing"
+LOCALITY_HEADER = "x-sixway-locality"
 # All else in a session's state may be a member's: a link shown once, a note half typed.
 _OWN_STATE = {"admission", "sign-in token", "identity used", "refusal"}
 
@@ -31,14 +28,15 @@ FOR_OUTSIDERS = "This server cannot show that just now. Try again later, or tell
 
 @dataclass
 class Admission:
-    """A session has been shown members' screens, so it holds their buttons and fragments."""
+    """The record that a session has been shown members' screens, and so holds their buttons."""
 
     member: Member
     keys: set[str] = field(default_factory=set)
 
-    def still_holds(self, standing: Locality) -> bool:
+    def still_holds(self, locality: Locality) -> bool:
+        """Say whether its member is still signed in, or is still the server's owner."""
         if self.member.token is None:
-            return standing == Locality.OWNER
+            return locality == Locality.OWNER
         return signed_in(open_store(), team(), self.member.token) is not None
 
 
@@ -47,7 +45,7 @@ admissions: WeakValueDictionary[str, Admission] = WeakValueDictionary()
 
 
 def admit() -> Member | None:
-    """Decided afresh on every rerun."""
+    """Return the member behind this session, or None. It is decided afresh on every rerun."""
     state = st.session_state
     member = _signed_in_member() if team().configured else _owner()
     if is_admitted() and state["admission"].member != member:
@@ -87,6 +85,7 @@ def _cookie_tokens() -> list[str]:
 
 
 def session_locality() -> Locality:
+    """Return where this session's browser is, as the gate has found."""
     return Locality(st.context.headers.get(LOCALITY_HEADER, Locality.REMOTE))
 
 
@@ -96,33 +95,36 @@ def connection_mark() -> str:
 
 
 def is_admitted() -> bool:
+    """Say whether this session has been shown members' screens."""
     return "admission" in st.session_state
 
 
 def hold(member: Member) -> None:
-    """The open WebSocket will never carry the new cookie, so the session keeps the token."""
+    """Keep a member's token in the session, since the open WebSocket never gets the new cookie."""
     st.session_state["sign-in token"] = member.token
 
 
 def turn_away() -> None:
-    """After a visitor's screen has replaced a former member's, the gate need watch no longer."""
+    """Forget that this session was a member's, once a visitor's screen has replaced theirs."""
     if admission := st.session_state.pop("admission", None):
         for key in admission.keys:
             admissions.pop(key, None)
 
 
 def current_name() -> str:
+    """Return the name under which this session's member signed in, if any."""
     admission = st.session_state.get("admission")
     return admission.member.name if admission else ""
 
 
 def keep_signed_in(member: Member) -> None:
-    """A script cannot set a cookie, so the browser trades the token for one."""
+    """Have the browser trade the member's token for a cookie, which a script cannot set."""
     if member.token and member.token not in _cookie_tokens():
         tell_browser(token=member.token, resume=bool(st.user.get("is_logged_in")))
 
 
 def tell_browser(**data: object) -> None:
+    """Send this data to sign_in.js."""
     with st.container(key="sw-unseen"):
         component("sign_in")(key="sign-in cookie", data={"root": root_path(), **data})
 
@@ -138,14 +140,17 @@ def leave(member: Member) -> None:
 
 
 def show_fault(error: Exception) -> bool:
-    """For whatever a screen, a callback or a fragment lets through. Only members learn of paths."""
+    """Show an error in plain words if it has any, and say whether it had.
+
+    For whatever a screen, a callback or a fragment lets through. Only members learn of paths.
+    """
     if message := plain_message(error):
         problem(message if is_admitted() else FOR_OUTSIDERS)
     return message is not None
 
 
 def log_faults_briefly() -> None:
-    """Streamlit logs a traceback before it calls `show_fault`. A full disk needs only a line."""
+    """Have Streamlit log one line, and no traceback, for a fault such as a full disk."""
 
     def brief(record: logging.LogRecord) -> bool:
         if record.exc_info and isinstance(fault := record.exc_info[1], CannotWork):
@@ -157,7 +162,7 @@ def log_faults_briefly() -> None:
 
 @contextmanager
 def ending_on_a_fault() -> Iterator[None]:
-    """While the server starts. It would print a traceback for any exception, SystemExit too."""
+    """End the starting server with one plain line, where it would print a traceback."""
     try:
         yield
     except Exception as error:

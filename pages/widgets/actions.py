@@ -1,15 +1,8 @@
 """The one way in which a screen changes anything.
 
 A button's identity holds the id of its subject and the number of times that it has acted. So a
-click can reach nothing but what was on screen, and a second click on the same button is spent.
-It also holds the connection that drew it, so that manners.js can tell of a click that is not heard.
-
-A session's clicks that are yet to be carried out, and outcomes that are yet to be told.
-
-Streamlit may abandon a script run at any of its calls, even while the next run has begun. So these
-are kept here, and whichever run gets to them takes them.
-
-Runs and suites as the subjects of actions.
+click can reach nothing but what was on screen, and a second click on the same button is spent. It
+also holds the connection that drew it, so that the browser can tell of a click that is not heard.
 """
 
 import math
@@ -80,33 +73,33 @@ def action(
     halfway; it returns what to say. Its UserError is shown beside the button.
     `key` tells apart two buttons with one label and subject, and `look` goes to the button.
     """
-    ledger, name = session_click_log(), _name(label, about, key)
-    times = ledger.times[name]
+    log, name = session_click_log(), _name(label, about, key)
+    times = log.times[name]
 
     def clicked() -> None:
-        with ledger.lock:
-            if ledger.times[name] != times:
+        with log.lock:
+            if log.times[name] != times:
                 return
             if about.exists():
-                ledger.clicks[name] = (label, time.monotonic())
+                log.clicks[name] = (label, time.monotonic())
             else:
-                ledger.times[name] += 1
-                ledger.outcomes.append(_gone(about))
+                log.times[name] += 1
+                log.outcomes.append(_gone(about))
 
-    # manners.js knows these buttons, and those that open a question, by the start of their keys.
+    # clicks_and_history.js knows these buttons by the start of their keys.
     identity = f"act-{name}-{times}-{connection_mark()}"
     button(markdown_text(label), key=identity, on_click=clicked, **look)
     try:
-        if name in ledger.clicks:
-            with st.spinner("Working"), ledger.lock:
-                if ledger.clicks.pop(name, None):
-                    ledger.outcomes.append(as_done(do()) if about.exists() else _gone(about))
-                    ledger.times[name] += 1
+        if name in log.clicks:
+            with st.spinner("Working"), log.lock:
+                if log.clicks.pop(name, None):
+                    log.outcomes.append(as_done(do()) if about.exists() else _gone(about))
+                    log.times[name] += 1
     except UserError as error:
         problem(str(error))
-    with ledger.lock:  # An abandoned run may be doing it.
-        acted = ledger.times[name] != times
-    if acted or ledger.outcomes:
+    with log.lock:  # An abandoned run may be doing it.
+        acted = log.times[name] != times
+    if acted or log.outcomes:
         st.rerun()
 
 
@@ -170,11 +163,12 @@ def edit_stored(widget: Callable[..., Any], label: str, stored: Any, key: str, *
 
 
 def nothing_edited(about: Subject) -> str:
+    """Return the message for a form that was saved as it was."""
     return f"Nothing was changed in {about.name}, since you edited nothing."
 
 
 def times_done(label: str, about: Subject, key: str = "") -> int:
-    """Put this in an input's key to empty it once the action has succeeded, and only then."""
+    """Return how often an action has succeeded. In an input's key, this empties the input."""
     return session_click_log().times[_name(label, about, key)]
 
 
@@ -185,6 +179,7 @@ def conclude(outcome: Outcome) -> None:
 
 
 def as_done(outcome: Outcome) -> Done:
+    """Return an action's outcome as a Done, whichever form it was given in."""
     return outcome if isinstance(outcome, Done) else Done(outcome or "")
 
 
@@ -206,6 +201,12 @@ class EndOfScreen(Exception):
 
 @dataclass
 class ClickLog:
+    """A session's clicks that are yet to be carried out, and outcomes that are yet to be told.
+
+    Streamlit may abandon a script run at any of its calls, even while the next run has begun. So
+    these are kept here, and whichever run gets to them takes them.
+    """
+
     lock: threading.RLock = field(default_factory=threading.RLock)
     screen: str = ""
     times: Counter[str] = field(default_factory=Counter)
@@ -225,6 +226,7 @@ class ClickLog:
                 del self.clicks[name]
 
     def begin(self, screen: str) -> None:
+        """Note that a script run has begun, and drop the clicks that it must not carry out."""
         with self.lock:
             stale = time.monotonic() - _FRESH_SECONDS
             if not self.script_runs and self.idle_since < stale:
@@ -235,56 +237,60 @@ class ClickLog:
             self.script_runs += 1
 
     def end(self) -> None:
+        """Note that a script run has ended."""
         with self.lock:
             self.script_runs -= 1
             self.idle_since = time.monotonic()
 
 
 def session_click_log() -> ClickLog:
-    ledger: ClickLog = st.session_state.setdefault("actions", ClickLog())
-    return ledger
+    """Return this session's ClickLog."""
+    log: ClickLog = st.session_state.setdefault("actions", ClickLog())
+    return log
 
 
 @contextmanager
 def acting(screen: str) -> Iterator[None]:
-    """Around every screen: tells the outcomes, and lets no click wait for a later visit."""
-    ledger = session_click_log()
-    ledger.begin(screen)
+    """Wrap a screen: tell the outcomes of its actions, and let no click wait for a later visit."""
+    log = session_click_log()
+    log.begin(screen)
     try:
-        _tell(ledger)
-        waiting = set(ledger.clicks)
+        _tell(log)
+        waiting = set(log.clicks)
         yield
     finally:
-        ledger.end()
-    with ledger.lock:
-        if waiting & set(ledger.clicks):
-            ledger.give_up("The screen was out of date, so “{}” changed nothing. Look again.")
-    if ledger.outcomes:
+        log.end()
+    with log.lock:
+        if waiting & set(log.clicks):
+            log.give_up("The screen was out of date, so “{}” changed nothing. Look again.")
+    if log.outcomes:
         st.rerun()
 
 
-def _tell(ledger: ClickLog) -> None:
+def _tell(log: ClickLog) -> None:
     """Each step is safe to take twice, and is struck off only once it has been taken."""
-    for done in list(ledger.outcomes):
+    for done in list(log.outcomes):
         chosen = {key: value for key, value in done.choices.items() if value is not None}
         for key in done.choices.keys() - chosen.keys():
             forget(key)
-        if done.screen not in (None, ledger.screen):
+        if done.screen not in (None, log.screen):
             go(str(done.screen), **chosen)
         for key, value in chosen.items():
             remember(key, value)
         if done.said:
             st.toast(markdown_text(done.said), duration="long")
-        ledger.outcomes[:] = [other for other in ledger.outcomes if other is not done]
+        log.outcomes[:] = [other for other in log.outcomes if other is not done]
 
 
 def about_run(store: Store, run: StoredRun) -> Subject:
-    """Runs often share a name, so the id is part of it."""
+    """Return a run as the subject of an action. Runs often share a name, so its id is given."""
     name = f"the run “{run.name}” ({run.id})"
     return Subject(f"run {run.id}", name, lambda: find_run(store, run.id))
 
 
 def about_suite(store: Store, suite: Suite) -> Subject:
+    """Return a suite as the subject of an action."""
+
     def exists() -> bool:
         return any(each.id == suite.id for each in list_suites(store))
 

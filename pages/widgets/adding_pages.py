@@ -1,11 +1,4 @@
-"""Take pages from the browser, and read them into a suite in the background.
-
-Take addresses or a sitemap from the browser.
-
-What happened to files that were not simply read.
-
-The button that copies a suite.
-"""
+"""Take pages from the browser, as files, HTML or addresses, and say what became of them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -47,7 +40,7 @@ _HELP = (
     "afterwards."
 )
 
-_MANNERS = (
+_HOW_IT_FETCHES = (
     "Sixway follows robots.txt and goes gently on each site. It runs no script, so a page that is "
     "built in the browser is better saved there and uploaded."
 )
@@ -62,6 +55,8 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class Brought:
+    """Pages that were uploaded or pasted."""
+
     name: str
     """A name for the suite, from what was brought."""
     items: Callable[[], Iterable[Item]]
@@ -69,10 +64,13 @@ class Brought:
 
 @dataclass(frozen=True)
 class ToFetch:
+    """Addresses or a sitemap, whose pages are yet to be fetched."""
+
     sources: Callable[[], Sources]
 
 
 def bring_pages(way: str, key: str = "") -> Brought | ToFetch | None:
+    """Show the inputs for one of the WAYS, and return what they hold, if anything."""
     if way in (ADDRESSES, SITEMAP):
         return ToFetch(ask_for_addresses(key) if way == ADDRESSES else ask_for_sitemap(key))
     if way == "Paste HTML":
@@ -108,13 +106,14 @@ def bring_pages(way: str, key: str = "") -> Brought | ToFetch | None:
 
 
 def is_hosted() -> bool:
-    """All but the account that started a private server, on its own machine."""
+    """Say whether the reader is anyone but the owner of a private server, on its own machine."""
     return session_locality() != Locality.OWNER
 
 
 def pasted_addresses(
     text: str, refresh: bool = False, retry: bool = False
 ) -> Callable[[], Sources]:
+    """Return a function that reads these pasted lines as addresses to fetch."""
     hosted = is_hosted()
 
     def sources() -> Sources:
@@ -125,6 +124,7 @@ def pasted_addresses(
 
 
 def ask_for_addresses(key: str) -> Callable[[], Sources]:
+    """Show the box for a list of addresses."""
     text = st.text_area(
         "Addresses, one a line",
         height=160,
@@ -136,6 +136,7 @@ def ask_for_addresses(key: str) -> Callable[[], Sources]:
 
 
 def ask_for_sitemap(key: str) -> Callable[[], Sources]:
+    """Show the inputs for a sitemap and the size of its sample."""
     with st.container(horizontal=True):
         typed = st.text_input(
             "The address of a sitemap, or of its site",
@@ -166,7 +167,9 @@ def ask_for_sitemap(key: str) -> Callable[[], Sources]:
 
 
 def _again(key: str) -> tuple[bool, bool]:
-    st.caption(_MANNERS + " This server fetches only public addresses." * is_hosted())
+    st.caption(
+        _HOW_IT_FETCHES + (" This server fetches only public addresses." if is_hosted() else "")
+    )
     with st.container(horizontal=True):
         help = "Otherwise, what these addresses answered before is used again."
         refresh = st.checkbox(REFRESH_LABEL, key=f"refresh {key}", help=help)
@@ -174,7 +177,10 @@ def _again(key: str) -> tuple[bool, bool]:
 
 
 def show_notices(notices: Sequence[Mapping[str, str]], just_now: bool = False) -> None:
-    """A short list is open where a file was refused, or where the files came `just_now`."""
+    """List the files that were refused or gave a warning.
+
+    A short list is open where a file was refused, or where the files came `just_now`.
+    """
     if not notices:
         return
     kinds = Counter(notice["kind"] for notice in notices)
@@ -194,7 +200,10 @@ def copy_button(
     go_on: Callable[[Suite], dict[str, str | None]],
     **look: Any,
 ) -> None:
-    """`go_on` gets the copy, and returns the choices to show next. `follow_job("copy")` follows."""
+    """Show the button that copies a suite.
+
+    `go_on` gets the copy, and returns the choices to show next. `follow_job("copy")` follows.
+    """
     about = about_suite(store, suite)
 
     def copy(progress: Progress) -> Done:

@@ -3,7 +3,7 @@
 Streamlit's own binding will do for fixed labels. It would put a run's or a page's name in the
 address, which can change, and leave out the default, which is another run tomorrow.
 
-Choices that belong to one screen's address, and that no other screen or later visit inherits.
+What `choose` holds follows the reader to other screens. What `from_address` holds does not.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -46,17 +46,19 @@ class NotHere(Exception):
 
 
 def asked_for(key: str) -> str | None:
-    """What the address says, or else what this visitor chose last."""
+    """Return what the address says under this key, or else what this visitor chose last."""
     return st.query_params.get(key) or st.session_state.get(f"last {key}")
 
 
 def remember(key: str, value: str) -> None:
+    """Put a choice in the address, and keep it for other screens."""
     st.session_state[f"last {key}"] = value
     if st.query_params.get(key) != value:
         st.query_params[key] = value
 
 
 def forget(key: str, in_address: bool = True) -> None:
+    """Take a choice out of the session, and by default out of the address."""
     st.session_state.pop(f"last {key}", None)
     if in_address:
         st.query_params.pop(key, None)
@@ -121,7 +123,7 @@ def choose(
 
 
 def choose_view(label: str, options: Sequence[str], key: str) -> str:
-    """A row of choices that a link from another screen can set. A bound widget would ignore it."""
+    """Show a row of choices that a link from another screen can set, and return the chosen one."""
     if st.query_params.get(key, options[0]) not in options:  # A view is no object: any will do.
         forget(key)
     shape = {"required": True, "label_visibility": "collapsed"}
@@ -129,6 +131,7 @@ def choose_view(label: str, options: Sequence[str], key: str) -> str:
 
 
 def screen_path(name: str) -> str:
+    """Return the path of a screen's script."""
     return str(APP_ROOT / "pages" / f"{name}.py")
 
 
@@ -140,7 +143,7 @@ def go(screen: str, **choices: str) -> NoReturn:
 
 
 def link(screen: str, label: str, icon: str | None = None, **choices: str) -> None:
-    """`label` is Markdown."""
+    """Show a link to another screen, with these choices in its address. `label` is Markdown."""
     st.page_link(
         screen_path(screen), label=label, icon=icon and f":material/{icon}:", query_params=choices
     )
@@ -154,7 +157,10 @@ def from_address(
     widget: Callable[..., Any] = st.selectbox,
     **look: Any,
 ) -> Any:
-    """Unlike a bound widget, it follows a link that sets it. The address leaves out a default."""
+    """Show a choice that belongs to this screen's address alone, and return its value.
+
+    Unlike a bound widget, it follows a link that sets it. The address leaves out a default.
+    """
     state = f"filter {key}"
 
     def changed() -> None:
@@ -172,13 +178,14 @@ def from_address(
 
 
 def row_of_choices(label: str, options: Sequence[str], key: str, default: str, **look: Any) -> str:
+    """Show `from_address` as a row of buttons, of which one is always chosen."""
     return from_address(label, options, key, default, st.segmented_control, required=True, **look)
 
 
 def choose_contender(
     results: Results, label: str, default: int | None = None, key: str = "of", **look: Any
 ) -> int | None:
-    """The address counts contenders from 1."""
+    """Ask for one of a run's contenders, and return its slot. The address counts from 1."""
     names = {str(slot + 1): results.contenders[slot].label for slot in results.able}
     start = None if default is None else str(default + 1)
     chosen = from_address(label, list(names), key, start, format_func=names.__getitem__, **look)
@@ -186,7 +193,7 @@ def choose_contender(
 
 
 def choose_harm(fields: Sequence[str] = (), **look: Any) -> str | None:
-    """A kind of damage, of structure or of field. None is any damage."""
+    """Ask for a kind of damage, of structure or of field. None stands for any damage."""
     titles = TITLES | {field: f"{field.capitalize()} not right" for field in fields}
     look |= {"format_func": titles.get, "placeholder": "Any damage"}
     return from_address("What is wrong", list(titles), "what", **look)

@@ -19,6 +19,7 @@ _SCREENFUL, _TEXT_LENGTH = 25, 280
 
 
 def show_comparison(store: Store, comparison: Comparison, key: str) -> None:
+    """Show a comparison's figures, the pages that it left out, and the blocks that changed."""
     show_blocks(comparison_blocks(store, comparison, TEAM), key)
     if comparison.left_out:
         with st.expander("All pages that were left out"):
@@ -28,6 +29,7 @@ def show_comparison(store: Store, comparison: Comparison, key: str) -> None:
 
 
 def show_changes(store: Store, comparison: Comparison, key: str) -> None:
+    """Show the blocks that one side kept or damaged and the other did not."""
     changes = unit_changes(store, comparison)
     say(changes_sentence(changes))
     if changes.pages():

@@ -1,6 +1,6 @@
-"""Forms for extractors' versions and parameters, derived from what each one declares.
+"""The inputs that say what to run: a suite, and extractors with their versions and parameters.
 
-What the screens that start their own work share: choosing what to run.
+They are derived from what each extractor declares.
 """
 
 from collections.abc import Callable
@@ -18,10 +18,13 @@ from sixway.views.markdown import markdown_text
 
 
 def param_input(param: Param, start: Value, key: str) -> Value:
+    """Show the input that suits a parameter's type, and return its value."""
     if param.type is bool:
         return st.toggle(param.name, bool(start), key=key, help=param.help)
     if param.choices:
-        options: list[Value] = [*[None] * (param.default is None), *param.choices]
+        options: list[Value] = list(param.choices)
+        if param.default is None:
+            options.insert(0, None)
         shown = {None: "each page's own" if param.name == "language" else "its default"}
         return st.selectbox(
             param.name,
@@ -39,12 +42,16 @@ def param_input(param: Param, start: Value, key: str) -> Value:
 
 
 def settable(contender: Contender) -> list[Param]:
-    """A browser gives no free text to the host's own code, which might take it for a path."""
+    """Return the parameters that a browser may set.
+
+    A browser gives no free text to the host's own code, which might take it for a path.
+    """
     extractor = contender.extractor
     return [p for p in extractor.params if extractor.call or p.bounds or p.suggested]
 
 
 def contender_input(base: Contender, key: str) -> Contender:
+    """Show the inputs for a version and its parameters, and return the contender they give."""
     extractor, params = base.extractor, settable(base)
     if extractor.note:
         st.caption(extractor.note)
@@ -74,6 +81,7 @@ def contender_input(base: Contender, key: str) -> Contender:
 
 
 def choose_contenders() -> list[Contender]:
+    """Ask for the contenders of a new run."""
     offered = offers()
     names = st.pills(
         "Extractors",
@@ -101,6 +109,7 @@ def choose_contenders() -> list[Contender]:
 
 
 def suite_input(store: Store) -> Suite:
+    """Ask for a suite, adding the built-in one if there is no other."""
     if not visible_suites(store):
         built_in_suite(store, "study")
     suite = choose_suite(store, "Pages")
@@ -109,15 +118,18 @@ def suite_input(store: Store) -> Suite:
 
 
 def extractor_input(default: str, fits: Callable[[Contender], object]) -> str:
+    """Ask for one of the offered extractors that `fits`, and return its name."""
     offered = {name: offer for name, offer in offers().items() if fits(offer.contender)}
     return choose("Extractor", list(offered), "extractor", lambda n: offered[n].title, default)
 
 
 def params_of(name: str) -> list[Param]:
+    """Return the parameters that a browser may set for the offered extractor of this name."""
     return settable(offers()[name].contender)
 
 
 def base_input(name: str, screen: str) -> Contender:
+    """Ask for the version and settings that a sweep or a tuning starts from."""
     base = offers()[name].chosen()
     if st.toggle("Start from another version or other settings", key=f"{screen} other base"):
         return contender_input(base, f"{screen} {name}")

@@ -1,7 +1,4 @@
-"""Show tables, charts and sentences. Each of these treats the text that it is given as text.
-
-Show a document on a screen.
-"""
+"""Show documents, tables, charts and sentences. Each of these treats its text as plain text."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -40,35 +37,42 @@ _T = TypeVar("_T")
 
 @cache
 def asset(name: str) -> str:
+    """Return the text of a file in this folder."""
     return (_HERE / name).read_text(encoding="utf-8")
 
 
 def component(name: str, **options: Any) -> Any:
-    """The browser-side widget whose script is NAME.js in this folder."""
+    """Return the browser-side widget whose script is NAME.js in this folder."""
     return st.components.v2.component(f"sixway_{name}", js=asset(f"{name}.js"), **options)
 
 
 def add_styles() -> None:
+    """Add Sixway's style sheets to the screen."""
     st.html(f"<style>{CSS}{asset('screens.css')}</style>")
 
 
 def say(text: str) -> None:
+    """Show a sentence."""
     st.markdown(markdown_text(text))
 
 
 def caption(text: str) -> None:
+    """Show a sentence in small print."""
     st.caption(markdown_text(text))
 
 
 def caution(text: str) -> None:
+    """Show a warning."""
     st.warning(markdown_text(text), icon=":material/warning:")
 
 
 def problem(text: str) -> None:
+    """Show an error."""
     st.error(markdown_text(text), icon=":material/error:")
 
 
 def show_table(table: Table, style: str = "") -> None:
+    """Show a table that cannot be clicked."""
     st.html(table_html(table, style))
 
 
@@ -81,17 +85,18 @@ def pick_from_table(table: Table, key: str, style: str = "") -> str | None:
 
 
 def show_chart(figure: "Figure", **options: Any) -> Any:
+    """Show a Plotly figure."""
     return st.plotly_chart(figure, config=PLOTLY_CONFIG, **options)
 
 
 def show_key(entries: Iterable[tuple[str, str]]) -> None:
-    """A legend of background colours."""
+    """Show a legend of words on their background colours."""
     chips = (f'<span class="sw-key" style="background:{c}">{escape(w)}</span>' for w, c in entries)
     st.html("".join(chips))
 
 
 def one_screenful(items: Sequence[_T], size: int, key: str, noun: str) -> Sequence[_T]:
-    """The part of a long list that the reader has paged to. Another list or order starts over."""
+    """Return the part of a long list that the reader has paged to. Another list starts over."""
     if len(items) <= size:
         return items
     state, parts = f"paging {key} {noun}", -(-len(items) // size)
@@ -118,7 +123,10 @@ def one_screenful(items: Sequence[_T], size: int, key: str, noun: str) -> Sequen
 
 
 def show_blocks(blocks: list[Block], within: str) -> None:
-    """`within` tells this list's widgets from those of any other on the screen."""
+    """Show a document.
+
+    `within` tells this list's widgets from those of any other on the screen.
+    """
     for number, block in enumerate(blocks):
         key = f"{within}-{number}"
         match block:
@@ -156,7 +164,7 @@ def show_blocks(blocks: list[Block], within: str) -> None:
 
 
 def show_linked(table: Table, key: str, style: str = "") -> None:
-    """A table whose cells lead where their links say."""
+    """Show a table whose cells lead where their links say."""
     if not any(cell.link for row in table.rows for cell in row):
         show_table(table, style)
     elif link := pick_from_table(table, key, style):
@@ -166,6 +174,7 @@ def show_linked(table: Table, key: str, style: str = "") -> None:
 
 
 def show_chart_block(chart: Chart, key: str, **options: Any) -> None:
+    """Show a document's chart."""
     import plotly.graph_objects as plotly
 
     figure = chart.spec() if callable(chart.spec) else plotly.Figure(chart.spec, skip_invalid=True)

@@ -24,7 +24,10 @@ _MAX_CHARS = 1000
 
 
 def show_fields(store: Store, results: Results, place: int, wanted: Fields | None) -> None:
-    """A run reads them only on pages that have wanted ones, so others are read here."""
+    """Show the title, author and date that each extractor gives for a page.
+
+    A run reads them only on pages that have wanted ones, so others are read here.
+    """
     run, page = results.run, results.pages[place]
 
     def read(progress: Progress) -> None:
@@ -37,6 +40,7 @@ def show_fields(store: Store, results: Results, place: int, wanted: Fields | Non
 
 
 def show_field_form(store: Store, results: Results, place: int) -> None:
+    """Show the form for a page's right title, author and date."""
     page = results.pages[place]
     if (entry := find_entry(store, page.entry_id)) is None or entry.gone:
         st.info("This page has left the suite, so it takes no labels.")

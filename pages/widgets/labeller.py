@@ -1,8 +1,6 @@
-"""The clickable list of a page's blocks. Each edit is saved as it arrives.
+"""Label by clicking: the list of a page's blocks, and the order in which pages come.
 
-A run's pages in the order in which to label them, and which of them are done.
-
-The server's end of outbox.js: save the clicks that a browser sends, and tell it so.
+The browser keeps each click in outbox.js until this end says that it is saved.
 """
 
 import time
@@ -35,7 +33,7 @@ _FRAME = 'export default (component) => outbox.connect("frame", component);'
 
 
 def show_labeller(store: Store, suite: Suite, entry: Entry, suggested: str | None) -> bool:
-    """True just after the reader asks for the next page."""
+    """Show a page's clickable blocks, and say whether the reader has asked for the next page."""
     texts, groups = _outline(store, entry.page_id)
     kinds = [KINDS[code] for code in entry.kinds]
     with store.read() as db:
@@ -51,7 +49,7 @@ def show_labeller(store: Store, suite: Suite, entry: Entry, suggested: str | Non
         "ruled": [suite.kind_rules.get(kind) == "unscored" for kind in kinds],
         "suggested": suggested,
     }
-    courier("labeller", data)
+    _show_with_outbox("labeller", data)
     return wants_page_after(entry.id)
 
 
@@ -68,6 +66,8 @@ def _outline(store: Store, page_id: int) -> tuple[list[str], list[tuple[Any, ...
 
 @dataclass(frozen=True)
 class Queue:
+    """A run's pages in the order in which to label them, and which of them are done."""
+
     live: Results
     order: list[int]
     """Every place in `live.pages`."""
@@ -75,22 +75,27 @@ class Queue:
     """The ids of the entries that count now."""
 
     def has_left(self, place: int) -> bool:
+        """Say whether the page at this place has left the suite since the run."""
         return self.live.pages[place].entry_id not in self.in_suite
 
     @property
     def waiting(self) -> list[int]:
+        """The places of the pages that still need labels, in order."""
         return [p for p in self.order if not (self.live.pages[p].measured or self.has_left(p))]
 
     @property
     def size(self) -> int:
+        """The number of pages that are still in the suite."""
         return sum(not self.has_left(place) for place in self.order)
 
     def choose(self) -> int:
-        """The place of the page that the reader picks."""
+        """Ask for a page, and return its place."""
         names, waiting = {}, self.waiting
         for turn, place in enumerate(self.order, 1):
             page = self.live.pages[place]
-            mark = " (removed)" if self.has_left(place) else " ✓ done" * page.measured
+            mark = " ✓ done" if page.measured else ""
+            if self.has_left(place):
+                mark = " (removed)"
             names[str(place)] = f"{turn}{mark} · {page.name}"
         start = next(iter(waiting or [p for p in self.order if not self.has_left(p)]), 0)
         title = f"Pages in the suggested order: {self.size - len(waiting):,} of {self.size:,} done"
@@ -126,7 +131,7 @@ def _selectbox(
 
 
 def deliver_clicks() -> None:
-    """For every screen, since the reader may leave Label before the last clicks have arrived."""
+    """Save the clicks that the browser still holds. The reader may have left Label by now."""
     with st.container(key="sw-outbox"):
         st.markdown(_UNSEEN, unsafe_allow_html=True)
         message = _mount("outbox", _FRAME, {}, None, lambda: None).outbox
@@ -140,7 +145,7 @@ def deliver_clicks() -> None:
     _show_refusal()
 
 
-def courier(name: str, data: dict[str, Any]) -> None:
+def _show_with_outbox(name: str, data: dict[str, Any]) -> None:
     """Show the component of NAME.js and NAME.css, whose script may use `outbox`."""
 
     def receive() -> None:
@@ -151,6 +156,7 @@ def courier(name: str, data: dict[str, Any]) -> None:
 
 
 def wants_page_after(entry_id: int) -> bool:
+    """Say whether the reader has just asked for the page after this one."""
     return st.session_state.pop(_NEXT, None) == entry_id
 
 

@@ -37,21 +37,13 @@ SCREENS = {
     },
 }
 
-# Addresses that lead to another screen, and what they add to their own parameters.
-# Streamlit serves the default screen at / alone, so /headline is one of them.
-_FORWARDED: dict[str, tuple[str, dict[str, str]]] = {
-    "headline": ("headline", {}),
-    "recommendation": ("headline", {}),
-    "failures": ("breakdown", {"by": "Failure"}),
-    "shapes": ("breakdown", {"shapes": "all"}),
-    "experiments": ("sweeps", {"tool": "Experiments"}),
-    "tune": ("sweeps", {"tool": "Tune"}),
-}
+# Streamlit serves the default screen at / alone, so /headline has to lead there.
 _ROOT = "root"
 _UNSEEN = "<style>:has(> [class*='st-key-sw-connection-']) { display: none; }</style>"
 
 
 def show_member_screen(member: Member) -> None:
+    """Show the sidebar, and the screen that the address names."""
     sections = {
         section: [
             st.Page(
@@ -65,7 +57,7 @@ def show_member_screen(member: Member) -> None:
         ]
         for section, screens in SCREENS.items()
     }
-    sections["Results"] += [*map(_forwarding, _FORWARDED), _shared()]
+    sections["Results"] += [_headline_by_name(), _shared()]
     screen = _navigate(sections, expanded=True)
     _mark_connection()
     if member.token:
@@ -78,17 +70,20 @@ def show_member_screen(member: Member) -> None:
 
 
 def show_visitor_screen() -> None:
-    """Members' addresses all lead to the way in, so a link from a colleague survives signing in."""
+    """Show an outsider the sign-in, a shared run or the built-in results.
+
+    Members' addresses all lead to the way in, so a link from a colleague survives signing in.
+    """
     has_sign_in = team().configured
     show: Callable[[], None] = outside.sign_in if has_sign_in else outside.built_in_results
     title = "Sign in" if has_sign_in else "Built-in results"
-    names = sorted({_ROOT, *_FORWARDED, *(name for group in SCREENS.values() for name in group)})
+    names = sorted({_ROOT, *(name for group in SCREENS.values() for name in group)})
     stand_ins = [st.Page(show, title=title, url_path=n, default=n == _ROOT) for n in names]
     _show(_navigate([*stand_ins, _shared()], position="hidden"))
 
 
 def _mark_connection() -> None:
-    """Tell manners.js which connection drew this screen, and have it redrawn after a break."""
+    """Tell the browser which connection drew this screen, and have it redrawn after a break."""
     with st.container(key=f"sw-connection-{connection_mark()}"):
         st.markdown(_UNSEEN, unsafe_allow_html=True)
         _redraw_on_reconnecting()
@@ -102,14 +97,12 @@ def _redraw_on_reconnecting() -> None:
     """
 
 
-def _forwarding(address: str) -> StreamlitPage:
-    screen, added = _FORWARDED[address]
-
+def _headline_by_name() -> StreamlitPage:
     def forward() -> None:
         given = {key: st.query_params.get_all(key) for key in st.query_params}
-        st.switch_page(screen_path(screen), query_params={**given, **added})
+        st.switch_page(screen_path("headline"), query_params=given)
 
-    return st.Page(forward, title=address.title(), url_path=address, visibility="hidden")
+    return st.Page(forward, title="Headline", url_path="headline", visibility="hidden")
 
 
 def _shared() -> StreamlitPage:

@@ -18,6 +18,7 @@ _ADD = "Add the note"
 
 
 def show_notes(store: Store, run: StoredRun, page: RunPage | None = None) -> None:
+    """Show the notes on a run or on one of its pages, with the form for another."""
     about, page_id, author = about_run(store, run), page.page_id if page else None, current_name()
     hint = "For your team; share links leave it out."
     if page:
@@ -31,7 +32,9 @@ def show_notes(store: Store, run: StoredRun, page: RunPage | None = None) -> Non
         return f"That note is on {about.name} already."
 
     notes = notes_on(store, run.id, page_id)
-    title = f"Notes on this {'page' if page else 'run'}" + f" ({len(notes)})" * bool(notes)
+    title = f"Notes on this {'page' if page else 'run'}"
+    if notes:
+        title += f" ({len(notes)})"
     with st.expander(title, expanded=bool(notes), icon=":material/comment:"):
         for note in notes:
             _show_note(store, note)

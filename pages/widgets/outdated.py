@@ -1,7 +1,4 @@
-"""Offer a run's figures under today's labels.
-
-Screens that work on a suite's blocks wait until what an earlier Sixway stored is up to date.
-"""
+"""What screens do about a run or a suite that is out of date: offer to rescore it, or update it."""
 
 import streamlit as st
 
@@ -24,6 +21,8 @@ _HELP = "Makes a new run from the stored texts. This run stays as it is."
 
 
 def rescore_button(store: Store, run: StoredRun, label: str, screen: str = "headline") -> None:
+    """Show the button that makes a new run from this one's texts and today's labels."""
+
     def work(progress: Progress) -> Done:
         made = get_run(store, rescore(store, run, progress))
         return Done(
@@ -36,6 +35,7 @@ def rescore_button(store: Store, run: StoredRun, label: str, screen: str = "head
 
 
 def offer_rescoring(store: Store, run: StoredRun, screen: str) -> None:
+    """Offer to rescore a run, if the labels or the scorer have changed since it was made."""
     said = []
     if changed := relabelled(store, load_results(store, run.id).pages):
         said.append(f"Labels have changed on {counted(len(changed), 'page')} since this run.")
@@ -50,6 +50,7 @@ def offer_rescoring(store: Store, run: StoredRun, screen: str) -> None:
 
 
 def require_todays_suite(store: Store, suite: Suite) -> None:
+    """Hold the screen until what an earlier Sixway stored of this suite is up to date."""
     key = f"upgrading {suite.id}"
     if is_behind(store, suite.id) or is_awaited(key):
         told = wait_for(key, "Updating the suite", lambda tell: up_to_date(store, suite.id, tell))
@@ -59,7 +60,7 @@ def require_todays_suite(store: Store, suite: Suite) -> None:
 
 
 def require_todays_run(store: Store, run: StoredRun) -> None:
-    """Labels go on the suite's blocks, so a run on other blocks gives way to its rescoring."""
+    """Go on to a rescoring of this run, if the suite's pages are cut into other blocks now."""
     if not moved_pages(store, run.id):
         return
     made = next(iter(list_runs(store, status=FINISHED, rescored_from=run.id)), None)

@@ -1,7 +1,4 @@
-"""All that someone outside the team can see: a shared run, the sign-in, or built-in results.
-
-Show a report in the dashboard. `sixway.views.html` writes the same one as a file.
-"""
+"""All that someone outside the team can see: a shared run, the sign-in, or built-in results."""
 
 import sys
 from collections.abc import Callable
@@ -53,6 +50,7 @@ def _discreet(screen: Callable[[], None]) -> Callable[[], None]:
 
 @_discreet
 def shared() -> None:
+    """Show the report that a share link's token opens."""
     from sixway.team.links import open_share, shared_pages
 
     store, token = open_store(), st.query_params.get("link", "")
@@ -74,6 +72,7 @@ def shared() -> None:
 
 @_discreet
 def sign_in() -> None:
+    """Show the ways to sign in."""
     configured = team()
     with st.container(horizontal_alignment="center"), st.container(width=420, key="sw-sign-in"):
         st.title("Sign in", anchor=False)
@@ -94,7 +93,7 @@ def _by_oidc() -> None:
     # With [auth.NAME] sections there is a button for each; otherwise [auth] is the provider.
     auth = st.secrets["auth"]
     named = [name for name in auth if hasattr(auth[name], "keys") and "client_id" in auth[name]]
-    for name in [None] * ("client_id" in auth) + named:
+    for name in [None, *named] if "client_id" in auth else named:
         label = f"Sign in with {name.title() if name else 'your work account'}"
         if st.button(label, type="primary", width="stretch"):
             st.login(name)
@@ -121,7 +120,7 @@ def _by_passphrase() -> None:
 
 @_discreet
 def built_in_results() -> None:
-    """What a server without sign-in shows to all but its owner."""
+    """Show what a server without a sign-in shows to all but its owner."""
     if session_locality() == Locality.OTHER_ACCOUNT:
         _not_the_owner()
     else:
@@ -183,6 +182,7 @@ def _progress(run_id: str) -> None:
 
 
 def show_title(report: Report) -> None:
+    """Show a report's title, byline and note."""
     st.title(markdown_text(report.title), anchor=False)
     if report.byline:
         display.caption(report.byline)
@@ -191,9 +191,12 @@ def show_title(report: Report) -> None:
 
 
 def show_sections(report: Report, with_pages: Results | None, file_url: str | None = None) -> None:
-    """`with_pages` is the run whose pages the reader may open, if any."""
+    """Show one of a report's sections, with the choice of the others.
+
+    `with_pages` is the run whose pages the reader may open, if any.
+    """
     sections = {section.title: section.blocks for section in report.sections}
-    titles = [*sections, *[_PAGES] * (with_pages is not None)]
+    titles = [*sections, _PAGES] if with_pages else list(sections)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         chosen = st.segmented_control(
             "Section",

@@ -53,7 +53,7 @@ def job_button(
 
 
 def follow_job(name: str) -> bool:
-    """True while the job that `job_button` started is going."""
+    """Show the job that `job_button` started, and say whether it is still going."""
     key = f"{name}_job"
     job = find_job(asked_for(key))
     # If it has ended since its button was drawn, the bar draws the screen again, which frees that.
@@ -71,7 +71,7 @@ def follow_job(name: str) -> bool:
 
 
 def wait_for(key: str, title: str, work: Callable[[Progress], Any]) -> Any:
-    """The work's result. Until there is one, the screen ends here with its progress."""
+    """Return the work's result. Until there is one, the screen ends here with its progress."""
     waiting = st.session_state.setdefault(_AWAITED, set())
     if key not in waiting or (job := find_job(key)) is None:
         (job := start_job(title, work, key)).wait(PATIENCE_SECONDS)
@@ -86,11 +86,12 @@ def wait_for(key: str, title: str, work: Callable[[Progress], Any]) -> Any:
 
 
 def is_awaited(key: str) -> bool:
+    """Say whether this session is waiting for the job with this key."""
     return key in st.session_state.get(_AWAITED, ())
 
 
 def show_job(job: Job) -> bool:
-    """True once it has ended well. Until then this shows progress, and reruns the screen after."""
+    """Show a job's progress or its failure, and say whether it has ended well."""
     if not job.done:
         _show_going(job)
         return False
@@ -112,7 +113,7 @@ def _show_going(job: Job) -> None:
 
 
 def show_unfinished(store: Store, run: StoredRun) -> None:
-    """A run's progress, or why it stopped and the way to go on."""
+    """Show a run's progress, or why it stopped and the way to go on."""
     about = about_run(store, run)
 
     def look() -> tuple[str, float] | None:

@@ -22,12 +22,13 @@ EXPERIMENT_SUITES = "built-in:experiment"
 
 
 def describe_run(run: StoredRun) -> str:
+    """Return the line by which a run is told from others in a list."""
     status = "" if run.status == FINISHED else f" · {run.status}"
     return f"{run.name} · {counted(run.pages, 'page')} · {when(run.created)} · {run.id}{status}"
 
 
 def titled_results(store: Store, title: str) -> Results:
-    """The screen's title, beside the choice of run. Stops the screen until that run is finished."""
+    """Show the screen's title beside the choice of run, and return that run's results."""
     runs = {run.id: run for run in list_runs(store)}
     left, right = st.columns([2, 3], vertical_alignment="center")
     left.title(title, anchor=False)
@@ -51,6 +52,7 @@ def titled_results(store: Store, title: str) -> Results:
 
 
 def finished_results(store: Store, run: StoredRun) -> Results:
+    """Return a run's results, or end the screen with its progress if it has none yet."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while run.status in UNDER_WAY and run.pages <= 3 and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -66,6 +68,8 @@ def finished_results(store: Store, run: StoredRun) -> Results:
 
 
 def built_in_button(store: Store, suite: str, screen: str, **choices: str) -> None:
+    """Show the button that runs the six on a built-in suite, and then opens `screen`."""
+
     def start() -> Done:
         run_id = queue_built_in(store, suite)
         run_in_background(store, run_id)
@@ -81,30 +85,29 @@ def choose_page(
     label: str = "Page",
     **look: Any,
 ) -> int:
-    """The place in `results.pages` of the page that the reader picks. `names` are by place."""
+    """Ask for one of a run's pages, and return its place. `names` are by place."""
     names = names or {str(n): f"{n + 1}. {page.name}" for n, page in enumerate(results.pages)}
-    if (
-        st.session_state.setdefault("suite of the page", results.run.suite_id)
-        != results.run.suite_id
-    ):
-        st.session_state["suite of the page"] = results.run.suite_id
+    suite_id = results.run.suite_id
+    if st.session_state.setdefault("suite of the page", suite_id) != suite_id:
+        st.session_state["suite of the page"] = suite_id
         st.session_state.pop("last page", None)
     return int(choose(label, list(names), "page", names.__getitem__, str(default), **look))
 
 
 def visible_suites(store: Store) -> list[Suite]:
+    """Return the suites that screens list, which are all but those of the experiments."""
     return [s for s in list_suites(store) if not (s.origin or "").startswith(EXPERIMENT_SUITES)]
 
 
 def choose_suite(store: Store, label: str = "Suite", key: str = "suite") -> Suite | None:
-    """None where the store has no suite."""
+    """Ask for a suite. Return None if the store has none."""
     suites, sizes = {str(suite.id): suite for suite in visible_suites(store)}, page_counts(store)
     if not suites:
         require(key, suites)
         return None
 
     def describe(number: str) -> str:
-        origin = " · built in" * suites[number].built_in
+        origin = " · built in" if suites[number].built_in else ""
         return f"{suites[number].name} · {counted(sizes.get(int(number), 0), 'page')}{origin}"
 
     # Start from the suite of the run that the reader is looking at, or of the latest run.

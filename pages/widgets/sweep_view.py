@@ -26,6 +26,7 @@ def _built(store: Store, sweep_id: str, _suite_name: str) -> tuple[SweepParts, F
 
 
 def show_sweep(store: Store, sweep_id: str) -> None:
+    """Show a sweep's findings and charts, and what lies behind the chosen point."""
     parts, found = _built(store, sweep_id, get_sweep(store, sweep_id).suite_name)
     show_blocks(parts.findings, "found")
     points = points_of(sweep_id, found)

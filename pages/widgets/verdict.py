@@ -1,9 +1,4 @@
-"""The parts of the verdict that need a screen.
-
-What matters to the reader, as the address holds it.
-
-Download a run. A file is made only when it is asked for.
-"""
+"""The parts of the verdict that need a screen: the reader's priorities, and the downloads."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
@@ -34,7 +29,7 @@ _LIMITS = {"ms": "Most ms for a page", "mb": "Most MiB installed"}
 
 
 def show_standing(store: Store, results: Results) -> None:
-    """The verdict for a narrow column, beside the labels that change it."""
+    """Show the verdict in a narrow column, beside the labels that change it."""
     verdict = decide(store, results, current_priorities())
     st.markdown("**With today's labels**")
     say(answer(verdict, TEAM))
@@ -47,6 +42,7 @@ def show_standing(store: Store, results: Results) -> None:
 
 
 def show_weak_spots(store: Store, verdict: Verdict) -> None:
+    """Show where the pick fails, and offer to try it on the built-in shapes."""
     assert verdict.pick
     found, pick = WeakSpots.of(store, verdict), verdict.pick.contender.contender
     show_blocks(weak_spot_blocks(verdict, found), "weak")
@@ -65,7 +61,7 @@ def show_weak_spots(store: Store, verdict: Verdict) -> None:
 
 
 def current_priorities() -> Priorities:
-    """They follow the reader from screen to screen, as the run does."""
+    """Return the priorities in the address. They follow the reader from screen to screen."""
     use = USES.get(asked_for("use") or "", USES["balanced"])
     python_only = _asked("python") == "true"
     fields = tuple(field for field in FIELDS if _asked(f"right_{field}") == "true")
@@ -74,6 +70,7 @@ def current_priorities() -> Priorities:
 
 
 def ask_priorities(known_fields: Collection[str] = ()) -> Priorities:
+    """Show the choice of use and limits, and return the priorities that they give."""
     wanted = current_priorities()
     if st.query_params.get("use", "balanced") not in USES:
         forget("use")
@@ -132,7 +129,7 @@ def _report_chunks(priorities: Priorities, store: Store, results: Results) -> It
 
 
 def download_menu(store: Store, run_id: str) -> None:
-    """The two that are for reading follow the priorities. JSON and CSV have every use's score."""
+    """Show the menu of a run's downloads. A file is made only when it is asked for."""
     priorities = current_priorities()
     report = Format(
         "Report as one HTML file", ".html", "text/html", partial(_report_chunks, priorities)

@@ -84,23 +84,14 @@ def test_choosing_another_run_is_one_entry(tab, hosted):
     assert longer.id in tab.url
 
 
-def test_old_addresses_lead_on_with_their_parameters(tab, hosted):
+def test_the_headline_by_name_leads_on_with_its_parameters(tab, hosted):
     store, server = hosted
-    run = list_runs(store)[-1]
-    for old, title, added in (
-        ("recommendation", "Headline", {}),
-        ("failures", "Breakdown", {"by": ["Failure"]}),
-        ("shapes", "Breakdown", {"shapes": ["all"]}),
-        ("experiments", "Sweeps", {"tool": ["Experiments"]}),
-        ("tune", "Sweeps", {"tool": ["Tune"]}),
-    ):
-        start = entries(tab)
-        tab.goto(f"{server.url}/{old}?run={run.id}&kept=1&kept=2")
-        arrive(tab, title)
-        wanted = {"run": [run.id], "kept": ["1", "2"], **added}
-        found = parse_qs(urlsplit(tab.url).query)
-        assert {key: found.get(key) for key in wanted} == wanted
-        assert entries(tab) == start + 1
+    run, start = list_runs(store)[-1], entries(tab)
+    tab.goto(f"{server.url}/headline?run={run.id}&kept=1&kept=2")
+    arrive(tab, "Headline")
+    found = parse_qs(urlsplit(tab.url).query)
+    assert (found["run"], found["kept"]) == ([run.id], ["1", "2"])
+    assert entries(tab) == start + 1
 
 
 def test_a_share_link_works_after_the_logo_and_back(tab, hosted):

@@ -220,7 +220,7 @@ def test_oidc_lets_in_only_the_listed(new_tab, tmp_path):
         other = seed(server.db)
         tab = new_tab()
         with server, nginx(tmp_path, server, port) as site:
-            visit(tab, site, f"failures?run={other}")
+            visit(tab, site, f"breakdown?by=Failure&run={other}")
             for email, verified, refusal in (
                 ("stranger@example.org", True, "is not on this team's list"),
                 ("member@example.org", False, "did not confirm your e-mail address"),
@@ -230,7 +230,7 @@ def test_oidc_lets_in_only_the_listed(new_tab, tmp_path):
                 expect(tab.get_by_text(refusal)).to_be_visible()
                 shows_nothing_private(tab)
             provider.claims["email_verified"] = True
-            visit(tab, site, f"failures?run={other}")
+            visit(tab, site, f"breakdown?by=Failure&run={other}")
             tab.get_by_role("button", name="Sign in with your work account").click()
             expect(heading(tab, "Breakdown")).to_be_visible()
             expect(tab.get_by_text("Signed in as member")).to_be_visible()

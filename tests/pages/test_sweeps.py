@@ -74,7 +74,7 @@ def row(tab, *texts):
 
 def test_a_preset_runs_once_and_its_link_restores_it(store, server, tab):
     title, finding = "jusText's length_high cliff", "3 of 3 paragraphs at length_high=150, and 0"
-    visit(tab, server, "experiments")
+    visit(tab, server, "sweeps?tool=Experiments")
     expect(tab).to_have_url(re.compile("sweeps.*tool=Experiments"))
     stale = stale_tab(tab)
     double_click(tab, title)

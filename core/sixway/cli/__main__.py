@@ -1,3 +1,5 @@
+"""`python -m sixway.cli`, which is the same as the `sixway` command."""
+
 import sys
 
 from sixway.cli import main

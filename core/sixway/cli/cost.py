@@ -5,11 +5,12 @@ import json
 
 from sixway.analysis.cost import TimingPlan, measure
 from sixway.cli import options
-from sixway.cli.options import add_contenders, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.runs.results import load_results
 from sixway.runtimes import Limits
+from sixway.runtimes.own.options import add_contenders
 from sixway.store import Store, open_store
 from sixway.store.runs import FINISHED, list_runs
 from sixway.views.cost import cost_blocks, cost_json

@@ -9,7 +9,7 @@ from sixway.analysis.compare.comparison import compare_runs
 from sixway.analysis.compare.gate import DEFAULT_DROP, Judgement, Thresholds, judge
 from sixway.analysis.compare.sides import pair_up, run_both, sides_named, sides_of
 from sixway.cli import options
-from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.extractors import Contender
@@ -18,6 +18,7 @@ from sixway.inputs.predictions import predictions_in
 from sixway.phrases import counted
 from sixway.runs.failures import reused_failures
 from sixway.runtimes.own import is_own_spec
+from sixway.runtimes.own.options import add_permissions
 from sixway.scoring.metrics import METRICS
 from sixway.store import Store, open_store
 from sixway.store.database import NoStore

@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(recommendation_json(store, verdict, weak)))
     else:
-        since = ", with today's labels, which have changed since" * (results is not stored)
+        since = ", with today's labels, which have changed since" if results is not stored else ""
         title = Text(f"{results.run.name} (run {results.run.id}{since})")
         print_blocks([title, *answer_blocks(store, verdict, TEAM), *_advice(store, verdict, weak)])
     return 0 if verdict.pick else 1

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sixway.analysis.verdict import decide
 from sixway.cli import options
-from sixway.cli.options import add_contenders, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.cli.output import print_blocks, tell_notices
 from sixway.errors import UserError
 from sixway.inputs.predictions import predictions_in
@@ -16,6 +16,7 @@ from sixway.runs.new_run import usual_repeats
 from sixway.runs.requests import Labelling, Request
 from sixway.runs.results import Results
 from sixway.runtimes import Limits
+from sixway.runtimes.own.options import add_contenders
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
 from sixway.store import Store, open_store
 from sixway.store.runs import Settings

@@ -9,9 +9,10 @@ import subprocess
 import sys
 
 from sixway.cli import options
-from sixway.cli.options import add_contenders, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.errors import UserError
 from sixway.paths import APP_ROOT, default_store
+from sixway.runtimes.own.options import add_contenders
 from sixway.store import Store
 from sixway.team.local import Listening, Owner
 from sixway.team.offered import VARIABLE
@@ -53,15 +54,20 @@ def run(args: argparse.Namespace) -> int:
     Store(location).engine.dispose()  # A bad store is one message here, and a traceback later.
 
     host = "127.0.0.1" if args.host in ("0.0.0.0", "::") else args.host
-    url = f"http://{f'[{host}]' if ':' in host else host}:{port}/{sub_path}{'/' * bool(sub_path)}"
+    if ":" in host:
+        host = f"[{host}]"
+    url = f"http://{host}:{port}/{sub_path}/" if sub_path else f"http://{host}:{port}/"
     private = Listening(args.host, sub_path).privately
     # Through the environment, since a command line shows a database's password to other users.
     environment = {**os.environ, "SIXWAY_DB": location}
     if args.extractor:
         named_contenders(args, args.extractor)  # A mistake is one message here.
         words = [f"--extractor={spec}" for spec in args.extractor]
-        words += [f"--python={args.python}"] * bool(args.python)
-        environment[VARIABLE] = shlex.join(words + ["--allow-network"] * args.allow_network)
+        if args.python:
+            words.append(f"--python={args.python}")
+        if args.allow_network:
+            words.append("--allow-network")
+        environment[VARIABLE] = shlex.join(words)
     owner = Owner.here() if private and not team.configured else Owner()
     url = owner.address(url)
     # On Linux a browser's command line would show the key to every account.

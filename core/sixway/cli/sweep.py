@@ -7,10 +7,11 @@ from sixway.analysis.sweeps import SweepPlan, run_sweep
 from sixway.analysis.sweeps.experiments import EXPERIMENTS, experiment_named
 from sixway.analysis.sweeps.lab import run_experiment
 from sixway.cli import options
-from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.cli.output import print_blocks
 from sixway.errors import UserError
 from sixway.runtimes import Limits
+from sixway.runtimes.own.options import add_permissions
 from sixway.store import Store, open_store
 from sixway.store.sweeps import get_sweep, list_sweeps
 from sixway.views.document import TEAM, Grid

@@ -6,10 +6,11 @@ import json
 from sixway.analysis.sweeps.search import BALANCED, Goal
 from sixway.analysis.sweeps.tuning import DEFAULT_TRIALS, TuningRequest, tune
 from sixway.cli import options
-from sixway.cli.options import add_permissions, named_contenders
+from sixway.cli.options import named_contenders
 from sixway.cli.output import print_blocks
 from sixway.cli.sweep import warn_of_failures
 from sixway.runtimes import Limits
+from sixway.runtimes.own.options import add_permissions
 from sixway.store import open_store
 from sixway.views.document import TEAM
 from sixway.views.progress import progress_line

@@ -8,6 +8,7 @@ MARKER = "<!-- `python -m sixway.extractors` writes everything below this line. 
 
 
 def page_text() -> str:
+    """Return docs/extractors.md, with its generated part written anew."""
     written, _ = PAGE.read_text(encoding="utf-8").split(MARKER)
     return written + MARKER + "".join(map(_section, BUILT_IN.values()))
 

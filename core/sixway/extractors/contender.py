@@ -24,6 +24,8 @@ _NEXT_SETTING = re.compile(r",(?=\s*[A-Za-z_]\w*\s*=)")
 
 @dataclass(frozen=True)
 class Contender:
+    """An extractor at one version, with one set of parameters."""
+
     name: str
     version: str
     settings: tuple[tuple[str, Value], ...] = ()
@@ -32,7 +34,7 @@ class Contender:
 
     @classmethod
     def of(cls, name: str, version: str | None = None, params: Params | None = None) -> "Contender":
-        """A built-in extractor, checked. This can name no other code."""
+        """Return a built-in extractor as a contender, checked. This can name no other code."""
         extractor = extractor_named(name)
         if version is not None and not _RELEASE.fullmatch(version):
             example = own_version(extractor)
@@ -41,7 +43,7 @@ class Contender:
 
     @classmethod
     def parse(cls, spec: str) -> "Contender":
-        """A built-in extractor, from NAME[==VERSION][:PARAM=VALUE,...]."""
+        """Return the built-in contender that NAME[==VERSION][:PARAM=VALUE,...] names."""
         head, _, tail = spec.partition(":")
         name, pinned, version = head.partition("==")
         if tail.startswith(":") or " @" in name:
@@ -57,6 +59,7 @@ class Contender:
 
     @property
     def own(self) -> Own | None:
+        """How to run it, if it is the user's own and this process was told about it."""
         return TOLD.get((self.name, self.version))
 
     @property
@@ -66,6 +69,7 @@ class Contender:
 
     @property
     def absence(self) -> str:
+        """The message that says why an absent contender cannot be run."""
         return (
             f"{self.extractor.title} {self.version} cannot be run from here, since the store keeps "
             "no code. Name it again on the command line or in Python."
@@ -78,16 +82,19 @@ class Contender:
 
     @property
     def extractor(self) -> Extractor:
+        """The description of its extractor, whether that is built in or the user's own."""
         if own := self.own:
             return own.extractor
         return BUILT_IN.get(self.name) or own_extractor(self.name, self.version, self.stored_setup)
 
     @property
     def params(self) -> dict[str, Value]:
+        """Its settings, by name."""
         return dict(self.settings)
 
     @property
     def format(self) -> str:
+        """What it returns: TEXT or MARKDOWN."""
         return MARKDOWN if self.params.get("format", self.extractor.format) == MARKDOWN else TEXT
 
     @property
@@ -99,7 +106,7 @@ class Contender:
 
     @property
     def spec(self) -> str:
-        """The form that `parse` reads."""
+        """Its name, version and settings, in the form that `parse` reads."""
         settings = ",".join(f"{key}={value}" for key, value in self.settings)
         return f"{self.name}=={self.version}" + (f":{settings}" if settings else "")
 
@@ -116,32 +123,32 @@ class Contender:
         return f"{extractor.source}\n{shortcut}\nextract = shortcut(extract)\n"
 
     def with_params(self, params: Params) -> "Contender":
-        """Two libraries ignore unknown options, so they are refused here."""
+        """Return it with these settings. Unknown ones are refused, as libraries may ignore them."""
         extractor, asked = self.extractor, dict(params)
         if "format" in asked and all(param.name != "format" for param in extractor.params):
             _require_format(extractor, asked.pop("format"))
-        if extractor.call is None and (
-            key := next((k for k in asked if is_private(k, asked[k])), "")
-        ):
-            raise UserError(
-                f"{key} is a path or a secret, so name a contender for each value of it."
-            )
+        for key, value in asked.items():
+            if extractor.call is None and is_private(key, value):
+                raise UserError(
+                    f"{key} is a path or a secret, so name a contender for each value of it."
+                )
         given = {key: extractor.param(key).parse(value) for key, value in asked.items()}
         merged = {**extractor.preset, **self.params, **given}
         settings = sorted((key, value) for key, value in merged.items() if value is not None)
         return replace(self, settings=tuple(settings))
 
     def arguments(self, page_language: str) -> tuple[str | None, dict[str, Value]]:
-        """The language and the options that its call gets for a page."""
+        """Return the language and the options that its call gets for a page."""
         options = self.params
         forced = options.pop("language", None)
         return str(forced) if forced else self.extractor.language(page_language), options
 
     def url_told(self, page_url: str | None) -> str | None:
+        """Return the URL that its call gets, which is None unless it takes one."""
         return page_url if self.extractor.takes_url else None
 
     def request(self, page_language: str, url: str | None, fields: bool = False) -> dict[str, Any]:
-        """What a worker is told with a page."""
+        """Return what a worker is told along with a page."""
         language, options = self.arguments(page_language)
         options |= {"url": url} if self.extractor.takes_url else {}
         fields = fields and self.extractor.fields
@@ -149,11 +156,12 @@ class Contender:
         return {"language": language, "options": options, "fields": fields}
 
     def add_on(self, page_language: str) -> AddOn | None:
+        """Return the add-on that it needs for a page in this language, if any."""
         told = self.arguments(page_language)[0]
         return next((each for each in self.extractor.add_ons if told in each.languages), None)
 
     def requirements(self, with_extras: bool = True) -> list[str]:
-        """What pip must install for a Python contender."""
+        """Return what pip must install for a Python contender."""
         extractor = self.extractor
         if (own := self.own) and own.requirements is not None:
             return list(own.requirements)
@@ -170,7 +178,7 @@ class Contender:
 
 
 def parse_settings(text: str, spec: str) -> dict[str, Value]:
-    """From PARAM=VALUE,... at the end of `spec`."""
+    """Read the PARAM=VALUE,... at the end of `spec`."""
     params: dict[str, Value] = {}
     for setting in _NEXT_SETTING.split(text) if text.strip() else ():
         key, equals, value = (part.strip() for part in setting.partition("="))
@@ -188,17 +196,19 @@ def _require_format(extractor: Extractor, wanted: Value) -> None:
 
 @cache
 def node_pins(extractor: Extractor) -> dict[str, str]:
+    """Return the version of each npm package that an extractor's package.json names."""
     project = json.loads((extractor.node_project / "package.json").read_bytes())
     return project["dependencies"] | project.get("devDependencies", {})
 
 
 @cache
 def own_version(extractor: Extractor) -> str:
-    """The version that is installed with Sixway, or on first use."""
+    """Return the version that is installed with Sixway, or on first use."""
     if extractor.runtime == "node":
         return node_pins(extractor)[extractor.package]
     return extractor.pin or release_version(extractor.package)
 
 
 def default_contenders() -> list[Contender]:
+    """Return the six extractors, at their usual versions and settings."""
     return [Contender.of(name) for name in EXTRACTORS]

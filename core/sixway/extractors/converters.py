@@ -9,6 +9,7 @@ MARKDOWNIFY = "markdownify==1.2.4"
 
 
 def to_markdown(html: str) -> str:
+    """Convert an extractor's HTML to Markdown."""
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
@@ -39,6 +40,7 @@ def to_markdown(html: str) -> str:
 
 
 def to_text(html: str) -> str:
+    """Convert an extractor's HTML to plain text, with a line for each block."""
     import lxml.html
 
     # `text_content()` alone would run blocks together.

@@ -21,6 +21,7 @@ LANGUAGES = frozenset(
 
 
 def prepare(html: str, language: str, options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    """Return the HTML and the configuration that goose3 needs for this language."""
     import re
     from importlib.util import find_spec
 
@@ -51,6 +52,7 @@ def call_library(
     fields: bool = False,
     **options: Any,
 ) -> str | dict[str, Any]:
+    """Return the page's article."""
     from goose3 import Goose
 
     html, config = prepare(html, language, options)
@@ -71,8 +73,11 @@ def call_library(
 
 
 def shortcut(call: Call) -> Call:
-    """goose3 spends most of its time hashing the page only to name image files, compiling the same
-    few selectors, and matching expressions against attributes that an element does not have."""
+    """Return a quicker call that gives the same text.
+
+    goose3 spends most of its time hashing the page only to name image files, compiling the same few
+    selectors, and matching expressions against attributes that an element does not have.
+    """
     import re
     from functools import cache
 
@@ -110,6 +115,7 @@ def shortcut(call: Call) -> Call:
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     from goose3 import Configuration
 
     return ["format", *dir(Configuration())]

@@ -26,6 +26,7 @@ STOPLISTS = dict(
 
 
 def call_library(html: str, language: str = "English", **options: Any) -> str:
+    """Return the page's article."""
     import justext
 
     if language == "no stoplist":  # Its language-independent mode.
@@ -38,6 +39,7 @@ def call_library(html: str, language: str = "English", **options: Any) -> str:
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     import inspect
 
     import justext

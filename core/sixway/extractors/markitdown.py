@@ -9,6 +9,7 @@ from sixway.vocabulary import MARKDOWN
 
 @cache
 def converter() -> Any:
+    """Return the one converter, which is slow to make."""
     from markitdown import MarkItDown
 
     return MarkItDown()
@@ -17,6 +18,7 @@ def converter() -> Any:
 def call_library(
     html: str, language: str | None = None, fields: bool = False
 ) -> str | dict[str, Any]:
+    """Return the whole page as Markdown."""
     from io import BytesIO
 
     from markitdown import StreamInfo

@@ -22,6 +22,7 @@ LANGUAGES = frozenset(
 
 
 def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
+    """Return an Article that holds this HTML, ready to be parsed."""
     from newspaper import Article
 
     if language == "ko":
@@ -44,6 +45,7 @@ def call_library(
     fields: bool = False,
     **options: Any,
 ) -> str | dict[str, Any]:
+    """Return the page's article."""
     article = prepare(html, language, **options)
     article.parse()
     text = article.text
@@ -56,7 +58,9 @@ def call_library(
 
 
 def shortcut(call: Call) -> Call:
-    """newspaper4k spends half of its time loading stop words and splitting texts that it has split
+    """Return a quicker call that gives the same text.
+
+    newspaper4k spends half of its time loading stop words and splitting texts that it has split
     before, and searching the whole page for authors and dates that nobody has asked for.
 
     That search changes nothing. Reading them from the page's data can fail, though, and a user
@@ -93,6 +97,7 @@ def shortcut(call: Call) -> Call:
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     from newspaper.configuration import Configuration
 
     return ["format", *dir(Configuration())]

@@ -2,8 +2,6 @@
 
 The store has only their names, versions and descriptions. What to run is known only to the process
 that was told, so neither a browser nor a stored run can name code.
-
-The hashes from which an own contender's version is made.
 """
 
 import colorsys
@@ -34,6 +32,8 @@ _TOO_LARGE_TO_READ = 64 * 2**20
 
 @dataclass(frozen=True, eq=False)
 class Own:
+    """How to run one of the user's own contenders."""
+
     extractor: Extractor
     """For a working copy or a git ref, the built-in one whose call it takes."""
     executable: Path
@@ -52,6 +52,7 @@ class Own:
 
     @property
     def may_have_changed(self) -> bool:
+        """Whether any of its files has another size or time than when it was named."""
         return stamps_of(self.stamps) != self.stamps
 
 
@@ -60,6 +61,8 @@ TOLD: dict[tuple[str, str], Own] = {}
 
 
 def stamps_of(paths: Iterable[Path]) -> Stamps:
+    """Return each file's size and time, or None for one that is missing."""
+
     def stamp(path: Path) -> tuple[int, int] | None:
         try:
             found = path.stat()
@@ -72,10 +75,11 @@ def stamps_of(paths: Iterable[Path]) -> Stamps:
 
 @dataclass(frozen=True)
 class OwnParam(Param):
-    """From a signature, which gives no bounds, and perhaps no type: that is then `object`."""
+    """A parameter from a function's signature. It has no bounds, and `object` for no type."""
 
     @property
     def expects(self) -> str:
+        """The kind of value that it takes, in words."""
         return {int: "a whole number", float: "a number"}.get(self.type) or super().expects
 
     def _convert(self, text: str) -> Value:
@@ -83,7 +87,7 @@ class OwnParam(Param):
 
 
 def is_private(name: str, value: object) -> bool:
-    """A path, an address or a secret. It goes into the version, since settings are in reports."""
+    """Say whether a setting looks like a path or a secret, which must not be stored."""
     if not isinstance(value, str) or name == "format":
         return False
     is_path = ("/" in value or "." in value) and os.path.exists(value)  # noqa: PTH110
@@ -91,6 +95,7 @@ def is_private(name: str, value: object) -> bool:
 
 
 def guessed(text: str) -> Value:
+    """Read a setting that has no declared type as a boolean or a number, if it is one."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     for kind in (int, float):
@@ -104,7 +109,7 @@ def guessed(text: str) -> Value:
 def own_extractor(
     name: str, version: str, setup: Mapping[str, str], params: Iterable[Param] = ()
 ) -> Extractor:
-    """A function or a command, or all that can be said of an extractor that is not here."""
+    """Describe a function or a command, or an extractor that this Sixway does not have."""
     is_command = name.startswith(COMMAND)
     hue = zlib.crc32(name.encode()) % 360 / 360
     colour = "".join(f"{round(255 * part):02X}" for part in colorsys.hls_to_rgb(hue, 0.48, 0.42))

@@ -6,8 +6,11 @@ from sixway.extractors.spec import Extractor, Param, Params, format_param
 
 
 def needs(params: Params) -> tuple[str, ...]:
-    converter = ("turndown", "@joplin/turndown-plugin-gfm") * (params.get("format") == "markdown")
-    return (str(params.get("dom", "jsdom")), *converter)
+    """Return the npm packages that the call imports with these settings."""
+    dom = str(params.get("dom", "jsdom"))
+    if params.get("format") == "markdown":
+        return dom, "turndown", "@joplin/turndown-plugin-gfm"
+    return (dom,)
 
 
 EXTRACTOR = Extractor(

@@ -13,6 +13,7 @@ def call_library(
     fields: bool = False,
     **options: Any,
 ) -> str | dict[str, Any]:
+    """Return the page's article."""
     from readability import Document
 
     summary = Document(html, **options).summary()
@@ -28,6 +29,7 @@ def call_library(
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     import inspect
 
     from readability import Document

@@ -1,6 +1,6 @@
-"""The extractors that Sixway knows. Another needs its own file and a place in a list here.
+"""The extractors that Sixway knows, and whether each is installed as a release or as a copy.
 
-Tell the release that came with Sixway from a copy that stands in for it.
+Another extractor needs its own file, and a place in a list here.
 """
 
 import os
@@ -40,6 +40,7 @@ BUILT_IN = ChainMap(FURTHER, EXTRACTORS)
 
 
 def extractor_named(name: str) -> Extractor:
+    """Return the built-in extractor of this name. Raises UserError if there is none."""
     try:
         return BUILT_IN[name.strip().lower()]
     except KeyError:
@@ -48,13 +49,15 @@ def extractor_named(name: str) -> Extractor:
 
 
 def usual_place(name: str) -> int:
-    """For sorting. The user's own come last."""
+    """Return a key that sorts extractors in their usual order, with the user's own last."""
     return [*BUILT_IN, name].index(name)
 
 
 def site_folders() -> list[str]:
-    """Where a worker finds its packages. It is not given PYTHONPATH."""
-    return [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
+    """Return the folders in which a worker finds its packages. It is not given PYTHONPATH."""
+    if site.ENABLE_USER_SITE:
+        return [site.getusersitepackages(), *site.getsitepackages()]
+    return site.getsitepackages()
 
 
 @cache
@@ -78,6 +81,7 @@ def has_release(extractor: Extractor) -> bool:
 
 
 def release_version(package: str) -> str:
+    """Return the version of a package that Sixway runs, even where a copy is installed."""
     if (found := _installed(package)) and not _is_copy(package):
         return found.version
     sixway = next(iter(metadata.distributions(name="sixway")), None)
@@ -88,7 +92,7 @@ def release_version(package: str) -> str:
 
 
 def copy_in_the_way(extractor: Extractor) -> str | None:
-    """What to tell a user who may think that their copy is what runs."""
+    """Return a warning if the user has a copy of the library, and may think that it is run."""
     if extractor.runtime == "node" or extractor.call is None:
         return None
     folders = [each for each in os.environ.get("PYTHONPATH", "").split(os.pathsep) if each]

@@ -9,6 +9,7 @@ from sixway.extractors.spec import Extractor, Param, format_param
 def call_library(
     html: str, language: str | None = None, format: str = "text", **options: Any
 ) -> str:
+    """Return the page's article."""
     from resiliparse.extract.html2text import extract_plain_text
 
     if options.get("skip_elements"):
@@ -20,12 +21,14 @@ def call_library(
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     import inspect
 
     from resiliparse.extract.html2text import extract_plain_text
 
     has_html = "minimal_html" in (extract_plain_text.__doc__ or "")
-    return [*inspect.signature(extract_plain_text).parameters, *["format"] * has_html]
+    names = list(inspect.signature(extract_plain_text).parameters)
+    return [*names, "format"] if has_html else names
 
 
 EXTRACTOR = Extractor(

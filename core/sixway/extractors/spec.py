@@ -27,6 +27,8 @@ _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "1": True, 
 
 @dataclass(frozen=True)
 class Param:
+    """One of an extractor's parameters, with its type, default and allowed values."""
+
     name: str
     type: type
     default: Value
@@ -43,10 +45,11 @@ class Param:
 
     @property
     def suggested(self) -> tuple[Value, ...]:
+        """The values that a sweep tries unless it is given others."""
         return (False, True) if self.type is bool else self.sweep or self.choices
 
     def parse(self, value: Value) -> Value:
-        """The value in this parameter's type, from text or a number."""
+        """Return the value in this parameter's type. Raises UserError if it is not allowed."""
         text = str(value).strip()
         if self.default is None and text.lower() in ("none", "null", ""):
             return None
@@ -57,6 +60,7 @@ class Param:
 
     @property
     def expects(self) -> str:
+        """The values that it takes, in words."""
         if self.type is bool:
             return "true or false"
         if self.choices:
@@ -102,18 +106,20 @@ class AddOn:
 
 
 def language_param(choices: Iterable[str], *sweep: str) -> Param:
-    """For a library that is told each page's language: the parameter that overrides it."""
+    """Return the parameter that overrides the language which a library is told for each page."""
     help = "Use this language's stop words on every page, whatever its own."
     return Param("language", str, None, help, None, tuple(sorted(set(choices))), sweep, False, True)
 
 
 def format_param(how: str, default: str = TEXT) -> Param:
-    """For an extractor that can give both text and Markdown."""
+    """Return the parameter `format`, for an extractor that can give both text and Markdown."""
     return Param("format", str, default, how, choices=(TEXT, MARKDOWN), tunable=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Extractor:
+    """All that Sixway knows about one library: how to install it, call it and set it."""
+
     name: str
     title: str
     package: str
@@ -173,10 +179,12 @@ class Extractor:
 
     @property
     def runtime(self) -> Literal["python", "node"]:
+        """What its call runs in."""
         return "node" if isinstance(self.call, Path) else "python"
 
     @property
     def node_project(self) -> Path:
+        """The folder that holds a JavaScript call and its package.json."""
         assert isinstance(self.call, Path)
         return self.call.parent
 
@@ -205,6 +213,7 @@ class Extractor:
         )
 
     def param(self, name: str) -> Param:
+        """Return the parameter of this name. Raises UserError if there is none."""
         for param in self.params:
             if param.name == name:
                 return param

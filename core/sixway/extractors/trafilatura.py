@@ -12,6 +12,7 @@ def call_library(
     fields: bool = False,
     **options: Any,
 ) -> str | dict[str, Any]:
+    """Return the page's article."""
     import trafilatura
 
     if "min_extracted_size" in options:
@@ -31,12 +32,14 @@ def call_library(
 
 
 def accepted() -> list[str]:
+    """Return the names of the options that the installed version has."""
     import inspect
 
     import trafilatura
 
     names = list(inspect.signature(trafilatura.extract).parameters)
-    names += ["format"] * ("markdown" in inspect.getsource(trafilatura.core))
+    if "markdown" in inspect.getsource(trafilatura.core):
+        names.append("format")
     return names + list(trafilatura.settings.DEFAULT_CONFIG["DEFAULT"] if "config" in names else ())
 
 

@@ -30,7 +30,7 @@ def add_on_folder(contender: Contender, add_on: AddOn, progress: Progress = unwa
 
 
 def is_built_in(contender: Contender, add_on: AddOn) -> bool:
-    """Whether the contender's own environment has it, as Sixway's does with `[languages]`."""
+    """Say whether the contender's environment has the add-on, as with the extra `languages`."""
     setup = environment(Contender(contender.name, contender.version)).setup
     return add_on.pins[0].partition("==")[0] in setup
 
@@ -44,9 +44,11 @@ class WithAddOns:
 
     @property
     def size(self) -> int:
+        """How many tasks it can work on at once."""
         return self._executor.size
 
     def submit(self, task: Task) -> Future[Extracted]:
+        """Start a task, or answer "not measured" if its add-on cannot be installed."""
         if (problem := self._problem(task.contender, task.page_language)) is None:
             return self._executor.submit(task)
         future: Future[Extracted] = Future()
@@ -54,7 +56,7 @@ class WithAddOns:
         return future
 
     def lacking(self, contenders: Sequence[Contender], languages: Iterable[str]) -> dict[str, str]:
-        """The languages in which not all of them can be measured, each with a reason."""
+        """Return the languages in which not all contenders can be measured, with the reasons."""
         return {
             language: problem
             for language in sorted(set(languages))

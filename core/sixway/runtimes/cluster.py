@@ -1,13 +1,8 @@
-"""Connect to a Dask scheduler, and offer its workers to a run as an executor.
+"""Extract on a Dask cluster. The caller stays the one writer to the store.
 
-Keep track of the cluster's workers, and hand tasks to those that match the writer.
-
-Each task is tied to one worker, since Dask would otherwise give it to any, refused or not.
-Everything here runs on one event loop.
-
-What runs on a Dask worker: the same tasks, in the same limited processes, as on one machine.
-
-Extraction on Dask's workers. The caller stays the one writer to the store.
+`connect` gives a `Cluster`, which a run uses as it would the local pool. Its `Dispatcher` keeps
+track of the workers, and ties each task to one whose install matches the writer's. On that worker,
+`extract` runs the task in the same limited process as on one machine.
 """
 
 import asyncio
@@ -68,6 +63,8 @@ class _DaskWorker:
 
 
 class Dispatcher:
+    """Keeps track of the cluster's workers, and hands tasks to them, all on one event loop."""
+
     def __init__(
         self, client: Any, setups: list[Setup], patience: float, tell: Callable[[str], object]
     ) -> None:
@@ -93,6 +90,7 @@ class Dispatcher:
         raise UserError(self._failure)
 
     async def extract(self, task: Task) -> Extracted:
+        """Run a task on a free worker, and try another if that one is lost or refused."""
         setup = self._setups[task.contender.name, task.contender.version]
         add_on = task.contender.add_on(task.page_language)
         for _ in range(_TRIES):
@@ -155,8 +153,10 @@ class Dispatcher:
             if self.threads or self._vetting:
                 staffed, ever = time.monotonic(), ever or bool(self.threads)
             elif time.monotonic() - staffed > self._patience:
-                state = f"has had no {'more ' * ever}workers for {self._patience:g} seconds"
-                return self._fail(self._nobody(state) + f" {_RESUME}" * ever)
+                waited = f"workers for {self._patience:g} seconds"
+                if ever:
+                    return self._fail(f"{self._nobody(f'has had no more {waited}')} {_RESUME}")
+                return self._fail(self._nobody(f"has had no {waited}"))
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _update(self, workers: dict[str, dict[str, Any]]) -> None:
@@ -211,6 +211,8 @@ class Dispatcher:
 
 
 class Cluster:
+    """A Dask cluster, as an executor for a run."""
+
     def __init__(self, dispatcher: Dispatcher, loop: asyncio.AbstractEventLoop) -> None:
         self._dispatcher, self._loop = dispatcher, loop
 
@@ -225,7 +227,10 @@ class Cluster:
         return dict(self._dispatcher.refused)
 
     def submit(self, task: Task) -> Future[Extracted]:
-        """The future raises UserError if the cluster fails. Losing a worker is never a result."""
+        """Start a task on the cluster.
+
+        The future raises UserError if the cluster fails. Losing a worker is never a result.
+        """
         extracting = self._dispatcher.extract(replace(task, html=_packed(task.html)))
         return asyncio.run_coroutine_threadsafe(extracting, self._loop)
 
@@ -237,7 +242,10 @@ def connect(
     tell: Callable[[str], object] = _log.warning,
     patience: float = PATIENCE_SECONDS,
 ) -> Iterator[Cluster]:
-    """`tell` hears of each refused worker. `patience` is how long to wait while there is none."""
+    """Connect to a Dask scheduler, and give the cluster once it has a worker that matches.
+
+    `tell` hears of each refused worker. `patience` is how long to wait while there is none.
+    """
     try:
         from distributed import Client
     except ImportError:
@@ -318,22 +326,26 @@ class _Lost(Exception):
 
 @dataclass(frozen=True)
 class Refusal:
+    """Why a worker cannot take this run's tasks."""
+
     reason: str
 
 
 def setup_of(contender: Contender) -> Setup:
+    """Return what this machine has of all that can change the contender's text."""
     parts = {**environment(contender).setup, "Sixway": describe_machine()["sixway"]}
     is_own = contender.version == own_version(contender.extractor)
     return Setup(Contender(contender.name, contender.version), is_own, tuple(sorted(parts.items())))
 
 
 def vet(setups: list[Setup]) -> Refusal | None:
+    """On a worker, return a refusal if its install differs from the writer's."""
     reasons = list(dict.fromkeys(reason for setup in setups for reason in _differences(setup)))
     return Refusal("; ".join(reasons)) if reasons else None
 
 
 def extract(packed: Task, setup: Setup) -> Extracted | Refusal:
-    """Checked here as well as on joining, since another worker can take over an address."""
+    """On a worker, run one task. It vets itself again, since another can take over an address."""
     if refusal := vet([setup]):
         return refusal
     task = replace(packed, html=zstandard.decompress(packed.html))

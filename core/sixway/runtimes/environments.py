@@ -1,8 +1,7 @@
-"""Where a contender runs: Sixway's own interpreter, or an environment made on demand.
+"""Where a contender runs, and what its process is started with.
 
-Which parameters another version of a library has. Most would ignore the rest in silence.
-
-What an extractor's process is started with: tuned for a run, or at its defaults for a timing.
+It runs in Sixway's own interpreter, or in an environment that is made on demand. Its process is
+tuned for a run, and left at its defaults for a timing.
 """
 
 import hashlib
@@ -40,6 +39,8 @@ _SETTINGS = re.compile("PYTHON(?!HOME$)|NODE_(OPTIONS|PATH|COMPILE_CACHE|EXTRA_C
 
 @dataclass(frozen=True)
 class Environment:
+    """The place in which a contender is installed."""
+
     executable: Path
     """Python or Node."""
     folder: Path | None
@@ -49,13 +50,14 @@ class Environment:
 
 
 def environment(contender: Contender, progress: Progress = unwatched) -> Environment:
-    """Install or repair the contender if need be. Raises Unavailable when that cannot be done."""
+    """Return a contender's environment, installed or repaired. Raises Unavailable on failure."""
     if contender.settings:
         refuse_unknown(contender, contender.params, progress)
     return _installed(contender, progress)
 
 
 def refuse_unknown(contender: Contender, names: Iterable[str], progress: Progress) -> None:
+    """Raise UserError for a parameter that this version lacks, and would ignore in silence."""
     if unknown := unknown_params(contender, progress).intersection(names):
         raise UserError(
             f"{contender.name} {contender.version} has no parameter {listed(sorted(unknown))}. "
@@ -64,7 +66,7 @@ def refuse_unknown(contender: Contender, names: Iterable[str], progress: Progres
 
 
 def unknown_params(contender: Contender, progress: Progress = unwatched) -> frozenset[str]:
-    """Those of its extractor's parameters that this version does not have."""
+    """Return those of its extractor's parameters that this version does not have."""
     if contender.version == own_version(contender.extractor):
         return frozenset()
     place = _installed(contender, progress)
@@ -72,6 +74,7 @@ def unknown_params(contender: Contender, progress: Progress = unwatched) -> froz
 
 
 def call_setup(contender: Contender) -> dict[str, str]:
+    """Return the parts of a contender's setup that are Sixway's: its call and its add-ons."""
     extractor = contender.extractor
     setup = {"call": hashlib.sha256(contender.worker_source.encode()).hexdigest()[:12]}
     if extractor.add_ons:  # Installed or not, so that installing one changes no page's key.
@@ -116,6 +119,7 @@ def _own_versions(packages: tuple[str, ...]) -> dict[str, str]:
 def package_versions(
     packages: Sequence[str], search_path: list[str] | None = None
 ) -> dict[str, str]:
+    """Return the version of each of these packages that is installed."""
     versions: dict[str, str] = {}
     for package in packages:
         for found in metadata.distributions(name=package, path=search_path or site_folders()):
@@ -124,10 +128,12 @@ def package_versions(
 
 
 def venv_python(folder: Path) -> Path:
+    """Return the path of the interpreter in an environment's folder."""
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def site_packages(folder: Path) -> Path:
+    """Return the path of the packages in an environment's folder."""
     return next(folder.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"))
 
 
@@ -151,7 +157,9 @@ def make_venv(
     making: list[str | Path] = [uv, "venv", "--python", sys.executable, folder]
     run_installer(making, "make an environment", progress=progress)
     if requirements:
-        options = ["--python", str(venv_python(folder)), *["--compile-bytecode"] * bytecode]
+        options = ["--python", str(venv_python(folder))]
+        if bytecode:
+            options.append("--compile-bytecode")
         installing = [uv, "pip", "install", *options, *requirements]
         doing = f"install {requirements[0].partition(' @')[0]}"
         run_installer(installing, doing, folder, progress=progress, own=own)
@@ -188,7 +196,7 @@ def sync_script(
 
 @cache
 def unknown_to(extractor: Extractor, executable: Path, folder: Path | None) -> frozenset[str]:
-    """Those of the extractor's parameters that the version in this environment does not have."""
+    """Ask the version in this environment which of the extractor's parameters it lacks."""
     names = {param.name for param in extractor.params if not param.of_call}
     if folder:
         files = (folder / "node_modules" / extractor.package).rglob("*.js")
@@ -207,6 +215,8 @@ def unknown_to(extractor: Extractor, executable: Path, folder: Path | None) -> f
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start an extractor's process."""
+
     command: list[str]
     folder: Path | None
     variables: dict[str, str]
@@ -216,6 +226,7 @@ class Launch:
     """Whether it may start other programs, whose memory and time are then its own."""
 
     def with_add_ons(self, folders: Mapping[AddOn, Path]) -> "Launch":
+        """Return the same launch, with these add-ons where the library will find them."""
         variables = dict(self.variables)
         for add_on, folder in folders.items():
             before = filter(None, [variables.get(add_on.variable)])
@@ -224,7 +235,7 @@ class Launch:
 
 
 def for_run(contender: Contender, memory_mb: int) -> Launch:
-    """Installs the contender if need be."""
+    """Return the launch of a worker for a run. This installs the contender if need be."""
     place = environment(Contender(contender.name, contender.version))
     if (own := contender.own) and own.job:
         return for_job(own.executable, own.folder, own.job, "run")
@@ -239,7 +250,7 @@ def for_run(contender: Contender, memory_mb: int) -> Launch:
 
 
 def for_timing(contender: Contender, route: str, executable: Path, folder: Path | None) -> Launch:
-    """As a user's own program would be: with no flag, no tuning and no shortcut."""
+    """Return a launch like that of a user's own program: with no flag, tuning or shortcut."""
     if (own := contender.own) and own.job:
         return for_job(own.executable, own.folder, own.job, route)
     variables = {key: value for key, value in _variables().items() if not _SETTINGS.match(key)}
@@ -248,7 +259,7 @@ def for_timing(contender: Contender, route: str, executable: Path, folder: Path 
 
 
 def for_job(executable: Path, folder: Path | None, job: Mapping[str, object], mode: str) -> Launch:
-    """A user's function or command. It has their PYTHONPATH, and leaves no bytecode behind."""
+    """Return the launch of a user's function or command, with their PYTHONPATH."""
     variables = _variables() | {"SIXWAY_JOB": ascii(job), "PYTHONDONTWRITEBYTECODE": "1"}
     variables |= {name: os.environ[name] for name in ("PYTHONPATH",) if name in os.environ}
     command = [str(executable), str(_HERE / "own" / "own_worker.py"), mode]

@@ -15,6 +15,7 @@ from sixway.runtimes.pool import core_count
 
 @cache
 def describe_machine() -> dict[str, Any]:
+    """Return the facts about this machine that are stored with each result."""
     return {
         "system": f"{platform.system()} {platform.release()}",
         "architecture": platform.machine(),
@@ -27,6 +28,7 @@ def describe_machine() -> dict[str, Any]:
 
 
 def machine_line(machine: dict[str, Any]) -> str:
+    """Return a machine's description as one line."""
     return (
         f"{machine['processor']}, {machine['cores']} cores, {machine['memory_gb']} GB, "
         f"{machine['system'].split()[0]} {machine['architecture']}, Python {machine['python']}"

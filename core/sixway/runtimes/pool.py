@@ -3,8 +3,6 @@
 A worker serves one version of one extractor. Starting one costs an import and, for Node, seconds of
 warming up, so a free core takes the oldest task that has a worker waiting. A second worker for the
 same extractor starts only when the queue for the first is long enough to pay for it.
-
-A long-lived process that extracts pages for runs.
 """
 
 import atexit
@@ -46,7 +44,10 @@ _LONGEST_FIELD = 2000
 
 
 class Worker:
-    """Started by its first task. After a hang, crash or blow-up, the next task starts another."""
+    """A long-lived process that extracts pages for one contender.
+
+    Started by its first task. After a hang, crash or blow-up, the next task starts another.
+    """
 
     def __init__(self, contender: Contender) -> None:
         self._contender = contender
@@ -60,6 +61,7 @@ class Worker:
         """Those that its process was started with."""
 
     def start(self, memory_mb: int = DEFAULT_MEMORY_MB) -> Process:
+        """Return its process, starting one if need be. Raises Unavailable if that fails."""
         if self._process and self._process.alive and memory_mb <= self._memory_mb:
             return self._process
         self._memory_mb = max(self._memory_mb, memory_mb)
@@ -70,6 +72,7 @@ class Worker:
             raise Unavailable(f"{name} could not be loaded: {death.message}") from None
 
     def run(self, task: Task) -> Extracted:
+        """Extract one page. A crash or a timeout is a result, and raises nothing."""
         own, extracted = self._contender.own, self._run(task)
         if own and (file := edited_file(own)):
             self.stop()
@@ -119,6 +122,7 @@ class Worker:
             process.kill()
 
     def stop(self) -> None:
+        """End its process. The next task starts another."""
         process, self._process = self._process, None
         if process:
             process.stop()
@@ -176,6 +180,7 @@ class _Queue:
 
 
 def core_count() -> int:
+    """Return how many tasks to run at once: SIXWAY_WORKERS, or else the number of cores."""
     if named := os.environ.get("SIXWAY_WORKERS", "").strip():
         if not named.isdecimal() or not 0 < int(named) <= 1024:
             raise UserError(f"SIXWAY_WORKERS must be a number from 1 to 1024, not {named!r}.")
@@ -184,9 +189,11 @@ def core_count() -> int:
 
 
 class Pool:
+    """The workers on this machine, and the queues of tasks that wait for them."""
+
     def __init__(self, size: int | None = None) -> None:
         self.size = size or core_count()
-        self._lines: dict[tuple[str, str], _Queue] = {}
+        self._queues: dict[tuple[str, str], _Queue] = {}
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._order = itertools.count()
@@ -198,7 +205,10 @@ class Pool:
             thread.start()
 
     def submit(self, task: Task) -> Future[Extracted]:
-        """The future raises only Unavailable; whatever a page does to a worker is a result."""
+        """Queue a task.
+
+        The future raises only Unavailable; whatever a page does to a worker is a result.
+        """
         return self._enqueue(task.contender, task)
 
     def warm(self, contender: Contender) -> None:
@@ -209,30 +219,32 @@ class Pool:
         """End their workers, of any version: the idle at once, and the busy after their task."""
         names = {contender.name for contender in contenders}
         with self._changed:
-            for line in self._lines.values():
-                if line.contender.name in names:
-                    for worker in line.busy:
+            for queue in self._queues.values():
+                if queue.contender.name in names:
+                    for worker in queue.busy:
                         worker.retired = True
-                    line.stop_idle()
+                    queue.stop_idle()
 
     @property
     def busy(self) -> bool:
+        """Whether any task is waiting or being worked on."""
         with self._changed:
-            return any(line.waiting or line.busy for line in self._lines.values())
+            return any(queue.waiting or queue.busy for queue in self._queues.values())
 
     def close(self) -> None:
+        """Cancel the waiting tasks, and end every worker."""
         with self._changed:
             self._closed.set()
             self._changed.notify_all()
-            for line in self._lines.values():
-                for *_, future in line.waiting:
+            for queue in self._queues.values():
+                for *_, future in queue.waiting:
                     future.cancel()
-                for worker in line.busy:
+                for worker in queue.busy:
                     worker.abandon()
         for thread in self._threads:
             thread.join(timeout=2)
-        for line in self._lines.values():
-            line.stop_idle()
+        for queue in self._queues.values():
+            queue.stop_idle()
 
     def __enter__(self) -> "Pool":
         return self
@@ -244,41 +256,41 @@ class Pool:
         future: Future[Extracted] = Future()
         key = (contender.name, contender.version)
         with self._changed:
-            if key not in self._lines:
-                self._lines[key] = _Queue(contender)
-            self._lines[key].waiting.append((next(self._order), task, future))
+            if key not in self._queues:
+                self._queues[key] = _Queue(contender)
+            self._queues[key].waiting.append((next(self._order), task, future))
             self._changed.notify()
         return future
 
-    def _next_line(self) -> _Queue | None:
-        lines = [line for line in self._lines.values() if line.waiting]
-        ready = [line for line in lines if line.has_free_worker] or [
-            line for line in lines if line.backlog_seconds > _WORTH_A_WORKER_SECONDS
+    def _next_queue(self) -> _Queue | None:
+        queues = [queue for queue in self._queues.values() if queue.waiting]
+        ready = [queue for queue in queues if queue.has_free_worker] or [
+            queue for queue in queues if queue.backlog_seconds > _WORTH_A_WORKER_SECONDS
         ]
-        return min(ready, key=lambda line: line.waiting[0][0], default=None)
+        return min(ready, key=lambda queue: queue.waiting[0][0], default=None)
 
     def _serve(self) -> None:
         while True:
             with self._changed:
-                while not self._closed.is_set() and (line := self._next_line()) is None:
+                while not self._closed.is_set() and (queue := self._next_queue()) is None:
                     self._changed.wait()
                 if self._closed.is_set():
                     return
-                assert line is not None
-                _, task, future = line.waiting.popleft()
+                assert queue is not None
+                _, task, future = queue.waiting.popleft()
                 if not future.set_running_or_notify_cancel():
                     continue
-                worker = line.idle.pop() if line.idle else Worker(line.contender)
-                line.busy[worker] = time.monotonic()
+                worker = queue.idle.pop() if queue.idle else Worker(queue.contender)
+                queue.busy[worker] = time.monotonic()
             seconds = self._perform(worker, task, future)
             with self._changed:
-                del line.busy[worker]
+                del queue.busy[worker]
                 if worker.retired:
                     worker.stop()
                 else:
-                    line.idle.append(worker)
-                line.last_used = time.monotonic()
-                line.typical_seconds += (min(seconds, 1) - line.typical_seconds) / 8
+                    queue.idle.append(worker)
+                queue.last_used = time.monotonic()
+                queue.typical_seconds += (min(seconds, 1) - queue.typical_seconds) / 8
                 self._changed.notify()
 
     def _perform(self, worker: Worker, task: Task | None, future: Future[Extracted]) -> float:
@@ -298,15 +310,15 @@ class Pool:
     def _supervise(self) -> None:
         while not self._closed.wait(_CHECK_SECONDS):
             with self._changed:
-                for line in self._lines.values():
-                    if line.waiting:
+                for queue in self._queues.values():
+                    if queue.waiting:
                         self._changed.notify()
-                    elif time.monotonic() - line.last_used > _IDLE_SECONDS:
-                        line.stop_idle()
+                    elif time.monotonic() - queue.last_used > _IDLE_SECONDS:
+                        queue.stop_idle()
 
 
 def shared_pool() -> Pool:
-    """This process's pool. Runs share it, so they share the cores and find the workers warm."""
+    """Return this process's pool. Runs share it, so they share the cores and warm workers."""
     with _making:
         return _shared_pool()
 

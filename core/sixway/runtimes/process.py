@@ -1,8 +1,6 @@
 """The one driver of an extractor's process, for runs and timings: start, ask, limit and end it.
 
-The one thread that looks at every extractor process, and the clock that it goes by.
-
-What each operating system can tell of a child process, and do to it.
+One watchdog thread looks at every such process ten times a second, and enforces its limits.
 """
 
 import contextlib
@@ -85,6 +83,7 @@ class Stopwatch:
         self._last, self._lock = time.monotonic(), threading.Lock()
 
     def tick(self, running: bool = True) -> None:
+        """Add the time since the last tick, unless the process was not `running`."""
         with self._lock:
             now = time.monotonic()
             gap, self._last = now - self._last, now
@@ -94,6 +93,8 @@ class Stopwatch:
 
 @dataclass
 class Call:
+    """One message to a process: its limits, its clock, and its reply once that has arrived."""
+
     allowed: float
     memory_mb: int
     id: int | None = None
@@ -102,12 +103,14 @@ class Call:
     watch: Stopwatch = field(default_factory=Stopwatch)
     reply: dict[str, Any] = field(default_factory=dict)
     arrived: float | None = None
-    verdict: Died | None = None
+    death: Died | None = None
     stopped_ticks: int = 0
 
 
 @dataclass(frozen=True)
 class Startup:
+    """How long a process took to start, and to import its library."""
+
     start_seconds: float
     import_seconds: float
     paused: bool
@@ -115,6 +118,8 @@ class Startup:
 
 @dataclass(frozen=True)
 class Usage:
+    """The memory and CPU time of a process."""
+
     resident_mb: float = 0.0
     peak_mb: float = 0.0
     cpu_seconds: float = 0.0
@@ -122,8 +127,10 @@ class Usage:
 
 
 class Process:
+    """An extractor's process, which answers one message at a time."""
+
     def __init__(self, launch: Launch, progress: Progress = unwatched) -> None:
-        """`progress` is called while an answer is awaited. If it raises, the process is ended."""
+        """Start it. `progress` is called while an answer is awaited, and may raise to end it."""
         self._source, self._progress = launch.source, progress
         self._has_children = launch.has_children
         self._call: Call | None = None
@@ -150,6 +157,7 @@ class Process:
 
     @property
     def alive(self) -> bool:
+        """Whether it is still running."""
         return not self._killed and self._popen.poll() is None
 
     def load(self) -> Startup:
@@ -167,19 +175,22 @@ class Process:
         return Startup(hello.arrived - self._launched, imported.reply["seconds"], paused)
 
     def ask(self, request: dict[str, Any], body: bytes, allowed: float, memory_mb: int) -> Call:
-        """Raises Died after a hang, a crash, a blow-up, too much output or a stray reply."""
+        """Send a message, and return the call with its reply.
+
+        Raises Died after a hang, a crash, a blow-up, too much output or a stray reply.
+        """
         call = Call(allowed, memory_mb, next(self._ids), output_limit(len(body)))
         head = {**request, "id": call.id, "size": len(body), "output_limit": call.output_limit}
         return self._wait(call, json.dumps(head).encode() + b"\n" + body)
 
     def observe(self) -> Usage:
-        """A process takes its figures with it when it ends, so the last ones seen are kept."""
+        """Return its usage now, and keep that, since an ended process has no figures."""
         if (usage := usage_of(self._pid, self._has_children)).resident_mb:
             self.usage, self.peak_mb = usage, max(self.peak_mb, usage.peak_mb)
         return usage
 
     def kill(self) -> None:
-        """From any thread. Whoever is waiting for an answer gets Died."""
+        """Kill it, from any thread. Whoever is waiting for an answer gets Died."""
         self._killed = True
         if self._popen.returncode is None:
             warden.kill(self._popen.pid)
@@ -187,6 +198,7 @@ class Process:
             warden.kill(self._behind.pid)
 
     def stop(self) -> None:
+        """Kill it, and wait until it has gone."""
         self.kill()
         watchdog.remove(self._popen.pid)
         with contextlib.suppress(OSError), self._popen:  # Closes its pipes.
@@ -218,9 +230,8 @@ class Process:
         return call
 
     def _exchange_watched(self, call: Call, message: bytes) -> None:
-        if (
-            self._progress is unwatched
-        ):  # A run: handing over between threads would slow every page.
+        # In a run nobody watches, and handing over between threads would slow every page.
+        if self._progress is unwatched:
             self._exchange(call, message)
             return
         thread = threading.Thread(target=self._exchange, args=(call, message), daemon=True)
@@ -242,7 +253,7 @@ class Process:
 
     def _cause_of_death(self, call: Call) -> Died:
         code = self._popen.wait()
-        return call.verdict or Died(
+        return call.death or Died(
             ERROR,
             f"Its process crashed (exit code {code}).",
             call.watch.seconds,
@@ -262,10 +273,10 @@ class Process:
         spent = call.watch.seconds  # Before this tick, so that an answer that waits is read first.
         call.watch.tick(running=forgotten or not usage.stopped)
         if spent > call.allowed:
-            call.verdict = Died(TIMEOUT, f"No answer within {call.allowed:g} seconds.", spent)
+            call.death = Died(TIMEOUT, f"No answer within {call.allowed:g} seconds.", spent)
         elif usage.resident_mb > (most := call.memory_mb):
-            call.verdict = Died(ERROR, f"It used more than {most:,} MB of memory.", spent, most)
-        if call.verdict and call.arrived is None:
+            call.death = Died(ERROR, f"It used more than {most:,} MB of memory.", spent, most)
+        if call.death and call.arrived is None:
             self.kill()
 
 
@@ -345,7 +356,7 @@ watchdog = _Watchdog()
 
 
 def usage_of(pid: int, with_children: bool = False) -> Usage:
-    """All zero if it has ended."""
+    """Return a process's memory and CPU time, which are all 0 if it has ended."""
     usage = _own_usage(pid)
     if not with_children:
         return usage
@@ -374,7 +385,7 @@ def _own_usage(pid: int) -> Usage:
 
 
 def was_stopped(pid: int) -> bool:
-    """Whether it was stopped or continued since this was last asked, however briefly."""
+    """Say whether a process was stopped or continued since this was last asked."""
     with contextlib.suppress(OSError):
         if hasattr(os, "waitid"):
             return bool(os.waitid(os.P_PID, pid, os.WSTOPPED | os.WCONTINUED | os.WNOHANG))
@@ -382,12 +393,13 @@ def was_stopped(pid: int) -> bool:
 
 
 def resume(pid: int) -> None:
+    """Let a stopped process go on."""
     with contextlib.suppress(psutil.Error):
         psutil.Process(pid).resume()
 
 
 def launched_by(launcher: int, pid: int) -> psutil.Process | None:
-    """The process `pid`, if it descends from `launcher`.
+    """Return the process `pid`, if it descends from `launcher`.
 
     On Windows an environment's python.exe only launches the real one, as a shim for Node may.
     """

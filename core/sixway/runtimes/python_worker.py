@@ -39,7 +39,10 @@ def end_if_forked(code: int) -> None:
 
 
 def forbid_network(local_sockets: bool = False) -> None:
-    """Below `socket`, so as not to import it, and with no audit hook, which would slow calls."""
+    """Make every connection and lookup in this process fail.
+
+    It works below `socket`, so as not to import it, and has no audit hook, which would slow calls.
+    """
     import _socket
 
     def refuse(*arguments: object, **keywords: object) -> object:
@@ -65,6 +68,7 @@ def forbid_network(local_sockets: bool = False) -> None:
 
 
 def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, object]:
+    """Extract one page, and return the reply: its text and times, or its error."""
     options, limit = request["options"], request["output_limit"]
     if call.get("takes_output_limit"):
         options["output_limit"] = limit
@@ -111,7 +115,7 @@ def is_over(limit: int, result: dict) -> bool:
 
 
 def understood(output: object) -> dict:
-    """None is no text, as many libraries have it."""
+    """Return a call's output as text, format and fields. None counts as no text."""
     given = output if isinstance(output, dict) else {"text": output}
     if not given.keys() & {"text", "markdown"}:
         raise TypeError(f"It returned a dict with neither text nor markdown, but {list(given)}.")
@@ -124,17 +128,22 @@ def understood(output: object) -> dict:
 
 
 def plain(value: object) -> object:
+    """Return a field's value as text, or as a list of texts."""
     if isinstance(value, (list, tuple)):
         return [plain(each) for each in value]
     return None if value is None else str(value)
 
 
 def described(error: Exception) -> str:
+    """Return an error's type and message, as they are stored."""
     return (str(error) if isinstance(error, Said) else f"{type(error).__name__}: {error}")[:2000]
 
 
 def serve(mode: str, guard: "Callable[[], object]", load: "Callable[[], dict]") -> None:
-    """`load` imports the library, and returns the call's names if no source is to bring them."""
+    """Answer Sixway's messages until its input ends.
+
+    `load` imports the library, and returns the call's names if no source is to bring them.
+    """
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.write(1, b'{"pid": %d}\n' % os.getpid())
     os.dup2(2, 1)  # Whatever a library prints must not be taken for an answer.
@@ -178,6 +187,7 @@ def serve(mode: str, guard: "Callable[[], object]", load: "Callable[[], dict]") 
 
 
 def import_library() -> dict:
+    """Import the module that the arguments name."""
     __import__(sys.argv[2])
     return {}
 

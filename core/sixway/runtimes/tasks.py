@@ -28,16 +28,21 @@ def output_limit(page_bytes: int) -> int:
 
 @dataclass(frozen=True)
 class Limits:
+    """The time and memory that an extractor may take."""
+
     seconds: float = DEFAULT_SECONDS
     """For one call, and again for each further 2 MB of the page."""
     memory_mb: int = DEFAULT_MEMORY_MB
 
     def seconds_for(self, size: int) -> float:
+        """Return the time that is allowed for a page of this many bytes."""
         return self.seconds * max(1, math.ceil(size / _BYTES_PER_ALLOWANCE))
 
 
 @dataclass(frozen=True)
 class Task:
+    """One page for one contender."""
+
     contender: Contender
     html: bytes
     """The cleaned page as UTF-8."""
@@ -52,6 +57,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Extracted:
+    """What one contender returned for one page, or how it failed."""
+
     status: str
     text: str = ""
     """As it was returned."""
@@ -82,4 +89,5 @@ class Executor(Protocol):
     def size(self) -> int:
         """How many tasks it can work on at once."""
 
-    def submit(self, task: Task) -> Future[Extracted]: ...
+    def submit(self, task: Task) -> Future[Extracted]:
+        """Start a task, and return the future of its result."""

@@ -11,7 +11,7 @@ import sys
 
 
 def kill(pid: int) -> None:
-    """With whatever it has started."""
+    """End a process, with whatever it has started."""
     import psutil
 
     family = []

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NoReturn
 
-from sixway.cli.options import add_contenders, permissions
 from sixway.errors import UserError
 from sixway.extractors import BUILT_IN, Contender
 from sixway.runtimes.own import Permissions, as_contender
+from sixway.runtimes.own.options import add_contenders, permissions
 
 VARIABLE = "SIXWAY_CONTENDERS"
 _looking = threading.Lock()

@@ -54,7 +54,8 @@ def largest_groups(results: Results, field: str, most: int) -> range:
 def kind_table(store: Store, results: Results, metric: str, **filters: str) -> Table:
     """Build the table of one figure for each kind of block."""
     needs = ["boilerplate_units"] if metric.startswith("leak") else ["article_units"]
-    needs += ["boilerplate_units"] * (metric == "token_precision")
+    if metric == "token_precision":
+        needs.append("boilerplate_units")
     totals = {kind: of_kind(store, results, kind).totals for kind in kinds_in(results)}
     rows = [
         _row(results, Cell(kind), total, metric, {**filters, "kind": kind})
@@ -88,7 +89,9 @@ def shape_map(results: Results, places: Sequence[int]) -> Table:
         page, counts = results.pages[place], _counts_at(results, place)
         name = (page.shape or page.name).replace("-", " ")
         cells = [
-            replace(_in_words(counts, slot, status), link=page_address(page, slot) * bool(status))
+            replace(
+                _in_words(counts, slot, status), link=page_address(page, slot) if status else ""
+            )
             for slot, status in enumerate(results.statuses[place].tolist())
         ]
         rows.append([Cell(name, note=page.note or "", link=page_address(page)), *cells])
@@ -125,8 +128,10 @@ def _figure_cell(counts: Counts, slot: int, status: str, metric: str) -> Cell:
 def _flaws(counts: Counts, slot: int) -> list[str]:
     article, leaked = counts["article_units"][slot], counts["leaked_units"][slot]
     lost = article - counts["recovered_units"][slot]
-    flaws = [f"loses {fraction(lost, article)}"] * bool(lost)
-    return flaws + [f"leaks {fraction(leaked, counts['boilerplate_units'][slot])}"] * bool(leaked)
+    flaws = [f"loses {fraction(lost, article)}"] if lost else []
+    if leaked:
+        flaws.append(f"leaks {fraction(leaked, counts['boilerplate_units'][slot])}")
+    return flaws
 
 
 def _in_words(counts: Counts, slot: int, status: str) -> Cell:

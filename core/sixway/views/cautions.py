@@ -103,7 +103,7 @@ def cost_note(verdict: Verdict) -> str:
 
 def _limit_cautions(verdict: Verdict, reveal: Reveal) -> list[str]:
     wanted, found = verdict.priorities, []
-    advice = " The Cost screen and the cost command measure it." * reveal.team
+    advice = " The Cost screen and the cost command measure it." if reveal.team else ""
     for name, limit, figure in (
         ("time", wanted.max_ms, "median_ms"),
         ("size", wanted.max_mb, "size_mb"),

@@ -94,10 +94,10 @@ def size_chart(speeds: Sequence[Speed], names: Sequence[str]) -> go.Figure:
                 x=[speed.sizes[place] / 1000 for place in places],
                 y=speed.page_ms[places].tolist(),
                 text=[literal(names[place]) for place in places] if names else None,
-                name=literal(speed.label) + " (failed)" * failed,
+                name=literal(f"{speed.label} (failed)" if failed else speed.label),
                 mode="markers",
                 marker={"color": colour, "size": 7, "opacity": 0.75, "symbol": mark},
-                hovertemplate="%{text}<br>" * bool(names) + "%{x:,.1f} kB, %{y:,.3~r} ms",
+                hovertemplate=("%{text}<br>" if names else "") + "%{x:,.1f} kB, %{y:,.3~r} ms",
             )
     figure.update_xaxes(_logarithmic([size / 1000 for size in speeds[0].sizes]))
     figure.update_yaxes(_logarithmic([ms for speed in speeds for ms in speed.page_ms]))
@@ -151,7 +151,7 @@ def front_chart(
             marker={
                 "color": colour,
                 "size": 15 if is_on else 11,
-                "symbol": symbol + "-open" * (not is_on),
+                "symbol": symbol if is_on else f"{symbol}-open",
                 "line": {"width": 2, "color": colour},
             },
             error_y={

@@ -39,7 +39,7 @@ def status(verdict: Verdict, reveal: Reveal) -> str:
     """Say that the figures are estimates and, to the team, what more labels would do."""
     totals = verdict.results.totals
     open_pages, pages = totals["estimated"].max(), counted(totals["scored"].max(), "page")
-    some = f"{open_pages:,.0f} of " * bool(open_pages < totals["scored"].max())
+    some = f"{open_pages:,.0f} of " if open_pages < totals["scored"].max() else ""
     said = f"These are estimates: on {some}{pages}, a model guessed which text is the article."
     if 2 * _unproven_pages(verdict.standing) > open_pages:
         said += " It is unproven on most of these, so the ranges are wider."
@@ -176,7 +176,7 @@ def why_none(results: Results, reveal: Reveal) -> str:
         return "" if results.has("score") else "No page has a block that is labelled as article."
     if all(len(page.labels) > MAX_UNITS for page in waiting):
         return f"Pages of more than {MAX_UNITS:,} blocks get no estimate without labels."
-    advice = " Rescore it, or run it again, to get estimates." * reveal.team
+    advice = " Rescore it, or run it again, to get estimates." if reveal.team else ""
     return f"This run has pages without labels, and no suggestions for them.{advice}"
 
 

@@ -20,7 +20,11 @@ _LARGEST_GROUPS = 12
 def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
     """Build the ranked table, with the notes and warnings that must be read with it."""
     results = verdict.results
-    notes = headline.scope(results), cost_note(verdict), BUILT_IN_PAGES * results.run.built_in
+    notes = (
+        headline.scope(results),
+        cost_note(verdict),
+        BUILT_IN_PAGES if results.run.built_in else "",
+    )
     return [
         ranking(verdict, reveal),
         Text(" ".join(filter(None, notes)), "caption"),
@@ -56,7 +60,9 @@ def group_blocks(verdict: Verdict) -> list[Block]:
             shown, title = largest_groups(results, field, _LARGEST_GROUPS), METRICS[metric].title
             table = group_table(results, field, metric, shown)
             more = len(groups(results, field)) > _LARGEST_GROUPS
-            title += f" by {GROUPINGS[field].lower()}" + f", the {_LARGEST_GROUPS} largest" * more
+            title += f" by {GROUPINGS[field].lower()}"
+            if more:
+                title += f", the {_LARGEST_GROUPS} largest"
             rows = [
                 [head, *(replace(c, note=c.note.removesuffix(" answered")) for c in cells)]
                 for head, *cells in table.rows

@@ -41,7 +41,7 @@ def _renderables(blocks: Iterable[Block], width: int) -> Iterator[RenderableType
             case Text(text, "code"):
                 yield RichText(_broken_at_bars(terminal_text(text), width), overflow="fold")
             case Text(text, role):
-                told = "Note: " * (role == "caution") + terminal_text(text)
+                told = terminal_text(f"Note: {text}" if role == "caution" else text)
                 yield RichText(told, _STYLES.get(role, ""), overflow="fold")
             case Code(text, _):
                 yield RichText("\n".join(map(terminal_text, text.splitlines())), no_wrap=True)

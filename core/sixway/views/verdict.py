@@ -53,17 +53,18 @@ def answer(verdict: Verdict, reveal: Reveal) -> str:
     """Say which extractor to use and what it loses and leaks, or why there is no pick."""
     if (pick := verdict.pick) is None:
         return _why_no_pick(verdict, reveal)
-    about = "about " * verdict.standing.estimated
-    lost, leaked = (
-        "none" if share == 0 else (about + percent(share)).replace("about <", "under ")
-        for share in (pick.lost, pick.leaked)
-    )
-    facts = [f"loses {lost} of the article text"] * (not math.isnan(pick.lost))
-    facts += [f"{leaked} of what it returns is clutter"] * (not math.isnan(pick.leaked))
+    estimated, facts = verdict.standing.estimated, []
     if verdict.priorities.quickest and pick.ms is not None:
-        facts.insert(0, f"takes {_milliseconds(pick.ms)} a page")
-    told = ", and ".join(filter(None, [", ".join(facts[:-1]), *facts[-1:]]))
-    told = f": {'it ' * told.startswith(('loses', 'takes'))}{told}" if told else ""
+        facts.append(f"takes {_milliseconds(pick.ms)} a page")
+    if not math.isnan(pick.lost):
+        facts.append(f"loses {_share(pick.lost, estimated)} of the article text")
+    if facts:
+        facts[0] = f"it {facts[0]}"
+    if not math.isnan(pick.leaked):
+        facts.append(f"{_share(pick.leaked, estimated)} of what it returns is clutter")
+    if len(facts) > 1:
+        facts[-1] = f"and {facts[-1]}"
+    told = f": {', '.join(facts)}" if facts else ""
     if len(verdict.candidates) == 1:
         return f"{pick.label} is the only extractor in this run{told}."
     return f"Use {pick.label}{told}."
@@ -82,7 +83,7 @@ def how_sure(verdict: Verdict) -> str:
     condition = "was measured on most pages" if seldom else "meets the priorities"
     if verdict.priorities.quickest:
         near = f"of those that reach {NEAR_THE_BEST:.0%} of the best Score"
-        close = f" {names} {'is' if len(tied) == 1 else 'are'} too close to call." * bool(tied)
+        close = f" {names} {'is' if len(tied) == 1 else 'are'} too close to call." if tied else ""
         return f"It is the {'quickest' if others else 'only one'} {near} on {pages}.{close}"
     if not others:
         return f"No other extractor {condition}."
@@ -140,11 +141,13 @@ def priorities_sentence(priorities: Priorities) -> str:
     use = next((use for use in USES.values() if use.priorities == plain), USES["latency"])
     limits = [f"at most {priorities.max_ms:g} ms a page"] if priorities.max_ms else []
     limits += [f"at most {priorities.max_mb:g} MiB installed"] if priorities.max_mb else []
-    limits += ["Python only"] * priorities.python_only
+    if priorities.python_only:
+        limits.append("Python only")
     if priorities.fields:
         limits.append(f"{listed(list(priorities.fields))} right about as often as by the best")
     purpose = "In this ranking" if plain == Priorities() else f"For {use.title.lower()}"
-    return f"{purpose}, {use.meaning}." + f" The limits are: {listed(limits)}." * bool(limits)
+    said = f"{purpose}, {use.meaning}."
+    return f"{said} The limits are: {listed(limits)}." if limits else said
 
 
 def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
@@ -156,8 +159,9 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
     timed = verdict.priorities.quickest or any(each.ms is not None for each in known)
     sized = any(each.cost.size_mb is not None for each in known)
     columns = [Column("Extractor"), _ANSWERED, *(metric_column(name) for name in shown)]
-    columns += [*map(metric_column, fields), *[TOKENS] * verdict.priorities.for_a_model]
-    columns += [_TIME] * timed + [_SIZE] * sized
+    columns += map(metric_column, fields)
+    optional = ((TOKENS, verdict.priorities.for_a_model), (_TIME, timed), (_SIZE, sized))
+    columns += [column for column, is_shown in optional if is_shown]
     costs = address("cost", suite=results.run.suite_id)
     rows = []
     for each in verdict.candidates:
@@ -169,12 +173,14 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
         row = [name, Cell(answered, note=lacking(results.totals, each.slot), link=link)]
         row += [_figure(verdict, each, figure) for figure in shown]
         row += [replace(share_cell(results, each.slot, field), note="") for field in fields]
-        row += [
-            Cell(f"{tokens_a_page(results, each.slot)[0]:,.0f}")
-        ] * verdict.priorities.for_a_model
-        row += [Cell(_milliseconds(each.ms), link=costs)] * timed
+        if verdict.priorities.for_a_model:
+            row.append(Cell(f"{tokens_a_page(results, each.slot)[0]:,.0f}"))
+        if timed:
+            row.append(Cell(_milliseconds(each.ms), link=costs))
         size = DASH if each.cost.size_mb is None else f"{each.cost.size_mb:,.1f} MiB"
-        rows.append(row + [Cell(size, link=costs)] * sized)
+        if sized:
+            row.append(Cell(size, link=costs))
+        rows.append(row)
     for absent in (each for each in results.contenders if each.problem):
         why = f"It did not run. {absent.problem if reveal.team else ''}".strip()
         rows.append([contender_cell(absent), Cell(why, tone="warn", strength=0.5)])
@@ -213,6 +219,13 @@ def _figure(verdict: Verdict, candidate: Candidate, metric: str) -> Cell:
         bar=Bar(float(value), candidate.contender.colour, *(interval or ())),
         link=blocks_behind(verdict.results, candidate.slot, metric),
     )
+
+
+def _share(share: float, estimated: bool) -> str:
+    """Write a share as it stands in a sentence: "none", "4.2%", "about 4.2%" or "under 0.1%"."""
+    if share == 0:
+        return "none"
+    return f"about {percent(share)}".replace("about <", "under ") if estimated else percent(share)
 
 
 def _milliseconds(ms: float | None) -> str:

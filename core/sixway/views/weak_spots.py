@@ -75,7 +75,7 @@ def _grid(title: str, spots: list[WeakSpot], metric: str, results: Results, slot
 
     rows = []
     for spot in spots:
-        size = f" · {counted(spot.pages, 'page')}" * (spot.position is None)
+        size = f" · {counted(spot.pages, 'page')}" if spot.position is None else ""
         figures = {metric: spot.score, "lost": spot.lost, "leaked": spot.leaked}
         rows.append(
             [

@@ -1,6 +1,6 @@
-"""Every form in which a contender can be named.
+"""Every form in which a contender can be named, on the command line or in Python.
 
-Contenders that a user names on the command line or in Python, and never in a browser.
+A browser can name only built-in extractors, and never comes through here.
 """
 
 import os
@@ -37,6 +37,7 @@ class Permissions:
 
 
 def is_own_spec(spec: str) -> bool:
+    """Say whether a spec names the user's own code: a command, a copy or a function."""
     is_command = spec.startswith((COMMAND, MARKDOWN_COMMAND))
     return is_command or bool(_COPY.fullmatch(spec) or _FUNCTION.fullmatch(spec))
 
@@ -81,7 +82,7 @@ def as_contender(
 
 
 def copies_not_run(contenders: Iterable[Contender]) -> list[str]:
-    """Warnings for releases that a copy on PYTHONPATH, or an editable install, seems to replace."""
+    """Warn of each release that an editable install or PYTHONPATH seems to replace."""
     named = list(contenders)
     copied = {each.name for each in named if each.is_own}
     said = (copy_in_the_way(each.extractor) for each in named if each.name not in copied)

@@ -29,6 +29,7 @@ _SHELL_SYNTAX = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/nul
 
 
 def from_command(line: str, is_markdown: bool, network: bool) -> Contender:
+    """Return a command line as a contender, and note in this process how to run it."""
     words = _words(line)
     if not (found := shutil.which(os.path.expanduser(words[0]))):  # noqa: PTH111
         raise UserError(f"There is no program {words[0]}, or it may not be run.")

@@ -1,6 +1,6 @@
 """A working copy or a git ref of a built-in extractor, as a local version of it.
 
-A working copy or a git ref as files to build from. The checkout itself is only read.
+It is built from a snapshot of its files. The checkout itself is only read.
 """
 
 import json
@@ -46,7 +46,10 @@ _PROJECT_FILES = ("pyproject.toml", "setup.py", "package.json")
 def from_copy(
     name: str, extras: Sequence[str], source: str, params: Params, progress: Progress
 ) -> Contender:
-    """`extras` are installed besides those that the release gets."""
+    """Install a working copy or a git ref, and return it as a contender.
+
+    `extras` are installed besides those that the release gets.
+    """
     extractor = extractor_named(name)
     settings, is_node = Contender.of(name, None, params).settings, extractor.runtime == "node"
     if extras and is_node:
@@ -78,6 +81,8 @@ def from_copy(
 
 @dataclass(frozen=True)
 class Snapshot:
+    """The files of a working copy or a git ref, as they were when it was named."""
+
     label: str
     """For the local part of a version."""
     key: str
@@ -206,14 +211,17 @@ def _require_package(extractor: Extractor, found: str) -> None:
 
 @contextmanager
 def snapshot_of(source: str, built_too: bool, progress: Progress) -> Iterator[Snapshot]:
-    """With `built_too`, a working copy includes what git ignores."""
+    """Take a snapshot of a working copy or a git ref.
+
+    With `built_too`, a working copy includes what git ignores.
+    """
     if source.startswith("git+"):
         with tempfile.TemporaryDirectory(dir=cache_dir("scratch")) as scratch:
             yield _from_git(source.removeprefix("git+"), Path(scratch), progress)
         return
     root = local_path(source)
     if not source or not root.exists():
-        hint = " A git URL starts with git+." * ("://" in source)
+        hint = " A git URL starts with git+." if "://" in source else ""
         raise UserError(f"There is no folder {source!r}.{hint}")
     if root.is_dir() and not any((root / n).exists() for n in _PROJECT_FILES):
         raise UserError(
@@ -232,7 +240,7 @@ def snapshot_of(source: str, built_too: bool, progress: Progress) -> Iterator[Sn
 
 
 def files_of(root: Path, built_too: bool = False) -> list[Path]:
-    """A project's source, whether or not it is committed."""
+    """Return a project's source files, whether or not they are committed."""
     if root.is_file():
         return [root]
     found = [] if built_too else _not_ignored(root)

@@ -1,6 +1,6 @@
 """A Python function as a contender: from a file, from a module, or from this very process.
 
-The Python in which a function runs: the user's, one made from inline metadata, or Sixway's.
+It runs in the user's Python, in one that is made from its file's inline metadata, or in Sixway's.
 """
 
 import atexit
@@ -57,7 +57,7 @@ _METADATA = re.compile(rb"(?ms)^(\xef\xbb\xbf)?# /// script\s*$.*?(^# ///\s*$|\Z
 def from_name(
     place: str, name: str, params: Params, python: _Python, network: bool, progress: Progress
 ) -> Contender:
-    """`place` is a file or a module."""
+    """Return a function as a contender, by its name in `place`, which is a file or a module."""
     if not all(part.isidentifier() for part in name.split(".")):
         raise UserError(f"Name a function after the two colons, as in {place}::extract.")
     interpreter = named_python(python)
@@ -81,6 +81,7 @@ def from_name(
 def from_callable(
     function: Callable[..., object], params: Params, python: _Python, network: bool
 ) -> Contender:
+    """Return a function of this process as a contender. It is pickled for the workers."""
     inner = function
     while isinstance(inner, partial):
         inner = inner.func
@@ -91,7 +92,8 @@ def from_callable(
     job: dict[str, Any] = {"pickle": str(file), "function": name, "network": network}
     # Its imports are looked for where this process would, unless it is to run in another.
     job["path"] = [str(Path(each).absolute()) for each in ([""] if python else sys.path)]
-    name += "()" * (name.lower() in BUILT_IN)
+    if name.lower() in BUILT_IN:
+        name += "()"
     return _register(name, job, params, named_python(python), unwatched)
 
 
@@ -127,6 +129,8 @@ def _private_folder() -> Path:
 
 @dataclass(frozen=True)
 class Interpreter:
+    """The Python in which a function runs."""
+
     executable: Path
     requirements: tuple[str, ...] | None = None
     """What `make_venv` needs to make its environment again, for a footprint."""
@@ -211,7 +215,10 @@ def _param(found: dict[str, Any]) -> Param:
 
 
 def named_python(named: str | os.PathLike[str] | None) -> Interpreter:
-    """Its path is not resolved, since an environment's python is a link that leads out of it."""
+    """Return the Python that the user has named.
+
+    Its path is not resolved, since an environment's python is a link that leads out of it.
+    """
     if named is None:
         return Interpreter(Path(sys.executable))
     path = Path(named).expanduser()

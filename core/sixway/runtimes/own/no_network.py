@@ -17,11 +17,12 @@ _SET_NO_NEW_PRIVS, _SET_SECCOMP, _FILTER = 38, 22, 2
 
 
 def can_be_enforced() -> bool:
+    """Say whether this system can keep a process off the network."""
     return sys.platform == "linux" and os.uname().machine in _MACHINES and sys.maxsize > 2**32
 
 
 def enforce() -> bool:
-    """Whether it could."""
+    """Keep this process off the network from now on, and say whether that worked."""
     if not can_be_enforced():
         return False
     try:

@@ -24,7 +24,7 @@ _NO_GUARD = (
 
 
 def neighbour(name: str, folder: str = _HERE) -> Any:
-    """Neither on the path nor among the modules, where it could hide one of the user's."""
+    """Load a module from beside this one, where it cannot hide one of the user's."""
     module = type(sys)(name)
     module.__file__ = f"{folder}/{name}.py"
     with open(module.__file__, encoding="utf-8") as file:  # noqa: PTH123
@@ -36,10 +36,13 @@ worker = neighbour("python_worker", os.path.dirname(_HERE))  # noqa: PTH120
 
 
 def is_installed(file: str) -> bool:
+    """Say whether a file belongs to Python or to an installed package, and not to the user."""
     return "-packages" in file or file.startswith(os.path.dirname(os.__file__))  # noqa: PTH120
 
 
 def guard(job: dict) -> None:
+    """Keep the job off the network, unless it is allowed there."""
+
     def refuse_programs(event: str, arguments: object) -> None:
         if event in _STARTS:
             raise OSError(_NO_GUARD)
@@ -53,7 +56,10 @@ def guard(job: dict) -> None:
 
 
 def ignore_bytecode() -> None:
-    """Python trusts it for an edit within the same second, if the size is the same."""
+    """Load the user's files from their source, and never from cached bytecode.
+
+    Python trusts it for an edit within the same second, if the size is the same.
+    """
     loader = sys.modules["_frozen_importlib_external"].SourceFileLoader
     usual = loader.get_code
 
@@ -66,6 +72,7 @@ def ignore_bytecode() -> None:
 
 
 def loaded(job: dict) -> Any:
+    """Import or unpickle the job's function."""
     ignore_bytecode()
     sys.path[:0], sys.argv[1:] = job["path"], []
     if "pickle" in job:
@@ -97,7 +104,7 @@ def loaded(job: dict) -> Any:
 
 
 def own_lines(error: BaseException) -> BaseException:
-    """The error, and the last lines of its traceback that are the user's. No folder is named."""
+    """Return the error and the user's own last lines of its traceback, without any folder."""
     import traceback
 
     ends_a_child = isinstance(error, SystemExit) and os.getpid() != worker.PID
@@ -119,6 +126,7 @@ def own_lines(error: BaseException) -> BaseException:
 
 
 def function_call(function: Any, job: dict) -> Any:
+    """Wrap a user's function so that it is called as a built-in extractor is."""
     loops: list[Any] = []
 
     def extract(html: str, language: str | None, **options: Any) -> Any:
@@ -142,6 +150,7 @@ def function_call(function: Any, job: dict) -> Any:
 
 
 def command_call(command: list[str]) -> Any:
+    """Return a call that runs a program, with the page on its standard input."""
     import contextlib
     import json
     import subprocess
@@ -190,6 +199,7 @@ def command_call(command: list[str]) -> Any:
 
 
 def described(function: Any, job: dict) -> dict[str, object]:
+    """Return a function's parameters and its file, for the mode "inspect"."""
     import inspect
 
     try:
@@ -213,6 +223,7 @@ def described(function: Any, job: dict) -> dict[str, object]:
 
 
 def parameter(found: Any) -> dict[str, object]:
+    """Return the name, type and default of one of a function's parameters."""
     import re
 
     is_plain = type(found.default) in (bool, int, float, str) and found.default not in (
@@ -234,7 +245,7 @@ def parameter(found: Any) -> dict[str, object]:
 
 
 def with_children() -> tuple[float, float]:
-    """CPU seconds with those of the programs that it has run, and the largest of those in MiB."""
+    """Return the CPU seconds, with those of child programs, and the largest child's MiB."""
     if sys.platform == "win32":
         return time.process_time(), 0
     import resource
@@ -245,6 +256,7 @@ def with_children() -> tuple[float, float]:
 
 
 def main() -> None:
+    """Load the job, and answer Sixway's messages."""
     job, mode = eval(os.environ.pop("SIXWAY_JOB")), sys.argv[1]
     sys.path[:] = [each for each in sys.path if os.path.realpath(each) != os.path.realpath(_HERE)]
 
