@@ -163,7 +163,7 @@ def _show_mistakes(
 
 
 def _show_failures(results: Results, slot: int | None, filters: dict[str, str]) -> None:
-    """One list of pages comes first if a link asks for it, and then the counts of all lists."""
+    """Show the list of pages that a link asks for, and then the counts of all lists."""
     titles = {failure.name: failure.title for failure in failures.FAILURES}
     titles[failures.DOUBTFUL] = "Doubtful references and pages cut short"
     start = None if slot is None else failures.UNANSWERED.name

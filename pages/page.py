@@ -108,7 +108,7 @@ def _choose_blocks(start: str) -> str:
 def _grid(
     results: Results, detail: PageDetail, view: str, judged: list[int], slots: list[int]
 ) -> None:
-    """The blocks that `view` chooses by the `judged` contenders, with columns for `slots`."""
+    """Show the blocks that `view` chooses by the `judged` contenders, with columns for `slots`."""
     if not detail.texts:
         st.info("This page has no visible text.")
         return

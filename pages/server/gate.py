@@ -121,7 +121,7 @@ def name_of(route: BaseRoute) -> str:
 
 
 def _reaches(scope: Scope) -> set[Reach]:
-    """The router's own matching is asked, so that no spelling of a path can slip past."""
+    """Return who may reach this path. The router is asked, so that no spelling slips past."""
     matching = (route for route in scope["app"].routes if route.matches(scope)[0] != Match.NONE)
     return {ROUTES.get(name_of(route), Reach.NOBODY) for route in matching} - {Reach.ANYONE}
 
@@ -207,7 +207,7 @@ async def _receive_while_admitted(receive: Receive, keys: list[str], locality: L
 
 
 def _has_ended(keys: list[str], locality: Locality) -> bool:
-    """A session that was never admitted holds nothing but a visitor's screen."""
+    """Say whether a sign-in that one of these keys was admitted under has ended."""
     return not all(found.still_holds(locality) for found in filter(None, map(admissions.get, keys)))
 
 
@@ -219,7 +219,7 @@ def _may_act(keys: list[str], locality: Locality) -> bool:
 
 
 def _bare_rerun(sent: bytes) -> bytes | None:
-    """The same address without the click, so that only `main` runs. Other requests are dropped."""
+    """Strip a rerun of its click, so that only `main` runs. Any other request gives None."""
     try:
         request = BackMsg.FromString(sent)
     except DecodeError:
@@ -262,7 +262,7 @@ async def _set_cookie(request: Request) -> Response:
 
 
 def _shared_file(request: Request) -> Response:
-    """Not a download button: Streamlit would keep serving its file after the link is revoked."""
+    """Serve a shared report. Streamlit's own download would outlive a revoked link."""
     from sixway.team.links import shared_in_full
     from sixway.views.html import report_html
 
@@ -312,7 +312,7 @@ class AddScript:
 
 
 def _asks_for_a_screen(scope: Scope) -> bool:
-    """Downloads and reports are HTML too, and must stay as they are."""
+    """Say whether this asks for a screen. Downloads and reports are HTML too, but are none."""
     return (
         scope["type"] == "http"
         and scope["method"] == "GET"

@@ -67,11 +67,11 @@ def action(
     button: Callable[..., Any] = st.button,
     **look: Any,
 ) -> None:
-    """A button that calls `do` once, and then draws the screen afresh.
+    """Show a button that calls `do` once, and then draws the screen afresh.
 
     `do` sees what was typed just before the click. It must not call Streamlit, which could stop it
-    halfway; it returns what to say. Its UserError is shown beside the button.
-    `key` tells apart two buttons with one label and subject, and `look` goes to the button.
+    halfway; it returns what to say. Its UserError is shown beside the button. `key` tells apart two
+    buttons with one label and subject, and `look` goes to the button.
     """
     log, name = session_click_log(), _name(label, about, key)
     times = log.times[name]
@@ -113,7 +113,7 @@ def ask_first(
     verb: str = "Delete",
     **look: Any,
 ) -> None:
-    """An action that cannot be undone. It asks "Delete NAME?", and says what goes with it.
+    """Show an action that cannot be undone. It asks "Delete NAME?", and says what goes with it.
 
     If the consequences have changed since they were shown, the reader is asked again.
     """
@@ -133,7 +133,7 @@ def ask_for_text(
     stored: str | None = None,
     **look: Any,
 ) -> None:
-    """An action that needs one line of text. `stored` is the text that it replaces, if any."""
+    """Show an action that needs one line of text. `stored` is the text that it replaces."""
     key = f"{_name(label, about)}-{times_done(label, about)}"
     with st.popover(opener, key=f"ask-{key}", **look), st.form(f"form {key}", border=False):
         text = edit_stored(st.text_input, prompt, stored or "", f"text {key}")
@@ -268,7 +268,7 @@ def acting(screen: str) -> Iterator[None]:
 
 
 def _tell(log: ClickLog) -> None:
-    """Each step is safe to take twice, and is struck off only once it has been taken."""
+    """Tell the waiting outcomes. Each step is safe to take twice, and is struck off once taken."""
     for done in list(log.outcomes):
         chosen = {key: value for key, value in done.choices.items() if value is not None}
         for key in done.choices.keys() - chosen.keys():

@@ -65,7 +65,7 @@ def forget(key: str, in_address: bool = True) -> None:
 
 
 def require(key: str, options: Collection[str]) -> None:
-    """Raises NotHere if the address has something else under this key.
+    """Raise NotHere if the address has something else under this key.
 
     A page or a point that was shown, and is no option now, is only left over from the run or the
     sweep that the reader has just changed from.
@@ -85,9 +85,10 @@ def choose(
     widget: Callable[..., Any] = st.selectbox,
     **select_options: Any,
 ) -> str:
-    """A select box over ids. `describe` must tell them all apart.
+    """Show a select box over ids, and return the chosen one.
 
-    It never takes another id for the one in the address: see `require`.
+    `describe` must tell them all apart. The box never takes another id for the one in the
+    address: see `require`.
     """
 
     def show(value: str | None) -> None:

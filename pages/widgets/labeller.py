@@ -119,7 +119,7 @@ def _selectbox(
     key: str,
     on_change: Callable[[], None],
 ) -> Any:
-    """A browser knows an option by its text, so a box whose texts change must be a new box."""
+    """Show a select box that is a new one whenever its texts change, as a browser needs."""
     state, own = st.session_state, f"{key} {digest(*map(format_func, options))[:16]}"
 
     def changed() -> None:
@@ -174,7 +174,7 @@ def _mount(
 
 
 def _save(edits: list[dict[str, Any]]) -> bool:
-    """Whether there was anything new that has now been dealt with."""
+    """Say whether there was anything new that has now been dealt with."""
     store, state = open_store(), st.session_state
     before = state.get(_SAVED, 0)
     for edit in edits:

@@ -35,7 +35,7 @@ _PAGES = "Pages"
 
 
 def _discreet(screen: Callable[[], None]) -> Callable[[], None]:
-    """A fault of the store is not shown as it is: its message names the server's files."""
+    """Wrap a screen so that a fault of the store does not show the server's file names."""
 
     @wraps(screen)
     def showing() -> None:

@@ -35,7 +35,7 @@ def job_button(
     job_key: str | None = None,
     **look: Any,
 ) -> None:
-    """An action that takes long. `follow_job(name)` shows it, and tells its outcome.
+    """Show a long action. `follow_job(name)` shows it, and tells its outcome.
 
     The job is in the address, so that a reload finds it again. Tabs that give the same `job_key`
     while it is going follow one job.
@@ -158,7 +158,7 @@ def _show_bar(
     cancel: Callable[[], Outcome],
     keep: Callable[[], Outcome] | None = None,
 ) -> None:
-    """The one progress bar. `look` gives None once the work is over."""
+    """Show the one progress bar. `look` gives None once the work is over."""
     if (now := look()) is None:
         st.rerun()
     st.progress(max(0.0, min(now[1] or 0.0, 1.0)), markdown_text(now[0]))

@@ -21,7 +21,7 @@ _NO_POINT = "none"
 
 @lru_cache(maxsize=16)
 def _built(store: Store, sweep_id: str, _suite_name: str) -> tuple[SweepParts, Findings]:
-    """Its suite's name is all of a sweep that can change."""
+    """Build a sweep's document once. Its suite's name is all of it that can change."""
     return sweep_parts(store, sweep_id, TEAM), load_findings(store, sweep_id)
 
 

@@ -99,7 +99,7 @@ def ask_priorities(known_fields: Collection[str] = ()) -> Priorities:
 
 
 def _asked(key: str) -> str | None:
-    """An address that names the use is complete, so Back can take a limit away."""
+    """Return one limit. An address that names the use is complete, so Back can take one away."""
     return st.query_params.get(key) if "use" in st.query_params else asked_for(key)
 
 

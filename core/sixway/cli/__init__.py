@@ -81,14 +81,16 @@ def _overview() -> argparse.ArgumentParser:
         description="Which article extractor should you use? What will it lose, leak and cost?",
         epilog="`sixway COMMAND --help` lists a command's options.",
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--version", action=_PrintVersion, nargs=0, help="show the version and exit"
+    )
     commands = parser.add_subparsers(metavar="COMMAND", title="commands", required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser
 
 
-class _Version(argparse.Action):
+class _PrintVersion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *arguments: object, **_: object) -> None:
         from importlib.metadata import version
 

@@ -75,7 +75,7 @@ def _is_copy(package: str) -> bool:
 
 @cache
 def has_release(extractor: Extractor) -> bool:
-    """Whether Sixway's own environment has the release, and releases of what its text rests on."""
+    """Say whether Sixway's environment has releases of the library and of what it rests on."""
     packages = extractor.package, *extractor.depends_on
     return bool(_installed(extractor.package)) and not any(map(_is_copy, packages))
 

@@ -138,7 +138,7 @@ def _is_record(value: dict[str, Any]) -> bool:
 
 
 def _is_markdown(record: dict[str, Any]) -> bool:
-    """Whether a record's Markdown is taken. It wins over a text, since it says more."""
+    """Say whether a record's Markdown is taken. It wins over a text, since it says more."""
     markdown = record.get("markdown")
     return bool(markdown) or (markdown is not None and not any(map(record.get, _TEXT_KEYS)))
 

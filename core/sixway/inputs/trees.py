@@ -171,7 +171,7 @@ def _member_name(raw: bytes) -> str:
 
 
 def _is_slow_to_seek(stream: IO[bytes]) -> bool:
-    """Whether the stream is a zip's entry, which each seek would unpack again."""
+    """Say whether the stream is a zip's entry, which each seek would unpack again."""
     return isinstance(stream, zipfile.ZipExtFile)
 
 

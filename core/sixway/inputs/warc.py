@@ -168,13 +168,13 @@ def _parse_http(record: "WarcRecord") -> None:
 
 
 def _is_html(headers: "HeaderMap", stated: bool = False) -> bool:
-    """Whether the headers say so or, unless it must be `stated`, leave it open."""
+    """Say whether the headers say so or, unless it must be `stated`, leave it open."""
     media_type = re.split("[;,]", headers.get("Content-Type") or "")[0].strip().lower()
     return media_type in _HTML_TYPES and bool(media_type or not stated)
 
 
 def _is_short(body: bytes, headers: "HeaderMap") -> bool:
-    """Whether the body is shorter than its headers say.
+    """Say whether the body is shorter than its headers say.
 
     A coded body never counts: it may be stored decoded, at another length, and its decoder notices
     a cut.
@@ -227,7 +227,7 @@ def _codings(headers: "HeaderMap") -> list[str]:
 
 
 def _is_markup(head: bytes) -> bool:
-    """Whether a body that is said to be compressed begins as HTML after all."""
+    """Say whether a body that is said to be compressed begins as HTML after all."""
     text = head.decode("latin-1")
     return looks_like_html(head) or (not control_share(text) and bool(_START_TAG.search(text)))
 

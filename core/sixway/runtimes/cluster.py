@@ -365,7 +365,10 @@ def extract(packed: Task, setup: Setup) -> Extracted | Refusal:
 
 @cache
 def _idle_pools(contender: Contender) -> queue.LifoQueue[Pool]:
-    """A pool for each task in progress. One pool for all would see too short a queue to grow."""
+    """Return the pools that have no task.
+
+    A pool for each task in progress. One pool for all would see too short a queue to grow.
+    """
     return queue.LifoQueue()
 
 

@@ -275,7 +275,7 @@ def _script(contender: Contender, mode: str) -> list[str]:
 
 
 def _variables() -> dict[str, str]:
-    """None of Sixway's secrets."""
+    """Return the environment of an extractor's process, which has none of Sixway's secrets."""
     scratch = cache_dir("scratch")  # newspaper4k and jieba write to the temporary folder.
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("SIXWAY_")}
     folders = {"TMPDIR": str(scratch), "PYTHAINLP_DATA": str(scratch / "pythainlp")}

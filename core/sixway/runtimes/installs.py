@@ -151,7 +151,7 @@ def _only_maker(folder: Path, progress: Progress) -> Iterator[None]:
 
 
 def _sizes(folder: Path) -> Iterator[tuple[str, int | None]]:
-    """A link has no size of its own here: the Python that it leads to may be patched."""
+    """Return each file's size. A link has none here, since the Python behind it may be patched."""
     for parent, folders, files in os.walk(folder):
         folders[:] = [name for name in folders if name != "__pycache__"]
         for file in filter(Path.exists, (Path(parent, name) for name in files)):
@@ -159,7 +159,7 @@ def _sizes(folder: Path) -> Iterator[tuple[str, int | None]]:
 
 
 def _is_whole(folder: Path) -> bool:
-    """Cleaners delete a cache's files one by one, and a library may go on without some of them."""
+    """Say whether a cached folder still has all its files. Cleaners delete them one by one."""
     try:
         listed = json.loads((folder / _INVENTORY).read_bytes())
         # On thousands of files, making a Path for each would take longer than asking for its size.

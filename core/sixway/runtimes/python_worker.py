@@ -107,7 +107,7 @@ def answer(call: dict, html: str, request: dict, is_run: bool) -> dict[str, obje
 
 
 def is_over(limit: int, result: dict) -> bool:
-    """Whether the text and any fields take more than `limit` bytes of UTF-8."""
+    """Say whether the text and any fields take more than `limit` bytes of UTF-8."""
     parts = [result["text"], str(result["fields"] or "")]
     if sum(map(len, parts)) > limit:  # Known without making a copy.
         return True

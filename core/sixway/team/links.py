@@ -134,7 +134,7 @@ def _public_report(store: Store, name: str, run_id: str, timings: tuple[int, ...
 
 
 def _is_untouched(store: Store, run: StoredRun) -> bool:
-    """Whether a run is of the default contenders and settings, on all of its suite's pages."""
+    """Say whether a run is of the default contenders and settings, on all of its suite's pages."""
     with store.read() as db:
         contenders = [row.contender for row in contenders_of(db, run.id)]
     return (

@@ -188,7 +188,7 @@ def _listed_end(listed: str) -> _End:
 
 
 def _is_in_own_process(client: _End, server: _End) -> bool:
-    """Whether one of this account's processes holds the client's socket."""
+    """Say whether one of this account's processes holds the client's socket."""
 
     def is_the_one(found: Any) -> bool:
         return bool(found.raddr) and (_end(*found.laddr), _end(*found.raddr)) == (client, server)

@@ -271,7 +271,7 @@ def pair_pages(old: Sequence[RunPage], new: Sequence[RunPage]) -> list[tuple[int
 
 
 def scored_alike(before: Side, after: Side) -> bool:
-    """Whether two sides were cut and scored by the same rules, as `compare` needs."""
+    """Say whether two sides were cut and scored by the same rules, as `compare` needs."""
     old, new = before.results, after.results
     same_rules = old.run.scorer_version == new.run.scorer_version
     return same_rules and all(
@@ -383,7 +383,7 @@ def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:
 
 
 def _can_be_rescored_on(old: RunPage, new: RunPage) -> bool:
-    """Whether two runs' labels for one HTML differ only by Sixway's own doing.
+    """Say whether two runs' labels for one HTML differ only by Sixway's own doing.
 
     Labels on other units cannot be told apart, and those from a reference are Sixway's work.
     """

@@ -190,12 +190,12 @@ def _passed_limits(store: Store, changes: UnitChanges, thresholds: Thresholds) -
 
 
 def _could_be_chance(figure: Difference, thresholds: Thresholds) -> bool:
-    """Whether `significant` excuses a drop. It excuses none on too few pages to test."""
+    """Say whether `significant` excuses a drop. It excuses none on too few pages to test."""
     return thresholds.significant and figure.by_chance is not None and not figure.is_real_drop
 
 
 def _is_emptied(comparison: Comparison, pair: Pair) -> bool:
-    """Whether a page has become a shell or a wall, which its new labels may well call right."""
+    """Say whether a page has become a shell or a wall, which its new labels may well call right."""
     if not pair.html_changed:
         return False
     before, after = comparison.before, comparison.after

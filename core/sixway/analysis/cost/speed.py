@@ -281,7 +281,7 @@ class Timing:
         return self.occasion.page_ids
 
     def pages_of(self, suite: str) -> str:
-        """Such as "50 of the 181 pages of zyte"."""
+        """Say which pages were timed, as in "50 of the 181 pages of zyte"."""
         count, whole = len(self.page_ids), self.occasion.suite_pages
         pages = f"{count:,} of the {whole:,} pages" if count < whole else counted(count, "page")
         return f"{pages} of {suite}"

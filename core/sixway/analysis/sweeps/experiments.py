@@ -17,7 +17,7 @@ from sixway.analysis.sweeps.findings import (
     drawn_metrics,
     point_row,
 )
-from sixway.analysis.sweeps.lab import Experiment, Lab, Trial, study_pages
+from sixway.analysis.sweeps.lab import Experiment, Lab, PageTrial, study_pages
 from sixway.analysis.sweeps.plans import SweepPlan
 from sixway.errors import UserError
 from sixway.extractors import Contender, Value, default_contenders
@@ -63,10 +63,10 @@ def _analyse_justext_cliff(lab: Lab, found: Findings) -> None:
     """Find the `length_high` at which the article is lost, and whether other parameters help."""
     (page,) = lab.pages
 
-    def at(length_high: float) -> Trial:
+    def at(length_high: float) -> PageTrial:
         return lab.trial(page, _justext(length_high=length_high))
 
-    trials: dict[float, Trial] = {value: at(value) for value in _LENGTH_HIGHS}
+    trials: dict[float, PageTrial] = {value: at(value) for value in _LENGTH_HIGHS}
     shape = shape_of(
         _LENGTH_HIGHS,
         [trial.recall for trial in trials.values()],
@@ -204,7 +204,7 @@ def _options_that_change_leaks(lab: Lab, plan: SweepPlan, pages: list[Fixture]) 
     return sorted({name for point in moving for name in point})
 
 
-def _promo_row(trial: Trial) -> dict[str, Any]:
+def _promo_row(trial: PageTrial) -> dict[str, Any]:
     promo = trial.page.units[-1].text
     return {
         "Characters": len(promo),
@@ -234,7 +234,7 @@ def _analyse_char_threshold(lab: Lab, found: Findings) -> None:
     """Find whether the threshold changes any clean article, and when the near-empty page leaks."""
     *articles, near_empty = lab.pages
 
-    def at(page: Fixture, threshold: float) -> Trial:
+    def at(page: Fixture, threshold: float) -> PageTrial:
         return lab.trial(page, _readability(charThreshold=threshold))
 
     rows, changing = [], []

@@ -29,7 +29,7 @@ _ORIGIN = BUILT_IN_ORIGIN + "experiment:"
 
 
 @dataclass(frozen=True)
-class Trial:
+class PageTrial:
     """What one contender did with one built page."""
 
     page: Fixture
@@ -92,7 +92,7 @@ class Lab:
         self._places = {page.name: place for place, page in enumerate(results.pages)}
         self._slots = {c.contender: c.slot for c in results.contenders}
 
-    def trial(self, page: Fixture, contender: Contender) -> Trial:
+    def trial(self, page: Fixture, contender: Contender) -> PageTrial:
         """Return what the contender does with the page. A failure ends the experiment."""
         if page.name in self._places and contender in self._slots:
             place, slot = self._places[page.name], self._slots[contender]
@@ -108,7 +108,7 @@ class Lab:
         counted = count_extracted(labelled, made, Parts.UNITS)
         assert counted.found is not None
         kept = tuple(amount in KEPT for amount in counted.found.outcome.amounts)
-        return Trial(page, kept, made.precheck, counted.counts, where)
+        return PageTrial(page, kept, made.precheck, counted.counts, where)
 
     def _stored(self, place: int, slot: int) -> Extracted:
         """Return an extraction of the run."""

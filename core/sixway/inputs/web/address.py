@@ -272,7 +272,7 @@ def _bare(url: URL) -> URL:
 
 
 def _covers(entry: str, address: Address) -> bool:
-    """Whether an entry of NO_PROXY names the address's host, a domain of it or its IP range."""
+    """Say whether an entry of NO_PROXY names the address's host, a domain of it or its IP range."""
     host = address.url.raw_host.decode().rstrip(".")
     try:
         return ip_address(host) in ip_network(entry.strip("[]"), strict=False)

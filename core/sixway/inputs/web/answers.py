@@ -229,7 +229,7 @@ def _about_files(urls: list[str]) -> list[str]:
 
 
 def _would_lose(new: dict[str, Any], old: dict[str, Any]) -> bool:
-    """Whether a sitemap's new listing has fewer pages than its old one, or lacks a sitemap."""
+    """Say whether a sitemap's new listing has fewer pages than its old one, or lacks a sitemap."""
     lacks_sitemap = not set(old["sitemaps"]) <= set(new["sitemaps"])
     return lacks_sitemap or new.get("total", 0) < old.get("total", 0)
 

@@ -164,7 +164,10 @@ def _require_extras(extractor: Extractor, extras: Sequence[str], environment: Pa
 def _python_version(
     extractor: Extractor, folder: Path, snapshot: Snapshot
 ) -> tuple[str, dict[str, str]]:
-    """From what was installed, so that a change to a README or a test is no new version."""
+    """Return a copy's version.
+
+    From what was installed, so that a change to a README or a test is no new version.
+    """
     place = [str(site_packages(folder / "env"))]
     found = {canonicalize_name(each.name): each for each in metadata.distributions(path=place)}
     package = found[canonicalize_name(extractor.package)]

@@ -98,7 +98,10 @@ def from_callable(
 
 
 def _pickled(function: Callable[..., object], module: Any, name: str) -> bytes:
-    """As it is in memory, where it can be. Else a worker would miss a global that was changed."""
+    """Pickle a function for the workers.
+
+    As it is in memory, where it can be. Else a worker would miss a global that was changed.
+    """
     import cloudpickle
 
     file = getattr(module, "__file__", None) or ""
