@@ -12,6 +12,7 @@ from benchmarks.suggestions.calibrating import checked_sites
 from benchmarks.suggestions.corpus import FILES, Example, corpora
 from benchmarks.suggestions.derived import teasers, with_strangers
 from benchmarks.suggestions.held_out import HeldOut, by_corpus, by_site
+from benchmarks.suggestions.manuals import manuals
 from benchmarks.suggestions.training import fit_model
 from sixway.extractors import default_contenders
 from sixway.model.classifier import CARD, PAGE_ONLY, WEIGHTS, WITH_SIX, load_model
@@ -29,7 +30,8 @@ def main() -> None:
         parser.error(f"{args.corpora} lacks {', '.join(missing)}")
     store = open_store(args.db)
     pages = corpora(store, args.corpora)
-    measure([*pages, *teasers(store, pages)], with_strangers(store, pages), args.train)
+    everything = [*pages, *teasers(store, pages), *manuals(store)]
+    measure(everything, with_strangers(store, pages), args.train)
 
 
 def measure(everything: Sequence[Example], strangers: Sequence[Example], train: bool) -> None:

@@ -12,6 +12,7 @@ from benchmarks.suggestions import simulations
 from benchmarks.suggestions.corpus import Example
 from benchmarks.suggestions.derived import STRANGERS, TEASERS
 from benchmarks.suggestions.held_out import HeldOut, real
+from benchmarks.suggestions.manuals import MANUALS
 from benchmarks.suggestions.training import DESIGN_FOLDS, folds_of
 from sixway.extractors import EXTRACTORS
 from sixway.model.classifier import WEIGHTS, Model, choose
@@ -44,6 +45,8 @@ def subsets(pages: Sequence[Example]) -> dict[str, list[Example]]:
             found[f"{page.corpus}, check folds"].append(page)
         if page.corpus == "wcxb":
             found[f"wcxb: {page.page_type}"].append(page)
+        if page.corpus == MANUALS:
+            found[f"{MANUALS}: {page.site}"].append(page)
         if page.doubtful:
             found["doubtful references"].append(page)
         if page.language not in ("en", "de"):

@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.suggestions.calibrating import Scored, calibrate, checked_sites, groups_of_page
 from benchmarks.suggestions.corpus import FILES, Example
 from benchmarks.suggestions.derived import TEASERS
+from benchmarks.suggestions.manuals import MANUALS
 from benchmarks.suggestions.training import FOLDS, VARIANTS, fit_model, folds_of, scored
 from sixway.extractors import EXTRACTORS
 from sixway.model.classifier import WITH_SIX, Calibration, Model
@@ -73,7 +74,7 @@ def by_corpus(pages: Sequence[Example], held: HeldOut) -> HeldOut:
     Its calibration is fitted to the other corpora's raw scores in `held`.
     """
     raw, guesses = {}, {}
-    for corpus in FILES:
+    for corpus in (*FILES, MANUALS):
         own = [page for page in pages if page.corpus == corpus]
         sites = {page.site for page in own}
         model = fit_model([page for page in pages if page.site not in sites])
