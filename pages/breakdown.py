@@ -29,14 +29,14 @@ from sixway.views.breakdown import (
 from sixway.views.damage import harm_list, harmed_pages
 from sixway.views.headline import metrics_of
 from sixway.views.markdown import tint
-from sixway.views.page import OUTCOME_TONES, miss_list, missed_pages
+from sixway.views.page import OUTCOME_TONES, pages_with_wrong_field, wrong_field_table
 from sixway.vocabulary import FIELDS, KIND_CODES, STATUSES
 
 PAGE, MISTAKE, FAILURE, KIND, SHAPES = "Page", "Mistake", "Failure", "Kind of block", "Shapes"
 DAMAGE = "Damage"
 _WIDTH, _WIDER = 128, 180
 
-_KEY = {"clean": "recovered", "loses text": "missed", "leaks": "leaked"}
+_KEY = {"clean": "recovered", "loses text": "lost", "leaks": "leaked"}
 
 
 def views_of(results: Results) -> list[str]:
@@ -118,7 +118,9 @@ def _choose_one(results: Results) -> int:
 
 def _show_damage(store: Store, results: Results, slot: int, what: str | None) -> None:
     field = what if what in FIELDS else None
-    places = missed_pages(results, slot, field) if field else harmed_pages(results, slot, what)
+    places = (
+        pages_with_wrong_field(results, slot, field) if field else harmed_pages(results, slot, what)
+    )
     if not places:
         st.success("It has no such case on these pages.")
         return
@@ -128,7 +130,7 @@ def _show_damage(store: Store, results: Results, slot: int, what: str | None) ->
     )
     shown = one_screenful(places, 20 if field else 6, "part", "pages")
     if field:
-        show_linked(miss_list(store, results, shown, slot, field), "damage", "sides")
+        show_linked(wrong_field_table(store, results, shown, slot, field), "damage", "sides")
     else:
         show_linked(harm_list(store, results, shown, slot, what), "damage", "sides")
 
@@ -146,7 +148,11 @@ def _show_mistakes(
     store: Store, results: Results, slot: int, only: str | None, kind: str | None
 ) -> None:
     by_words = results.has("score") and not (kind and results.totals["labelled"].any())
-    if by_words:
+    clicked = METRICS.get(st.query_params.get("figure", ""))
+    fits = clicked and clicked.needs_text_labels and (by_words or clicked.name in STUDY)
+    if clicked and fits and clicked.mistakes == only and results.has(clicked.name):
+        metric = clicked.name  # The list is that of the figure which has led here.
+    elif by_words:
         metric = only or "score"
     else:
         leaks = only == LEAKED or (not only and not results.totals["article_units"].any())
@@ -158,6 +164,8 @@ def _show_mistakes(
         f"{results.contenders[slot].label} has such mistakes on {len(places):,} of "
         f"{counted(len(results.pages), 'page')}. The worst come first. Click one to open it."
     )
+    if results.totals["estimated"][slot]:
+        caption("An estimate (≈) also allows for blocks that the model is unsure of.")
     shown = one_screenful(places, 10, "part", "pages")
     show_linked(mistakes_table(store, results, shown, slot, metric, only, kind), "mistakes", "list")
 
@@ -165,7 +173,7 @@ def _show_mistakes(
 def _show_failures(results: Results, slot: int | None, filters: dict[str, str]) -> None:
     """Show the list of pages that a link asks for, and then the counts of all lists."""
     titles = {failure.name: failure.title for failure in failures.FAILURES}
-    titles[failures.DOUBTFUL] = "Doubtful references and pages cut short"
+    titles[failures.DOUBTFUL] = failures.DOUBTFUL_TITLE
     start = None if slot is None else failures.UNANSWERED.name
     look: dict[str, Any] = {
         "format_func": titles.get,

@@ -13,7 +13,7 @@ import streamlit as st
 from pages.widgets.actions import Done, EndOfScreen, about_suite, action, edit_stored
 from pages.widgets.adding_pages import copy_button
 from pages.widgets.address import choose_view
-from pages.widgets.display import say, show_table
+from pages.widgets.display import caution, say, show_table
 from pages.widgets.fields import show_field_form
 from pages.widgets.labeller import Queue, show_labeller
 from pages.widgets.outdated import require_todays_run, require_todays_suite, rescore_button
@@ -41,6 +41,10 @@ BY_KIND, OF_FIELDS = "Disputed kinds", "Title, author, date"
 WAYS = (BY_CLICKING, BY_SELECTOR, BY_KIND, OF_FIELDS)
 
 _NAMED = 3
+_REFERENCE_WINS = (
+    "This page has a reference text, which decides its Score, Lost and Leaked. Your clicks change "
+    "the figures that count blocks, such as Article recall."
+)
 _PREVIEW_PAGES = 15
 _AS_LABELLED = "as labelled"
 _EXAMPLES = {"article": "article, .post-body", "boilerplate": "body, .share-bar"}
@@ -65,10 +69,12 @@ def offer_new_run(store: Store, suite: Suite, results: Results, in_suite: Collec
     if added:
         names = [entry.name for number in added[:_NAMED] if (entry := find_entry(store, number))]
         names += [f"{len(added) - _NAMED:,} more"] * (len(added) > _NAMED)
-        said.append(
-            f"The suite has gained {counted(len(added), 'page')} since this run: {listed(names)}. "
-            "A page can be labelled once it has been run."
-        )
+        pages = counted(len(added), "page")
+        if results.run.sample or min(added) < max(in_run, default=0):
+            said.append(f"This run is a sample, without {pages} of the suite: {listed(names)}.")
+        else:
+            said.append(f"The suite has {pages} that this run lacks: {listed(names)}.")
+        said.append("A page can be labelled once it has been run.")
     if left:
         said.append(f"These scores include {counted(left, 'page')} that the suite no longer has.")
     if not said:
@@ -209,6 +215,8 @@ def by_clicking(
         if entry and not entry.gone:
             if entry.page_id != page.page_id:  # Someone else's selectors have just cut it anew.
                 st.rerun()
+            if page.referenced:
+                caution(_REFERENCE_WINS)
             wants_next = show_labeller(store, suite, entry, page.suggested)
         else:
             st.info("This page has left the suite, or its file has changed, so it takes no labels.")
@@ -249,6 +257,10 @@ def main() -> None:
     else:
         left, right = st.columns([3, 2])
         with left:
+            referenced = sum(bool(page.referenced) for page in results.pages)
+            if referenced and way != OF_FIELDS:
+                pages = counted(referenced, "page")
+                caution(f"On {pages}, a reference text decides the Score, Lost and Leaked.")
             if way == BY_SELECTOR:
                 show_selectors(store, suite, results)
             elif way == BY_KIND:

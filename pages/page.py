@@ -25,18 +25,20 @@ from sixway.analysis.standing import standing_of
 from sixway.content.markdown import as_html
 from sixway.content.safe_view import safe_view
 from sixway.phrases import counted, listed
+from sixway.runs.left_out import wall_on
 from sixway.runs.results import PageDetail, Results, page_detail
 from sixway.store import Store, open_store
 from sixway.store.pages import cutting_of, html_of, reference_of
 from sixway.store.runs import notices_of
 from sixway.views import page
 from sixway.views.breakdown import page_table
-from sixway.views.cautions import SHELL_ADVICE, has_poor_reference, is_empty_shell
+from sixway.views.cautions import has_poor_reference
 from sixway.views.damage import cases_of, side_by_side
 from sixway.views.markdown import dot, tint
-from sixway.vocabulary import OK, outcome
+from sixway.views.walls import about_a_page
+from sixway.vocabulary import OK
 
-_FEW_UNITS, _UNITS_ON_SCREEN = 40, 100
+_UNITS_ON_SCREEN = 100
 _SHOWN_CHARS, _FEW_CASES = 100_000, 5
 _DISAGREEMENT = "Disagreement among all"
 
@@ -49,10 +51,8 @@ def show_page(store: Store, results: Results, place: int, detail: PageDetail) ->
     for contender, row in zip(results.contenders, detail.extractions, strict=True):
         if row and row.error:
             caption(f"{contender.label}: {row.error}")
-    # On a real page, hundreds of menu items that nobody kept would come first.
-    start = page.IN_PLAY if len(detail.texts) > _FEW_UNITS else page.ALL_UNITS
     views = {
-        "Blocks": lambda: _blocks(results, detail, start),
+        "Blocks": lambda: _blocks(results, detail, page.first_view(detail)),
         "Damage": lambda: _damage(store, results, detail),
         "Fields": lambda: show_fields(store, results, place, detail.page.fields),
         "The page": lambda: _page_itself(store, results, detail),
@@ -77,8 +77,8 @@ def _show_facts(detail: PageDetail) -> None:
             "libxml2 silently cuts this page short, so trafilatura, newspaper4k, goose3 and "
             "jusText may see only its start. The blocks below cover all of it."
         )
-    if is_empty_shell(page):
-        caution(f"This page is an empty shell. {SHELL_ADVICE}")
+    if wall := wall_on(page):
+        caution(about_a_page(wall))
     if has_poor_reference(page):
         caution(
             f"Only {page.reference_fit:.0%} of the reference text is on this page. The reference "
@@ -97,12 +97,31 @@ def _blocks(results: Results, detail: PageDetail, start: str) -> None:
         slot = choose_contender(results, "For", None, "of", **look)
     others = [each.slot for each in results.contenders if each.slot != slot]
     judged = others if slot is None else [slot]
-    _grid(results, detail, view, judged, list(dict.fromkeys([*judged, *others])))
+    slots = list(dict.fromkeys([*judged, *others]))
+    _show_clicked(results, detail, slots)
+    _grid(results, detail, view, judged, slots)
+
+
+def _show_clicked(results: Results, detail: PageDetail, slots: list[int]) -> None:
+    """Show first the block that a link has led to, until the reader turns to another page."""
+    asked, here = st.query_params.get("block", ""), (results.run.id, detail.page.position)
+    was_asked, was_here = st.session_state.get("clicked block", (None, here))
+    if asked == was_asked and here != was_here:
+        st.query_params.pop("block", None)
+        asked = ""
+    st.session_state["clicked block"] = asked, here
+    if asked.isdecimal() and 0 < int(asked[:9]) <= len(detail.texts):
+        caption("The block that you clicked:")
+        show_table(page.unit_grid(results, detail, [int(asked[:9]) - 1], slots), "grid")
 
 
 def _choose_blocks(start: str) -> str:
     look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
-    return from_address("Show", page.VIEWS, "show", start, st.pills, **look)
+    views = [
+        *page.VIEWS,
+        *(view for view in page.MODEL_VIEWS if view == st.query_params.get("show")),
+    ]
+    return from_address("Show", views, "show", start, st.pills, **look)
 
 
 def _grid(
@@ -159,7 +178,7 @@ def _page_itself(store: Store, results: Results, detail: PageDetail) -> None:
                 word = "disputed"
             marks.append((key[word], f"Kept by {listed(names) or 'none'}"))
     else:
-        words = list(map(outcome, detail.page.labels, rows[by].amounts))
+        words = list(map(page.outcome_word, detail.page.labels, rows[by].amounts))
         key = {word: tint(*tone) for word, tone in page.OUTCOME_TONES.items() if word in words}
         marks = [(key[word], word) for word in words]
     show_key(key.items())

@@ -33,7 +33,7 @@ from sixway.views.report import PAGES_IN_A_FILE, Contents, default_title, report
 _DAYS = {"No expiry": None, **{f"Expires in {counted(n, 'day')}": n for n in (1, 7, 30, 90)}}
 _EXPLAINED = {
     FIGURES: "Pages are only numbered. Their types and shape tags appear as groups.",
-    NAMES: "A name is a file's name, and often gives away an address or a headline.",
+    NAMES: "A page is named by its file, its address or its title.",
     TEXT: "The reader can open every page's text and each extractor's output. A file "
     f"holds those of the {PAGES_IN_A_FILE} hardest pages.",
 }

@@ -18,6 +18,7 @@ from pages.widgets.run_choice import choose_suite
 from sixway.errors import UserError
 from sixway.phrases import counted, listed
 from sixway.progress import Progress
+from sixway.runs.left_out import wall_on
 from sixway.store import Store, digest, open_store
 from sixway.store.entries import Entry
 from sixway.store.suites import (
@@ -37,9 +38,10 @@ from sixway.store.suites import (
 from sixway.suites.addresses import add_addresses
 from sixway.suites.importing import add_pages, ensure_built_in, export_suite
 from sixway.suites.sources import Added
-from sixway.views.cautions import has_poor_reference, is_empty_shell
+from sixway.views.cautions import has_poor_reference
 from sixway.views.exports import inert
 from sixway.views.history import what_is_lost
+from sixway.views.walls import WALLS
 from sixway.vocabulary import ARTICLE, BOILERPLATE
 
 _NAMED = 3
@@ -200,8 +202,8 @@ def _names(entries: list[Entry]) -> str:
 
 def _page_record(entry: Entry) -> dict[str, Any]:
     flags = ["reference may be wrong"] if has_poor_reference(entry) else []
-    if is_empty_shell(entry):
-        flags.append("empty shell: save it from a browser")
+    if wall := wall_on(entry):
+        flags.append(f"no article: {WALLS[wall].noun}")
     if entry.cut_short:
         flags.append("cut short by libxml2")
     return {  # The table has its own CSV download, so its text must be safe in a spreadsheet.

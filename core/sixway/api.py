@@ -41,7 +41,7 @@ from sixway.views.exports import page_rows, unit_rows
 from sixway.views.html import CSS, blocks_html
 from sixway.views.progress import progress_line
 from sixway.views.report import Contents, report_file, report_markdown
-from sixway.views.summary import answer_blocks
+from sixway.views.summary import answer_blocks, brief_blocks
 from sixway.views.terminal import WIDTH, as_terminal
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ class Run:
         return target
 
     def __repr__(self) -> str:
-        blocks = answer_blocks(self._store, decide(self._store, self._results), TEAM)
+        blocks = brief_blocks(self._store, decide(self._store, self._results), TEAM)
         return f"Run {self.id}\n\n{as_terminal(blocks, WIDTH, False)}"
 
     def _repr_html_(self) -> str:

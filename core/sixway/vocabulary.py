@@ -55,6 +55,9 @@ TEXT, MARKDOWN = "text", "markdown"
 """The formats of an output."""
 FIELDS = ("title", "author", "date")
 
+SHELL, CHALLENGE, CONSENT, LOGIN, NOT_FOUND = "shell", "challenge", "consent", "login", "not-found"
+"""The kinds of wall: a page that a site has served in place of its article."""
+
 
 class DamageKind(NamedTuple):
     """How a kind of damage is told to the reader."""

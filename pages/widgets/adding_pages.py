@@ -28,6 +28,7 @@ from sixway.store.suites import Suite
 from sixway.suites.importing import copies_of, copy_suite
 from sixway.suites.sources import Sources
 from sixway.views.document import Cell, Column, Table
+from sixway.views.markdown import without_options
 
 ADDRESSES, SITEMAP = "Addresses", "A sitemap"
 
@@ -187,7 +188,9 @@ def show_notices(notices: Sequence[Mapping[str, str]], just_now: bool = False) -
     has_urls = any(is_address(n["name"]) for n in notices if n["kind"] == "refused")
     words = {**_WORDS, "refused": "refused URL"} if has_urls else _WORDS
     title = ", ".join(counted(number, words[kind]) for kind, number in kinds.items())
-    rows = [[Cell(n["name"]), Cell(n["kind"]), Cell(n["message"])] for n in notices]
+    rows = [
+        [Cell(n["name"]), Cell(n["kind"]), Cell(without_options(n["message"]))] for n in notices
+    ]
     is_open = (just_now or "refused" in kinds) and len(notices) <= 8
     with st.expander(title, expanded=is_open, icon=":material/info:"):
         show_table(Table([Column("About"), Column("What"), Column("Why")], rows))

@@ -14,6 +14,7 @@ import streamlit as st
 from sixway.paths import APP_ROOT
 from sixway.runs.results import Results
 from sixway.views.damage import TITLES
+from sixway.views.markdown import markdown_text
 
 # The keys under which the address names something that can be deleted, and the word for it.
 _STORED = {
@@ -107,6 +108,7 @@ def choose(
             # Where an option's description has changed since, the old words come back instead.
             if chosen in options:
                 remember(key, chosen)
+                st.session_state[f"picked {key}"] = chosen
 
         widget(label, options, format_func=describe, key=state, on_change=changed, **select_options)
 
@@ -138,6 +140,8 @@ def screen_path(name: str) -> str:
 
 def go(screen: str, **choices: str) -> NoReturn:
     """Open another screen, with these choices in its address."""
+    for left_behind in ("clicked block", "picked run"):
+        st.session_state.pop(left_behind, None)
     for key, value in choices.items():
         st.session_state[f"last {key}"] = value
     st.switch_page(screen_path(screen), query_params=choices)
@@ -188,8 +192,17 @@ def choose_contender(
 ) -> int | None:
     """Ask for one of a run's contenders, and return its slot. The address counts from 1."""
     names = {str(slot + 1): results.contenders[slot].label for slot in results.able}
+    was_run, was_name = st.session_state.get(f"contender in {key}", (None, None))
+    if was_name and was_run != results.run.id == st.session_state.pop("picked run", None):
+        # The reader has changed the run here, so the same number may be another extractor.
+        if same := next((number for number, name in names.items() if name == was_name), None):
+            st.query_params[key] = same
+        else:
+            st.query_params.pop(key, None)
+            st.toast(markdown_text(f"{was_name} is not in this run."), duration="long")
     start = None if default is None else str(default + 1)
     chosen = from_address(label, list(names), key, start, format_func=names.__getitem__, **look)
+    st.session_state[f"contender in {key}"] = results.run.id, names.get(chosen)
     return chosen and int(chosen) - 1
 
 

@@ -70,7 +70,7 @@ def _on_chosen_page(changes: UnitChanges, key: str) -> UnitChanges:
         "Page",
         ["all", *places],
         f"{key}_page",
-        lambda n: f"{places[n] + 1}. {pages[places[n]].name}" if n in places else "All pages",
+        lambda n: f"{places[n] + 1}. {pages[places[n]].shown_name}" if n in places else "All pages",
         label_visibility="collapsed",
     )
     return changes.on_page(places[chosen]) if chosen in places else changes

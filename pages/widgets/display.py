@@ -25,7 +25,7 @@ from sixway.views.document import (
     Text,
 )
 from sixway.views.html import CSS, PLOTLY_CONFIG, blocks_html, table_html
-from sixway.views.markdown import markdown_text
+from sixway.views.markdown import markdown_text, without_options
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -63,12 +63,12 @@ def caption(text: str) -> None:
 
 def caution(text: str) -> None:
     """Show a warning."""
-    st.warning(markdown_text(text), icon=":material/warning:")
+    st.warning(markdown_text(without_options(text)), icon=":material/warning:")
 
 
 def problem(text: str) -> None:
     """Show an error."""
-    st.error(markdown_text(text), icon=":material/error:")
+    st.error(markdown_text(without_options(text)), icon=":material/error:")
 
 
 def show_table(table: Table, style: str = "") -> None:

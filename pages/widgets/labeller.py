@@ -96,7 +96,7 @@ class Queue:
             mark = " ✓ done" if page.measured else ""
             if self.has_left(place):
                 mark = " (removed)"
-            names[str(place)] = f"{turn}{mark} · {page.name}"
+            names[str(place)] = f"{turn}{mark} · {page.shown_name}"
         start = next(iter(waiting or [p for p in self.order if not self.has_left(p)]), 0)
         title = f"Pages in the suggested order: {self.size - len(waiting):,} of {self.size:,} done"
         return choose_page(self.live, start, names, title, widget=_selectbox)

@@ -22,7 +22,7 @@ def show_notes(store: Store, run: StoredRun, page: RunPage | None = None) -> Non
     about, page_id, author = about_run(store, run), page.page_id if page else None, current_name()
     hint = "For your team; share links leave it out."
     if page:
-        name = f"the page “{page.name}” in {about.name}"
+        name = f"the page “{page.shown_name}” in {about.name}"
         about = Subject(f"page {page_id} of {about.id}", name, about.exists)
         hint += " It stays with the page in later runs."
 

@@ -86,7 +86,7 @@ def choose_page(
     **look: Any,
 ) -> int:
     """Ask for one of a run's pages, and return its place. `names` are by place."""
-    names = names or {str(n): f"{n + 1}. {page.name}" for n, page in enumerate(results.pages)}
+    names = names or {str(n): f"{n + 1}. {page.shown_name}" for n, page in enumerate(results.pages)}
     suite_id = results.run.suite_id
     if st.session_state.setdefault("suite of the page", suite_id) != suite_id:
         st.session_state["suite of the page"] = suite_id

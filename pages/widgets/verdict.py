@@ -19,7 +19,7 @@ from sixway.runs.results import Results, load_results
 from sixway.store import Store
 from sixway.views import estimates
 from sixway.views.document import TEAM
-from sixway.views.exports import FORMATS, Format, markdown_chunks
+from sixway.views.exports import FORMATS, Format
 from sixway.views.markdown import markdown_text
 from sixway.views.verdict import answer, brief_ranking, how_sure
 from sixway.views.weak_spots import WeakSpots, weak_spot_blocks
@@ -122,25 +122,22 @@ def _changed(key: str) -> None:
         forget(key)
 
 
-def _report_chunks(priorities: Priorities, store: Store, results: Results) -> Iterator[str]:
+def _report_chunks(store: Store, results: Results, priorities: Priorities | None) -> Iterator[str]:
     from sixway.views.report import Contents, report_file
 
-    yield report_file(store, results, Contents(priorities=priorities))
+    yield report_file(store, results, Contents(priorities=priorities or Priorities()))
 
 
 def download_menu(store: Store, run_id: str) -> None:
     """Show the menu of a run's downloads. A file is made only when it is asked for."""
     priorities = current_priorities()
-    report = Format(
-        "Report as one HTML file", ".html", "text/html", partial(_report_chunks, priorities)
-    )
-    markdown = replace(FORMATS["markdown"], chunks=partial(markdown_chunks, priorities=priorities))
+    report = Format("Report as one HTML file", ".html", "text/html", _report_chunks)
 
     def content(form: Format) -> bytes:
-        return "".join(form.chunks(store, load_results(store, run_id))).encode()
+        return "".join(form.chunks(store, load_results(store, run_id), priorities)).encode()
 
     with st.popover("Download", icon=":material/download:"):
-        for form in (report, *(FORMATS | {"markdown": markdown}).values()):
+        for form in (report, *FORMATS.values()):
             name = f"sixway-{run_id}{form.ending}"
             st.download_button(
                 form.title,

@@ -12,8 +12,8 @@ from sixway.store.suites import suite_entries
 from sixway.suites.labels import set_fields
 from sixway.suites.pages import documents
 from sixway.views.as_json import contenders_json
-from sixway.views.damage import side_by_side
-from sixway.views.verdict import what_else
+from sixway.views.damage import side_by_side, typical_damage
+from sixway.views.verdict import why_the_pick
 from tests.sample_pages import PARAGRAPHS, article, numbered, run_pages, run_suite, suite_of
 
 FIRST = PARAGRAPHS[0]
@@ -48,7 +48,7 @@ def test_links_cost_tokens_but_no_score(store):
     assert page_detail(store, results, 0).extractions[0].returned == linked
     verdict = decide(store, results, MODEL)
     assert verdict.pick.label == "plain (file)"
-    assert "tokens" in what_else(verdict)
+    assert "fewer tokens" in why_the_pick(verdict)
 
 
 @pytest.mark.parametrize("marked", [True, False])
@@ -57,7 +57,8 @@ def test_for_a_model_flattened_code_is_lost(store, marked):
     results = scored(store, f"<p>{FIRST}</p><pre>{CODE}</pre>", marked, **texts)
     balanced, model = decide(store, results), decide(store, results, MODEL)
     assert balanced.candidates[0].score == pytest.approx(balanced.candidates[1].score)
-    assert "typically code without its layout (1 of 1 page)" in what_else(balanced)
+    assert "over flat (file) because it damages fewer blocks" in why_the_pick(balanced)
+    assert "typically code without its layout" in typical_damage(results, 0)
     whole, flat = model.candidates
     assert (whole.label, flat.lost > whole.lost + 0.1) == ("whole (file)", True)
     assert flat.score < whole.score
@@ -106,13 +107,12 @@ def test_typed_fields_are_scored_without_extracting_the_text_again(store):
         assert after.counts["extraction_id"] == before.counts["extraction_id"]
 
 
-@pytest.mark.parametrize("damaged_pages, named", [(12, True), (1, False)])
-def test_a_tied_contender_is_named_if_it_damages_clearly_less(store, damaged_pages, named):
+@pytest.mark.parametrize(("damaged_pages", "pick"), [(12, "whole (file)"), (1, "flat (file)")])
+def test_only_clearly_less_damage_breaks_a_tie(store, damaged_pages, pick):
     html = "<article data-unit=article><p>{}</p><pre>{}</pre></article>"
-    pages = [from_text(f"p{n}", html.format(f"{n} {FIRST}", CODE)) for n in range(12)]
-    whole = {f"p{n}": f"{n} {FIRST}\n{CODE}" for n in range(12)}
+    pages = [from_text(f"p{n}", html.format(f"{n} {FIRST}", CODE)) for n in range(60)]
+    whole = {f"p{n}": f"{n} {FIRST}\n{CODE}" for n in range(60)}
     flat = whole | {name: " ".join(whole[name].split()) for name in list(whole)[:damaged_pages]}
     given = [Predictions("flat", None, flat), Predictions("whole", None, whole)]
     verdict = decide(store, run_pages(store, pages, predictions=given))
-    assert verdict.pick.label == "flat (file)"
-    assert ("whole (file), which is tied with it, damages 0%." in what_else(verdict)) == named
+    assert verdict.pick.label == pick and len(verdict.tied) == 1

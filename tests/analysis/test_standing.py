@@ -96,7 +96,9 @@ def test_where_there_are_no_estimates(store, study):
     assert not standing_of(*study).estimated
     shells = run_pages(store, [from_text("app.html", "<div id=app></div>")], *SPECS)
     assert decide(store, shells).pick is None
-    assert "no visible text" in answer(decide(store, shells), TEAM)
+    assert "this page is no article" in answer(decide(store, shells), TEAM)
+    blank = run_pages(store, [from_text("blank.html", "<p><img src=a.png></p>")], *SPECS)
+    assert "no visible text" in answer(decide(store, blank), TEAM)
 
 
 def test_a_page_is_measured_once_its_labelling_is_done(store):

@@ -84,10 +84,10 @@ def measured(monkeypatch, results, slots, **more):
 
 def test_limits_rule_out_only_what_was_measured(study, monkeypatch):
     store, results = study
-    everyone = decide(store, results, Priorities(max_ms=0.001))
+    everyone = decide(store, results, Priorities(max_mb=0.001))
     assert not any(each.ruled_out for each in everyone.candidates)
-    assert any("limit on time was not applied" in text for text in cautions(store, everyone, TEAM))
-    measured(monkeypatch, results, range(6))
+    assert any("limit on size was not applied" in text for text in cautions(store, everyone, TEAM))
+    measured(monkeypatch, results, range(6), suite_id=results.run.suite_id)
     found = decide(store, results, Priorities(max_ms=3, max_mb=40, python_only=True))
     assert [each.label for each in found.allowed] == ["resiliparse"]
     reasons = {each.label: each.ruled_out for each in found.candidates}
@@ -131,7 +131,7 @@ def test_the_command(store, store_location, capsys):
     command = ["recommend", "--db", store_location]
     assert main([*command, "--python-only"]) == 0
     printed = capsys.readouterr().out
-    assert "needs Node" in printed and printed.endswith("text = extract(html)\n")
+    assert "needs Node" in printed and "def extract(html: str, url" in printed
     for words in (["--lean", "keep"], ["--use", "archive"]):
         assert main([*command, "--json", *words]) == 0
         found = json.loads(capsys.readouterr().out)

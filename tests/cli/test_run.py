@@ -138,7 +138,7 @@ def test_heavy_libraries_stay_unimported(tmp_path, monkeypatch, words, also):
     assert not imported & (heavy | also)
 
 
-@pytest.mark.parametrize("step", ["suites.prepared_page.check_size", "scoring.examination.align"])
+@pytest.mark.parametrize("step", ["suites.pages.check_size", "scoring.examination.align"])
 def test_a_page_that_does_not_fit_in_memory_fails_alone(sixway, folder, monkeypatch, step):
     real = resolve_name(f"sixway.{step}")
 

@@ -10,6 +10,7 @@ from sixway.content.units import cut, parse
 from sixway.inputs import from_text
 from sixway.views.cautions import cautions
 from sixway.views.document import TEAM
+from sixway.views.walls import wall_warnings
 from tests.sample_pages import PARAGRAPHS, article, run_pages
 
 STORY = PARAGRAPHS[0]
@@ -102,8 +103,10 @@ def test_an_empty_shell_is_named_and_its_reference_is_not_blamed(store):
 
     shell = from_text("a", '<div id="root"></div><script src="/app.js"></script>')
     results = run_pages(store, [replace(shell, reference=STORY)], "resiliparse")
-    [said] = cautions(store, decide(store, results), TEAM)
-    assert "empty shell" in said and "save it" in said
+    verdict = decide(store, results)
+    [said] = wall_warnings(verdict.standing)
+    assert "empty shell" in said and "Save it" in said
+    assert cautions(store, verdict, TEAM) == []
 
 
 def test_zero_width_spaces_cost_a_faithful_output_nothing(store):

@@ -106,7 +106,7 @@ def test_it_goes_on_after_being_stopped(store, monkeypatch):
 
 def test_empty_and_huge_pages_are_left_out_and_said_to_be(store, monkeypatch):
     monkeypatch.setattr(annotating, "MAX_UNITS", 10)
-    odd = [from_text("shell.html", "<div id=app></div>"), from_text("long.html", "<p>so" * 11)]
+    odd = [from_text("blank.html", "<img src=a.png>"), from_text("long.html", "<p>so" * 11)]
     results = run_pages(store, [*odd, *numbered(1, False)], "resiliparse")
     assert guessed(store, results).counts["estimated"][:, 0].tolist() == [0, 0, 1]
     assert "too few labels: 2 pages" in scope(guessed(store, results))

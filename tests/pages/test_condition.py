@@ -32,7 +32,9 @@ def test_damaged_leads_to_the_words_side_by_side(tab, hosted):
     )
     run = run_pages(store, [page], "readability", name="Fused").run
     visit(tab, server, f"?run={run.id}")
-    expect(tab.get_by_text("typically words run together (1 of 1 page)")).to_be_visible()
+    expect(
+        tab.get_by_text("typically words run together (1 block, on 1 of 1 page)")
+    ).to_be_visible()
     tab.locator('.sw-table.ranked td[data-title="Damaged"]').click()
     expect(tab.locator(".sw-table.sides mark")).to_have_text(["summer Monday", "summerMonday"])
     tab.locator(".sw-table.sides").get_by_text("Rota").click()

@@ -124,8 +124,8 @@ def test_every_screen_and_link_opens(old, tab):
             f"page?run={run}&page=0": "A note on the page",
             f"label?run={old.runs['clicks']['run']}": "Label",
             f"sweeps?sweep={old.sweeps[0]['sweep']}": "length_low",
-            "experiments?experiment=main-content": "resiliparse",
-            f"tune?tuning={old.tuning['tuning']}": "jusText",
+            "sweeps?tool=Experiments&experiment=main-content": "resiliparse",
+            f"sweeps?tool=Tune&tuning={old.tuning['tuning']}": "jusText",
         }.items():
             visit(tab, server, address)
             expect(tab.get_by_test_id("stMain")).to_contain_text(shown)
@@ -133,7 +133,9 @@ def test_every_screen_and_link_opens(old, tab):
         for reveals, link in old.links.items():
             visit(tab, server, f"shared?link={link['token']}")
             expect(tab.get_by_text("Decide by Friday")).to_be_visible()
-            for section in ("Headline", "Breakdown", "Cost", "Sweeps"):
+            sections = tab.get_by_test_id("stButtonGroup").first.locator("button").all_inner_texts()
+            assert {"Breakdown", "Cost", "Sweeps"} < set(sections)
+            for section in sections:
                 press(tab, section)
             saved = tab.request.get(f"{server.url}/_sixway/report?link={link['token']}").text()
             assert ("Merger referenced" in saved) == (reveals == "text")

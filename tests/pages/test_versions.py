@@ -3,7 +3,14 @@ from playwright.sync_api import expect
 
 from sixway.store import Store
 from sixway.store.runs import list_runs
-from tests.pages.dashboard import double_click, press, select, visit
+from tests.pages.dashboard import Server, double_click, press, select, visit
+
+
+@pytest.fixture
+def server(tmp_path):
+    """One of its own, on which the study suite is the only one."""
+    with Server(tmp_path / "results.db") as running:
+        yield running
 
 
 @pytest.mark.registry

@@ -15,9 +15,9 @@ from tests.sample_pages import still_running
 # In a session of its own, since Windows has no process groups by which to end both.
 LAUNCHER = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], start_new_session=True))"
 HANG = """
-from sixway.runtimes import Task, shared_pool, worker
+from sixway.runtimes import Task, pool, shared_pool
 from tests.runtimes.test_launcher import behind_a_launcher
-worker.for_run = behind_a_launcher
+pool.for_run = behind_a_launcher
 shared_pool().submit(Task(seventh, b"<title>hang {}<")).result()
 """
 

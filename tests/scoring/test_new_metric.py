@@ -70,7 +70,8 @@ def run(sixway):
 
 
 def test_the_terminal_shows_it(sixway):
-    further = sixway("run", "pages", "--predictions=two.json").partition("Further figures:")[2]
+    further = sixway("run", "pages", "--predictions=two.json", "--details")
+    further = further.partition("Further figures:")[2]
     assert "Block F1" in further and "0.667" in further and "12/12 answered" in further
 
 

@@ -17,6 +17,7 @@ from sixway.inputs import from_text, read_paths
 from sixway.paths import FIXTURES
 from sixway.runs.results import page_detail
 from sixway.runtimes import environment
+from sixway.runtimes.add_ons import add_on_folder
 from sixway.views.call import call_blocks, call_to_paste
 from tests.extractors.language_pages import page_in
 from tests.sample_pages import article, run_pages
@@ -79,6 +80,9 @@ def pasted_and_stored(store, results, slot, documents, fields=False, afresh=Fals
             (folder / "node_modules").symlink_to(where.folder / "node_modules")
         (folder / ("pasted.js" if is_node else "pasted.py")).write_text(code)
         (folder / "pages.json").write_text(pages)
+        if not afresh and (add_on := contender.add_on(results.pages[-1].language)):
+            for installed in add_on_folder(contender, add_on).iterdir():
+                (folder / installed.name).symlink_to(installed)
         script = ["-e", NODE] if is_node else ["-I", "-c", PYTHON]
         printed = subprocess.check_output([program, *script], cwd=folder)
     stored = [

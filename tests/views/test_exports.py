@@ -11,7 +11,7 @@ from tests.sample_pages import article, run_pages
 
 
 def export(name, store, results):
-    return "".join(FORMATS[name].chunks(store, results))
+    return "".join(FORMATS[name].chunks(store, results, None))
 
 
 def table(text):

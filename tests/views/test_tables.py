@@ -89,12 +89,17 @@ def test_every_command_fits_a_hundred_columns(store, store_location, capsys):
     commands = (
         ["runs"],
         ["run", "--suite", "pages"],
+        ["run", "--suite", "pages", "--details"],
+        ["show"],
+        ["show", "--page", "1"],
         ["recommend"],
         ["diff", f"{run.id}/1", f"{run.id}/6"],
     )
     for words in commands:
         assert main([*words, "--db", store_location]) in (0, 1)
-        assert 50 < max(map(cell_len, capsys.readouterr().out.splitlines())) <= 100
+        lines = capsys.readouterr().out.splitlines()
+        # A command to copy stays on one line, however long the store's path is.
+        assert 50 < max(cell_len(line) for line in lines if store_location not in line) <= 100
 
 
 def test_breakdowns_and_failures_name_the_right_pages(study):

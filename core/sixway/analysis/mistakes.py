@@ -3,10 +3,13 @@
 Its weak spots are looked for among the user's pages, and among the built-in shapes.
 """
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sixway.extractors import Contender, default_contenders
 from sixway.runs.new_run import create_run
@@ -14,7 +17,7 @@ from sixway.runs.results import GROUPINGS, NOT_SET, Results, contenders_of, grou
 from sixway.scoring.metrics import METRICS, Floats, ratio
 from sixway.store import Store
 from sixway.store.pages import unit_texts
-from sixway.store.results import RunPage, kept_amounts
+from sixway.store.results import RunPage, kept_amounts, outputs
 from sixway.store.runs import FINISHED, list_runs
 from sixway.store.suites import BUILT_IN_ORIGIN
 from sixway.suites.importing import built_in_suite
@@ -38,6 +41,16 @@ class Mistake:
     """LOST or LEAKED."""
     whole: bool
     text: str
+    without_layout: bool = False
+    """Whether it was kept, but is code or a table that a model could no longer read."""
+
+
+@dataclass(frozen=True)
+class Clutter:
+    """A text that a contender leaks, and the places of the pages on which it does."""
+
+    text: str
+    places: list[int]
 
 
 def labels_in_force(page: RunPage) -> str:
@@ -58,18 +71,39 @@ def mistake_of(label: str, amount: str) -> str | None:
     return LEAKED if label == BOILERPLATE and amount != NONE else None
 
 
-def mistakes_on(store: Store, results: Results, place: int, slot: int) -> list[Mistake]:
-    """Return a contender's mistakes on the page at this place, in the page's order."""
+def mistakes_on(
+    store: Store, results: Results, place: int, slot: int, for_a_model: bool = False
+) -> list[Mistake]:
+    """Return a contender's mistakes on the page at this place, in the page's order.
+
+    For a model, code and tables that have lost their layout count as lost.
+    """
     page, extraction = results.pages[place], int(results.counts["extraction_id"][place, slot])
     if not extraction:
         return []
     with store.read() as db:
         texts, amounts = unit_texts(db, page.page_id), kept_amounts(db, [extraction])[extraction]
-    return [
-        Mistake(page, unit, kind, amount in (NONE, WHOLE), texts[unit])
-        for unit, (label, amount) in enumerate(zip(labels_in_force(page), amounts, strict=True))
-        if (kind := mistake_of(label, amount))
-    ]
+        destroyed = set(
+            outputs(db, [extraction])[extraction].found.destroyed if for_a_model else ()
+        )
+    found = []
+    for unit, (label, amount) in enumerate(zip(labels_in_force(page), amounts, strict=True)):
+        if label == ARTICLE and unit in destroyed:
+            found.append(Mistake(page, unit, LOST, True, texts[unit], without_layout=True))
+        elif kind := mistake_of(label, amount):
+            found.append(Mistake(page, unit, kind, amount in (NONE, WHOLE), texts[unit]))
+    return found
+
+
+def recurring_clutter(store: Store, results: Results, slot: int) -> list[Clutter]:
+    """Return the texts that a contender leaks, those on the most pages first, then the longest."""
+    counts, places = results.counts, defaultdict[str, list[int]](list)
+    for place in np.flatnonzero((counts["leaked_letters"] + counts["estimated"])[:, slot]).tolist():
+        leaked = (m for m in mistakes_on(store, results, place, slot) if m.kind == LEAKED)
+        for text in {str(mistake.text) for mistake in leaked if mistake.whole}:
+            places[text].append(place)
+    order = sorted(places, key=lambda text: (-len(places[text]), -len(text), text))
+    return [Clutter(text, places[text]) for text in order]
 
 
 def flaws(results: Results, metric: str) -> Floats:
@@ -129,7 +163,14 @@ class WeakSpot:
     """In its run, where it is one page."""
 
 
-def weak_groups(results: Results, slot: int, metric: str) -> list[WeakSpot]:
+@lru_cache(maxsize=8)
+def wants_text(results: Results) -> NDArray[np.bool_]:
+    """Return whether each page has an article. On the others, to fail would be a perfect answer."""
+    wanting = results.counts["lost_pages"].sum(axis=1) > 0
+    return wanting if wanting.any() else ~wanting
+
+
+def weak_groups(results: Results, slot: int, metric: str, rivals: Sequence[int]) -> list[WeakSpot]:
     """Return the groups of pages on which a contender does poorly, the costliest first."""
     spots = []
     for field, title in GROUPINGS.items():
@@ -137,20 +178,23 @@ def weak_groups(results: Results, slot: int, metric: str) -> list[WeakSpot]:
         for name, places in found.items() if len(found) > 1 else ():
             # A language is detected, not given, so a page or two of one may be a slip.
             counts = name != NOT_SET and (field not in ("language", "folder") or len(places) > 2)
-            if counts and (spot := _spot(results, slot, metric, places, name, title)):
+            if counts and (spot := _spot(results, slot, metric, rivals, places, name, title)):
                 spots.append(replace(spot, field=field))
     return sorted(spots, key=lambda spot: spot.pages * (spot.score - 1))[:_WORST_GROUPS]
 
 
 def weak_pages(
-    results: Results, slot: int, metric: str, most: int | None = _WORST_PAGES
+    results: Results, slot: int, metric: str, rivals: Sequence[int], most: int | None = _WORST_PAGES
 ) -> list[WeakSpot]:
     """Return those of a contender's `most` worst pages on which it does poorly."""
     spots = []
-    for place in results.by_page(metric)[:, slot].argsort(stable=True)[:most].tolist():
+    scores = np.where(wants_text(results), results.by_page(metric)[:, slot], np.nan)
+    for place in scores.argsort(stable=True)[:most].tolist():
         page = results.pages[place]
         name = (results.run.built_in and page.shape) or page.name
-        if spot := _spot(results, slot, metric, [place], name, page.note or page.page_type or ""):
+        if spot := _spot(
+            results, slot, metric, rivals, [place], name, page.note or page.page_type or ""
+        ):
             spots.append(replace(spot, position=page.position))
     return spots
 
@@ -176,14 +220,21 @@ def queue_shapes(store: Store, *more: Contender) -> str:
 
 
 def _spot(
-    results: Results, slot: int, metric: str, places: list[int], name: str, detail: str
+    results: Results,
+    slot: int,
+    metric: str,
+    rivals: Sequence[int],
+    places: list[int],
+    name: str,
+    detail: str,
 ) -> WeakSpot | None:
     """Return the weak spot that these pages are, or None if the contender does well on them."""
-    totals = results.totals_of([place for place in places if results.counts["pages"][place, slot]])
+    judged = wants_text(results) & (results.counts["pages"][:, slot] > 0)
+    totals = results.totals_of([place for place in places if judged[place]])
     if not totals["scored"][slot]:
         return None
     scores, lost, leaked = (METRICS[each].of(totals) for each in (metric, "lost", "leaked"))
-    rivals = [each for each in results.able if not totals["not_measured"][each]]
+    rivals = [each for each in (slot, *rivals) if not totals["not_measured"][each]]
     best, better = max(rivals, key=scores.__getitem__), None
     if scores[best] - scores[slot] >= BEHIND:
         better = results.contenders[best].label, float(scores[best])

@@ -5,7 +5,7 @@ to nothing, and a choice for each site. Every page is scored under a rule chosen
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixway.analysis.compare.comparison import Difference, difference
-from sixway.analysis.mistakes import BEHIND, POOR
+from sixway.analysis.mistakes import BEHIND, POOR, wants_text
 from sixway.analysis.verdict import Verdict
-from sixway.runs.results import NOT_SET, Results, group_totals, groups
+from sixway.runs.results import NOT_SET, Results, group_totals, groups, sites_to_draw
 from sixway.scoring.metrics import METRICS, Floats
 from sixway.store.results import RunPage
 
@@ -54,8 +54,7 @@ class BySite:
 @lru_cache(maxsize=8)
 def _wanting_text(results: Results) -> Results:
     """Leave out the pages that want no text, on which failing to answer would be perfect."""
-    wanting = results.counts["lost_pages"].any(axis=1)
-    return results.where(wanting) if wanting.any() else results
+    return results.where(wants_text(results))
 
 
 def by_site(verdict: Verdict) -> BySite | None:
@@ -105,14 +104,16 @@ def routes(verdict: Verdict) -> tuple[Routing, ...]:
     pick, lacking = verdict.pick, verdict.results.totals["not_measured"]
     if pick is None or verdict.priorities.quickest or not (own := pick.contender.contender):
         return ()
-    slots = tuple(
-        each.slot
-        for each in verdict.allowed
-        if (who := each.contender.contender) and who.format == own.format and not lacking[each.slot]
-    )
+    too_damaging = {other.slot for reason, other in verdict.tie_breaks if reason == "damage"}
+    slots = []
+    for each in verdict.allowed:
+        who = each.contender.contender
+        fits = who is not None and who.format == own.format
+        if fits and not lacking[each.slot] and each.slot not in too_damaging:
+            slots.append(each.slot)
     if len(slots) < 2 or slots[0] != pick.slot:
         return ()
-    return _routes(verdict.results, verdict.priorities.metric, slots)
+    return _routes(verdict.results, verdict.priorities.metric, tuple(slots))
 
 
 @lru_cache(maxsize=16)
@@ -122,15 +123,18 @@ def _routes(results: Results, metric: str, slots: tuple[int, ...]) -> tuple[Rout
     scores = results.by_page(metric)[places][:, slots]
     pages = [results.pages[place] for place in places.tolist()]
 
-    def gain(held_out: Floats) -> Difference:
+    def gain(held_out: Floats, sites: Sequence[Hashable] | None = None) -> Difference:
         both = np.column_stack([scores[:, 0], held_out])
-        return difference(METRICS[metric], {f"{metric}_sum": both, "scored": np.ones_like(both)})
+        counts = {f"{metric}_sum": both, "scored": np.ones_like(both)}
+        return difference(METRICS[metric], counts, sites)
 
     found = []
     silent = results.counts["letters"][places][:, slots] < NEXT_TO_NOTHING
     first, second, held_out = _fallback(scores, silent, pages)
     if first != second:
-        found.append(Routing(slots[first], gain(held_out), slots[second]))
+        # A fallback is advice for other sites too. A choice by site is about these alone.
+        sites = sites_to_draw([page.site for page in pages])
+        found.append(Routing(slots[first], gain(held_out, sites), slots[second]))
     chosen, held_out = _by_site(scores, pages)
     if chosen:
         found.append(

@@ -23,8 +23,9 @@ from sixway.model.inference import (
     infer,
     unproven_groups,
 )
+from sixway.runs.left_out import REPEAT, Sieve
 from sixway.runs.results import Results, load_results
-from sixway.scoring.figures import DRAWS, Figures
+from sixway.scoring.figures import DRAWS, MIN_PAGES, Figures
 from sixway.scoring.metrics import BETAS, METRICS, Floats, leaked_tokens, ratio, word_sums
 from sixway.store import Store
 from sixway.store.results import RunPage
@@ -55,6 +56,8 @@ class Standing:
     results: Results
     """The run, with the model's guesses as the counts of pages that are not measured."""
     gathered: Gathered | None = None
+    left_out: dict[int, str] = field(default_factory=dict)
+    """For the place of each page that is in no figure: its kind of wall, or REPEAT."""
     _beliefs: dict[str, Belief] = field(default_factory=dict, init=False)
     _figures: dict[str, Figures] = field(default_factory=dict, init=False)
 
@@ -62,6 +65,12 @@ class Standing:
     def estimated(self) -> bool:
         """Whether any page's figures are the model's guess."""
         return self.gathered is not None
+
+    @property
+    def is_mostly_walls(self) -> bool:
+        """Whether too few pages are left, once the walls are out, to choose an extractor by."""
+        walls = sum(why != REPEAT for why in self.left_out.values())
+        return len(self.results.pages) - len(self.left_out) < min(walls, MIN_PAGES)
 
     def belief(self, score: str = "score") -> Belief:
         """Return what labelling all these pages might measure, for the slots in `gathered`."""
@@ -91,15 +100,21 @@ class Standing:
             shift, doubt = np.zeros(size), np.zeros((DRAWS, size))
             shift[slots] = belief.values - best_known(self.gathered.evidence[metric]).mean(axis=0)
             doubt[:, slots] = belief.draws - belief.values
-            self._figures[metric] = Figures(METRICS[metric], counts, share * shift, share * doubt)
+            self._figures[metric] = Figures(
+                METRICS[metric], counts, self.results.drawn_by_site, share * shift, share * doubt
+            )
         return self._figures[metric]
 
 
 @lru_cache(maxsize=8)
 def standing_of(store: Store, results: Results) -> Standing:
     """Return the run's standing, in which the model's guesses fill in for missing labels."""
+    reasons = map(Sieve(store).why_left_out, results.pages)
+    left_out = {place: why for place, why in enumerate(reasons) if why}
+    if left_out:
+        results = results.leaving_out(list(left_out))
     if (gathered := gather(store, results)) is None:
-        return Standing(results)
+        return Standing(results, None, left_out)
     guessed = ~gathered.evidence["score"].measured
     words = gathered.words[guessed].swapaxes(0, 1)
     ones = np.ones(words.shape[1:])
@@ -116,7 +131,7 @@ def standing_of(store: Store, results: Results) -> Standing:
         counts[name] = counts[name].copy()
         counts[name][cells] = values * counts["pages"][cells]
     counts["tokens_leaked"] = leaked_tokens(counts)
-    return Standing(Results(results.run, results.contenders, results.pages, counts), gathered)
+    return Standing(replace(results, counts=counts), gathered, left_out)
 
 
 @dataclass(frozen=True)
@@ -140,7 +155,9 @@ def gather(store: Store, results: Results) -> Gathered | None:
     places = [
         place
         for place, page in enumerate(results.pages)
-        if page.position in stored.row_at and (page.scored or not page.measured)
+        if page.position in stored.row_at
+        and (page.scored or not page.measured)
+        and not results.counts["left_out"][place].any()
     ]
     pages, slots = [results.pages[place] for place in places], results.able
     if (measured := np.array([page.measured for page in pages], bool)).all():
@@ -214,7 +231,9 @@ def labelling_order(store: Store, results: Results) -> list[int]:
     if (stored := _stored(store, results.run.id)) is None:
         return list(range(len(results.pages)))
     rows = [stored.row_at.get(page.position, -1) for page in results.pages]
-    return np.argsort(np.append(stored.keys, np.inf)[rows], stable=True).tolist()
+    keys = np.append(stored.keys, np.inf)[rows]
+    keys[list(standing_of(store, results).left_out)] = np.inf
+    return np.argsort(keys, stable=True).tolist()
 
 
 @lru_cache(maxsize=8)

@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -22,14 +22,20 @@ from sixway.store import Store
 from sixway.vocabulary import FIELDS
 
 SELDOM_MEASURED = "not measured on most pages"
-_SECONDS = Metric("seconds", "Seconds", "", ("seconds", "pages"), "pages", is_share=False)
+_SECONDS = Metric(
+    "seconds", "Seconds", "", ("seconds", "pages"), "pages", is_share=False, higher_is_better=False
+)
 
 LEANS = {"balanced": "score", "keep": "score_keep", "clean": "score_clean"}
 """Which of lost and leaked text is worse, and the metric that ranks by that."""
 NEAR_THE_BEST = 0.9
 """Returning nothing takes no time, so the quickest must reach this share of the best score."""
-AS_GOOD, CHEAPER = 0.01, 0.95
-"""For a model, a tie within this much is broken by needing at most this share of the tokens."""
+DAMAGE_WITHIN, COST_WITHIN = 0.02, 0.01
+"""How much Score one of the shortlist may give up, and be picked for less damage or lower cost."""
+MUCH_DAMAGE = 0.02
+"""One damages clearly less if it spares this share of its blocks, and halves the damage too."""
+FEWER_TOKENS, QUICKER = 0.95, 1 / 3
+"""One is clearly cheaper if it needs at most this share of the tokens, or else of the time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +50,7 @@ class Candidate:
     leaked: float
     cost: Cost
     ms: float | None
-    """The median call's time, where the pick goes by it or Cost has measured it."""
+    """The median call's time on this suite, where the pick goes by it or Cost has measured it."""
     ruled_out: str | None = None
     """Which of the priorities it fails."""
 
@@ -58,6 +64,18 @@ class Candidate:
         """The contender's name, as it is shown."""
         return self.contender.label
 
+    @property
+    def has_own_timing(self) -> bool:
+        """Whether any time that Cost has for it is with its own settings."""
+        return self.contender.is_usual or self.cost.exact
+
+
+class TieBreak(NamedTuple):
+    """Why the pick went ahead of a contender that scores at least as well."""
+
+    reason: Literal["damage", "tokens", "time"]
+    over: Candidate
+
 
 @dataclass(frozen=True)
 class Priorities:
@@ -65,7 +83,7 @@ class Priorities:
 
     lean: str = "balanced"
     max_ms: float | None = None
-    """For the median call, timed alone."""
+    """For the median call."""
     max_mb: float | None = None
     python_only: bool = False
     quickest: bool = False
@@ -102,7 +120,10 @@ class Verdict:
     standing: Standing
     priorities: Priorities
     candidates: list[Candidate]
-    """All that ran: those that meet the priorities, best first, and then the others."""
+    """All that ran: the pick, the rest that meet the priorities, best first, and the others."""
+    shortlisted: int
+    """How many of the first of them could be the best."""
+    tie_breaks: list[TieBreak]
     timed_in_run: bool
     """Whether `ms` is from the run's own parallel calls, and not from Cost."""
 
@@ -124,6 +145,8 @@ class Verdict:
     @property
     def pick(self) -> Candidate | None:
         """The candidate to use: None if none has a score, is allowed or finds a wanted word."""
+        if self.standing.is_mostly_walls:
+            return None
         return next((first for first in self.allowed[:1] if first.score > 0), None)
 
     @property
@@ -133,15 +156,8 @@ class Verdict:
 
     @property
     def tied(self) -> list[Candidate]:
-        """Those that meet the priorities and are not shown to be worse than the pick."""
-        if (pick := self.pick) is None:
-            return []
-        others = self.allowed[1:]
-        if self.priorities.quickest and not self.timed_in_run:
-            close = pick.cost.ties
-            return [c for c in others if (c.contender.extractor, c.contender.version) in close]
-        by = Figures(_SECONDS, self.results.counts) if self.priorities.quickest else self.figures
-        return [other for other in others if by.tied(pick.slot, other.slot) is not False]
+        """The rest of the shortlist: those beside the pick that could be the best."""
+        return self.allowed[1 : self.shortlisted] if self.pick else []
 
     @property
     def belief(self) -> Belief | None:
@@ -158,38 +174,67 @@ def decide(store: Store, results: Results, priorities: Priorities | None = None)
     Every screen, command, export and report gets its pick and its figures from here.
     """
     priorities, standing = priorities or Priorities(), standing_of(store, results)
-    scores, known = standing.figures(priorities.metric), latest_costs(store, results.run.suite_id)
-    lost, leaked = (standing.results.value(name) for name in (priorities.lost_metric, "leaked"))
+    results, scores = standing.results, standing.figures(priorities.metric)
+    ranked = _candidates(store, standing, priorities)
+    timed_alone = all(c.contender.predictions or (c.ms and c.has_own_timing) for c in ranked)
+    if not timed_alone:  # Times are compared only if all were taken in the same way.
+        shown_times = {each.slot: each.ms for each in ranked}
+        ranked = [replace(each, ms=_median_ms(results, each)) for each in ranked]
+    ranked = [replace(each, ruled_out=_failed(each, results, priorities)) for each in ranked]
+    ranked = _by_fields(ranked, results, priorities.fields)
+    if priorities.quickest:
+        ranked = _by_time(ranked, scores)
+    ranked.sort(key=lambda each: bool(each.ruled_out))
+    allowed = [each for each in ranked if not each.ruled_out and not np.isnan(each.score)]
+    tie_breaks: list[TieBreak] = []
+    if priorities.quickest:
+        shortlisted = _too_close_in_time(allowed, results, timed_alone)
+    else:
+        shortlisted = len(scores.shortlist([each.slot for each in allowed]))
+        pick, tie_breaks = _among_equals(allowed[:shortlisted], scores, results, priorities)
+        ranked.sort(key=lambda each: each is not pick)
+    by_time = priorities.quickest or priorities.max_ms is not None
+    by_time |= any(each.reason == "time" for each in tie_breaks)
+    if not (timed_alone or by_time):  # The run's own times are too rough to show unasked.
+        ranked = [replace(each, ms=shown_times[each.slot]) for each in ranked]
+    timed_in_run = by_time and not timed_alone
+    return Verdict(standing, priorities, ranked, shortlisted, tie_breaks, timed_in_run)
+
+
+def _candidates(store: Store, standing: Standing, priorities: Priorities) -> list[Candidate]:
+    """Return the contenders that ran, best first, each with Cost's time on this suite."""
+    results, scores = standing.results, standing.figures(priorities.metric)
+    known = latest_costs(store, results.run.suite_id)
+    lost, leaked = results.value(priorities.lost_metric), results.value("leaked")
     candidates = []
     for slot in dict.fromkeys([*scores.ranking, *results.able]):
         who = results.contenders[slot]
         cost = Cost() if who.predictions else known.get((who.extractor, who.version), Cost())
         cost = known.get(who.contender, cost)
+        ms = cost.median_ms if cost.suite_id == results.run.suite_id else None
         figures = float(scores.values[slot]), scores.interval(slot), lost[slot], leaked[slot]
-        seldom = results.totals["not_measured"][slot] > results.totals["pages"][slot]
-        failed = SELDOM_MEASURED if seldom else _failed(who, cost, priorities)
-        candidates.append(Candidate(who, *figures, cost, cost.median_ms, failed))
-    candidates = _by_fields(candidates, results, priorities.fields)
-    timed_in_run = priorities.quickest and not all(_timed_here(c, results) for c in candidates)
-    if priorities.quickest:
-        candidates = _by_time(candidates, scores, results if timed_in_run else None)
-    candidates.sort(key=lambda each: bool(each.ruled_out))
-    if priorities.for_a_model and not priorities.quickest:
-        candidates = _cheapest_first(candidates, scores)
-    return Verdict(standing, priorities, candidates, timed_in_run)
+        candidates.append(Candidate(who, *figures, cost, ms))
+    return candidates
 
 
-def _failed(who: RunContender, cost: Cost, wanted: Priorities) -> str | None:
-    """Say which limits the contender fails, if any.
+def _median_ms(results: Results, candidate: Candidate) -> float | None:
+    """Return the time of the contender's median call in the run itself."""
+    ran = results.counts["pages"][:, candidate.slot] > 0
+    if candidate.contender.predictions or not ran.any():
+        return None
+    return 1000 * float(np.median(results.counts["seconds"][ran, candidate.slot]))
 
-    A limit rules out only what is known to be past it.
-    """
-    failures = []
+
+def _failed(candidate: Candidate, results: Results, wanted: Priorities) -> str | None:
+    """Say which limits the candidate fails, if any. One rules out only what is known to pass it."""
+    who, failures = candidate.contender, []
+    if results.totals["not_measured"][who.slot] > results.totals["pages"][who.slot]:
+        return SELDOM_MEASURED
     if wanted.python_only and who.contender and who.contender.extractor.runtime == "node":
         failures.append("needs Node")
-    if wanted.max_ms is not None and (cost.median_ms or 0) > wanted.max_ms:
+    if wanted.max_ms is not None and (candidate.ms or 0) > wanted.max_ms:
         failures.append(f"slower than {wanted.max_ms:g} ms")
-    if wanted.max_mb is not None and (cost.size_mb or 0) > wanted.max_mb:
+    if wanted.max_mb is not None and (candidate.cost.size_mb or 0) > wanted.max_mb:
         failures.append(f"larger than {wanted.max_mb:g} MiB")
     if wanted.quickest and who.predictions:
         failures.append("a file has no time")
@@ -218,57 +263,67 @@ def _by_fields(
     return judged
 
 
-def _cheapest_first(candidates: list[Candidate], scores: Figures) -> list[Candidate]:
-    """Move to the front a candidate that is as good as the best, and needs fewer tokens.
+def _among_equals(
+    shortlist: list[Candidate], scores: Figures, results: Results, priorities: Priorities
+) -> tuple[Candidate | None, list[TieBreak]]:
+    """Pick from the shortlist: the one that damages clearly less, and then the clearly cheaper."""
+    if not shortlist:
+        return None, []
 
-    Tokens are taken for each right word, so that returning less of the article gains nothing.
-    """
+    def within(margin: float, leader: Candidate, others: list[Candidate]) -> list[Candidate]:
+        close = []
+        for each in others:
+            values = scores.shared(leader.slot, each.slot).values
+            if values[each.slot] > 0 and values[leader.slot] - values[each.slot] <= margin:
+                close.append(each)
+        return close or [leader]
 
-    def price(each: Candidate, beside: Candidate) -> float:
-        counts = scores.shared(each.slot, beside.slot).counts
-        found = (counts["lost_pages"] - counts["lost_clean_sum"])[:, each.slot].sum()
-        return float(ratio(counts["tokens"][:, each.slot].sum(), found))
-
-    cheapest = best = next(iter(candidates), None)
-    for each in candidates[1:]:
-        assert best and cheapest
-        close = (
-            best.score - each.score <= AS_GOOD and scores.tied(best.slot, each.slot) is not False
-        )
-        if (
-            close
-            and not each.ruled_out
-            and price(each, cheapest) <= CHEAPER * price(cheapest, each)
-        ):
-            cheapest = each
-    return sorted(candidates, key=lambda each: each is not cheapest)
-
-
-def _timed_here(candidate: Candidate, results: Results) -> bool:
-    """Say whether Cost has timed the candidate on this run's suite.
-
-    Times are compared only if all come from the same pages, taken in the same way.
-    """
-    who, cost = candidate.contender, candidate.cost
-    return who.predictions or (who.is_usual and cost.suite_id == results.run.suite_id)
+    pick, damaged, tie_breaks = shortlist[0], results.value("damaged"), []
+    equals = within(DAMAGE_WITHIN, pick, shortlist)
+    least = min(np.nan_to_num(damaged[each.slot]) for each in equals)
+    equals = [c for c in equals if not damaged[c.slot] >= max(least + MUCH_DAMAGE, 2 * least)]
+    if pick not in equals:
+        tie_breaks.append(TieBreak("damage", pick))
+        pick = equals[0]
+    equals = within(COST_WITHIN, pick, equals)
+    if priorities.for_a_model:
+        shares = {each: _token_share(each, pick, scores) for each in equals}
+        if shares[cheapest := min(shares, key=shares.__getitem__)] <= FEWER_TOKENS:
+            return cheapest, [*tie_breaks, TieBreak("tokens", pick)]
+    # Times on a few pages, or on the tiny built-in ones, say little about real work.
+    if pick.ms and scores.pages >= MIN_PAGES and not results.run.built_in:
+        for each in equals:
+            if each.ms and each.ms <= QUICKER * pick.ms:
+                return each, [*tie_breaks, TieBreak("time", pick)]
+    return pick, tie_breaks
 
 
-def _by_time(
-    candidates: list[Candidate], scores: Figures, timed_in: Results | None
-) -> list[Candidate]:
+def _token_share(candidate: Candidate, other: Candidate, scores: Figures) -> float:
+    """Return one's tokens as a share of another's, each for what it finds of the article."""
+    counts = scores.shared(candidate.slot, other.slot).counts
+    found = (counts["lost_pages"] - counts["lost_clean_sum"]).sum(axis=0)
+    prices = ratio(counts["tokens"].sum(axis=0), found)
+    return float(np.nan_to_num(ratio(prices[candidate.slot], prices[other.slot]), nan=1))
+
+
+def _by_time(candidates: list[Candidate], scores: Figures) -> list[Candidate]:
     """Sort the candidates by time, and rule out those that score far below the best."""
     best = next((each.slot for each in candidates if not each.ruled_out), 0)
-    timed = []
+    judged = []
     for each in candidates:
-        if timed_in and timed_in.totals["pages"][each.slot] and not each.contender.predictions:
-            ran = timed_in.counts["pages"][:, each.slot] > 0
-            seconds = np.median(timed_in.counts["seconds"][ran, each.slot])
-            each = replace(each, ms=1000 * float(seconds))
         shared = scores.shared(each.slot, best).values
         if not each.ruled_out and shared[each.slot] < NEAR_THE_BEST * shared[best]:
             each = replace(each, ruled_out=f"under {NEAR_THE_BEST:.0%} of the best Score")
-        timed.append(each)
-    return sorted(timed, key=lambda each: np.inf if each.ms is None else each.ms)
+        judged.append(each)
+    return sorted(judged, key=lambda each: np.inf if each.ms is None else each.ms)
+
+
+def _too_close_in_time(allowed: list[Candidate], results: Results, timed_alone: bool) -> int:
+    """Return how many of these, from the quickest on, could be the quickest."""
+    if not (timed_alone and allowed):
+        return len(Figures(_SECONDS, results.counts).shortlist([each.slot for each in allowed]))
+    names = [(each.contender.extractor, each.contender.version) for each in allowed]
+    return 1 + max((n for n, name in enumerate(names) if name in allowed[0].cost.ties), default=0)
 
 
 def priorities_for(use: str, lean: str | None = None, **limits: Any) -> Priorities:

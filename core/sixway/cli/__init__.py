@@ -18,6 +18,7 @@ COMMANDS = {
     "serve": "start the dashboard (the default)",
     "run": "compare extractors on the built-in pages or on your own",
     "runs": "list stored runs",
+    "show": "see what an extractor loses, leaks and damages, or one page",
     "recommend": "pick an extractor from a run, by what matters to you",
     "cost": "measure each extractor's size, import time, speed and memory",
     "sweep": "try a range of one or two parameters, or one of the study's experiments",

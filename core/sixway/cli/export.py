@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="csv", help=f"{forms} (default: csv)")
     parser.add_argument("--suite", metavar="NAME", help="write this suite as a zip, not a run")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: stdout")
+    options.add_priorities(parser)
     options.add_store(parser)
 
 
@@ -40,6 +41,7 @@ def run(args: argparse.Namespace) -> int:
             export_suite(store, suite.id, file)
     else:
         results = load_results(store, chosen_run(store, args.run).id)
+        chunks = FORMATS[args.format].chunks(store, results, options.chosen_priorities(args))
         with output_file(args.output or STDOUT, store.file) as file:
-            file.writelines(chunk.encode() for chunk in FORMATS[args.format].chunks(store, results))
+            file.writelines(chunk.encode() for chunk in chunks)
     return 0

@@ -5,16 +5,15 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from sixway.analysis.verdict import decide
+from sixway.analysis.verdict import Verdict, decide
 from sixway.cli import options
 from sixway.cli.options import named_contenders
-from sixway.cli.output import print_blocks, tell_notices
+from sixway.cli.output import command_line, next_step, print_blocks, tell_notices
 from sixway.errors import UserError
 from sixway.inputs.predictions import predictions_in
 from sixway.runs.failures import own_mistakes, reused_failures, why_not_measured
 from sixway.runs.new_run import usual_repeats
 from sixway.runs.requests import Labelling, Request
-from sixway.runs.results import Results
 from sixway.runtimes import Limits
 from sixway.runtimes.own.options import add_contenders
 from sixway.runtimes.tasks import DEFAULT_MEMORY_MB
@@ -24,7 +23,7 @@ from sixway.views.as_json import json_chunks
 from sixway.views.document import TEAM, Block
 from sixway.views.headline import provenance
 from sixway.views.progress import progress_line, say
-from sixway.views.summary import group_blocks, run_blocks
+from sixway.views.summary import brief_blocks, group_blocks, run_blocks
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_store(parser)
     parser.add_argument("--json", action="store_true", help="print the whole run as JSON")
+    parser.add_argument(
+        "--details", action="store_true", help="print every table, and not only the answer"
+    )
     parser.add_argument("--name", help="the run's name (default: its suite's)")
 
     labels = parser.add_argument_group(
@@ -113,7 +115,7 @@ def run(args: argparse.Namespace) -> int:
             say(f"Warning: {warning}")
         sys.stdout.writelines(json_chunks(store, results))
     else:
-        print_blocks(_blocks(store, results))
+        print_blocks(_blocks(args, store, decide(store, results)))
     return 0
 
 
@@ -127,6 +129,24 @@ def _kind_rules(args: argparse.Namespace) -> dict[str, str]:
     return rules
 
 
-def _blocks(store: Store, results: Results) -> list[Block]:
-    verdict = decide(store, results)
-    return [*run_blocks(store, verdict, TEAM), *group_blocks(verdict), *provenance(results)]
+def _blocks(args: argparse.Namespace, store: Store, verdict: Verdict) -> list[Block]:
+    """Build the answer, or with --details every table, and then the next step."""
+    if args.details:
+        blocks = [*run_blocks(store, verdict, TEAM), *group_blocks(verdict)]
+        blocks += provenance(verdict.results)
+    else:
+        blocks = brief_blocks(store, verdict, TEAM)
+    purpose, *words = _what_next(verdict)
+    return [*blocks, *next_step(purpose, command_line(args, store, *words))]
+
+
+def _what_next(verdict: Verdict) -> list[str]:
+    """Return the purpose of the most useful next command, and then its words."""
+    run, belief = verdict.results.run, verdict.belief
+    if run.built_in:
+        return ["compare them on your own pages", "run", "my-pages/"]
+    if verdict.standing.is_mostly_walls:
+        return ["see which pages are no article", "show", run.id]
+    if verdict.pick is None or (belief and verdict.tied and not belief.settled):
+        return ["label a few pages, on the dashboard's Label screen", "serve"]
+    return [f"see what {verdict.pick.label} loses, leaks and damages", "show", run.id]

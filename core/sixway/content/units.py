@@ -46,8 +46,9 @@ from sixway.content.blocks import (
 from sixway.content.formulas import formula_in
 from sixway.content.shells import data_units
 from sixway.errors import UserError
+from sixway.vocabulary import SHELL
 
-CUT_VERSION = 2
+CUT_VERSION = 3
 """Raised whenever the same page would be cut into other units."""
 
 _BLOCKS = frozenset(
@@ -94,8 +95,8 @@ class Cutting:
     selected: tuple[int, ...] = ()
     """The inline elements that are units of their own, because a mark or a selector labels them
     otherwise than the text around them. Each is given by its place among the page's elements."""
-    shell: bool = False
-    """The page has next to no text, and waits for a script to bring it."""
+    wall: str | None = None
+    """The kind of wall that the page is, if it is one."""
 
     @property
     def apart(self) -> tuple[int, ...]:
@@ -111,7 +112,8 @@ class Cutting:
     def unpacked(cls, packed: str | None) -> "Cutting":
         """Read what `packed` returned."""
         said = json.loads(packed) if packed else {}
-        return cls(tuple(said.get("marked", ())), tuple(said.get("selected", ())), "shell" in said)
+        wall = SHELL if "shell" in said else said.get("wall")  # Format 0002 knew only shells.
+        return cls(tuple(said.get("marked", ())), tuple(said.get("selected", ())), wall)
 
 
 def parse(html: str) -> LexborHTMLParser:

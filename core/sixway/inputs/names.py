@@ -27,6 +27,7 @@ _SUPPORT_FILES = re.compile(
     r"\.(?:css|[mc]?js|map|woff2?|[ot]tf|eot|ico|md|rst|py|sh|toml|ya?ml|cfg|ini|lock|log|cdxj?)"
 )
 _TAR = re.compile(r"\.(?:tar(?:\.(?:gz|bz2|xz))?|tgz|tbz2?|txz)\Z", re.IGNORECASE)
+_RECORD_PART = re.compile(r":\d+(?: .*)?$")
 _DIGITS = re.compile(r"([0-9]{1,30})")
 
 
@@ -99,11 +100,16 @@ def is_saved_asset(path: str, page_stems: set[str]) -> bool:
     return False
 
 
+def is_in_a_file(page_name: str) -> bool:
+    """Say whether a page is named as one record of many, as `crawl.jsonl:44` is."""
+    return not re.match(r"https?://", page_name, re.I) and bool(_RECORD_PART.search(page_name))
+
+
 def folder_of(page_name: str) -> str | None:
     """Return the folder or archive that a page's file is in. A fetched page is in none."""
     if re.match(r"https?://", page_name, re.I):
         return None
-    return folder(re.sub(r":\d+(?: .*)?$", "", page_name)).rstrip("/") or None
+    return folder(_RECORD_PART.sub("", page_name)).rstrip("/") or None
 
 
 def natural_key(path: str) -> tuple[list[str | int], str]:

@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterable, Iterator
 from dataclasses import asdict, replace
 from typing import Annotated, Any, BinaryIO, Literal, TypedDict
 
-from sixway.content.selectors import check_selectors
 from sixway.errors import UserError
 from sixway.inputs import limits, names
 from sixway.inputs.decoding import clean, composed
@@ -103,6 +102,8 @@ def read_sidecars(
 
 def read_settings(file: File, default_name: str) -> tuple[SuiteSettings, list[str]]:
     """Return a suite's settings, and its page files in their order if it lists them."""
+    from sixway.content.selectors import check_selectors  # It loads the HTML parsers.
+
     given = checked(_versioned_object(file), _SuiteFile)
     selectors, kind_rules = {}, {}
     for label, selector in (given["selectors"] or {}).items():

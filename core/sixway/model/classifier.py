@@ -4,7 +4,7 @@
 2. Networks. A few small neural networks of one shape judge each unit, and their answers are
    averaged. One set sees only the page. Where the six have run, a second also sees what they kept.
 3. Smoothing. Each unit is drawn towards the units that are built like it.
-4. Rules. Asides, repeated texts and script data are adjusted by fixed rules.
+4. Rules. Asides, a paywall's pitch, repeated texts and script data are adjusted by fixed rules.
 5. Choice. `choose` turns the chances into suggested labels.
 
 The weights are in weights.npz. The `Card`, in calibration.json, says how the model's raw scores
@@ -22,6 +22,7 @@ import numpy as np
 
 from sixway.content.blocks import ASIDES
 from sixway.content.shells import DATA
+from sixway.content.walls import is_pitch
 from sixway.extractors import Contender
 from sixway.model.features import Lexicon, Lexicons, Scopes, Values, page_features, vote_features
 from sixway.model.outline import Outline
@@ -40,7 +41,7 @@ _SMOOTHING = 0.25
 _PAGE_ALONE = 0.25
 """The weight of the networks that see only the page, where the six have run."""
 _ASIDES = [ord(KIND_CODES[kind]) for kind in ASIDES]
-_ASIDE_FACTOR, _DATA_CHANCE = 0.1, 0.97
+_ASIDE_FACTOR, _PITCH_FACTOR, _DATA_CHANCE = 0.1, 0.02, 0.97
 _LITTLE_SHOWN = 60
 """Beside this many words of shown article, the chance of script data is halved."""
 _GATHERING, _LEAST_COPY = 0.6, 6
@@ -110,6 +111,7 @@ class Model:
         # Too few training pages have these kinds for a network to learn what they are.
         kinds = codes(outline.kinds)
         chances[np.isin(kinds, _ASIDES)] *= _ASIDE_FACTOR
+        chances[[is_pitch(text) for text in outline.texts]] *= _PITCH_FACTOR
         chances = _gathered(chances, scopes.first_copy, outline.unit_words >= _LEAST_COPY)
         data = kinds == ord(KIND_CODES[DATA])
         if data.any():

@@ -22,11 +22,12 @@ from sixway.model.outline import Outline
 from sixway.scoring.counts import PageWords
 from sixway.scoring.metrics import BETAS, Floats, f_scores
 
-RULES = 4
+RULES = 5
 """Raised whenever the same suggestions would give other scores, so that they are made again."""
 # No unit is ever certain: the model is also wrong where it has no doubt.
 _LEAST_DOUBT = 0.003
 _SHORT_ARTICLE = 200
+_GAPS_WEIGH = 8
 # A correction leaves this much of the model's doubt, so that no estimate is perfect by rounding.
 _DOUBT_KEPT = 0.05
 
@@ -107,7 +108,7 @@ def raw_scores(
     unsure = max(1 - 2 * (chances * chosen) @ words / (expected + chosen @ words), 0)
     news, article = outline.head.is_news, outline.head.is_article
     short = _SHORT_ARTICLE / (_SHORT_ARTICLE + chosen @ words)
-    ease = news, article, short, _agreement(six, words)
+    ease = news, article, short, _agreement(six, words), _unbroken(chosen, words)
     terms = [t * by for t in (soft - hard, bold - hard, hard, hard**2) for by in (1, unsure)]
     terms += [t * by for t in (soft - hard, hard, hard * unsure) for by in ease]
 
@@ -152,6 +153,13 @@ def _bags_of_words(outline: Outline, outputs: Sequence[str]) -> tuple[Floats, li
         row[[vocabulary.get(word, -1) for word in bag]] = list(bag.values())
         sizes.append(bag.total())
     return bags, sizes
+
+
+def _unbroken(chosen: np.ndarray, words: np.ndarray) -> float:
+    """Return nearly 1 if the chosen units are one stretch of the page, and less for each gap."""
+    units = np.flatnonzero(chosen)
+    share = words[units].sum() / max(words[units[0] : units[-1] + 1].sum(), 1)
+    return float(share**_GAPS_WEIGH)
 
 
 def _agreement(six: Values | None, words: np.ndarray) -> float:

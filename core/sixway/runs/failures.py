@@ -12,7 +12,7 @@ from sixway.vocabulary import EMPTY, OK, TIMEOUT
 
 RETRY_LABEL = "Try stored errors and timeouts again"
 """The switch on a screen that does what --retry-failed does."""
-HOW_TO_RETRY = f"To try again, add --retry-failed, or turn on “{RETRY_LABEL}”."
+HOW_TO_RETRY = "You can have stored errors and timeouts tried again (--retry-failed)."
 
 # The names of a run's notices.
 STORED_FAILURES = "Stored failures"

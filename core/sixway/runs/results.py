@@ -5,9 +5,10 @@ counts, and `groups` the pages that have something in common.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +52,9 @@ GROUPINGS = {
     "folder": "Folder",
 }
 NOT_SET = "(not set)"
+LEFT_OUT = "left out"
+ENOUGH_SITES = 10
+"""On fewer sites than this, a verdict speaks of those sites alone."""
 
 _PAGES_AT_ONCE = 25
 _inspected: set[tuple[Store, str]] = set()
@@ -132,10 +136,16 @@ class Results:
         """Return the metric's figure for each page and contender."""
         return METRICS[metric].of(self.counts)
 
+    @cached_property
+    def drawn_by_site(self) -> list[Hashable] | None:
+        """Each page's site, if there are enough for a claim about other sites. Otherwise None."""
+        counted = self.counts["pages"].sum(axis=1) > 0
+        return sites_to_draw([page.site for page in self.pages], counted)
+
     def figures(self, metric: str) -> Figures:
         """Return the metric's figures with their ranges and ties."""
         if metric not in self._figures:
-            self._figures[metric] = Figures(METRICS[metric], self.counts)
+            self._figures[metric] = Figures(METRICS[metric], self.counts, self.drawn_by_site)
         return self._figures[metric]
 
     def where(self, chosen: ArrayLike) -> "Results":
@@ -143,6 +153,15 @@ class Results:
         places = np.arange(len(self.pages))[np.asarray(chosen)] if np.size(chosen) else []
         counts = {name: values[places] for name, values in self.counts.items()}
         return Results(self.run, self.contenders, [self.pages[i] for i in places], counts)
+
+    def leaving_out(self, places: Sequence[int]) -> "Results":
+        """Return the same run with these pages in no figure. They keep their places and texts."""
+        stays = np.ones((len(self.pages), 1))
+        stays[list(places)] = 0
+        counts = {name: np.where(stays, values, 0) for name, values in self.counts.items()}
+        counts["extraction_id"] = self.counts["extraction_id"]
+        counts["left_out"] = (1 - stays) * self.counts["pages"]
+        return Results(self.run, self.contenders, self.pages, counts)
 
     @property
     def lead_metric(self) -> str | None:
@@ -162,7 +181,7 @@ class Results:
     @cached_property
     def statuses(self) -> np.ndarray:
         """Each extraction's status, or "" for a contender that could not run."""
-        names = {**STATUS_COUNTS, NOT_MEASURED: "not_measured"}
+        names = {**STATUS_COUNTS, NOT_MEASURED: "not_measured", LEFT_OUT: "left_out"}
         return np.select([self.counts[name] > 0 for name in names.values()], [*names], "")
 
 
@@ -194,6 +213,19 @@ def is_inspected(store: Store, run: StoredRun) -> bool:
     if (store, run.id) not in _inspected and not uninspected(store, run.id, run.compares):
         _inspected.add((store, run.id))
     return (store, run.id) in _inspected
+
+
+def sites_to_draw(
+    sites: Sequence[str | None], counted: Iterable[bool] | None = None
+) -> list[Hashable] | None:
+    """Return the keys by which pages are drawn together, or None to draw each page by itself.
+
+    The pages of one site are alike, so whole sites are drawn where there are enough of them. A few
+    big sites among many small ones count as few. A page without a site stands for one of its own.
+    """
+    keys: list[Hashable] = [site or place for place, site in enumerate(sites)]
+    sizes = np.array([*Counter(keys if counted is None else compress(keys, counted)).values()])
+    return keys if len(sizes) and sizes.sum() ** 2 >= ENOUGH_SITES * (sizes**2).sum() else None
 
 
 def contenders_of(db: Connection, run_id: str) -> list[RunContender]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sixway.progress import Provisional
+from sixway.runs.left_out import Sieve
 from sixway.runs.recording import count_words
 from sixway.runs.results import contenders_of
 from sixway.scoring.counts import WORD_COUNTS
@@ -38,6 +39,7 @@ class Watch:
         self._sums = np.zeros((2, 1))
         """For each slot, the sum of its scores so far, and their number."""
         self._estimated = False
+        self._sieve = Sieve(store)
 
     def expect(self, page: RunPage) -> None:
         """Note a page as it is handed out."""
@@ -82,6 +84,7 @@ class Watch:
             for row, page in enumerate(pages):
                 if page.position in guesses:
                     scores[row, able] = guesses[page.position]
+        scores[[bool(self._sieve.why_left_out(page)) for page in pages]] = np.nan
         return np.where(ids > 0, scores, np.nan)
 
     def _settle(self, scores: Floats) -> None:

@@ -435,6 +435,8 @@ def always_shown(*tables: TableName) -> list[str]:
 
 MAIN = tuple(in_tables("main"))
 """What every screen, command and report leads with."""
+FOR_A_MODEL = ("score_clean", "lost_clean")
+"""The figures in which code and tables without their layout count as lost."""
 STUDY = tuple(in_tables("study"))
 """The study's figures. They count blocks, and so can be split by the kind of block."""
 INTACT = {f"{kind}_intact_share": kind for kind in STRUCTURES}
@@ -453,8 +455,8 @@ def lead_metric(has: Callable[[str], bool]) -> str | None:
 
 def derive(counts: Counts) -> dict[str, Floats]:
     """Return pages' stored counts with those that follow from them, all fit to be summed."""
-    optional = ("scored", "estimated", "not_measured", *WORD_COUNTS, *INSPECTION_COUNTS)
-    optional += (*TOKEN_COUNTS, *FIELD_COUNTS)
+    optional = ["scored", "estimated", "not_measured", "left_out"]
+    optional += [*WORD_COUNTS, *INSPECTION_COUNTS, *TOKEN_COUNTS, *FIELD_COUNTS]
     c = dict.fromkeys(optional, 0 * counts["pages"]) | dict(counts)
     c |= word_sums(np.array([c[name] for name in WORD_COUNTS]), c["scored"])
     has_article, has_boilerplate = c["article_units"] > 0, c["boilerplate_units"] > 0

@@ -1,19 +1,21 @@
 """What is read back of a run: its contenders, its pages, and the counts and texts of each."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, Text, case, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, case, cast, func, select
 
 from sixway.content.inspection import Inspection
 from sixway.extractors import Value
-from sixway.inputs.names import folder_of
+from sixway.inputs.names import folder_of, is_in_a_file
 from sixway.inputs.sites import site_of
+from sixway.phrases import shortened
 from sixway.scoring.counts import OUTCOME_COUNTS, TEXT_COUNTS, UNIT_COUNTS, Ints, is_measured
 from sixway.scoring.examination import DAMAGE_COUNTS, STRUCTURE_COUNTS, Outcome
 from sixway.scoring.fields import Fields
@@ -34,14 +36,31 @@ from sixway.store.schema import (
     runs,
     suites,
     text_counts,
+    units,
 )
 from sixway.store.suites import BUILT_IN_ORIGIN, chunks
-from sixway.vocabulary import ARTICLE, EMPTY, ERROR, MARKDOWN, OK, TEXT, TIMEOUT, UNSCORED
+from sixway.vocabulary import (
+    ARTICLE,
+    EMPTY,
+    ERROR,
+    KIND_CODES,
+    MARKDOWN,
+    OK,
+    TEXT,
+    TIMEOUT,
+    UNSCORED,
+)
 
 STATUS_COUNTS = {OK: "answered", EMPTY: "empty", ERROR: "errors", TIMEOUT: "timeouts"}
 _EXTRACTION = extractions.c
 _PAGE = run_pages.c
 _RESULT = results.c
+
+
+_UNIT = select(units.c.text).where(
+    units.c.page_id == bindparam("page"), units.c.position == bindparam("unit")
+)
+_LONGEST_NAME = 90
 
 
 @dataclass(frozen=True)
@@ -79,6 +98,21 @@ class RunPage:
     """Whether it has a reference text, and not only snippets."""
     measured: bool = True
     """Whether its labelling is done, so that nothing about it is estimated."""
+    heading: str | None = None
+    """Its title, which is read only if it has neither a telling name nor a URL."""
+
+    @property
+    def has_telling_name(self) -> bool:
+        """Whether a person chose its name, which a record's number or a corpus's id is not."""
+        return not (self.corpus or is_in_a_file(self.name))
+
+    @cached_property
+    def shown_name(self) -> str:
+        """What a reader knows it by: its name if that tells anything, else its address or title."""
+        if self.has_telling_name:
+            return self.name
+        address = re.sub(r"^https?://(www\.)?", "", self.url or "")
+        return shortened(address or self.heading or self.name, _LONGEST_NAME)
 
     @cached_property
     def site(self) -> str | None:
@@ -180,7 +214,7 @@ _PAGE_COLUMNS: dict[str, Any] = {
     "referenced": reference_texts.c.has_text,
 }
 _PAGES: Select = (
-    select(*(_PAGE_COLUMNS[each.name] for each in fields(RunPage)[:-1]))
+    select(*(_PAGE_COLUMNS[each.name] for each in fields(RunPage) if each.default is MISSING))
     .select_from(run_pages.join(pages).outerjoin(reference_texts))
     .order_by(_PAGE.position)
 )
@@ -373,12 +407,21 @@ def unit_sizes(db: Connection, page_ids: Iterable[int]) -> dict[int, Ints]:
 
 def _as_pages(db: Connection, run_id: str, rows: Iterable[Sequence[Any]]) -> list[RunPage]:
     """Return a run's rows as pages, judged by the run's own rules for kinds."""
-    found = [RunPage(*row) for row in rows]
+    found = [_with_heading(db, RunPage(*row)) for row in rows]
     facts = select(runs.c.kind_rules, suites.c.origin).join_from(runs, suites)
     rules, origin = db.execute(facts.where(runs.c.id == run_id)).first() or ({}, None)
     if (origin or "").startswith(BUILT_IN_ORIGIN):
         return found
     return [judged(db, page, rules) for page in found]
+
+
+def _with_heading(db: Connection, page: RunPage) -> RunPage:
+    """Return the page with its title, if that is all that it can be known by."""
+    if page.url or page.has_telling_name:
+        return page
+    unit = page.kinds.find(KIND_CODES["title"])
+    given = str((page.fields or {}).get("title") or "")
+    return replace(page, heading=given or db.scalar(_UNIT, {"page": page.page_id, "unit": unit}))
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,7 @@
 """Finished sweeps, experiments and tunings. Each has the id of its run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
 from sqlalchemy import delete, literal, null, select
@@ -66,8 +66,9 @@ def pages_of_suite(store: Store, suite_id: int) -> list[RunPage]:
         "reference_hash": reference_texts.c.hash,
         "referenced": reference_texts.c.has_text,
     }
+    stored = [field for field in fields(RunPage) if field.default is MISSING]
     query = (
-        select(*(columns[field.name].label(field.name) for field in fields(RunPage)[:-1]))
+        select(*(columns[field.name].label(field.name) for field in stored))
         .select_from(entries.join(pages).outerjoin(reference_texts))
         .where(entries.c.suite_id == suite_id, ~entries.c.gone)
         .order_by(entries.c.id)

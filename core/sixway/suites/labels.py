@@ -414,5 +414,5 @@ def _differences(
         elif key not in file and unsure:
             yield (
                 f"It does not set {name}, so the suite keeps “{value}” from earlier runs. "
-                f"To clear that, add {clearing.format(key)}."
+                f"You can clear it ({clearing.format(key)})."
             )

@@ -7,8 +7,8 @@ from typing import Any, cast
 from sixway.content.language import language_of
 from sixway.content.markup import markup_of
 from sixway.content.selectors import marked_apart, selected_apart
-from sixway.content.shells import is_shell
 from sixway.content.units import Cutting, check_size, cut, parse
+from sixway.content.walls import wall_of
 from sixway.inputs import DeclaredUnit, Document
 from sixway.scoring.counts import Reference
 from sixway.scoring.examination import PageText
@@ -44,7 +44,7 @@ def cutting_for(document: Document, selectors: Mapping[str, str]) -> Cutting:
 
 
 def prepare(document: Document, cutting: Cutting) -> PreparedPage:
-    """Cut a document into units, and find its language, its markup and whether it is a shell.
+    """Cut a document into units, and find its language, its markup and whether it is a wall.
 
     Raises UserError for a page that is past a limit.
     """
@@ -54,7 +54,7 @@ def prepare(document: Document, cutting: Cutting) -> PreparedPage:
     texts = [unit.text for unit in found]
     kinds = "".join(KIND_CODES[unit.kind] for unit in found)
     language, declared = language_of(tree, texts)
-    cutting = replace(cutting, shell=is_shell(tree, found))
+    cutting = replace(cutting, wall=wall_of(tree, found))
     markup = markup_of(found).packed()
     del tree, found  # They take several times the page's size, and so does what follows.
     text = PageText(texts)

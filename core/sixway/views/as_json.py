@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from sixway.analysis.mistakes import WeakSpot
-from sixway.analysis.verdict import Candidate, Verdict, decide
+from sixway.analysis.verdict import Candidate, Priorities, Verdict, decide
+from sixway.runs.left_out import wall_on
 from sixway.runs.rescoring import kinds_in, of_kind
 from sixway.runs.results import (
     GROUPINGS,
@@ -65,9 +66,11 @@ _OUTPUT_FACTS = ("status", "format", "error", "language", "seconds", "stable", "
 _OUTPUT_COUNTS = ("units", "kept_units", "letters", "stray_letters")
 
 
-def json_chunks(store: Store, stored: Results) -> Iterator[str]:
+def json_chunks(
+    store: Store, stored: Results, priorities: Priorities | None = None
+) -> Iterator[str]:
     """Yield the whole run as JSON, a page at a time, so that a big run is never in memory."""
-    verdict = decide(store, stored)
+    verdict = decide(store, stored, priorities)
     run, results = stored.run, verdict.results
     head = {
         "format": FORMAT,
@@ -80,6 +83,8 @@ def json_chunks(store: Store, stored: Results) -> Iterator[str]:
         "verdict": {
             "pick": verdict.pick and verdict.pick.slot,
             "tied": [c.slot for c in verdict.tied],
+            "picked_for": [reason for reason, _ in verdict.tie_breaks if verdict.pick],
+            "priorities": asdict(verdict.priorities),
             "not_measured": not_measured(verdict),
             **sites_json(verdict),
         },
@@ -156,6 +161,8 @@ def _page(store: Store, results: Results, place: int) -> dict[str, Any]:
     return {
         **{tag: getattr(page, tag) for tag in _PAGE_TAGS},
         "estimated": bool(counts["estimated"].any()),
+        "wall": wall_on(page),
+        "left_out": bool(counts["left_out"].any()),
         "units": units,
         "results": answers,
     }
@@ -260,8 +267,10 @@ def contender_records(verdict: Verdict) -> list[dict[str, Any]]:
         }
         for name in ("score", "score_keep", "score_clean"):
             record[name] = defined(standing.figures(name).values[slot])
-        record["score_low"], record["score_high"] = (own and own.interval) or (None, None)
+        interval = standing.figures("score").interval(slot)
+        record["score_low"], record["score_high"] = interval or (None, None)
         record["verdict"] = marks.get(slot)
+        record["ruled_out"] = own and own.ruled_out
         record["median_ms"] = own and own.ms
         record["size_mb"] = own and own.cost.size_mb
         record |= _model_alone(verdict, slot)
@@ -290,9 +299,11 @@ def intervals(verdict: Verdict, slot: int) -> dict[str, tuple[float, float] | No
     """
     standing = verdict.standing
     unknown = ("lost", "leaked") if standing.estimated else ()
+    names = metrics_of(verdict.results)
+    if verdict.priorities.metric not in names and verdict.results.has("score"):
+        names.append(verdict.priorities.metric)
     return {
-        name: None if name in unknown else standing.figures(name).interval(slot)
-        for name in metrics_of(verdict.results)
+        name: None if name in unknown else standing.figures(name).interval(slot) for name in names
     }
 
 

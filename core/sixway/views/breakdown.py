@@ -8,9 +8,9 @@ from sixway.analysis.verdict import Verdict
 from sixway.inputs.sites import site_of
 from sixway.phrases import DASH, counted, fraction, shortened
 from sixway.runs.rescoring import kinds_in, of_kind
-from sixway.runs.results import GROUPINGS, Results, group_totals, groups
+from sixway.runs.results import GROUPINGS, LEFT_OUT, Results, group_totals, groups
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import METRICS, Counts
+from sixway.scoring.metrics import FOR_A_MODEL, METRICS, Counts
 from sixway.store import Store
 from sixway.views.cautions import has_poor_reference
 from sixway.views.cells import (
@@ -28,7 +28,7 @@ from sixway.vocabulary import DAMAGES, ERROR, KIND_CODES, KINDS, OK, TIMEOUT
 _FAILED = (ERROR, TIMEOUT)
 
 _BLOCKS_OF_A_PAGE, _SHOWN_CHARS = 4, 260
-_TONES = {LOST: OUTCOME_TONES["missed"], LEAKED: OUTCOME_TONES["leaked"]}
+_TONES = {LOST: OUTCOME_TONES["lost"], LEAKED: OUTCOME_TONES["leaked"]}
 
 
 def group_table(
@@ -135,10 +135,10 @@ def _flaws(counts: Counts, slot: int) -> list[str]:
 
 
 def _in_words(counts: Counts, slot: int, status: str) -> Cell:
-    if status == NOT_MEASURED:
+    if status in (NOT_MEASURED, LEFT_OUT):
         return Cell(status)
     if not status or status in _FAILED:
-        return Cell(status or DASH, tone=OUTCOME_TONES["missed"][0] if status else None)
+        return Cell(status or DASH, tone=OUTCOME_TONES["lost"][0] if status else None)
     notes = [] if status == OK else ["no text"]
     notes += [said for kind, said in DAMAGES.items() if counts[f"{kind}_units"][slot] > 0]
     if partly := counts["partly_kept_units"][slot]:
@@ -146,7 +146,7 @@ def _in_words(counts: Counts, slot: int, status: str) -> Cell:
     article = counts["article_units"][slot]
     lost = (article - counts["recovered_units"][slot]) / max(article, 1)
     leaked = counts["leaked_units"][slot] / max(counts["boilerplate_units"][slot], 1)
-    outcome = "leaked" if leaked > lost else "missed" if lost else "recovered"
+    outcome = "leaked" if leaked > lost else "lost" if lost else "recovered"
     return Cell(
         ", ".join(_flaws(counts, slot))
         or ("damaged" if counts["damaged_units"][slot] else "clean"),
@@ -162,8 +162,11 @@ def flawed_pages(results: Results, slot: int, metric: str, only: str | None = No
     Those with no wrong block to show come last.
     """
     flawed, counts = flaws(results, metric)[:, slot] > 1e-9, results.counts
-    lost = (counts["article_letters"] - counts["recovered_letters"]) * (only != LEAKED)
-    wrong = (lost + counts["leaked_letters"] * (only != LOST) + counts["estimated"])[:, slot]
+    lost = counts["article_letters"] - counts["recovered_letters"]
+    if metric in FOR_A_MODEL:
+        lost = lost + counts["destroyed_letters"]
+    letters = {LOST: lost, LEAKED: counts["leaked_letters"], None: lost + counts["leaked_letters"]}
+    wrong = (letters[only] + counts["estimated"])[:, slot]
     places = [place for place in worst_first(results, metric, slot) if flawed[place]]
     return sorted(places, key=lambda place: not wrong[place])
 
@@ -182,13 +185,15 @@ def mistakes_table(
     `only` is LOST or LEAKED, and `kind` a kind of block, where the reader wants just those.
     """
     rows, values = [], results.by_page(metric)[:, slot]
+    opens = metric if metric in FOR_A_MODEL else only or "score"
     for place in places:
-        page, found = results.pages[place], mistakes_on(store, results, place, slot)
+        page = results.pages[place]
+        found = mistakes_on(store, results, place, slot, metric in FOR_A_MODEL)
         found = [each for each in found if only in (None, each.kind)]
         found = [m for m in found if not kind or page.kinds[m.unit] == KIND_CODES[kind]]
-        estimated, link = not page.measured, page_address(page, slot, only or "score")
+        estimated, link = not page.measured, page_address(page, slot, opens)
         figure = f"{METRICS[metric].title} {written(metric, values[place], estimated)}"
-        head = Cell(page.name, note=f"{figure} · {counted(len(found), 'block')}", link=link)
+        head = Cell(page.shown_name, note=f"{figure} · {counted(len(found), 'block')}", link=link)
         if not found:
             why = "No block is wrong. Single words differ, or the text is on no block of the page."
             if has_poor_reference(page):
@@ -197,7 +202,8 @@ def mistakes_table(
         # The longest weigh most in the figure.
         longest = sorted(found, key=lambda each: -len(each.text))[:_BLOCKS_OF_A_PAGE]
         for number, each in enumerate(sorted(longest, key=lambda each: each.unit)):
-            rows.append([Cell("") if number else head, *_cells(each, link)])
+            own_link = page_address(page, slot, opens, unit=each.unit)
+            rows.append([Cell("") if number else head, *_cells(each, own_link)])
         if more := len(found) - len(longest):
             rows.append([Cell(""), Cell(f"and {counted(more, 'shorter block')}", link=link)])
     return Table([Column("Page"), Column("Mistake"), Column("Block")], rows)
@@ -211,7 +217,7 @@ def example_blocks(store: Store, verdict: Verdict) -> list[Block]:
     for kind, what in ((LOST, "Article text that it lost"), (LEAKED, "Clutter that it kept")):
         if found := example(store, verdict.results, pick.slot, kind):
             judged = "" if found.page.measured else ", as the model judges it"
-            where = site_of(found.page.url) or shortened(found.page.name, 40)
+            where = site_of(found.page.url) or shortened(found.page.shown_name, 40)
             said = f"{what}{'' if found.whole else ' in part'}, on {where}{judged}:"
             blocks += [Text(said, "caption"), Text(shortened(found.text, _SHOWN_CHARS), "quote")]
     return [Text(f"Examples of {pick.label}'s mistakes", "heading"), *blocks] if blocks else []
@@ -221,6 +227,8 @@ def _cells(mistake: Mistake, link: str) -> list[Cell]:
     tone, strength = _TONES[mistake.kind]
     what = f"{'' if mistake.whole else 'partly '}{mistake.kind}"
     guess = "" if mistake.page.measured else "as the model judges it"
+    if mistake.without_layout:
+        what = "layout lost"
     where = f"block {mistake.unit + 1} · {KINDS[mistake.page.kinds[mistake.unit]]}"
     text = Cell(shortened(mistake.text, _SHOWN_CHARS), note=where, link=link)
     return [Cell(what, note=guess, tone=tone, strength=strength), text]

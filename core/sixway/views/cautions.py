@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from sixway.analysis.verdict import Candidate, Verdict
-from sixway.content.units import Cutting
 from sixway.phrases import counted, listed
 from sixway.runs.failures import reused_failures
+from sixway.runs.left_out import wall_on
 from sixway.runs.results import Results
 from sixway.scoring.settling import SETTLING_MARGIN, SETTLING_RISK
 from sixway.store import Store
@@ -19,10 +19,6 @@ from sixway.views.cells import written
 from sixway.views.document import Reveal
 
 BUILT_IN_PAGES = "These are Sixway's small built-in test pages. Results on real pages can differ."
-SHELL_ADVICE = (
-    "Such a page gets its text from a script, so no extractor can find it in the file. Open the "
-    "page in a browser, and save it from there once the text shows."
-)
 
 
 def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
@@ -33,9 +29,6 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
             f"On {counted(cut_short, 'page')}, trafilatura, newspaper4k, goose3 and jusText may "
             "see only the start: their HTML parser stops at very deep nesting or one huge text."
         )
-    if shells := sum(map(is_empty_shell, results.pages)):
-        are = "is an empty shell" if shells == 1 else "are empty shells"
-        found.append(f"{counted(shells, 'page')} {are}. {SHELL_ADVICE}")
     if poor := sum(has_poor_reference(page) for page in results.pages):
         found.append(
             f"On {counted(poor, 'page')}, less than {POOR_FIT:.0%} of the text that was given as "
@@ -60,35 +53,22 @@ def cautions(store: Store, verdict: Verdict, reveal: Reveal) -> list[str]:
 def has_poor_reference(page: Any) -> bool:
     """Say whether much of a page's reference text is not on the page.
 
-    An empty shell lacks that text through no fault of the reference.
+    A wall lacks that text through no fault of the reference.
     """
     poor = page.reference_fit is not None and page.reference_fit < POOR_FIT
-    return poor and not is_empty_shell(page)
-
-
-def is_empty_shell(page: Any) -> bool:
-    """Say whether a page's text is left to a script. One that has its reference's text is whole."""
-    return Cutting.unpacked(page.cutting).shell and (page.reference_fit or 0) < POOR_FIT
+    return poor and not wall_on(page)
 
 
 def cost_note(verdict: Verdict) -> str:
     """Say where the table's times and sizes come from."""
-    said, timed = [], [each for each in verdict.candidates if each.cost.median_ms is not None]
+    said, timed = [], [each for each in verdict.candidates if each.ms is not None]
     if verdict.timed_in_run:
         said.append("Times are from this run, in which calls overlap, so they are a rough guide.")
     elif timed:
-        cost, run = timed[0].cost, verdict.results.run
-        if cost.suite_id == run.suite_id:
-            said.append("Each was timed alone, on this suite's pages.")
-        elif cost.tiny_pages:
-            said.append("Times are for tiny built-in pages. Real pages take far longer.")
-        else:
-            said.append("Each was timed alone, on other pages than these.")
+        said.append("Each was timed alone, on this suite's pages.")
         if doubt := next((each.cost.doubt for each in timed if each.cost.doubt), None):
             said.append(f"They are a rough guide: {doubt}.")
-        if changed := [
-            each.label for each in timed if not (each.contender.is_usual or each.cost.exact)
-        ]:
+        if changed := [each.label for each in timed if not each.has_own_timing]:
             said.append(f"The time of {listed(changed)} is that of its usual settings.")
     sized = [each for each in verdict.candidates if each.cost.size_mb is not None]
     if other := [e.label for e in sized if (c := e.contender.contender) and c.needs_other_packages]:
@@ -102,24 +82,18 @@ def cost_note(verdict: Verdict) -> str:
 
 
 def _limit_cautions(verdict: Verdict, reveal: Reveal) -> list[str]:
+    """Name the contenders that a limit on time or size could not be applied to."""
     wanted, found = verdict.priorities, []
-    advice = " The Cost screen and the cost command measure it." if reveal.team else ""
-    for name, limit, figure in (
-        ("time", wanted.max_ms, "median_ms"),
-        ("size", wanted.max_mb, "size_mb"),
-    ):
-        unknown = [each.label for each in verdict.allowed if getattr(each.cost, figure) is None]
-        if limit is not None and unknown:
-            found.append(
-                f"The limit on {name} was not applied to {listed(unknown)}, whose {name} has not "
-                f"been measured.{advice}"
-            )
-    elsewhere = {each.cost.suite_id for each in verdict.candidates} - {
-        None,
-        verdict.results.run.suite_id,
-    }
-    if wanted.max_ms is not None and elsewhere:
-        found.append("The limit on time was applied to times from other pages than these.")
+    untimed = [each.label for each in verdict.allowed if each.ms is None]
+    if wanted.max_ms is not None and untimed:
+        found.append(f"The limit on time was not applied to {listed(untimed)}, which has no time.")
+    unsized = [each.label for each in verdict.allowed if each.cost.size_mb is None]
+    if wanted.max_mb is not None and unsized:
+        advice = " Measure it on Cost." if reveal.team else ""
+        found.append(
+            f"The limit on size was not applied to {listed(unsized)}, whose size has not been "
+            f"measured.{advice}"
+        )
     return found
 
 
@@ -181,7 +155,7 @@ def sample_sentence(run: StoredRun, estimated: bool) -> str:
         return f"{said} It was stopped by hand."
     scores = "estimated Score" if estimated else "Score"
     return (
-        f"{said} It ended once the balanced pick was settled, with under a "
+        f"{said} It ended once the best Score was settled, with under a "
         f"{SETTLING_RISK:.0%} chance that "
         f"a rival's {scores} on all of the pages is {SETTLING_MARGIN} or more ahead."
     )

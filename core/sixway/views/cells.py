@@ -5,7 +5,7 @@ import math
 from sixway.phrases import DASH, figure, fraction, percent
 from sixway.runs.results import Results, RunContender
 from sixway.runtimes import NOT_MEASURED
-from sixway.scoring.metrics import INTACT, METRICS, Counts, Metric
+from sixway.scoring.metrics import FOR_A_MODEL, INTACT, METRICS, Counts, Metric
 from sixway.store.results import RunPage
 from sixway.views.document import Cell, Column, address
 
@@ -50,7 +50,7 @@ def contender_columns(results: Results) -> list[Column]:
 def page_cell(page: RunPage, link: str = "") -> Cell:
     """Build a cell with a page's name and its tags."""
     tags = [page.page_type, page.family or page.shape, page.language]
-    return Cell(page.name, note=" · ".join(filter(None, tags)), link=link)
+    return Cell(page.shown_name, note=" · ".join(filter(None, tags)), link=link)
 
 
 def out_of(metric: str, totals: Counts, slot: int) -> str:
@@ -100,14 +100,21 @@ def blocks_behind(results: Results, slot: int, metric: str, **filters: str) -> s
         return address("breakdown", run=results.run.id, by="Damage", of=slot + 1, **choices)
     if results.lead_metric is None:
         return address("breakdown", run=results.run.id, by="Page", of=slot + 1, **filters)
-    only = definition.mistakes
-    return address("breakdown", run=results.run.id, by="Mistake", of=slot + 1, only=only, **filters)
+    choices = {"only": definition.mistakes, "figure": metric, **filters}
+    return address("breakdown", run=results.run.id, by="Mistake", of=slot + 1, **choices)
 
 
 def page_address(
-    page: RunPage, slot: int | None = None, metric: str = "score", what: str | None = None
+    page: RunPage,
+    slot: int | None = None,
+    metric: str = "score",
+    what: str | None = None,
+    unit: int | None = None,
 ) -> str:
-    """Return the address of a page, and with a slot that of the contender's mistakes on it."""
+    """Return the address of a page, and with a slot that of the contender's mistakes on it.
+
+    `what` is a kind of damage, and `unit` the one that the screen is to open on.
+    """
     definition = METRICS[metric]
     if slot is None:
         return address("page", run=page.run_id, page=page.position, view="Blocks")
@@ -117,9 +124,15 @@ def page_address(
         choices = {"view": "Damage", "of": slot + 1, "what": what or _harm_of(definition)}
         return address("page", run=page.run_id, page=page.position, **choices)
     show = None if definition.neutral else (definition.mistakes or "mistakes").capitalize()
-    return address(
-        "page", run=page.run_id, page=page.position, view="Blocks", of=slot + 1, show=show
-    )
+    if metric in FOR_A_MODEL:
+        show = f"{show} for a model"
+    blocks = {
+        "view": "Blocks",
+        "of": slot + 1,
+        "show": show,
+        "block": None if unit is None else unit + 1,
+    }
+    return address("page", run=page.run_id, page=page.position, **blocks)
 
 
 def _harm_of(metric: Metric) -> str | None:

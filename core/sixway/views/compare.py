@@ -23,6 +23,7 @@ from sixway.store import Store
 from sixway.views.cells import out_of, written
 from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table, Text
 from sixway.views.gate import reason_lines
+from sixway.views.markdown import without_options
 from sixway.views.page import OUTCOME_TONES
 from sixway.vocabulary import UNSCORED
 
@@ -30,7 +31,7 @@ _NAME_LENGTH = 32
 """A longer name is cut at its start, since names mostly differ at the end."""
 _TONES = (
     {change: "neutral" if label == UNSCORED else "good" for (label, _), change in CHANGES.items()}
-    | {LOST: OUTCOME_TONES["missed"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
+    | {LOST: OUTCOME_TONES["lost"][0], LEAKED: OUTCOME_TONES["leaked"][0]}
     | {DAMAGED: "bad", MENDED: "good"}
 )
 
@@ -73,8 +74,8 @@ def gate_blocks(store: Store, changes: UnitChanges) -> list[Block]:
         outcome = "No regression."
     return [
         Text(outcome, "lead"),
-        Bullets(reason_lines(judgement)),
-        Text("This is what sixway diff says with its default thresholds.", "caption"),
+        Bullets([without_options(line) for line in reason_lines(judgement)]),
+        Text("This is what the check for CI says, with its default thresholds.", "caption"),
     ]
 
 

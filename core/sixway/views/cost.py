@@ -234,7 +234,7 @@ def _lead(results: Results, front: Front) -> str:
     said = f"Among them, {_named(results, equal)} {verb} the {best} {_title(quality)}"
     if quality.tied(first, rest[-1]) is None:
         return f"{said}, on too few pages to tell whether that is chance."
-    if tied := [slot for slot in rest if slot not in equal and quality.tied(first, slot)]:
+    if tied := [slot for slot in quality.shortlist(front.field) if slot not in equal]:
         return f"{said}, but the gap to {_named(results, tied)} could be chance."
     return f"{said}."
 

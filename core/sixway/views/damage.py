@@ -30,23 +30,25 @@ from sixway.vocabulary import (
 TITLES = {kind: said.capitalize() for kind, said in DAMAGES.items()}
 TITLES |= {kind: f"{kind.capitalize()} not intact" for kind in INTACT.values()}
 _SHOWN_CHARS = 360
-_CASES_OF_A_PAGE = 3
 
 Case = tuple[int, str]
 """A unit, and the kind of its damage or of the structure that is not intact there."""
 
 
+def typical_kind(results: Results, slot: int) -> str | None:
+    """Return the kind of damage that most of a contender's damaged blocks have, if it has any."""
+    blocks = {kind: results.totals[name][slot] for kind, name in DAMAGE_COUNTS.items()}
+    return max((kind for kind in blocks if blocks[kind] > 0), key=blocks.__getitem__, default=None)
+
+
 def typical_damage(results: Results, slot: int) -> str:
-    """Say in a sentence how much a contender damages, and in which way on most pages."""
+    """Say in a sentence how much a contender damages, and in which way most often."""
     totals = {name: values[slot] for name, values in results.totals.items()}
-    if not totals["damaged_units"]:
+    if (kind := typical_kind(results, slot)) is None:
         return "Nothing that it keeps is damaged." if totals["kept_units"] else ""
-    pages = {
-        kind: (results.counts[name][:, slot] > 0).sum() for kind, name in DAMAGE_COUNTS.items()
-    }
-    kind = max(pages, key=pages.__getitem__)
-    share = percent(results.value("damaged")[slot])
-    where = f"{pages[kind]:,} of {counted(totals['pages'], 'page')}"
+    share, blocks = percent(results.value("damaged")[slot]), totals[DAMAGE_COUNTS[kind]]
+    pages = (results.counts[DAMAGE_COUNTS[kind]][:, slot] > 0).sum()
+    where = f"{counted(blocks, 'block')}, on {pages:,} of {counted(totals['pages'], 'page')}"
     return f"It damages {share} of the blocks that it keeps, typically {DAMAGES[kind]} ({where})."
 
 
@@ -111,7 +113,12 @@ def cases_of(detail: PageDetail, slot: int, what: str | None) -> list[Case]:
 
 
 def harm_list(
-    store: Store, results: Results, places: Sequence[int], slot: int, what: str | None
+    store: Store,
+    results: Results,
+    places: Sequence[int],
+    slot: int,
+    what: str | None,
+    cases_of_a_page: int = 3,
 ) -> Table:
     """Build the table of a few cases from each of these pages, the page beside the output."""
     rows = []
@@ -119,10 +126,10 @@ def harm_list(
         detail = page_detail(store, results, place)
         cases = cases_of(detail, slot, what)
         link = page_address(detail.page, slot, "damaged", what)
-        sides = _sides(store, detail, slot, cases[:_CASES_OF_A_PAGE])
+        sides = _sides(store, detail, slot, cases[:cases_of_a_page])
         for number, (head, *both) in enumerate(sides):
             more = f" · {counted(len(cases), 'case')} on this page" if number == 0 else ""
-            rows.append([Cell(detail.page.name, note=head.text + more, link=link), *both])
+            rows.append([Cell(detail.page.shown_name, note=head.text + more, link=link), *both])
     return Table(_columns("Page", results, slot), rows)
 
 

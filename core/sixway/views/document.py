@@ -234,12 +234,8 @@ class Reveal:
             gone = "It was not available on that machine."
             contenders = [replace(c, problem=gone) if c.problem else c for c in contenders]
         if not (self.names or whole.run.built_in):
-            pages = [
-                replace(
-                    page, name=self.page_name("", page.position), url=None, note=None, fields=None
-                )
-                for page in pages
-            ]
+            withheld: dict[str, Any] = dict.fromkeys(("url", "note", "fields", "heading"))
+            pages = [replace(p, name=self.page_name("", p.position), **withheld) for p in pages]
         return replace(whole, contenders=contenders, pages=pages)
 
     def table(self, table: Table) -> Table:

@@ -20,7 +20,7 @@ from sixway.model.inference import (
 from sixway.phrases import counted, listed, some_of
 from sixway.runs.results import Results
 from sixway.scoring.settling import SETTLING_MARGIN
-from sixway.views.cells import contender_cell, written, written_range
+from sixway.views.cells import contender_cell
 from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table
 
 _CHANCE = (
@@ -51,14 +51,16 @@ def next_step(verdict: Verdict) -> str:
     belief, pick = verdict.belief, verdict.pick
     if belief is None or pick is None or len(verdict.allowed) < 2 or verdict.priorities.quickest:
         return ""
+    leader = verdict.allowed[belief.leader].label  # A tie may have been broken against it.
     if belief.settled:
         return (
             f"Settled for these pages: more labels are very unlikely to show another to be better "
-            f"than {pick.label} by {SETTLING_MARGIN:g} or more."
+            f"than {leader} by {SETTLING_MARGIN:g} or more."
         )
-    said = f"The chance that labels would put {pick.label} first is {_chance(belief.chances[0])}"
+    said = f"The chance that labels would put {leader} first is "
+    said += _chance(belief.chances[belief.leader])
     rivals = [c.label for c, p in zip(verdict.allowed, belief.chances, strict=True) if p >= 0.05]
-    rivals = [label for label in rivals if label != pick.label]
+    rivals = [label for label in rivals if label != leader]
     said += f"; {listed(rivals)} could overtake it." if rivals else "."
     if (missing := MIN_DRAWN - belief.drawn) > 0 and belief.open_pages > missing:
         more = counted(missing, "more page" if belief.drawn else "page")
@@ -67,22 +69,15 @@ def next_step(verdict: Verdict) -> str:
 
 
 def details(verdict: Verdict) -> list[Block]:
-    """Build the table of the model's own figures and chances, with the notes on them."""
+    """Build the table of each contender's chance to be best, with the notes on the estimates."""
     standing = verdict.standing
     assert standing.gathered
-    slots, belief, alone = standing.gathered.slots, verdict.belief, standing.model_alone
-    rows = []
-    for each, chance in zip(verdict.allowed, belief.chances if belief else (), strict=True):
-        column = slots.index(each.slot)
-        spread = written_range(tuple(alone.intervals[column]))
-        own = Cell(written("score", alone.values[column], True), note=spread)
-        rows.append([contender_cell(each.contender), own, Cell(_chance(chance))])
-    title = f"Estimated Score on {counted(alone.open_pages, 'unlabelled page')}"
-    columns = [
-        Column("Extractor"),
-        Column(title, "The model's own figure, and the range that labelling them might measure."),
-        Column("Chance of being best", _CHANCE),
+    chances = verdict.belief.chances if verdict.belief else ()
+    rows = [
+        [contender_cell(each.contender), Cell(_chance(chance))]
+        for each, chance in zip(verdict.allowed, chances, strict=True)
     ]
+    columns = [Column("Extractor"), Column("Chance of being best on these pages", _CHANCE)]
     return [Grid(Table(columns, rows)), Bullets(notes(standing))]
 
 
@@ -92,7 +87,7 @@ def notes(standing: Standing) -> list[str]:
     assert gathered
     evidence = gathered.evidence["score"]
     said = [
-        "The estimates are made against model-labelled suggestions. The model follows four public "
+        "The estimates are made against model-labelled suggestions. The model follows public "
         "corpora's idea of main content, which may not be yours."
     ]
     if gathered.variant == WITH_SIX:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sixway.analysis.standing import standing_of
 from sixway.analysis.verdict import Priorities, decide
+from sixway.runs.left_out import wall_on
 from sixway.runs.results import Results, page_detail
 from sixway.store import Store
 from sixway.views.as_json import contender_records, figures, intervals, json_chunks
@@ -28,7 +29,7 @@ class Format:
     title: str
     ending: str
     mime: str
-    chunks: Callable[[Store, Results], Iterator[str]]
+    chunks: Callable[[Store, Results, Priorities | None], Iterator[str]]
 
 
 def markdown_chunks(
@@ -39,12 +40,22 @@ def markdown_chunks(
     yield as_markdown([*blocks, Text(" ".join(signature(results).split()), "code")])
 
 
+def _headline_csv(store: Store, results: Results, wanted: Priorities | None) -> Iterator[str]:
+    return csv_chunks(contender_rows(store, results, wanted))
+
+
+def _pages_csv(store: Store, results: Results, _: Priorities | None) -> Iterator[str]:
+    return csv_chunks(page_rows(store, results))
+
+
+def _units_csv(store: Store, results: Results, _: Priorities | None) -> Iterator[str]:
+    return csv_chunks(unit_rows(store, results))
+
+
 FORMATS = {
-    "csv": Format("Headline as CSV", ".csv", "text/csv", lambda *a: csv_chunks(contender_rows(*a))),
-    "pages": Format("Pages as CSV", "-pages.csv", "text/csv", lambda *a: csv_chunks(page_rows(*a))),
-    "units": Format(
-        "Blocks as CSV", "-units.csv", "text/csv", lambda *a: csv_chunks(unit_rows(*a))
-    ),
+    "csv": Format("Headline as CSV", ".csv", "text/csv", _headline_csv),
+    "pages": Format("Pages as CSV", "-pages.csv", "text/csv", _pages_csv),
+    "units": Format("Blocks as CSV", "-units.csv", "text/csv", _units_csv),
     "json": Format("Everything as JSON", ".json", "application/json", json_chunks),
     "markdown": Format("Table as Markdown", ".md", "text/markdown", markdown_chunks),
 }
@@ -64,9 +75,11 @@ def csv_chunks(rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     yield buffer.getvalue()
 
 
-def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
+def contender_rows(
+    store: Store, results: Results, priorities: Priorities | None = None
+) -> Iterator[Sequence[Any]]:
     """Yield a heading, and then a row of figures for each contender."""
-    verdict = decide(store, results)
+    verdict = decide(store, results, priorities)
     records = contender_records(verdict)
     for slot, record in enumerate(records):
         record |= {"params": json.dumps(record["params"]), "signature": signature(results)}
@@ -78,7 +91,7 @@ def contender_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
 
 def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
     """Yield a heading, and then a row of figures for each page and contender."""
-    results = standing_of(store, results).results
+    statuses, results = results.statuses, standing_of(store, results).results
     tags = ("name", "url", "page_type", "family", "shape", "language")
     yield [
         *tags,
@@ -88,6 +101,7 @@ def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
         "page_number",
         "site",
         "folder",
+        "wall",
     ]
     for place, page in enumerate(results.pages):
         counts = {name: values[place] for name, values in results.counts.items()}
@@ -95,9 +109,9 @@ def page_rows(store: Store, results: Results) -> Iterator[Sequence[Any]]:
             yield [
                 *(getattr(page, t) for t in tags),
                 c.label,
-                results.statuses[place, c.slot],
+                statuses[place, c.slot],
                 *found.values(),
-                *(page.position + 1, page.site, page.folder),
+                *(page.position + 1, page.site, page.folder, wall_on(page)),
             ]
 
 

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from sixway.phrases import DASH, counted, fraction
+from sixway.runs.left_out import wall_on
 from sixway.runs.results import Results
 from sixway.scoring.metrics import Counts, ratio
-from sixway.views.cautions import has_poor_reference, is_empty_shell
+from sixway.views.cautions import has_poor_reference
 from sixway.views.cells import contender_cell, contender_columns, page_address, page_cell
 from sixway.views.document import Cell, Column, Table, address
+from sixway.views.walls import WALLS
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ def _why_no_text(counts: Mapping[str, Any]) -> str:
     return "No text."
 
 
-DOUBTFUL = "doubtful"
+DOUBTFUL, DOUBTFUL_TITLE = "doubtful", "Pages that are no article, or are in doubt"
 """The list of pages whose own figures are in doubt, whichever the contender."""
 UNANSWERED = Failure(
     "unanswered",
@@ -89,9 +91,9 @@ FAILURES = (
     Failure(
         "repeats",
         "Repeats text",
-        "A long block is in the output more often than it is on the page.",
-        _share_of_output("repeated_letters", 0),
-        lambda c: f"{counted(float(c['repeated_letters']), 'letter')} repeated.",
+        "A block is in the output more often than it is on the page.",
+        lambda c: c["repeated_units"],
+        lambda c: f"{counted(float(c['repeated_units']), 'block')} repeated.",
     ),
     Failure(
         "stray",
@@ -171,27 +173,27 @@ def case_table(results: Results, failure: Failure, shown: Sequence[tuple[int, in
 
 def doubtful(results: Results) -> list[int]:
     """Return the places of the pages whose figures are in doubt, whichever the contender."""
-    pages = enumerate(results.pages)
-    return [
-        place
-        for place, page in pages
-        if page.cut_short or has_poor_reference(page) or is_empty_shell(page)
-    ]
+    return [place for place in range(len(results.pages)) if _doubt(results, place)]
 
 
 def doubtful_table(results: Results, places: Sequence[int]) -> Table:
     """Build the table that says why each of these pages is in doubt."""
-    rows = [
-        [
-            page_cell(page, page_address(page)),
-            Cell(
-                "libxml2 silently cuts it short."
-                if page.cut_short
-                else "It is an empty shell. Save it from a browser once its text shows."
-                if is_empty_shell(page)
-                else f"Only {page.reference_fit:.0%} of its reference is on the page."
-            ),
-        ]
-        for page in map(results.pages.__getitem__, places)
-    ]
+    rows = []
+    for place in places:
+        page = results.pages[place]
+        rows.append([page_cell(page, page_address(page)), Cell(_doubt(results, place))])
     return Table([Column("Page"), Column("Why")], rows)
+
+
+def _doubt(results: Results, place: int) -> str:
+    """Say why a page's figures are in doubt, or return "" if they are not."""
+    page = results.pages[place]
+    if wall := wall_on(page):
+        return f"{WALLS[wall].noun.capitalize()}."
+    if results.counts["left_out"][place].any():
+        return "It has the same text as another page, which counts for both."
+    if page.cut_short:
+        return "libxml2 silently cuts it short."
+    if has_poor_reference(page):
+        return f"Only {page.reference_fit:.0%} of its reference is on the page."
+    return ""

@@ -19,8 +19,8 @@ from sixway.phrases import counted, some_of
 from sixway.store import Store
 from sixway.views.cells import defined
 
-ONLY_SHARED = "To judge the rest, add --only-shared."
-_LABEL_THEM = "Label the pages, or gate on any change with --max-changed."
+ONLY_SHARED = "You can have the rest judged without them (--only-shared)."
+_LABEL_THEM = "Label the pages, or gate on any change (--max-changed N)."
 _OPTIONS = {LOST: "--max-lost", LEAKED: "--max-leaked", DAMAGED: "--max-damaged"}
 
 
@@ -146,7 +146,7 @@ def _about_pages(reason: PageReason, thresholds: Thresholds) -> str:
         case "changed_and_relabelled":
             return (
                 f"The output changed on {pages} whose labels differ between the runs: {names}. Run "
-                "both sides on the same labels, or gate on any change with --max-changed."
+                "both sides on the same labels, or gate on any change (--max-changed N)."
             )
         case "changed_without_labels":
             return f"The output changed on {pages} without labels: {names}. {_LABEL_THEM}"

@@ -5,6 +5,7 @@ table and those that follow it, the chart of Lost against Leaked, and the run's 
 """
 
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 from sixway.analysis.verdict import Verdict
@@ -47,6 +48,7 @@ TOKENS = Column(
     "Tokens",
     f"What its output costs a language model for a page, on average, by the {TOKENIZER} tokenizer.",
 )
+_STUDY_COLUMNS = ("recall", "leak_rate", "token_precision", "token_f1")
 _MORE_TABLES: dict[TableName, str] = {
     "published": "As the public benchmarks score it:",
     "further": "Further figures:",
@@ -76,7 +78,21 @@ def scope(results: Results) -> str:
         said += f" Left out, with no text or too few labels: {counted(pages - scored, 'page')}."
     if scored < MIN_PAGES:
         return f"{said} On fewer than {MIN_PAGES} pages, no range is given."
-    return f"{said} The Score's range is where it would likely be (95%) on more pages like these."
+    said += " The Score's range is where it would likely be (95%) on more pages"
+    if sites := few_sites(results):
+        return f"{said} of {sites}. Other sites may rank the extractors otherwise."
+    return f"{said} like these."
+
+
+def few_sites(results: Results) -> str:
+    """Return "these 3 sites" where the pages' sites are too few to speak for others, or else ""."""
+    counted_pages = results.counts["pages"].sum(axis=1) > 0
+    sites = {page.site for page in compress(results.pages, counted_pages)}
+    if results.drawn_by_site or not sites - {None}:
+        return ""
+    if None in sites:
+        return "these few sites"
+    return "this one site" if len(sites) == 1 else f"these {len(sites):,} sites"
 
 
 def condition_title(results: Results) -> str:
@@ -124,6 +140,24 @@ def study_title(results: Results) -> str:
     """Return the heading for `study_blocks`."""
     labelled = results.totals["labelled"].any()
     return "The study's figures, block by block" if labelled else "What each one returned"
+
+
+def brief_study_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build the study's own table, with one line for each contender and no ranges."""
+    results = verdict.results
+    makers = [_metric(results, name) for name in _STUDY_COLUMNS if results.has(name)]
+    if results.has("token_f1"):
+        makers.append(_contaminating(results))
+    rows = []
+    for each in verdict.candidates:
+        cells = [make(each.slot) for _, make in makers]
+        # Those that follow the precision are over the same pages, so "answered" is said once.
+        brief = [Cell(cell.text, cell.detail.partition(" · ")[0]) for cell in cells[:3]]
+        brief += [Cell(cell.text, cell.detail.removesuffix(" answered")) for cell in cells[3:4]]
+        brief += [Cell(cell.text) for cell in cells[4:]]
+        rows.append([name_cell(each.contender), *brief])
+    table = Table([Column("Extractor"), *(column for column, _ in makers)], rows)
+    return [Text(f"{study_title(results)}:", "caption"), Grid(reveal.table(table), "study")]
 
 
 def study_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:

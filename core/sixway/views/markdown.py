@@ -42,6 +42,14 @@ def markdown_text(text: str) -> str:
     return _BECOMES_A_LINK.sub("\u2060", escaped)  # An invisible joiner.
 
 
+def without_options(message: str) -> str:
+    """Return one of Sixway's messages for a screen, on which no command line is at hand.
+
+    A message that both may show gives the command's option in brackets, as in "(--refresh)".
+    """
+    return re.sub(r" \(--[a-z-]+[^()]*\)(?=[.,]|$)", "", message)
+
+
 def terminal_text(text: str) -> str:
     """Replace with spaces the characters that would control a terminal, or reorder its text."""
     return _TERMINAL_CONTROLS.sub(" ", text)

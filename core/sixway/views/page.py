@@ -1,5 +1,6 @@
 """The tables about one page: its units against the contenders, and its title, author and date."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sixway.analysis.mistakes import labels_in_force, mistake_of
@@ -37,7 +38,7 @@ from sixway.vocabulary import (
 
 OUTCOME_TONES = {
     "recovered": ("good", 0.8),
-    "missed": ("warn", 1.2),
+    "lost": ("warn", 1.2),
     "leaked": ("bad", 1.0),
     "dropped": ("neutral", 0.0),
     "kept": ("neutral", 0.9),
@@ -45,7 +46,9 @@ OUTCOME_TONES = {
 }
 ALL_UNITS, IN_PLAY, MISTAKES = "All blocks", "Kept or article", "Mistakes"
 VIEWS = (ALL_UNITS, IN_PLAY, MISTAKES, "Lost", "Leaked", "Disagreements", "Partly kept")
-_SHOWN_CHARS = 600
+MODEL_VIEWS = ("Mistakes for a model", "Lost for a model")
+"""These add the code and tables that were kept without their layout."""
+_FEW_UNITS, _SHOWN_CHARS = 40, 600
 
 _FIELD_TONES = {RIGHT: "good", WITH_SITE: "warn", MISSING: "warn", AMBIGUOUS: "warn", WRONG: "bad"}
 _SHOWN_FIELD_CHARS = 200
@@ -55,6 +58,17 @@ def alignments(detail: PageDetail) -> list[Alignment | None]:
     """Align each slot's output with the page's units. A slot without an extraction gives None."""
     index = UnitIndex(detail.texts)
     return [align(index, row.text) if row else None for row in detail.extractions]
+
+
+def outcome_word(label: str, amount: str) -> str:
+    """Return what became of a unit, as screens say it. The store and CSV call a lost one missed."""
+    word = outcome(label, amount)
+    return "lost" if word == "missed" else word
+
+
+def first_view(detail: PageDetail) -> str:
+    """Return the view to open on. On a real page, hundreds of menu items would come first."""
+    return IN_PLAY if len(detail.texts) > _FEW_UNITS else ALL_UNITS
 
 
 def keepers(detail: PageDetail, unit: int) -> list[int]:
@@ -67,7 +81,14 @@ def units_in_view(detail: PageDetail, view: str, slots: Sequence[int]) -> list[i
     rows = list(filter(None, (detail.extractions[slot] for slot in slots)))
     labels = labels_in_force(detail.page)
 
+    destroyed = (
+        {unit for row in rows for unit in row.found.destroyed} if view in MODEL_VIEWS else ()
+    )
+    view = view.removesuffix(" for a model")
+
     def shown(unit: int) -> bool:
+        if unit in destroyed and labels[unit] == ARTICLE:
+            return True
         amounts = {row.amounts[unit] for row in rows}
         if view == IN_PLAY:
             return labels[unit] == ARTICLE or amounts != {NONE}
@@ -87,6 +108,7 @@ def unit_grid(
     """Return a table of what each of these slots did with each of these units."""
     sizes = [len(key) for key in keys_of(detail.texts)]
     damage = [set(row.found.damage) if row else set() for row in detail.extractions]
+    destroyed = [set(row.found.destroyed if row else ()) for row in detail.extractions]
     letters = []  # For each slot: how many letters it has of each unit that it kept in part.
     for row in detail.extractions:
         letters.append({part[0]: part[1] for part in row.parts} if row else {})
@@ -100,19 +122,42 @@ def unit_grid(
                 cells.append(Cell(DASH))
                 continue
             notes = [said for kind, said in DAMAGES.items() if (unit, kind) in damage[slot]]
+            if unit in destroyed[slot] and not notes:
+                notes.append("table without its layout")
             if unit in letters[slot]:
                 share = letters[slot][unit] * 100 // sizes[unit]
                 notes.append(f"partly kept: {share}%")
-            word = outcome(detail.page.labels[unit], row.amounts[unit])
+            word = outcome_word(detail.page.labels[unit], row.amounts[unit])
             tone, strength = OUTCOME_TONES[word]
-            guessed = outcome(labels[unit], row.amounts[unit])
-            if guessed != word and guessed in ("missed", "leaked"):
+            guessed = outcome_word(labels[unit], row.amounts[unit])
+            if guessed != word and guessed in ("lost", "leaked"):
                 tone, strength = OUTCOME_TONES[guessed][0], 0.6
                 notes.append(f"likely {guessed}")
             cells.append(Cell(word, note=" · ".join(notes), tone=tone, strength=strength))
         rows.append(cells)
     columns = contender_columns(results)
     return Table([Column("Block"), *(columns[slot] for slot in slots)], rows)
+
+
+def block_list(results: Results, detail: PageDetail, units: Sequence[int]) -> Table:
+    """Return a narrow table of these units, each with the contenders that lost or leaked it."""
+    labels, rows = labels_in_force(detail.page), []
+    ran = [
+        (who, row) for who, row in zip(results.contenders, detail.extractions, strict=True) if row
+    ]
+    for unit in units:
+        names = defaultdict[str, list[str]](list)
+        for who, row in ran:
+            names[outcome_word(labels[unit], row.amounts[unit])].append(who.label)
+        said = "kept by all" if names.keys() == {"recovered"} else ""
+        for word in names.keys() & {"lost", "leaked", "kept"}:
+            said = f"{word} by {'all' if len(names) == 1 else ', '.join(names[word])}"
+        label = LABELS[labels[unit]] or "no label"
+        if labels[unit] != detail.page.labels[unit]:
+            label += "?"
+        text = shortened(detail.texts[unit], _SHOWN_FIELD_CHARS)
+        rows.append([Cell(f"{unit + 1}"), Cell(label), Cell(text), Cell(said or "kept by none")])
+    return Table(list(map(Column, ("Block", "Label", "Text", "What became of it"))), rows)
 
 
 def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) -> Table:
@@ -128,13 +173,13 @@ def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) ->
     return Table([Column("Extractor"), *(Column(field.capitalize()) for field in FIELDS)], rows)
 
 
-def missed_pages(results: Results, slot: int, field: str) -> list[int]:
+def pages_with_wrong_field(results: Results, slot: int, field: str) -> list[int]:
     """Return the places of the pages on which a field is labelled and the slot got it wrong."""
-    missed = results.counts[f"{field}_labelled"] - results.counts[f"{field}_right"]
-    return missed[:, slot].nonzero()[0].tolist()
+    wrong = results.counts[f"{field}_labelled"] - results.counts[f"{field}_right"]
+    return wrong[:, slot].nonzero()[0].tolist()
 
 
-def miss_list(
+def wrong_field_table(
     store: Store, results: Results, places: Sequence[int], slot: int, field: str
 ) -> Table:
     """Return a table of the wanted field on these pages, beside what the slot returned."""
@@ -144,7 +189,7 @@ def miss_list(
         found = returned_fields(db, ids)
     rows = []
     for page, number in zip((results.pages[place] for place in places), ids, strict=True):
-        name = Cell(page.name, link=page_address(page, slot, field))
+        name = Cell(page.shown_name, link=page_address(page, slot, field))
         given = {field: None, **(found[int(number)] or {})}
         judged = _field_cell(field, page.fields or {}, given, page.language)
         rows.append([name, Cell(_field_text(page.fields, field)), judged])

@@ -91,8 +91,7 @@ def build_report(store: Store, results: Results, contents: Contents) -> Report:
         costs = cost_blocks(store, reveal, results)
         if not costs:
             raise UserError(
-                "No cost has been measured yet for this run's contenders. Use the Cost screen or "
-                "`sixway cost`."
+                "No cost has been measured yet for this run's contenders. Measure it on Cost."
             )
         parts.append(Option("Cost", costs))
     if contents.sweeps:
@@ -112,7 +111,7 @@ def with_page_text(store: Store, results: Results, report: Report) -> Report:
     """Return the report with the hardest pages' text, for a file, which cannot fetch a page."""
     places = hardest_first(store, results)[:PAGES_IN_A_FILE]
     blocks: list[Block] = [
-        Aside(results.pages[place].name, page_text(store, results, place)) for place in places
+        Aside(results.pages[place].shown_name, page_text(store, results, place)) for place in places
     ]
     if len(places) < len(results.pages):
         limit = f"The first {len(places)} pages of the breakdown, of {len(results.pages):,}."

@@ -12,7 +12,7 @@ from sixway.views.cautions import BUILT_IN_PAGES, cautions, cost_note
 from sixway.views.document import Block, Bullets, Grid, Reveal, Text
 from sixway.views.headline import condition_blocks, condition_title
 from sixway.views.verdict import priorities_sentence, ranking, verdict_blocks
-from sixway.views.weak_spots import site_blocks
+from sixway.views.weak_spots import better_way, site_blocks
 
 _LARGEST_GROUPS = 12
 
@@ -20,16 +20,25 @@ _LARGEST_GROUPS = 12
 def ranked_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
     """Build the ranked table, with the notes and warnings that must be read with it."""
     results = verdict.results
-    notes = (
-        headline.scope(results),
-        cost_note(verdict),
-        BUILT_IN_PAGES if results.run.built_in else "",
-    )
-    return [
-        ranking(verdict, reveal),
-        Text(" ".join(filter(None, notes)), "caption"),
-        *(Text(text, "caution") for text in cautions(store, verdict, reveal)),
-    ]
+    warnings: list[Block] = [Text(text, "caution") for text in cautions(store, verdict, reveal)]
+    if len(verdict.standing.left_out) == len(results.pages):
+        return warnings
+    notes = [headline.scope(results), cost_note(verdict)]
+    if results.run.built_in:
+        notes.append(BUILT_IN_PAGES)
+    return [ranking(verdict, reveal), Text(" ".join(filter(None, notes)), "caption"), *warnings]
+
+
+def brief_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
+    """Build the answer for one screen: the verdict, the ranked table and the warnings.
+
+    A built-in suite is there to repeat the study, so it has the study's table too.
+    """
+    blocks = [*verdict_blocks(verdict, reveal), *ranked_blocks(store, verdict, reveal)]
+    blocks.append(Text(better_way(verdict)))
+    if verdict.results.run.built_in:
+        blocks += headline.brief_study_blocks(verdict, reveal)
+    return blocks
 
 
 def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
@@ -45,6 +54,8 @@ def answer_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]
 def run_blocks(store: Store, verdict: Verdict, reveal: Reveal) -> list[Block]:
     """Build the answer, followed by the tables of damage and the study's figures."""
     results, blocks = verdict.results, answer_blocks(store, verdict, reveal)
+    if len(verdict.standing.left_out) == len(results.pages):
+        return blocks
     if verdict.standing.estimated:
         blocks.append(Bullets(estimates.notes(verdict.standing)))
     blocks += [Text(condition_title(results), "heading"), *condition_blocks(verdict, reveal)]

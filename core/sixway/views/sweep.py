@@ -57,9 +57,9 @@ COLUMN_METRICS = {metric.sweep_columns[0]: metric for metric in METRICS.values()
 
 # The stored names are keys in the JSON. In them, "Lost" and "Leaked" are numbers of blocks.
 _TITLES = {
-    MISTAKES: "Pages with missed or leaked blocks",
+    MISTAKES: "Pages with lost or leaked blocks",
     "Recovered": "Blocks recovered",
-    "Lost": "Blocks missed",
+    "Lost": "Blocks lost",
     "Leaked": "Blocks leaked",
     "Lost then": "Missed then",
     "Kept": "Blocks kept",

@@ -12,7 +12,6 @@ from sixway.analysis.verdict import (
     Verdict,
 )
 from sixway.phrases import DASH, counted, fraction, listed, percent
-from sixway.scoring.figures import Figures
 from sixway.scoring.metrics import METRICS
 from sixway.views import estimates
 from sixway.views.cautions import not_measured, sample_sentence
@@ -27,24 +26,26 @@ from sixway.views.cells import (
 )
 from sixway.views.damage import share_cell, typical_damage
 from sixway.views.document import Bar, Block, Cell, Column, Grid, Reveal, Table, Text, address
-from sixway.views.headline import TOKENS, tokens_a_page
+from sixway.views.headline import TOKENS, few_sites, tokens_a_page
+from sixway.views.walls import wall_warnings
 
 _ANSWERED = Column(
     "Answered", "The pages on which it returned any text, of those it was measured on."
 )
 _TIME = Column("Time", "The median time for one page.")
 _SIZE = Column("Size", "The space that it takes when it is installed alone, without Node.")
-_MUCH_DAMAGE = 0.02
 
 
 def verdict_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
     """Build the answer, how sure it is, and what an estimate rests on."""
-    blocks: list[Block] = [Text(answer(verdict, reveal), "lead"), Text(how_sure(verdict))]
+    blocks: list[Block] = [Text(answer(verdict, reveal), "lead")]
+    blocks.append(Text(" ".join(filter(None, [how_sure(verdict), why_the_pick(verdict)]))))
     blocks.append(Text(what_else(verdict)))
+    blocks += [Text(text, "caution") for text in wall_warnings(verdict.standing)]
     if sample := sample_sentence(verdict.results.run, verdict.standing.estimated):
         blocks.append(Text(sample))
     blocks += [Text(text, "caution") for text in not_measured(verdict)]
-    if verdict.standing.estimated:
+    if verdict.standing.estimated and not verdict.standing.is_mostly_walls:
         blocks.append(Text(estimates.status(verdict, reveal), "caution"))
     return blocks
 
@@ -79,6 +80,7 @@ def how_sure(verdict: Verdict) -> str:
     most, names = max(shared, default=verdict.figures.pages), listed([each.label for each in tied])
     pages = f"{min(shared):,} to " if len(set(shared)) > 1 else ""
     pages += counted(most, "page")
+    where = f"{pages} of {sites}" if (sites := few_sites(verdict.results)) else pages
     seldom = all(each.ruled_out in (None, SELDOM_MEASURED) for each in verdict.candidates)
     condition = "was measured on most pages" if seldom else "meets the priorities"
     if verdict.priorities.quickest:
@@ -89,15 +91,33 @@ def how_sure(verdict: Verdict) -> str:
         return f"No other extractor {condition}."
     field = f" that {condition}" * (len(verdict.allowed) < len(verdict.candidates))
     if not tied:
-        return f"On {pages}, it is ahead of every other{field} by more than chance could explain."
-    if verdict.too_few or len(tied) == len(others) > 1:
+        return f"On {where}, it is ahead of every other{field} by more than chance could explain."
+    if verdict.too_few or len(tied) == len(others) > 2:
         few = "is" if most == 1 else "are"
         return f"That is only a first impression: {pages} {few} not enough to rule out any other."
-    rest = " The rest are clearly behind." * (len(tied) < len(others))
-    return (
-        f"It is tied with {names}: on {pages} the gap could be chance, so "
-        f"{'that' if len(tied) == 1 else 'any of those'} may do as well.{rest}"
-    )
+    rest = " The rest are clearly behind." if len(tied) < len(others) else ""
+    which = "either" if len(tied) == 1 else "any of them"
+    return f"It is tied with {names}: on {where}, {which} could have the best Score.{rest}"
+
+
+def why_the_pick(verdict: Verdict) -> str:
+    """Say why the pick goes ahead of those that are tied with it."""
+    pick, damaged = verdict.pick, verdict.results.value("damaged")
+    if pick is None or verdict.priorities.quickest or (verdict.too_few and not verdict.tie_breaks):
+        return ""
+    reasons = []
+    for reason, other in verdict.tie_breaks:
+        if reason == "damage":
+            figures = f"{percent(damaged[pick.slot])} against {percent(damaged[other.slot])}"
+            reasons.append(f"over {other.label} because it damages fewer blocks ({figures})")
+        elif reason == "time":
+            figures = f"{_milliseconds(pick.ms)} a page against {_milliseconds(other.ms)}"
+            reasons.append(f"over {other.label} because it is quicker ({figures})")
+        else:
+            reasons.append(f"over {other.label} because it needs fewer tokens")
+    if reasons:
+        return f"It is the pick {', and '.join(reasons)}."
+    return "It is the pick because it scores highest here." if verdict.tied else ""
 
 
 def what_else(verdict: Verdict) -> str:
@@ -105,16 +125,12 @@ def what_else(verdict: Verdict) -> str:
     if (pick := verdict.pick) is None:
         return ""
     results, wanted = verdict.results, verdict.priorities
-    said = [typical_damage(results, pick.slot), _gentler(verdict, pick)]
+    said = [typical_damage(results, pick.slot)]
     if wanted.for_a_model:
         tokens, leaked = tokens_a_page(results, pick.slot)
         said.append(
             f"A page costs {tokens:,.0f} tokens, about {leaked or 0:,.0f} of them on clutter."
         )
-        if not wanted.quickest and (
-            ahead := [c.label for c in verdict.tied if c.score > pick.score]
-        ):
-            said.append(f"It is the pick over {listed(ahead)} because it needs fewer tokens.")
     for field in wanted.fields:
         right, known = (results.totals[name][pick.slot] for name in METRICS[field].inputs)
         if known:
@@ -122,17 +138,6 @@ def what_else(verdict: Verdict) -> str:
         else:
             said.append(f"No page's {field} is known, so that priority was not applied.")
     return " ".join(filter(None, said))
-
-
-def _gentler(verdict: Verdict, pick: Candidate) -> str:
-    """The best of the tied ones that damage clearly less, which is a way to break the tie."""
-    damage = Figures(METRICS["damaged"], verdict.results.counts)
-    for other in verdict.tied:
-        share = damage.values[other.slot]
-        less = share <= damage.values[pick.slot] - _MUCH_DAMAGE
-        if less and damage.tied(pick.slot, other.slot) is False:
-            return f"{other.label}, which is tied with it, damages {percent(share)}."
-    return ""
 
 
 def priorities_sentence(priorities: Priorities) -> str:
@@ -156,7 +161,8 @@ def ranking(verdict: Verdict, reveal: Reveal, with_cost: bool = True) -> Grid:
     shown = list(filter(results.has, (metric, verdict.priorities.lost_metric, "leaked", "damaged")))
     fields = list(filter(results.has, verdict.priorities.fields))
     known = verdict.candidates if with_cost else []
-    timed = verdict.priorities.quickest or any(each.ms is not None for each in known)
+    timed = verdict.timed_in_run or any(each.ms is not None for each in known)
+    timed |= verdict.priorities.quickest
     sized = any(each.cost.size_mb is not None for each in known)
     columns = [Column("Extractor"), _ANSWERED, *(metric_column(name) for name in shown)]
     columns += map(metric_column, fields)
@@ -233,6 +239,11 @@ def _milliseconds(ms: float | None) -> str:
 
 
 def _why_no_pick(verdict: Verdict, reveal: Reveal) -> str:
+    if verdict.standing.is_mostly_walls:
+        share = "most" if verdict.results.totals["pages"].any() else "all"
+        if len(verdict.results.pages) == 1:
+            return "There is no pick, because this page is no article."
+        return f"There is no pick, because {share} of these pages are no article."
     if all(each.ruled_out == SELDOM_MEASURED for each in verdict.candidates):
         return "There is no pick: no extractor in this run was measured on most of the pages."
     if not verdict.results.has("score"):

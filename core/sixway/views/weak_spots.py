@@ -32,14 +32,15 @@ class WeakSpots:
         """Find the weak spots of the verdict's pick."""
         if (pick := verdict.pick) is None:
             return cls()
-        where = verdict.results, pick.slot, verdict.priorities.metric
+        rivals = [each.slot for each in verdict.allowed]
+        where = verdict.results, pick.slot, verdict.priorities.metric, rivals
         who = pick.contender.contender
         if who is None or (shapes := shapes_run(store, [who])) is None:
             return cls(weak_groups(*where), weak_pages(*where))
         slot = [each.contender for each in shapes.contenders].index(who)
         if slot not in shapes.able:
             return cls(weak_groups(*where), weak_pages(*where))
-        failing = weak_pages(shapes, slot, verdict.priorities.metric, None)
+        failing = weak_pages(shapes, slot, verdict.priorities.metric, shapes.able, None)
         return cls(weak_groups(*where), weak_pages(*where), failing, (shapes, slot))
 
 
@@ -73,16 +74,21 @@ def _grid(title: str, spots: list[WeakSpot], metric: str, results: Results, slot
             return page_address(results.pages[spot.position], slot, figure)
         return blocks_behind(results, slot, figure, **{spot.field or "": spot.name})
 
+    def name(spot: WeakSpot) -> str:
+        if spot.position is None or results.run.built_in:
+            return spot.name
+        return results.pages[spot.position].shown_name
+
     rows = []
     for spot in spots:
         size = f" · {counted(spot.pages, 'page')}" if spot.position is None else ""
         figures = {metric: spot.score, "lost": spot.lost, "leaked": spot.leaked}
         rows.append(
             [
-                Cell(spot.name, note=spot.detail + size, link=link(spot, metric)),
+                Cell(name(spot), note=spot.detail + size, link=link(spot, metric)),
                 *(
-                    Cell(written(name, value, spot.estimated), link=link(spot, name))
-                    for name, value in figures.items()
+                    Cell(written(figure, value, spot.estimated), link=link(spot, figure))
+                    for figure, value in figures.items()
                 ),
                 Cell(better_text(spot) or "none by much"),
             ]
@@ -104,11 +110,24 @@ def site_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
             blocks.append(Aside("The call to paste for that", [route_call(verdict.results, best)]))
     elif tried and reveal.team:
         ways = " and ".join("a choice by site" if r.by_site else "a fallback" for r in tried)
-        said = f"Sixway tried {ways}. No gain held on the pages that were not used to choose."
+        said = f"A second extractor would not clearly help. Sixway tried {ways}."
         blocks.append(Text(said, "caption"))
     if blocks:
         blocks.insert(0, Text("Site by site" if found else "With a fallback", "heading"))
     return blocks
+
+
+def better_way(verdict: Verdict) -> str:
+    """Say in short what more than one extractor would gain, or return "" if nothing is gained."""
+    tried = routes(verdict)
+    if not (tried and tried[0].holds):
+        return ""
+    names, route = [each.label for each in verdict.results.contenders], tried[0]
+    rule = "On these sites, choosing an extractor for each"
+    if route.fallback is not None:
+        rule = f"{names[route.first]}, with {names[route.fallback]} where it finds nothing,"
+    gain = f"from {figure(route.gain.before)} to {figure(route.gain.after)}"
+    return f"{rule} would raise the Score {gain}. `sixway recommend` gives the call for that."
 
 
 def sites_json(verdict: Verdict) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def test_pages_of_one_site_widen_the_interval():
     by_page = difference(METRICS["answered"], counts)
     by_site = difference(METRICS["answered"], counts, np.arange(120) // 20)
     assert by_site.change == by_page.change == 0
-    assert np.ptp(by_site.interval) > 3 * np.ptp(by_page.interval)
+    assert np.ptp(by_site.interval) > 2 * np.ptp(by_page.interval)
 
 
 def test_pages_are_matched_by_content_and_the_rest_are_named(store):

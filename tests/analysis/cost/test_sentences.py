@@ -57,7 +57,7 @@ def test_the_better_of_two_is_not_called_the_best(store, study, ranked, time_the
 
 def test_a_lead_within_chance_or_noise_is_said_to_be(store, study, ranked, time_them):
     time_them(*((contender, 5 if n < 2 else 50 * n) for n, contender in enumerate(ranked)))
-    text, (first, *tied) = said(store, study[1]), study[1].figures("score").leaders
+    text, (first, *tied) = said(store, study[1]), study[1].figures("score").shortlist()
     assert text.count("are too close to tell which is the fastest") == 2
     assert f"{study[1].contenders[first].label} has the highest Score, but the gap to" in text
     gap = text.partition("but the gap to")[2].partition("could be chance")[0]

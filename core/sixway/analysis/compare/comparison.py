@@ -16,7 +16,7 @@ from sixway.errors import UserError
 from sixway.progress import Progress, unwatched
 from sixway.runs.rescoring import on_pages
 from sixway.runs.results import Results, RunContender
-from sixway.scoring.figures import RISK, ROUNDING, Figures, random_halves
+from sixway.scoring.figures import RISK, ROUNDING, Figures
 from sixway.scoring.metrics import METRICS, SCORER_VERSION, Counts, Floats, Metric, always_shown
 from sixway.store import Store
 from sixway.store.extractions import attempts_by_id
@@ -286,17 +286,13 @@ def difference(
 
     `groups` has a key for each page, such as its site. Pages of one group are resampled together.
     """
-    pages = int(counts[metric.over].any(axis=1).sum())
-    if groups is not None:
-        needed = {*metric.inputs, metric.over, metric.size or metric.over}
-        counts = {name: _by_group(counts[name], groups) for name in needed}
-    found = Figures(metric, counts)
+    found = Figures(metric, counts, groups)
     before, after = map(float, found.values)
     tied = found.tied(1, 0)
     if tied is None:
-        return Difference(metric, before, after, None, pages, None)
-    by_chance = _chance_of_drop(metric, counts)
-    return Difference(metric, before, after, found.difference(1, 0), pages, not tied, by_chance)
+        return Difference(metric, before, after, None, found.pages, None)
+    interval, by_chance = found.difference(1, 0), found.chance_of_drop(0, 1)
+    return Difference(metric, before, after, interval, found.pages, not tied, by_chance)
 
 
 def told_other_languages(store: Store, comparison: Comparison) -> list[str]:
@@ -349,31 +345,6 @@ def _side_by_side(before: Side, after: Side, pairs: Sequence[Pair]) -> dict[str,
 
 def _name(contender: RunContender) -> str:
     return contender.contender.spec if contender.contender else contender.label
-
-
-def _chance_of_drop(metric: Metric, counts: Counts) -> float:
-    """Return the one-sided mid-p value of a test that swaps the two sides on random pages.
-
-    Swaps that give the very same drop count half. Without that, a figure that is yes or no on each
-    page has so few outcomes that real drops pass. On such a figure this is McNemar's mid-p test.
-    """
-    rows = counts[metric.over].any(axis=1)
-    inputs = np.stack([counts[name][rows] for name in metric.inputs])
-    totals, swapped = inputs.sum(axis=1)[:, None], random_halves(inputs)
-    moved = swapped[..., 1] - swapped[..., 0]
-    changes = metric.formula(*(totals[..., 1] - moved)) - metric.formula(*(totals[..., 0] + moved))
-    drops = -changes if metric.higher_is_better else changes
-    # The first draw swaps nothing. An undefined one counts against finding a drop.
-    beyond = np.nan_to_num(drops - drops[0], nan=np.inf)
-    return float(np.mean(beyond > ROUNDING) + np.mean(np.abs(beyond) <= ROUNDING) / 2)
-
-
-def _by_group(values: Floats, groups: Sequence[Hashable]) -> Floats:
-    """Sum the rows of the pages that have the same group."""
-    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
-    sums = np.zeros((len(numbers), values.shape[1]))
-    np.add.at(sums, [numbers[group] for group in groups], values)
-    return sums
 
 
 def _same_html(before: Side, after: Side) -> list[tuple[int, int]]:

@@ -35,7 +35,6 @@ from sixway.inputs.web.answers import (
 )
 from sixway.inputs.web.client import Client
 from sixway.inputs.web.exchange import Expected, Reply
-from sixway.inputs.web.lists import REFRESH_LABEL, RETRY_LABEL
 from sixway.phrases import counted, fraction, shortened
 from sixway.progress import Progress
 
@@ -140,7 +139,7 @@ class Fetch:
         if len(chosen) > limits.ADDRESSES:
             raise UserError(
                 f"These are {len(chosen):,} addresses, and the limit is {limits.ADDRESSES:,}. "
-                "Take some of them, with --sample."
+                "Take fewer of them (--sample N)."
             )
         return {key_of(pages[url]): pages[url] for url in chosen}
 
@@ -222,7 +221,7 @@ class Fetch:
                 message += f" in the {tree.with_pages:,} of its {known:,} sitemaps that were read"
             message += f". The sample has {taken:,} of them, spread over its sections."
             if self._order.sample is None:
-                message += " For another number, use --sample or “Pages to take”."
+                message += " You can ask for another number of pages (--sample N)."
             self._notices.append(Notice(tree.name, message, "warning"))
 
     def _answers(
@@ -291,14 +290,14 @@ class Fetch:
         if count := self._reused_failures:
             message = (
                 f"{counted(count, 'stored failure')} {'was' if count == 1 else 'were'} reused "
-                f"without asking again. To ask, add --retry-failed or tick “{RETRY_LABEL}”."
+                f"without asking again. You can have failed addresses tried again (--retry-failed)."
             )
             yield Notice(_ABOUT_ALL, message, "warning")
         if time.time() - self._oldest > _DAY:
             day = day_of(self._oldest)
             message = (
-                f"Stored copies are used, from as early as {day}. For new ones, add --refresh or "
-                f"tick “{REFRESH_LABEL}”."
+                f"Stored copies are used, from as early as {day}. For new ones, fetch all again "
+                "(--refresh)."
             )
             yield Notice(_ABOUT_ALL, message, "warning")
 
