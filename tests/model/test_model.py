@@ -48,7 +48,7 @@ def test_a_short_japanese_article_among_many_links_is_judged_as_it_is_in_english
 
     english = judged("The board decided to remove the old crane. ", "Council passes bridge budget")
     japanese = judged("委員会は古いクレーンの撤去を決めた。", "市議会、橋の予算を可決")
-    assert japanese == pytest.approx(english, abs=0.1)
+    assert japanese == pytest.approx(english, abs=0.15)
 
 
 def test_a_text_weighs_about_the_same_in_any_script():

@@ -29,7 +29,7 @@ def test_from_an_empty_store_to_an_uploaded_page_s_units(tab, empty_server, tmp_
     tab.reload()  # The address holds the filter.
     expect(tab.locator(".sw-table tbody tr")).to_have_count(1)
     tab.get_by_text("list-only.html").click()
-    expect(tab.get_by_role("cell", name="missed")).to_have_count(18)
+    expect(tab.get_by_role("cell", name="lost", exact=True)).to_have_count(18)
     press(tab, "Source")  # An upload opens at its units, whichever view was open last.
 
     (tmp_path / "crane.html").write_text(article(marked=True))

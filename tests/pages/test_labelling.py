@@ -127,7 +127,7 @@ def test_next_goes_through_every_waiting_page(tab, hosted):
 
     add_pages(screen.store, screen.suite.id, [from_text("late.html", article())])
     tab.reload()
-    expect(tab.get_by_text("since this run: late.html")).to_be_visible()
+    expect(tab.get_by_text("that this run lacks: late.html")).to_be_visible()
     runs = len(list_runs(screen.store))
     double_click(tab, "Run the suite as it is now")
     screen.expect_done("1 of 5")

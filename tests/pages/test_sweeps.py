@@ -86,8 +86,8 @@ def test_a_preset_runs_once_and_its_link_restores_it(store, server, tab):
 
     expect(tab.locator(".js-plotly-plot")).to_have_count(2)
     click_point(tab, 1, 0)  # A cell of the heat map.
-    expect(row(tab, "missed", "paragraph")).to_have_count(3)
-    expect(row(stale_tab(tab), "missed", "paragraph")).to_have_count(3)
+    expect(row(tab, "lost", "paragraph")).to_have_count(3)
+    expect(row(stale_tab(tab), "lost", "paragraph")).to_have_count(3)
 
 
 def test_a_sweep_runs_once_on_what_was_just_typed_and_shows_what_flips(store, server, tab):
@@ -124,7 +124,7 @@ def test_a_sweep_runs_once_on_what_was_just_typed_and_shows_what_flips(store, se
 
 def test_a_search_runs_once_with_the_limit_that_was_just_typed(store, server, tab):
     before = started(store, TUNING)
-    visit(tab, server, "tune?extractor=resiliparse")
+    visit(tab, server, "sweeps?tool=Tune&extractor=resiliparse")
     stale = stale_tab(tab)
     for each in (stale, tab):
         open_form(each, "New search", "Start the search")
@@ -170,7 +170,7 @@ def test_stored_failures_are_told_and_can_be_tried_again(store, server, tab):
     plan = SweepPlan.parse(Contender.of("readability"), ["maxElemsToParse=0,1"])
     failed = run_sweep(store, built_in_suite(store, "study").id, plan, sample=1)
     visit(tab, server, "sweeps?extractor=readability")
-    expect(tab.get_by_text(re.compile(f"1 error of Readability.*{RETRY_LABEL}"))).to_be_visible()
+    expect(tab.get_by_text(re.compile("1 error of Readability.*tried again"))).to_be_visible()
     open_form(tab, "New sweep", "Run the sweep")
     select(tab, "Parameter", "maxElemsToParse")
     tab.get_by_role("textbox", name="Values").fill("0,1")

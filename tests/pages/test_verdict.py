@@ -77,14 +77,14 @@ def site(tmp_path_factory):
 
 
 def shown(tab):
-    """The answer, and each row's name, mark and numbers."""
+    """The answer, and each row's name, mark and figures, without any time."""
     rows = tab.locator(".sw-table.ranked tbody tr")
     expect(rows.first).to_be_visible()
     return tab.locator(".sw-lead").inner_text(), [
         [
             row.locator("td .sw-text").first.inner_text(),
             "".join(row.locator(".sw-mark").all_inner_texts()),
-            *re.findall(r"[<\d][\d./%]*", " ".join(row.locator("td").all_text_contents()[1:])),
+            *re.findall(r"[<\d][\d./%]*", " ".join(row.locator("td").all_text_contents()[1:]))[:8],
         ]
         for row in rows.all()
     ]
@@ -106,6 +106,10 @@ def test_one_pick_and_the_same_figures_everywhere(site, make, tab, tmp_path, cap
     assert all(each["estimated"] == (make is without_labels) for each in contenders)
     assert make is not with_predictions or contenders[verdict["pick"]]["label"] == "ours (file)"
     marks = {verdict["pick"]: "pick", **dict.fromkeys(verdict["tied"], "tied")}
+
+    def rank(numbered):
+        return numbered[0] != verdict["pick"], -round(numbered[1]["score"], 9)
+
     expected = [
         [
             each["label"],
@@ -115,7 +119,7 @@ def test_one_pick_and_the_same_figures_everywhere(site, make, tab, tmp_path, cap
             *(percent(each[name]) for name in ("lost", "leaked", "damaged")),
             f"{each['damaged_units']}/{each['kept_units']}",
         ]
-        for slot, each in sorted(enumerate(contenders), key=lambda it: -round(it[1]["score"], 9))
+        for slot, each in sorted(enumerate(contenders), key=rank)
     ]
     rows = csv.DictReader(io.StringIO(printed("export", run.id).removeprefix("\ufeff")))
     for slot, row in enumerate(rows):
@@ -164,7 +168,7 @@ def test_a_figure_leads_to_its_blocks_with_the_first_mistake_in_view(site, tab):
     grid = tab.locator(".sw-table.grid").last
     expect(grid.locator("th").nth(1)).to_have_text("resiliparse")
     expect(grid.locator("tbody tr")).to_have_count(6)
-    expect(grid.get_by_role("cell", name="missed").first).to_be_in_viewport()
+    expect(grid.get_by_role("cell", name="lost", exact=True).first).to_be_in_viewport()
 
     visit(tab, server, f"?run={results.run.id}")
     tab.locator(".ranked tr", has_text="jusText").locator("[data-title=Answered]").click()
@@ -198,9 +202,9 @@ def test_from_an_unlabelled_upload_to_a_call_to_paste(site, tab, new_tab, tmp_pa
     button(tab, "Limits").click()
     tab.get_by_text("Python only").click()
     expect(tab.locator(".ranked tr", has_text="Readability")).to_contain_text("needs Node")
-    tab.get_by_label("Most ms for a page").fill("2.5")
+    tab.get_by_label("Most ms for a page").fill("250")
     tab.keyboard.press("Enter")
-    expect(tab.get_by_text("The limit on time was not applied")).to_be_visible()
+    expect(tab.get_by_text(re.compile("at most 250(.0)? ms"))).to_be_visible()
     tab.keyboard.press("Escape")
     settle(tab)
     answer, rows = shown(tab)

@@ -18,14 +18,15 @@ FIRST, SECOND = RELEASES = ("2526bd8", "8652640")
 """The commits that released the store's formats 0001 and 0002."""
 PAGES = 12
 _ROOT = Path(__file__).parents[2]
+# What is worked out as it is shown, and is not stored: the call to paste, ranges and the shortlist.
+_NOT_STORED = {"call", "interval", "intervals", "score_low", "score_high", "tied"}
 MAY_DIFFER = {
-    # Ranges are worked out differently now, and the estimates' sentences quote them. An earlier
-    # model's estimates stay as they were, inside wider ranges.
+    # An earlier model's estimates stay as they were, inside other ranges that sentences quote.
     FIRST: {
-        *("call", "interval", "intervals", "estimates"),
-        *("estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"),
+        *_NOT_STORED,
+        *("estimates", "estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"),
     },
-    SECOND: {"call"},  # The call to paste is written as it is shown, and is not stored.
+    SECOND: _NOT_STORED,
 }
 
 
@@ -48,7 +49,7 @@ def changes(release, before, now, path=""):
         for key, value in before.items():
             if key not in now:
                 yield f"{path}/{key} is gone"
-            elif key not in MAY_DIFFER[release]:
+            elif key not in MAY_DIFFER[release] and "tied" not in (value, now[key]):
                 yield from changes(release, value, now[key], f"{path}/{key}")
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for place, pair in enumerate(zip(before, now, strict=True)):

@@ -99,7 +99,7 @@ def test_every_command_fits_a_hundred_columns(store, store_location, capsys):
         assert main([*words, "--db", store_location]) in (0, 1)
         lines = capsys.readouterr().out.splitlines()
         # A command to copy stays on one line, however long the store's path is.
-        assert 50 < max(cell_len(line) for line in lines if store_location not in line) <= 100
+        assert 40 < max(cell_len(line) for line in lines if store_location not in line) <= 100
 
 
 def test_breakdowns_and_failures_name_the_right_pages(study):

@@ -110,11 +110,11 @@ def test_score_lost_and_leaked_lead_and_are_the_runs_own(store):
         assert point[column] == results.value(name)[point["_slot"]]
 
 
-def test_a_missed_block_has_the_colour_that_it_has_everywhere(store):
+def test_a_lost_block_has_the_colour_that_it_has_everywhere(store):
     _, sweep_id = sweep(store, [one_paragraph(150).document()], "length_high=100,200")
     *_, grid = page_blocks(store, load_results(store, sweep_id), 0, 2)
     tones = {row[-1].text: row[-1].tone for row in grid.table.rows}
-    assert tones["missed"] == OUTCOME_TONES["missed"][0] != OUTCOME_TONES["leaked"][0]
+    assert tones["lost"] == OUTCOME_TONES["lost"][0] != OUTCOME_TONES["leaked"][0]
 
 
 @pytest.mark.parametrize(
