@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.speed.measuring import Bench, report, sixway
-from benchmarks.speed.plain_loop import plain_loop
+from benchmarks.speed.plain_loop import Page, plain_loop
 from sixway.inputs import Document, SuiteSettings, read_paths, write_suite
 from sixway.runs.results import Results, load_results, page_detail
 from sixway.store import Store
@@ -63,11 +63,11 @@ def plain_seconds_a_page(db: Path, bench: Bench) -> float:
     return sum(plain_loop(each, pages, bench.scratch)[0] for each in contenders) / len(pages)
 
 
-def _newest_run(db: Path) -> tuple[Store, Results, list[tuple[str, str]]]:
+def _newest_run(db: Path) -> tuple[Store, Results, list[Page]]:
     store = Store(str(db))
     results = load_results(store, list_runs(store)[0].id)
     with store.read() as connection:
-        pages = [(html_of(connection, page.page_id), page.language) for page in results.pages]
+        pages = [(html_of(connection, n.page_id), n.language, n.url) for n in results.pages]
     return store, results, pages
 
 
@@ -137,7 +137,7 @@ def _compare(name: str, source: Path, bench: Bench) -> None:
     )
     figure = f"{first.own_cpu / first.cpu:.1%}"
     report("  with Sixway's imports", f"{first.own_cpu:.1f} s", f"{first.cpu:.1f} s of CPU", figure)
-    everything = [*(html for html, _ in pages), *(text for page in texts for text in page)]
+    everything = [*(html for html, _, _ in pages), *(text for page in texts for text in page)]
     zipped = sum(len(gzip.compress(text.encode())) for text in everything)
     figure = f"{stored_bytes / zipped:.2f}x (at most 2x)"
     sizes = f"{stored_bytes / 1e6:.1f} MB", f"{zipped / 1e6:.1f} MB gzipped"

@@ -15,9 +15,9 @@ _PYTHON = """
 import json, sys, time
 job = json.load(open(sys.argv[1], encoding="utf-8"))
 exec(job["source"])
-def attempt(html, language):
+def attempt(html, language, options):
     try:
-        return extract(html, language, **job["options"])
+        return extract(html, language, **options)
     except Exception:
         return None
 attempt(*job["pages"][0])
@@ -29,10 +29,11 @@ _NODE = """
 const fs = require("fs"), { JSDOM, VirtualConsole } = require("jsdom");
 const { Readability } = require("@mozilla/readability");
 const job = JSON.parse(fs.readFileSync(process.argv[1], "utf8"));
-async function attempt([html]) {
+async function attempt([html, , { url }]) {
   await new Promise(setImmediate);
   try {
-    const { document } = new JSDOM(html, { virtualConsole: new VirtualConsole() }).window;
+    const settings = { url: url ?? undefined, virtualConsole: new VirtualConsole() };
+    const { document } = new JSDOM(html, settings).window;
     return new Readability(document).parse()?.textContent ?? "";
   } catch { return null; }
 }
@@ -44,20 +45,23 @@ async function attempt([html]) {
 })();
 """
 
+Page = tuple[str, str, str | None]
+"""A page's HTML, language and URL."""
+
 
 def plain_loop(
-    contender: Contender, pages: Sequence[tuple[str, str]], scratch: Path
+    contender: Contender, pages: Sequence[Page], scratch: Path
 ) -> tuple[float, list[str | None]]:
-    """Pages come with their language. Returns the loop's seconds, and None for each exception."""
+    """Return the loop's seconds, and each page's text, which is None after an exception."""
+    told = [(html, contender.request(language, url)) for html, language, url in pages]
     job = {
         "source": contender.extractor.source,
-        "options": contender.params,
-        "pages": [(html, contender.arguments(language)[0]) for html, language in pages],
+        "pages": [(html, request["language"], request["options"]) for html, request in told],
     }
     file, place = scratch / "plain.json", environment(contender)
     file.write_text(json.dumps(job))
     script = ["-e", _NODE] if place.folder else ["-c", _PYTHON]
-    needed = {add_on for _, language in pages if (add_on := contender.add_on(language))}
+    needed = {add_on for _, language, _ in pages if (add_on := contender.add_on(language))}
     folders = {a: add_on_folder(contender, a) for a in needed if not is_built_in(contender, a)}
     launch = Launch([str(place.executable), *script, str(file)], place.folder, dict(os.environ), "")
     variables = launch.with_add_ons(folders).variables

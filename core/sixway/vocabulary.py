@@ -39,6 +39,7 @@ KINDS = {
     "b": "fallback",
     "g": "drawing",
     "d": "script data",
+    "k": "control",
 }
 KIND_CODES = {name: code for code, name in KINDS.items()}
 # Teams disagree on whether these belong to the article, so a suite can switch them.
@@ -67,7 +68,8 @@ class DamageKind(NamedTuple):
 
 
 FUSED, SYMBOLS, LAYOUT, ORDER, REPEATED = "fused", "symbols", "layout", "order", "repeated"
-# Each has a detector in content/damage.py. See "Add a kind of damage" in docs/condition.md.
+SPLIT, CHANGED = "split", "changed"
+# Each is a name for a difference. See "Add a kind of damage" in docs/condition.md.
 DAMAGE_KINDS = {
     FUSED: DamageKind(
         "words run together",
@@ -75,20 +77,28 @@ DAMAGE_KINDS = {
     ),
     SYMBOLS: DamageKind(
         "signs or formulas lost",
-        "Blocks that lost a sign, an exponent or a formula, as when −12 becomes 12.",
+        "Blocks in which a sign, an exponent or a formula is lost or changed, as 12 for −12.",
     ),
     LAYOUT: DamageKind(
-        "code without its layout",
-        "Blocks of code whose lines were joined, or whose indentation was lost.",
+        "code or verse without its layout",
+        "Code or verse whose lines were joined, or whose indentation was lost.",
     ),
     ORDER: DamageKind(
         "text out of order", "Blocks that stand elsewhere in the output than on the page."
     ),
     REPEATED: DamageKind("text repeated", "Blocks that the output has more often than the page."),
+    SPLIT: DamageKind(
+        "words split", "Blocks in which a word or a number has become two, as in M illers."
+    ),
+    CHANGED: DamageKind(
+        "text changed",
+        "Blocks with any other difference, such as a word that is missing from a sentence.",
+    ),
 }
 DAMAGES = {name: kind.phrase for name, kind in DAMAGE_KINDS.items()}
 
-STRUCTURES = CODE, TABLES, HEADINGS, LISTS, LINKS = "code", "tables", "headings", "lists", "links"
+STRUCTURES = ("code", "tables", "headings", "lists", "links", "images")
+CODE, TABLES, HEADINGS, LISTS, LINKS, IMAGES = STRUCTURES
 
 
 def outcome(label: str, amount: str) -> str:

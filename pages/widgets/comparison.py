@@ -58,7 +58,8 @@ def _show_changes(store: Store, changes: UnitChanges, key: str) -> None:
     only = [change for change in kinds if view in (views[0], change.capitalize())]
     every = range(sum(changes.totals[change] for change in only))
     if shown := one_screenful(every, _SCREENFUL, f"{key}_units", "blocks"):
-        show_table(units_table(changes.units(store, len(shown), only, shown[0]), _TEXT_LENGTH))
+        units = changes.units(store, len(shown), only, shown[0])
+        show_table(units_table(changes.comparison, units, _TEXT_LENGTH))
     else:
         st.caption("No block of this page changed in that way.")
 

@@ -58,7 +58,7 @@ def test_for_a_model_flattened_code_is_lost(store, marked):
     balanced, model = decide(store, results), decide(store, results, MODEL)
     assert balanced.candidates[0].score == pytest.approx(balanced.candidates[1].score)
     assert "over flat (file) because it damages fewer blocks" in why_the_pick(balanced)
-    assert "typically code without its layout" in typical_damage(results, 0)
+    assert "typically code or verse without its layout" in typical_damage(results, 0)
     whole, flat = model.candidates
     assert (whole.label, flat.lost > whole.lost + 0.1) == ("whole (file)", True)
     assert flat.score < whole.score

@@ -28,6 +28,10 @@ def as_shown(html):
     for text in soup.find_all(string=True):
         if not text.find_parent("pre"):
             text.replace_with(re.sub(r"\s+", " ", text))
+    for items in soup.find_all("ol"):
+        for number, item in enumerate(items("li", recursive=False), int(items.get("start", 1))):
+            first = item.find(string=lambda text: text.strip())
+            first.replace_with(f"{number}. {first}")
     for tags, before, after in (
         ([*BLOCKS.split(), "pre", "tr"], "\n", "\n"),
         (["br"], "\n", ""),

@@ -117,7 +117,7 @@ def test_readabilitys_shortcut_gives_the_documented_call_s_text(tmp_path):
     pages.append(article([f"<o:p>{text}</o:p><svg><a>A link</a></svg>" for text in PARAGRAPHS]))
     who = Contender.of("readability")
     ours = [shared_pool().submit(Task(who, html.encode())).result().text for html in pages]
-    assert ours == plain_loop(who, [(html, "en") for html in pages], tmp_path)[1]
+    assert ours == plain_loop(who, [(html, "en", None) for html in pages], tmp_path)[1]
 
 
 def test_the_docs_list_what_is_declared():

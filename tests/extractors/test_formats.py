@@ -80,14 +80,12 @@ def test_markdown_is_the_same_extraction_as_text(spec):
     assert "List<T>" in said
 
 
-@pytest.mark.parametrize("converter", ["markdownify", "turndown"])
+@pytest.mark.parametrize("converter", ["alone", "after Readability"])
 def test_a_converter_has_no_flaws_to_blame_on_the_extractor(converter):
     readability = Contender.parse("readability:format=markdown")
-    tree = rendered(
-        to_markdown(BLOCKS) if converter == "markdownify" else extract(readability).text
-    )
+    tree = rendered(to_markdown(BLOCKS) if converter == "alone" else extract(readability).text)
     assert tree.css_first("pre").text() == "def lift(load):\n    return load * 2\n"
-    assert [cell.text() for cell in tree.css("td")] == ["Quay", "Loads", "North", "12"]
+    assert [cell.text() for cell in tree.css("th, td")] == ["Quay", "Loads", "North", "12"]
     assert [" ".join(heading.text().split()) for heading in tree.css("h3")] == [
         "More on the crane",
         "In a frame",
@@ -121,7 +119,7 @@ def test_an_extraction_is_never_reused_for_another_url(store, spec):
             replace(from_text(site, PAGE), url=f"https://{site}/a", reference=site)
             for site in sites
         ]
-        results = run_pages(store, pages, spec, "trafilatura")
+        results = run_pages(store, pages, spec, "resiliparse")
         texts = (page_detail(store, results, n).extractions[0].returned for n in range(len(sites)))
         return [re.search(r"https://(.*)/log", text)[1] for text in texts]
 

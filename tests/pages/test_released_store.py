@@ -44,19 +44,19 @@ def sixway(old, capsys):
 def test_runs_export_what_they_did(old, sixway):
     for kind, before in old.runs.items():
         now = json.loads(sixway("export", before["run"], "--format", "json"))
-        assert list(changes(old.release, before, now)) == [], kind
+        assert list(changes(before, now)) == [], kind
         assert all(0 < each["score"] <= 1 for each in now["contenders"]), kind
 
 
 def test_sweeps_tunings_and_costs_hold_what_they_did(old, sixway):
     for before in old.sweeps:
         [now] = json.loads(sixway("sweep", "--show", before["sweep"], "--json"))["sweeps"]
-        assert list(changes(old.release, before, now)) == []
+        assert list(changes(before, now)) == []
         assert before["sweep"] in sixway("sweep", "--show", before["sweep"])
     now = json.loads(json.dumps(tuning_json(old.store, old.tuning["tuning"])))
-    assert list(changes(old.release, old.tuning, now)) == []
+    assert list(changes(old.tuning, now)) == []
     now = json.loads(sixway("cost", "--stored", "--json"))
-    assert list(changes(old.release, old.cost, now)) == []
+    assert list(changes(old.cost, now, {"call"})) == []
     assert "jusText" in sixway("cost", "--stored")
 
 

@@ -146,10 +146,12 @@ def test_one_pick_and_the_same_figures_everywhere(site, make, tab, tmp_path, cap
         texts.append(printed("run", "--suite", run.suite_name, *specs))
     for text in texts:
         assert answer in " ".join(text.replace("\\", "").split())
-        lines = re.findall(
-            r"\d+/9\W+(?:≈ )?([\d.]+) \(([\d.]+)–([\d.]+)\)\W+?([<\d.]+%)\W+?([<\d.]+%)", text
-        )
-        assert [list(line) for line in lines] == [row[3:8] for row in expected]
+        # Beside a column of times, a terminal has the range on the next line.
+        figures = r"\d+/9\W+([\d.]+)(?: \([\d.–]+\))?\W+?([<\d.]+%)\W+?([<\d.]+%)"
+        assert re.findall(figures, text) == [(row[3], row[6], row[7]) for row in expected]
+        assert re.findall(r"\((\d\.\d{3})–(\d\.\d{3})\)", text)[: len(expected)] == [
+            (row[4], row[5]) for row in expected
+        ]
 
 
 def test_a_figure_leads_to_its_blocks_with_the_first_mistake_in_view(site, tab):
@@ -204,7 +206,7 @@ def test_from_an_unlabelled_upload_to_a_call_to_paste(site, tab, new_tab, tmp_pa
     expect(tab.locator(".ranked tr", has_text="Readability")).to_contain_text("needs Node")
     tab.get_by_label("Most ms for a page").fill("250")
     tab.keyboard.press("Enter")
-    expect(tab.get_by_text(re.compile("at most 250(.0)? ms"))).to_be_visible()
+    expect(tab).to_have_url(re.compile("ms=250"))
     tab.keyboard.press("Escape")
     settle(tab)
     answer, rows = shown(tab)

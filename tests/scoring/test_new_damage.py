@@ -15,10 +15,10 @@ from tests.sample_pages import PARAGRAPHS, article
 
 def follow_the_recipe(package):
     recipe = (ROOT / "docs" / "condition.md").read_text().partition("### Add a kind of damage")[2]
-    entry, detector = map(dedent, re.findall(r"```python\n(.*?)   ```", recipe, re.DOTALL)[:2])
+    entry, test = map(dedent, re.findall(r"```python\n(.*?)   ```", recipe, re.DOTALL)[:2])
     for file, old, new in (
         ("vocabulary.py", "}\nDAMAGES =", entry + "}\nDAMAGES ="),
-        ("content/damage.py", "@_detects(FUSED)", detector + "@_detects(FUSED)"),
+        ("content/differences.py", "    FUSED: lambda", f"{test}    FUSED: lambda"),
         ("scoring/metrics.py", f"VERSION = {SCORER_VERSION}", f"VERSION = {SCORER_VERSION + 1}"),
     ):
         source = (package / file).read_text()

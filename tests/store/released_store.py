@@ -18,15 +18,11 @@ FIRST, SECOND = RELEASES = ("2526bd8", "8652640")
 """The commits that released the store's formats 0001 and 0002."""
 PAGES = 12
 _ROOT = Path(__file__).parents[2]
-# What is worked out as it is shown, and is not stored: the call to paste, ranges and the shortlist.
-_NOT_STORED = {"call", "interval", "intervals", "score_low", "score_high", "tied"}
-MAY_DIFFER = {
-    # An earlier model's estimates stay as they were, inside other ranges that sentences quote.
-    FIRST: {
-        *_NOT_STORED,
-        *("estimates", "estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"),
-    },
-    SECOND: _NOT_STORED,
+# What is worked out as it is shown, and is not stored: the call to paste, ranges, the shortlist,
+# and which of Cost's times a verdict quotes. An earlier model's estimates stay as they were.
+NOT_STORED = {
+    *("call", "interval", "intervals", "score_low", "score_high", "tied", "median_ms"),
+    *("estimates", "estimated_word_f1_low", "estimated_word_f1_high", "estimated_chance_best"),
 }
 
 
@@ -43,17 +39,17 @@ def released_store(release, database, folder, script="released_script.py"):
         store.engine.dispose()
 
 
-def changes(release, before, now, path=""):
+def changes(before, now, may_differ=NOT_STORED, path=""):
     """Where `now` lacks or alters something that `before` had. It may have more keys."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():
             if key not in now:
                 yield f"{path}/{key} is gone"
-            elif key not in MAY_DIFFER[release] and "tied" not in (value, now[key]):
-                yield from changes(release, value, now[key], f"{path}/{key}")
+            elif key not in may_differ and "tied" not in (value, now[key]):
+                yield from changes(value, now[key], may_differ, f"{path}/{key}")
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for place, pair in enumerate(zip(before, now, strict=True)):
-            yield from changes(release, *pair, f"{path}/{place}")
+            yield from changes(*pair, may_differ, f"{path}/{place}")
     elif now != (pytest.approx(before, rel=1e-12) if isinstance(before, float) else before):
         yield f"{path}: {before!r} is now {now!r}"
 

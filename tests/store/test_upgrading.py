@@ -68,7 +68,7 @@ def old(released, capsys):
     for said in opened:
         if said["run"] in {run.id for run in list_runs(store)}:
             now = json.loads("".join(json_chunks(store, load_results(store, said["run"]))))
-            assert not list(changes(FIRST_RELEASE, {"contenders": said["contenders"]}, now))
+            assert not list(changes({"contenders": said["contenders"]}, now))
     store.engine.dispose()
 
 

@@ -1,7 +1,6 @@
 """The call that users paste gives the run's text on every page, as a module in another process."""
 
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -51,14 +50,18 @@ for html, url in json.load(open("pages.json")):
     print(json.dumps(extract(html, url)))"""
 
 
-def installed_afresh(code, folder, node):
-    """Follow the call's install lines in an empty folder, and return the program that runs it."""
-    lines = [line.lstrip("#/ ") for line in code.splitlines() if " install " in line[:16]]
-    packages = [package for line in lines for package in shlex.split(line)[2:]]
-    if node:
+def installed_afresh(code, folder):
+    """Follow the call's install lines, and return the Python that they were for, if any."""
+
+    def named_by(installer):
+        lines = [line for line in code.splitlines() if line[2:].lstrip().startswith(installer)]
+        return list(dict.fromkeys(each for line in lines for each in shlex.split(line)[3:]))
+
+    if packages := named_by("npm install"):
         npm = ["npm", "install", "--prefix", folder, "--prefer-offline", "--no-audit", *packages]
         subprocess.run(npm, check=True, capture_output=True)
-        return node
+    if not (packages := named_by("pip install")):
+        return None
     uv, python = find_uv_bin(), folder / "venv" / "bin" / "python"
     subprocess.run([uv, "venv", "-q", "--python", sys.executable, folder / "venv"], check=True)
     subprocess.run([uv, "pip", "install", "-q", "--python", python, *packages], check=True)
@@ -68,15 +71,16 @@ def installed_afresh(code, folder, node):
 def pasted_and_stored(store, results, slot, documents, fields=False, afresh=False):
     """Return the call, what it gives when it is imported as a module, and the run's texts."""
     contender = results.contenders[slot].contender
-    code, where = call_to_paste(contender, results.pages, fields).text, environment(contender)
+    call, where = call_to_paste(contender, results.pages, fields), environment(contender)
+    code = call.text
     assert max(map(len, code.splitlines())) <= 100 and "sixway" not in code
-    is_node = contender.extractor.runtime == "node"
+    is_node, calls_node = call.language == "javascript", contender.extractor.runtime == "node"
     pages = json.dumps([(document.html, document.url) for document in documents])
     with TemporaryDirectory() as name:
-        folder, program = Path(name), where.executable
+        folder, program = Path(name), where.executable if is_node == calls_node else sys.executable
         if afresh:
-            program = installed_afresh(code, folder, is_node and program)
-        elif is_node:
+            program = installed_afresh(code, folder) or program
+        elif calls_node:
             (folder / "node_modules").symlink_to(where.folder / "node_modules")
         (folder / ("pasted.js" if is_node else "pasted.py")).write_text(code)
         (folder / "pages.json").write_text(pages)
@@ -175,5 +179,5 @@ def test_in_each_format_with_and_without_fields(store, spec, fields):
         assert "title" in pasted
         pasted = pasted["text"]
     assert [pasted] == stored != [""]
-    converts = ("=markdown" in spec and "trafilatura" not in spec) or spec == "markitdown"
-    assert bool(re.search("markdownify==|turndown@", code)) == converts
+    converts = ("format=" in spec and "trafilatura" not in spec) or spec == "readability-lxml"
+    assert ("html-to-markdown==" in code) == converts

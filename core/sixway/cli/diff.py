@@ -232,5 +232,6 @@ def _details(store: Store, judgement: Judgement, units: int, reveal: Reveal) -> 
         title = f"The {_WORST_PAGES} worst pages" if is_cut else "Worst page first"
         blocks += [Text(title, "heading"), Grid(worst_pages_table(pages[:_WORST_PAGES]))]
     if listed := changes.units(store, units):
-        blocks += [Text("Changed blocks", "heading"), Grid(units_table(listed, _TEXT_LENGTH))]
+        table = units_table(changes.comparison, listed, _TEXT_LENGTH)
+        blocks += [Text("Changed blocks", "heading"), Grid(table)]
     return blocks

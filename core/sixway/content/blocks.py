@@ -27,8 +27,9 @@ from selectolax.lexbor import LexborNode
 from sixway.content.formulas import Formula
 from sixway.content.text import FIRST_UNSPACED
 
-ONE_TAG, TWO_TAGS = 1, 2
-"""What lies between two texts: an element's edge, or the end of one and the start of the next."""
+ONE_TAG, TWO_TAGS, NOTE_MARK = 1, 2, 3
+"""What lies between two texts: an element's edge, the end of one and the start of the next, or
+the start of a footnote's mark."""
 
 _has_word = re.compile(r"[^\W_]").search
 _RAISED_FORMS = {
@@ -40,7 +41,9 @@ _is_power = re.compile(r"[-+−]?(?:\d+[./]\d+|\d*[a-z](?:[-+−]\w{1,2})?)").fu
 
 SCREEN_READER, LINE_NUMBERS, READING = "screen reader", "line numbers", "ruby reading"
 TEMPLATE, FALLBACK, DRAWING = "template", "fallback", "drawing"
-ASIDES = frozenset([SCREEN_READER, LINE_NUMBERS, READING, TEMPLATE, FALLBACK, DRAWING])
+CONTROL = "control"
+"""A permalink's mark, or a code block's label or button."""
+ASIDES = frozenset([SCREEN_READER, LINE_NUMBERS, READING, TEMPLATE, FALLBACK, DRAWING, CONTROL])
 """The kinds that are no part of an article just because they stand inside it."""
 _GATHERED = (LINE_NUMBERS, READING)
 """The kinds of part of which all that a block has make one unit."""
@@ -74,7 +77,8 @@ _CLIPPED = re.compile(
     r"|(?<![\w-])left\s*:\s*-\d{4,}px",
     re.I,
 )
-_only_numbers = re.compile(r"\s*\d[\d\s.:|]*").fullmatch
+_PERMALINK_MARKS = frozenset("¶#§🔗⚓∞\uf0c1")
+only_numbers = re.compile(r"\s*\d[\d\s.:|]*").fullmatch
 _MOST_WRAPPERS = 12
 
 # The innermost of these says what a block is...
@@ -130,6 +134,8 @@ class Unit:
     """The text nodes that make it up."""
     link_chars: int
     """How much of the text lies inside links."""
+    seams: list[str] = field(default_factory=list)
+    """Pairs of letters, as "e a", that touch only as two elements do. A style may part them."""
 
 
 class Part(NamedTuple):
@@ -148,6 +154,7 @@ class Context(NamedTuple):
     in_link: bool = False
     in_code: bool = False
     part: Part | None = None
+    in_pre: bool = False
 
 
 @dataclass(slots=True)
@@ -198,6 +205,7 @@ class Gatherer:
         self._parts: dict[object, _Held] = {}
         self._joints: list[int] = []
         """The places in `texts` of the spaces and signs that the markup does not have."""
+        self._seams: list[str] = []
         self._link_chars = 0
         self._after_break = False
         self._formula = -1
@@ -218,6 +226,8 @@ class Gatherer:
         elif self.edge and texts and not context.in_code and _is_joint(texts[-1], text, self.edge):
             self._joints.append(len(texts))
             texts.append(" ")
+        elif self.edge == TWO_TAGS and texts and texts[-1][-1:].isalnum() and text[0].isalnum():
+            self._seams.append(f"{texts[-1][-1]} {text[0]}")
         texts.append(text)
         self._nodes.append(node)
         self._after_break = False
@@ -269,7 +279,7 @@ class Gatherer:
 
     def line_break(self, context: Context) -> None:
         """Add a <br>. One is a space, and two in a row end the block."""
-        if self._after_break:
+        if self._after_break and not context.in_pre:
             self.finish(context)
         elif self.texts:
             self.space(context)
@@ -285,8 +295,9 @@ class Gatherer:
         if has_own:
             if pieces or self._joints:
                 text = worded(text, pieces, self._joined_words())
-            kind = context.kind
-            self.units.append(Unit(text, kind, context.block, self._nodes, self._link_chars))
+            self.units.append(
+                Unit(text, context.kind, context.block, self._nodes, self._link_chars, self._seams)
+            )
         for held in parts:
             text, kind = " ".join(held.stretches), held.kind or context.kind
             self.units.append(Unit(text, kind, context.block, held.nodes, held.link_chars))
@@ -318,7 +329,7 @@ class Gatherer:
                 continue
             texts = [self._others[at][1] if other else self.texts[at] for at in places]
             text = " ".join("".join(map(str, texts)).split())
-            if not _has_word(text):
+            if not (_has_word(text) or (text and other and other[0].kind == CONTROL)):
                 continue
             step = 0
             if other:
@@ -359,6 +370,8 @@ def part_kind(node: LexborNode, attributes: Attributes, in_code: bool) -> str | 
 
     FORMULA says only that it may be a formula.
     """
+    if "href" in attributes and not in_code and _is_permalink(node, attributes["href"] or ""):
+        return CONTROL
     names = attributes.get("class")
     hint = _class_hint(names) if names else None
     if hint is None and (style := attributes.get("style")):
@@ -438,12 +451,17 @@ def _class_hint(names: str) -> str | None:
     return None
 
 
+def _is_permalink(link: LexborNode, target: str) -> bool:
+    """Return whether a link is only the mark of a permalink."""
+    return "#" in target and link.text(strip=True).rstrip("\ufe0e\ufe0f") in _PERMALINK_MARKS
+
+
 def _holds_only_numbers(node: LexborNode) -> bool:
     """Return whether an element holds line numbers, and not the code, which has their classes."""
     found = False
     for passed, inner in enumerate(node.traverse(include_text=True)):
         if inner.is_text_node and (text := (inner.text_content or "").strip()):
-            if not _only_numbers(text):
+            if not only_numbers(text):
                 return False
             found = True
         elif not found and passed > _MOST_WRAPPERS:
@@ -461,6 +479,8 @@ def _is_joint(before: str, after: str, edge: int) -> bool:
     left, right = before[-1:], after[0]
     if not (left.isalnum() and right.isalnum()) or max(left, right) >= FIRST_UNSPACED:
         return False
+    if edge == NOTE_MARK:
+        return True
     if right.isupper() and (left.islower() or (left.isdigit() and after[1:2].islower())):
         return True
     if edge != TWO_TAGS or len(before) == 1 or len(after) == 1 == len(before.split()[-1]):

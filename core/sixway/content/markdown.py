@@ -1,24 +1,24 @@
-"""Read Markdown as CommonMark does, so that its syntax and its links' targets are no words."""
+"""Read Markdown as its reader would: render it as GitHub does, and cut it as a page is cut."""
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from html import escape
-from typing import Any
 
-from sixway.content.markup import Link, Markup, links_in, markup_of
-from sixway.content.units import Walk, parse
+from cmarkgfm import Options, markdown_to_html_with_extensions
 
-# Converters leave these as HTML. Any other, such as <T> or <script>, is text that was not escaped.
-_is_markup = re.compile(
-    r"\s*<(?:!--|/?(?:a|abbr|audio|b|blockquote|br|caption|center|cite|code|col|colgroup|dd|del"
-    r"|details|div|dl|dt|em|figcaption|figure|font|h[1-6]|hr|i|iframe|img|ins|kbd|li|mark|math|ol|p"
-    r"|picture|pre|s|small|source|span|strong|sub|summary|sup|svg|table|tbody|td|tfoot|th|thead|tr|u"
-    r"|ul|video)[\s/>])",
-    re.I,
-).match
-# What is left of a link whose text has several blocks, or whose target has a space.
-_LOOSE_TARGET = re.compile(r"\]\((?:[a-z]{2,10}:|[./#?])(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\)")
+from sixway.content.markup import Addresses, Markup, addresses_of, markup_of
+from sixway.content.units import Walk, check_size, parse
+from sixway.errors import UserError
+
+# "Unsafe" keeps the HTML that stands in the Markdown.
+_OPTIONS = (
+    Options.CMARK_OPT_UNSAFE
+    | Options.CMARK_OPT_FOOTNOTES
+    | Options.CMARK_OPT_STRIKETHROUGH_DOUBLE_TILDE
+)
+_EXTENSIONS = ["table", "strikethrough", "tasklist", "tagfilter"]
+_CALLOUT = re.compile(r"(?<=<blockquote>\n<p>)\[!(\w{1,20})\][+-]?( ?)")
+_FEW_TAGS = 5000
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ class Reading:
 
     blocks: list[str]
     markup: Markup
-    links: list[Link]
+    addresses: Addresses
+    callouts: list[str]
+    """The titles that rendering gave its callouts, such as "Warning"."""
 
     @property
     def text(self) -> str:
@@ -36,41 +38,41 @@ class Reading:
 
 
 def read_markdown(markdown: str) -> Reading:
-    """Return the blocks, structures and links of a Markdown text. Code keeps its layout."""
-    units = Walk(parse(as_html(markdown, "<br><br>"))).units()
+    """Return the blocks, structures and addresses of a Markdown text. Code keeps its layout."""
+    html, callouts = _rendered(markdown)
+    tree = parse(html.replace("<br />\n", "<br><br>"))  # Two in a row end a block.
+    for way_back in tree.css("a[data-footnote-backref]"):
+        way_back.remove()
+    units = Walk(tree).units()
     markup = markup_of(units, every_table=True)
     blocks = [str(unit.text) for unit in units]
     for (first, *others), text in markup.code:
-        blocks[first] = text.strip("\n")
+        blocks[first] = text
         for other in others:
             blocks[other] = ""
-    return Reading(blocks, markup, links_in(units))
+    return Reading(blocks, markup, addresses_of(units), callouts)
 
 
-def as_html(markdown: str, line_break: str = "\n") -> str:
+def as_html(markdown: str) -> str:
     """Render Markdown as HTML, which is not safe to show until `safe_view` has cleaned it."""
-    return "<body>" + _parser().render(markdown, {"line_break": line_break})
+    return _rendered(markdown)[0]
 
 
-@cache
-def _parser() -> Any:
-    from markdown_it import MarkdownIt
+def _rendered(markdown: str) -> tuple[str, list[str]]:
+    """Return the HTML, and the titles of its callouts. What nests past the limit stays text."""
+    titles = []
 
-    def raw(_: Any, tokens: Any, at: int, *rest: Any) -> str:
-        token = tokens[at]
-        if _is_markup(token.content):
-            return token.content
-        return f"<p>{escape(token.content)}</p>" if token.block else escape(token.content)
+    def title(callout: re.Match[str]) -> str:
+        if callout[2]:  # A title of its own follows.
+            return ""
+        titles.append(callout[1].capitalize())
+        return f"{titles[-1]}<br><br>"
 
-    def text(_: Any, tokens: Any, at: int, *rest: Any) -> str:
-        return escape(_LOOSE_TARGET.sub("] ", tokens[at].content))
-
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
-    for rule in ("html_block", "html_inline"):
-        parser.add_render_rule(rule, raw)
-    parser.add_render_rule("text", text)
-    parser.add_render_rule("image", lambda *_: " ")
-    parser.add_render_rule("softbreak", lambda *given: given[-1]["line_break"])
-    return parser
+    storable = markdown.encode(errors="replace").decode()
+    html = markdown_to_html_with_extensions(storable, _OPTIONS, _EXTENSIONS)
+    try:
+        if html.count("<") > _FEW_TAGS:
+            check_size(html)
+    except UserError:
+        html = "<p>" + escape(storable).replace("\n", "<p>")
+    return "<body>" + _CALLOUT.sub(title, html), titles

@@ -1,74 +1,99 @@
-"""Of the code, tables, headings, lists and links that an output kept, which are still that.
+"""Of the code, tables, headings, lists, links and images that an output kept, which are still that.
 
-Markdown is judged by its syntax. Plain text is judged by what lines and spaces can show.
+Markdown is judged as it is rendered. Plain text is judged by what lines and spaces can show. Each
+structure that is not intact gets a sentence that says why.
 """
 
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from contextlib import suppress
+from itertools import chain, pairwise
 from statistics import median_low
-from urllib.parse import unquote
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
 
-from sixway.content.damage import Spots
-from sixway.content.markdown import Reading
-from sixway.content.markup import Link, Markup
+from sixway.content.markup import Cell, Item, Markup
+from sixway.content.spots import Original, Spots
 from sixway.content.text import keys_of, single_spaced
-from sixway.vocabulary import CODE, HEADINGS, LINKS, LISTS, TABLES
+from sixway.vocabulary import CODE, HEADINGS, IMAGES, KEPT, LINKS, LISTS, TABLES
 
-_Cell = tuple[int, int, list[int]]
-"""A cell's row, its column and its units."""
 _parts_cells = re.compile(r"[|\t\n]|\s\s").search
+_last_label = re.compile(r"(?:(\d{1,9})|\b[A-Za-z]{1,4})[.)]\W*(?:x\W+)?$").search
+_last_box = re.compile(r"(?P<ticked>\[[xX]\]|[☑☒✅✓✔])\W*$|(?:\[ \]|☐)\W*$").search
+_NO_URL = "https://page.invalid/"
+"""Stands for the address of a page that has none."""
+
+
+class Failure(NamedTuple):
+    """A structure that is not intact, by its first unit."""
+
+    unit: int
+    kind: str
+    reason: str
+
+
+def count_on_page(page: Original, with_addresses: bool) -> dict[str, int]:
+    """Return how many of each structure a page has. Only Markdown needs its links and images."""
+    markup = page.markup
+    counts = {
+        CODE: len(markup.code),
+        TABLES: len(markup.tables),
+        HEADINGS: sum(units[0] not in page.cells for _, units in markup.headings),
+        LISTS: sum(items[0].units[0] not in page.cells for items in markup.lists),
+    }
+    if with_addresses:
+        counts[LINKS] = len(page.addresses.links) + len(markup.notes)
+        counts[IMAGES] = len(page.pictures)
+    return counts
 
 
 class Structure:
     """Judges one output's structures, and holds the findings under Inspection's names."""
 
-    def __init__(self, spots: Spots, reading: Reading | None) -> None:
-        self._spots, self._reading = spots, reading
+    def __init__(self, spots: Spots) -> None:
+        self._spots, self._reading = spots, spots.reading
         self.kept = Counter[str]()
-        self.failures: list[tuple[int, str]] = []
+        self.failures: list[Failure] = []
         self.destroyed: list[int] = []
-        blocks = [block.replace("\n", " ") for block in reading.blocks] if reading else []
-        self._ends = list(accumulate(map(len, keys_of(blocks))))
         # What the Markdown's syntax says of each of its blocks.
-        own = reading.markup if reading else Markup()
+        self._own = own = spots.reading.markup if spots.reading else Markup()
         self._code = {n: number for number, (some, _) in enumerate(own.code) for n in some}
         self._levels = {n: level for level, some in own.headings for n in some}
-        self._items = {n: (d, some[0]) for items in own.lists for d, some in items for n in some}
-        self._cells = {
-            n: (number, row, column)
-            for number, cells in enumerate(own.tables)
-            for row, column, some in cells
-            for n in some
-        }
+        self._items = {n: item for items in own.lists for item in items for n in item.units}
+        self._cells = defaultdict[int, dict[int, Cell]](dict)
+        """A block's cell in each table around it, from the outermost table inwards."""
+        for number, cells in enumerate(own.tables):
+            for cell in cells:
+                for block in cell.units:
+                    self._cells[block][number] = cell
 
-    def judge(self, page: Markup, flattened: Collection[int], links: Sequence[Link]) -> None:
-        """Judge all that the output kept. `flattened` has the units of code without its layout."""
-        for units, text in page.code:
+    def judge(self, damaged: Collection[int]) -> None:
+        """Judge all that the output kept. `damaged` has the units whose own text is."""
+        page = self._spots.page
+        for units, text in page.markup.code:
             if kept := self._kept_of(units):
-                intact = kept[0] not in flattened and self._is_code(kept, text)
-                self._note(CODE, kept[0], intact)
-        for table in page.tables:
+                self._note(CODE, kept[0], self._fault_of_code(kept, text, damaged))
+        for table in page.markup.tables:
             self._judge_table(table)
         # A cell in Markdown has one line, so what it holds is judged with its table.
-        in_cells = {unit for table in page.tables for _, _, units in table for unit in units}
-        for items in page.lists:
-            if items[0][1][0] not in in_cells:
+        for items in page.markup.lists:
+            if items[0].units[0] not in page.cells:
                 self._judge_list(items)
-        headings = []
-        for level, units in page.headings:
-            kept = self._kept_of(units)
-            if kept and units[0] not in in_cells:
-                headings.append((level, kept))
-        self._judge_headings(headings)
-        self._judge_links(links)
+        headings = [each for each in page.markup.headings if each[1][0] not in page.cells]
+        self._judge_headings([(n, kept) for n, units in headings if (kept := self._kept_of(units))])
+        if self._reading:
+            self._judge_links()
+            self._judge_notes()
+            self._judge_images()
 
-    def _note(self, kind: str, unit: int, intact: bool) -> None:
+    def _note(self, kind: str, unit: int, fault: str | None) -> None:
+        is_one_unit = self._reading and kind in (CODE, HEADINGS, LINKS)
+        if fault and is_one_unit and self._spots.may_be_another(unit):
+            return
         self.kept[kind] += 1
-        if not intact:
-            self.failures.append((unit, kind))
+        if fault:
+            self.failures.append(Failure(unit, kind, fault))
 
     def _kept_of(self, units: Sequence[int]) -> list[int]:
         """Return the kept ones of a structure's units, or none if they are under half of it."""
@@ -79,120 +104,255 @@ class Structure:
         kept_letters = sum(len(keys[unit]) for unit in kept)
         return kept if 2 * kept_letters >= sum(len(keys[unit]) for unit in units) else []
 
-    def _block(self, unit: int, last: bool = False) -> int:
-        """Return the Markdown's block in which a unit begins, or ends."""
-        return bisect_right(self._ends, self._spots.last(unit) if last else self._spots.first(unit))
-
     def _stands_alone(self, units: Sequence[int]) -> bool:
         """Say whether these units share no line of the output with their neighbours."""
         later, earlier = self._spots.joined
         return units[0] not in later and units[-1] not in earlier
 
-    def _is_code(self, units: Sequence[int], text: str) -> bool:
-        if not self._reading:
-            return "\n" in text.strip() or self._stands_alone(units)
-        fence = self._code.get(self._block(units[0]))
-        return fence is not None and fence == self._code.get(self._block(units[-1], last=True))
+    def _fault_of_code(self, units: list[int], text: str, damaged: Collection[int]) -> str | None:
+        spots = self._spots
+        if self._reading:
+            fence = self._code.get(spots.block(units[0]))
+            if fence is None:
+                return "It is not marked as a block of code."
+            if fence != self._code.get(spots.block(units[-1], last=True)):
+                return "It is no longer one block of code."
+        elif "\n" not in text.strip() and not self._stands_alone(units):
+            return "It shares its line with other text."
+        is_damaged = any(unit in damaged for unit in units)
+        return "Its characters, lines or indentation differ." if is_damaged else None
 
-    def _judge_table(self, table: Sequence[_Cell]) -> None:
+    def _judge_table(self, table: Sequence[Cell]) -> None:
         claims, keys = self._spots.claims, self._spots.index.keys
-        cells = []
-        for row, column, units in table:
-            if kept := [unit for unit in units if unit in claims]:
-                cells.append((row, column, kept))
-        rows = {row for row, _, _ in cells}
-        with_letters = sum(any(keys[n] for n in units) for _, _, units in table)
+        cells = [
+            cell if kept == cell.units else cell._replace(units=kept)
+            for cell in table
+            if (kept := [unit for unit in cell.units if unit in claims])
+        ]
+        rows = {cell.row for cell in cells}
+        with_letters = sum(any(keys[unit] for unit in cell.units) for cell in table)
         if 2 * len(cells) < with_letters or len(rows) < 2:
             return
-        apart = list(self._rows_hold(cells) if self._reading else self._lines_hold(cells))
-        self._note(TABLES, cells[0][2][0], all(apart) and self._columns_hold(cells))
+        number, places = self._places_of(cells)
+        apart = list(_rows_hold(cells, places) if self._reading else self._lines_hold(cells))
+        in_kept_rows = [cell for cell in table if cell.row in rows]
+        if all(apart):
+            fault = _fault_of_columns(cells, places) or self._missing_cell(in_kept_rows, number)
+        elif self._reading and number is None:
+            fault = "It is not marked as a table."
+        else:
+            fault = "Its cells and rows are not kept apart as on the page."
+        self._note(TABLES, cells[0].units[0], fault)
         if 2 * sum(apart) <= len(apart) or not any(_at_new_rows(cells, apart)):
-            self.destroyed += [unit for _, _, units in cells for unit in units]
+            self.destroyed += [unit for cell in cells for unit in cell.units]
 
-    def _rows_hold(self, cells: Sequence[_Cell]) -> Iterator[bool]:
-        """Yield for each cell but the first whether it stands to the one before as on the page."""
-        places = [(row, self._cells.get(self._block(units[0]))) for row, _, units in cells]
-        for (row, before), (next_row, place) in pairwise(places):
-            if before and place and before[0] == place[0] and before != place:
-                yield (row == next_row) == (before[1] == place[1])
-            else:
-                yield False
-
-    def _columns_hold(self, cells: Sequence[_Cell]) -> bool:
-        """Say whether each of the page's columns is one column of the Markdown's table."""
+    def _places_of(self, cells: Sequence[Cell]) -> tuple[int | None, list[Cell | None]]:
+        """Return the Markdown's table that has most of these cells, and each one's cell there."""
         if not self._reading:
-            return True
-        pairs = {(column, self._cells[self._block(units[0])][2]) for _, column, units in cells}
-        return len(pairs) == len(dict(pairs)) == len({theirs for _, theirs in pairs})
+            return None, []
+        around = [self._cells.get(self._spots.block(cell.units[0]), {}) for cell in cells]
+        counts = Counter(chain.from_iterable(around))
+        number = max(counts, key=lambda table: (counts[table], table), default=None)
+        return number, [None if number is None else each.get(number) for each in around]
 
-    def _lines_hold(self, cells: Sequence[_Cell]) -> Iterator[bool]:
+    def _lines_hold(self, cells: Sequence[Cell]) -> Iterator[bool]:
         """Do as `_rows_hold` for plain text: cells must be parted, and rows by more breaks."""
         spots = self._spots
         steps: list[tuple[bool, int, str]] = []
-        for (row, _, before), (next_row, _, units) in pairwise(cells):
-            end, start = spots.last(before[-1]), spots.first(units[0])
+        for before, cell in pairwise(cells):
+            end, start = spots.last(before.units[-1]), spots.first(cell.units[0])
             gap = spots.letters.before(start)
             if end + 1 != start:
                 gap += spots.letters.before(end + 1)
-            steps.append((row == next_row, spots.line(start) - spots.line(end), gap))
+            steps.append((before.row == cell.row, spots.line(start) - spots.line(end), gap))
         usual = median_low([lines for same, lines, _ in steps if same] or [0])
-        words = any(" " in spots.index.texts[n] for _, _, units in cells for n in units)
+        words = any(" " in spots.index.texts[n] for cell in cells for n in cell.units)
         for same, lines, gap in steps:
             if same:  # Where cells have spaces of their own, one more does not part them.
                 yield lines >= 0 and bool(_parts_cells(gap) or (" " in gap and not words))
             else:
                 yield abs(lines) > usual
 
-    def _judge_list(self, items: Sequence[tuple[int, list[int]]]) -> None:
-        claims = self._spots.claims
-        kept = []
-        for depth, units in items:
-            if own := [unit for unit in units if unit in claims]:
-                kept.append((depth, own[0]))
+    def _missing_cell(self, cells: Sequence[Cell], table: int | None) -> str | None:
+        """Say which of these cells the output lacks, if any. `table` is their place in Markdown."""
+        spots = self._spots
+        for cell in cells:
+            if cell.units and all(spots.amounts[unit] not in KEPT for unit in cell.units):
+                return f"The cell “{spots.index.texts[cell.units[0]][:60]}” is missing."
+        wanted = Counter(cell.icon for cell in cells if cell.icon)
+        if not wanted:
+            return None
+        if table is not None:
+            lacks_some = len(self._own.tables[table]) < len(cells)
+        else:
+            lacks_some = any(spots.text.count(icon) < times for icon, times in wanted.items())
+        return (
+            f"Cells that hold an icon, such as “{min(wanted)}”, are blank." if lacks_some else None
+        )
+
+    def _judge_list(self, items: Sequence[Item]) -> None:
+        spots = self._spots
+        kept = [
+            item if own == item.units else item._replace(units=own)
+            for item in items
+            if (own := [unit for unit in item.units if unit in spots.claims])
+        ]
         if not kept or 2 * len(kept) < len(items):
             return
-        if not self._reading:
-            wrong = [unit for _, unit in kept if unit in self._spots.joined[0]]
-        else:
-            theirs = [self._items.get(self._block(unit)) for _, unit in kept]
-            depths = _level_map((d, t[0]) for (d, _), t in zip(kept, theirs, strict=True) if t)
-            wrong = [
-                unit
-                for (depth, unit), item, before in zip(kept, theirs, [None, *theirs], strict=False)
-                if not item or item == before or depths.get(depth) != item[0]
-            ]
-        self._note(LISTS, wrong[0] if wrong else kept[0][1], not wrong)
+        theirs = list(map(self._as_item, kept))
+        pairs = list(zip(kept, theirs, strict=True))
+        depths = _level_map((ours.depth, their.depth) for ours, their in pairs if their)
+        for (ours, their), before in zip(pairs, [None, *theirs], strict=False):
+            if their is None or their == before:
+                fault = "This is no item of its own."
+            elif depths.get(ours.depth) != their.depth:
+                fault = "This item is nested otherwise than on the page."
+            elif ours.number not in (None, their.number):
+                has = "no number" if their.number is None else f"the number {their.number}"
+                fault = f"Item {ours.number} has {has}."
+            elif ours.ticked not in (None, their.ticked):
+                fault = (
+                    f"This item no longer shows that it is {'' if ours.ticked else 'not '}ticked."
+                )
+            else:
+                continue
+            self._note(LISTS, ours.units[0], fault)
+            return
+        self._note(LISTS, kept[0].units[0], None)
+
+    def _as_item(self, ours: Item) -> Item | None:
+        """Return the output's item that has ours, or None if it is in none."""
+        spots, unit = self._spots, ours.units[0]
+        if self._reading:
+            return self._items.get(spots.block(unit))
+        if unit in spots.joined[0]:
+            return None
+        if ours.number is None and ours.ticked is None:
+            return ours
+        start = spots.line_before(spots.first(unit))
+        label, box = _last_label(start), _last_box(start)
+        number = (int(label[1]) if label[1] else ours.number) if label else None
+        return ours._replace(number=number, ticked=bool(box["ticked"]) if box else None)
 
     def _judge_headings(self, kept: Sequence[tuple[int, list[int]]]) -> None:
-        theirs = [self._levels.get(self._block(units[0])) for _, units in kept]
+        spots = self._spots
+        theirs = [self._levels.get(spots.block(units[0])) for _, units in kept]
         levels = _level_map((a, b) for (a, _), b in zip(kept, theirs, strict=True) if b)
         for (level, units), given in zip(kept, theirs, strict=True):
-            is_heading = not self._reading or (given is not None and levels.get(level) == given)
-            self._note(HEADINGS, units[0], is_heading and self._stands_alone(units))
+            fault = None
+            if self._reading and given is None:
+                fault = "It is not marked as a heading."
+            elif self._reading and levels.get(level) != given:
+                fault = f"It has level {given}, which does not fit the other headings."
+            elif not self._stands_alone(units):
+                fault = "It shares its line with other text."
+            self._note(HEADINGS, units[0], fault)
 
-    def _judge_links(self, links: Sequence[Link]) -> None:
+    def _judge_links(self) -> None:
+        spots, page = self._spots, self._spots.page
+        assert self._reading is not None
+        in_block = defaultdict[int, list[str]](list)
+        for link in self._reading.addresses.links:
+            in_block[link.unit].append(link.target)
+        in_unit = defaultdict[int, list[tuple[str, str]]](list)
+        kept = [link for link in page.addresses.links if link.unit in spots.claims]
+        for link, key in zip(kept, keys_of([single_spaced(n.text) for n in kept]), strict=True):
+            in_unit[link.unit].append((key, link.target))
+        for unit, links in in_unit.items():
+            returned = spots.letters.text[spots.first(unit) : spots.last(unit) + 1]
+            theirs = _Targets(page, (n for at in spots.blocks(unit) for n in in_block.get(at, ())))
+            for key, target in links:
+                if key and key in returned:
+                    fault = None if target in theirs else f"No link here leads to {target[:200]}."
+                    self._note(LINKS, unit, fault)
+
+    def _judge_notes(self) -> None:
+        """Judge each footnote's mark as a link, where the output has kept the note."""
         spots = self._spots
-        targets = defaultdict[int, set[str]](set)
-        for link in self._reading.links if self._reading else ():
-            targets[link.unit].add(_plain_target(link.target))
-        kept = [link for link in links if link.unit in spots.claims]
-        texts = dict[int, tuple[str, set[str]]]()
-        keys = keys_of([single_spaced(link.text) for link in kept])
-        for link, key in zip(kept, keys, strict=True):
-            unit = link.unit
-            if unit not in texts:
-                blocks = range(self._block(unit), self._block(unit, last=True) + 1)
-                there = spots.letters.text[spots.first(unit) : spots.last(unit) + 1]
-                texts[unit] = there, set[str]().union(*(targets.get(n, ()) for n in blocks))
-            there, theirs = texts[unit]
-            if key and key in there:
-                ours = _plain_target(link.target)
-                self._note(LINKS, unit, ours in theirs or any(t.endswith(ours) for t in theirs))
+        leads_to = defaultdict[int, list[int]](list)
+        for note in self._own.notes:
+            if note.leads_to >= 0:
+                leads_to[note.unit].append(note.leads_to)
+        turns = Counter[int]()
+        for note in spots.page.markup.notes:
+            if note.unit not in spots.claims or note.leads_to not in spots.claims:
+                continue
+            blocks = spots.blocks(note.unit)
+            theirs = [target for block in blocks for target in leads_to.get(block, ())]
+            turns[note.unit] += 1
+            if theirs:
+                holds = spots.block(note.leads_to) in theirs[turns[note.unit] - 1 :][:1]
+            else:  # A reader can still follow a mark that is mere text.
+                returned = spots.letters.text[spots.first(note.unit) : spots.last(note.unit) + 1]
+                holds = keys_of([note.mark])[0] in returned
+            fault = None if holds else f"The mark {note.mark} does not lead to its footnote."
+            self._note(LINKS, note.unit, fault)
+
+    def _judge_images(self) -> None:
+        """Judge the images that the output has, and those that stand amid the text that it kept."""
+        spots, page = self._spots, self._spots.page
+        assert self._reading is not None
+        images = self._reading.addresses.images
+        theirs = _Targets(page, (address for image in images for address in image.addresses))
+        for before, after, addresses in page.pictures:
+            if any(address in theirs for address in addresses):
+                self._note(IMAGES, before, None)
+            elif before in spots.claims and after in spots.claims:
+                self._note(IMAGES, after, f"No image has the address {addresses[0][:200]}.")
 
 
-def _at_new_rows(cells: Sequence[_Cell], apart: Sequence[bool]) -> Iterator[bool]:
+class _Targets:
+    """Some addresses that an output has, to look the page's up in."""
+
+    def __init__(self, page: Original, written: Iterable[str]) -> None:
+        self._url = page.url or _NO_URL
+        self._base = page.addresses.base
+        self._written = set(written)
+        self._resolved: set[str] | None = None
+
+    def __contains__(self, ours: str) -> bool:
+        """Say whether one of them leads where this address does on the page."""
+        if ours in self._written and not self._base:
+            return True
+        if self._resolved is None:
+            self._resolved = {_resolved(self._url, each) for each in self._written}
+        target = _resolved(self._url, self._base, ours)
+        if not target.startswith(_NO_URL):
+            return target in self._resolved
+        # Without the page's URL, a library may still have found it in the page.
+        ending = "/" + target.removeprefix(_NO_URL)
+        return any(each.startswith("http") and each.endswith(ending) for each in self._resolved)
+
+
+def _resolved(url: str, *addresses: str) -> str:
+    """Return where the last address leads, in one form, if each is relative to the one before."""
+    for address in addresses:
+        with suppress(ValueError):  # A browser could not follow it either.
+            address = urljoin(url, address)
+            address += "" if urlsplit(address).path else "/"
+        url = address
+    return "".join(unquote(url).split())
+
+
+def _rows_hold(cells: Sequence[Cell], places: Sequence[Cell | None]) -> Iterator[bool]:
+    """Yield for each cell but the first whether it stands to the one before as on the page."""
+    for (before, cell), (one, other) in zip(pairwise(cells), pairwise(places), strict=True):
+        if one is None or other is None or one == other:
+            yield False
+        else:
+            yield (before.row == cell.row) == (one.row == other.row)
+
+
+def _fault_of_columns(cells: Sequence[Cell], places: Sequence[Cell | None]) -> str | None:
+    """Say so unless each of the page's columns is one column of the Markdown's table."""
+    pairs = {(cell.column, at.column) for cell, at in zip(cells, places, strict=False) if at}
+    holds = len(pairs) == len(dict(pairs)) == len({theirs for _, theirs in pairs})
+    return None if holds else "Some cells stand in the wrong column."
+
+
+def _at_new_rows(cells: Sequence[Cell], apart: Sequence[bool]) -> Iterator[bool]:
     """Yield those of `apart` that are for the first cell of a row."""
-    return (fine for (a, b), fine in zip(pairwise(cells), apart, strict=True) if a[0] != b[0])
+    return (fine for (a, b), fine in zip(pairwise(cells), apart, strict=True) if a.row != b.row)
 
 
 def _level_map(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -202,8 +362,3 @@ def _level_map(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
         if all((ours - a) * (theirs - b) > 0 for a, b in levels.items()):
             levels[ours] = theirs
     return levels
-
-
-def _plain_target(target: str) -> str:
-    """Return a link's target in a form that, if it is relative, ends the absolute one."""
-    return re.sub(r"^(?:\.{1,2}/)+", "", "".join(unquote(target).split())).rstrip("/")

@@ -29,6 +29,11 @@ AT_ONCE = 1 << 18
 """How many characters are worked on at a time, so that a huge page needs no huge arrays."""
 FIRST_UNSPACED = "\u0e00"
 """Scripts from here on, such as Thai and Chinese, may put no spaces between words."""
+UNSPACED_SCRIPTS = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words."""
 
 _SPACE = np.uint32(ord(" "))
 _FIRST_MARK = 0x300
@@ -40,11 +45,8 @@ _UNSEEN = re.compile(
 )
 # A unit keeps 10⁶ as it is shown, and an extractor that gives 106 has lost no word.
 _RAISED = re.compile("[²³¹⁰⁴-⁹ⁿ₀-₉]")
-# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words.
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
-    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff]+"
-)
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
+_UNSPACED = re.compile(f"[{UNSPACED_SCRIPTS}]+")
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 _WORD_CLASSES = {
@@ -166,7 +168,7 @@ def piece_hashes(letters: str) -> Iterator[tuple[int, NDArray[np.uint64]]]:
 def spaced(text: str) -> str:
     """Return the text's words in lower case and NFC, parted only by spaces and its line breaks."""
     if not text.isascii():
-        text = composed(without_unseen(text))
+        text = with_fractions_apart(composed(without_unseen(text)))
         text = _RAISED.sub(lambda found: in_plain_forms(found[0]), text)
     codes = code_points(text.lower())
     kept = _is_letter_or(codes, "_\n")
@@ -182,6 +184,16 @@ def spaced(text: str) -> str:
 def without_unseen(text: str) -> str:
     """Return the text without the characters that take no room and that no reader sees."""
     return _UNSEEN.sub("", text)
+
+
+def with_fractions_apart(text: str) -> str:
+    """Return the text with 2½ as 2 1⁄2, which NFKC would turn into 21⁄2."""
+    return _FRACTION.sub(lambda found: f" {in_plain_forms(found[0])}", text)
+
+
+def is_unspaced(letter: str) -> bool:
+    """Return whether a letter is of a script that puts no spaces between words."""
+    return bool(_UNSPACED.match(letter))
 
 
 def composed(text: str) -> str:

@@ -4,7 +4,7 @@ Units hold all that a reader sees, and all that an extractor can return. So text
 a template or only in a script's data is cut too, each as a kind of its own.
 
 1. Check. `check_size` refuses a page that is too deep or too dense to parse in good time.
-2. Parse. `parse` builds the tree, with the content of templates in it.
+2. Parse. `parse` builds the tree, with the content of templates and of `srcdoc` frames in it.
 3. Walk. `Walk` visits the nodes in the markup's order, and keeps the context of each: its block
    element, its kind, and whether it is in a link, in code or in a part. It hands texts and formulas
    to a `blocks.Gatherer`, which makes units wherever a block element starts or ends.
@@ -30,6 +30,7 @@ from sixway.content.blocks import (
     DRAWING,
     FALLBACK,
     FORMULA,
+    NOTE_MARK,
     ONE_TAG,
     PART_TAGS,
     TEMPLATE,
@@ -43,6 +44,7 @@ from sixway.content.blocks import (
     kind_inside,
     part_kind,
 )
+from sixway.content.code_blocks import parts_around_code
 from sixway.content.formulas import formula_in
 from sixway.content.shells import data_units
 from sixway.errors import UserError
@@ -64,12 +66,14 @@ _RAW = frozenset(["iframe", "noembed", "noframes"])
 _SHADOW = ("shadowrootmode", "shadowroot", "shadowmode")  # The last is how Chrome saves one.
 _UNUSUAL = _NOT_TEXT | _FORMULAS | {*PART_TAGS, "slot"}
 _RAISED = ("sup", "sub")
+_DRAWN = frozenset(["img", "svg", "input"])
 _INLINE, _SPACE, _BLOCK = range(3)
 """What the end of an element means: nothing, a space, or the end of a block."""
 
 MAX_DEPTH = 5_000
 MAX_TAGS = 2_000_000
 
+_MOST_FRAMES_DEEP = 2
 _FEW_TAGS = 20_000
 _FORMATTING = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _STYLED = re.compile(rf"<(?:{_FORMATTING})\s", re.I)
@@ -117,7 +121,7 @@ class Cutting:
 
 
 def parse(html: str) -> LexborHTMLParser:
-    """Parse a page. A template's content becomes its children, so that selectors reach it."""
+    """Parse a page. What a template or a frame's `srcdoc` holds is put where selectors reach it."""
     try:
         tree = LexborHTMLParser(html)
     except SelectolaxError:  # Any text is valid input, so nothing else can go wrong.
@@ -129,7 +133,23 @@ def parse(html: str) -> LexborHTMLParser:
             templates += content.css("template")
             while (child := content.first_child) is not None:
                 template.insert_child(child, move=True)
+    for _ in range(_MOST_FRAMES_DEEP):
+        for frame in tree.css("iframe[srcdoc]"):
+            _put_in_place(tree, frame)
     return tree
+
+
+def _put_in_place(tree: LexborHTMLParser, frame: LexborNode) -> None:
+    """Turn a frame whose document is written in its `srcdoc` into an element that holds it."""
+    html = frame.attrs.get("srcdoc") or ""
+    del frame.attrs["srcdoc"]
+    check_size(html)
+    frame.insert_before(tree.create_node("div"))
+    holder = frame.prev
+    assert holder is not None
+    for name, value in frame.attributes.items():
+        holder.attrs[name] = value
+    holder.inner_html = html
 
 
 def cut(tree: LexborHTMLParser, apart: Collection[int] = ()) -> list[Unit]:
@@ -199,6 +219,9 @@ class Walk:
         if top is None:
             return []
         gatherer = self._gatherer
+        around_code: dict[int, str] = {}
+        for pre in top.css("pre:not(pre pre)"):
+            around_code |= parts_around_code(pre)
         context = Context(top, "paragraph")
         # For each open element: the node after it, the context around it, and what its end means.
         stack: list[tuple[LexborNode | None, Context, int]] = []
@@ -233,6 +256,8 @@ class Walk:
                     attributes = node.attributes
                     if attributes and kind is None:
                         kind = part_kind(node, attributes, context.in_code)
+                    if around_code and kind is None:
+                        kind = around_code.get(node.mem_id)
                     if kind == FORMULA:
                         if self._add_formula(node, context):
                             node = node.next
@@ -242,14 +267,20 @@ class Walk:
                     number += 1
                     inner, ending = self._enter(node, tag, attributes, kind, number, context)
                     stack.append((node.next, context, ending))
-                    gatherer.edge = TWO_TAGS if closed else gatherer.edge or ONE_TAG
+                    gatherer.edge = max(gatherer.edge, TWO_TAGS if closed else ONE_TAG)
                     node, context = child, inner
-                    if tag in _RAISED and child.is_text_node and child.next is None:
+                    if tag == "sup" and _is_note_mark(child):
+                        gatherer.edge = NOTE_MARK
+                    elif tag in _RAISED and child.is_text_node and child.next is None:
                         gatherer.add_raised(child, tag, context)
                         node = None
                     continue
-                if tag in _BLOCKS:
+                if tag in _BLOCKS and context.in_pre:
+                    gatherer.space(context)
+                elif tag in _BLOCKS:
                     gatherer.finish(context)
+                elif tag in _DRAWN:
+                    gatherer.edge = TWO_TAGS
             node = node.next
         gatherer.finish(context)
         return gatherer.units
@@ -264,26 +295,27 @@ class Walk:
         context: Context,
     ) -> tuple[Context, int]:
         """Enter an element, and return the context inside it and what its end means."""
-        _, outer, in_link, in_code, part = context
+        _, outer, in_link, in_code, part, in_pre = context
         part_around = part.kind if part else None
         hidden = attributes and is_hidden(attributes) and not (kind or part_around)
-        if hidden or tag in _BLOCKS:
+        if hidden or (tag in _BLOCKS and not in_pre):  # A <pre> is one block, with all its lines.
             if self._gatherer.texts:
                 self._gatherer.finish(context)
             if outer in ASIDES:
                 kind = outer
             elif not kind:
                 kind = "hidden" if hidden else kind_inside(tag, attributes, outer)
-            return Context(node, kind, in_link, in_code or tag == "pre", part), _BLOCK
+            in_pre = in_pre or tag == "pre"
+            return Context(node, kind, in_link, in_code or in_pre, part, in_pre), _BLOCK
         if self._numbering:
             self.inline[node.mem_id] = number, node
         if number in self._apart or (kind and not part_around and outer not in ASIDES):
             context = context._replace(part=Part(kind or part_around, number))
         if tag == "a":
-            context = Context(context.block, outer, True, in_code, context.part)
+            context = Context(context.block, outer, True, in_code, context.part, in_pre)
         elif tag == "code":
             context = context._replace(in_code=True)
-        elif tag in _SPACED:
+        elif tag in _SPACED or tag in _BLOCKS:
             self._gatherer.space(context)
             return context, _SPACE
         return context, _INLINE
@@ -332,6 +364,12 @@ class Walk:
             child = node.first_child
             child.inner_html = raw
         return child, None if child.tag == "main" else FALLBACK
+
+
+def _is_note_mark(raised: LexborNode) -> bool:
+    """Return whether the first child of a <sup> is, or stands in, a link to a footnote."""
+    link = raised if raised.tag == "a" else raised.parent and raised.parent.parent
+    return link is not None and (link.attrs.get("href") or "").startswith("#")
 
 
 def _is_filled(slot: LexborNode) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 
 from sixway.errors import UserError
+from sixway.extractors.converters import to_markdown, to_text
 from sixway.extractors.own import TOLD, Own, is_private, own_extractor
 from sixway.extractors.registry import BUILT_IN, EXTRACTORS, extractor_named, release_version
 from sixway.extractors.spec import AddOn, Extractor, Params, Value
@@ -101,8 +102,22 @@ class Contender:
     def needs_other_packages(self) -> bool:
         """Whether its settings need a converter or a DOM that the usual ones do not."""
         extractor = self.extractor
-        converts = extractor.converter is not None and self.format == MARKDOWN
+        converts = bool(extractor.converter) and self.format == MARKDOWN
         return converts or extractor.needs(self.params) != extractor.needs({})
+
+    @property
+    def converts_html(self) -> bool:
+        """Whether its output is HTML that has gone through one of Sixway's converters."""
+        extractor = self.extractor
+        if extractor.converter:
+            return self.format == MARKDOWN or to_text in extractor.helpers
+        return self.format == extractor.html_for
+
+    def converted(self, returned: str) -> str:
+        """Return its output, given what its call returned. Only a JavaScript call's can differ."""
+        if self.format != self.extractor.html_for:
+            return returned
+        return to_markdown(returned) if self.format == MARKDOWN else to_text(returned)
 
     @property
     def spec(self) -> str:
@@ -172,8 +187,8 @@ class Contender:
             if not self.is_own and SpecifierSet(versions).contains(self.version, prereleases=True)
             for companion in needed
         ]
-        if extractor.converter and self.format == MARKDOWN:
-            companions.append(extractor.converter)
+        if self.converts_html:
+            companions += extractor.converter
         return [f"{extractor.package}{extras}=={self.version}", *companions]
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sixway.extractors.spec import Extractor, Param, format_param
-from sixway.vocabulary import MARKDOWN
+from sixway.vocabulary import MARKDOWN, TEXT
 
 EXTRACTOR = Extractor(
     name="defuddle",
@@ -16,6 +16,7 @@ EXTRACTOR = Extractor(
     format=MARKDOWN,
     fields=True,
     takes_url=True,
+    html_for=TEXT,
     note="It is given the page's URL. `useAsync: false` keeps it off the network.",
     params=(
         format_param("Text is that of its HTML, with a line for each block.", MARKDOWN),

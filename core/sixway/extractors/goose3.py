@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.converters import CONVERTER, FOR_MARKDOWN, to_markdown
 from sixway.extractors.languages import closest_known
 from sixway.extractors.spec import (
     AddOn,
@@ -50,6 +50,7 @@ def call_library(
     language: str = "en",
     format: str = "text",
     fields: bool = False,
+    url: str | None = None,
     **options: Any,
 ) -> str | dict[str, Any]:
     """Return the page's article."""
@@ -57,7 +58,7 @@ def call_library(
 
     html, config = prepare(html, language, options)
     with Goose(config) as goose:
-        article = goose.extract(raw_html=html)
+        article = goose.extract(url=url, raw_html=html)
     text = article.cleaned_text
     if format == "markdown":
         from lxml.html import tostring
@@ -128,9 +129,10 @@ EXTRACTOR = Extractor(
     module="goose3",
     colour="#C9A100",
     call=call_library,
-    helpers=(prepare, to_markdown),
-    converter=MARKDOWNIFY,
+    helpers=(prepare, *FOR_MARKDOWN),
+    converter=CONVERTER,
     fields=True,
+    takes_url=True,
     shortcut=shortcut,
     shortcut_for={"goose3": "3.1.22"},
     language=lambda code: closest_known(code, LANGUAGES),
@@ -150,7 +152,7 @@ EXTRACTOR = Extractor(
         Param("parser_class", str, "lxml", "The HTML parser.", choices=("lxml", "soup")),
         language_param(LANGUAGES, "en", "de", "fr", "es"),
         format_param(
-            "Markdown is its cleaned `top_node`, which has no links, through markdownify."
+            "Markdown is its cleaned `top_node`, which has no links, through the converter."
         ),
     ),
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.converters import CONVERTER, FOR_MARKDOWN, to_markdown
 from sixway.extractors.languages import closest_known
 from sixway.extractors.spec import (
     AddOn,
@@ -21,7 +21,7 @@ LANGUAGES = frozenset(
 )
 
 
-def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
+def prepare(html: str, language: str, url: str | None, max_text: int = 1_000_000_000) -> Any:
     """Return an Article that holds this HTML, ready to be parsed."""
     from newspaper import Article
 
@@ -33,7 +33,7 @@ def prepare(html: str, language: str, max_text: int = 1_000_000_000) -> Any:
         except LookupError:
             raise ImportError("Korean needs data: python -m nltk.downloader punkt_tab") from None
     # Without fetch_images=False, parse() requests the page's images.
-    article = Article("", language=language, fetch_images=False, max_text=max_text)
+    article = Article(url or "", language=language, fetch_images=False, max_text=max_text)
     article.download(input_html=html)
     return article
 
@@ -43,10 +43,11 @@ def call_library(
     language: str = "en",
     format: str = "text",
     fields: bool = False,
+    url: str | None = None,
     **options: Any,
 ) -> str | dict[str, Any]:
     """Return the page's article."""
-    article = prepare(html, language, **options)
+    article = prepare(html, language, url, **options)
     article.parse()
     text = article.text
     if format == "markdown":
@@ -147,9 +148,10 @@ EXTRACTOR = Extractor(
     module="newspaper",
     colour="#A065D6",
     call=call_library,
-    helpers=(prepare, to_markdown),
-    converter=MARKDOWNIFY,
+    helpers=(prepare, *FOR_MARKDOWN),
+    converter=CONVERTER,
     fields=True,
+    takes_url=True,
     varies=True,
     shortcut=shortcut,
     shortcut_for={"newspaper4k": "0.9.6.1"},
@@ -171,6 +173,6 @@ EXTRACTOR = Extractor(
             sweep=(1000, 5000, 20_000, 100_000),
         ),
         language_param(LANGUAGES, "en", "de", "fr", "es"),
-        format_param("Markdown is its `article_html` through markdownify."),
+        format_param("Markdown is its `article_html` through the converter."),
     ),
 )

@@ -3,14 +3,12 @@
 from pathlib import Path
 
 from sixway.extractors.spec import Extractor, Param, Params, format_param
+from sixway.vocabulary import MARKDOWN
 
 
 def needs(params: Params) -> tuple[str, ...]:
     """Return the npm packages that the call imports with these settings."""
-    dom = str(params.get("dom", "jsdom"))
-    if params.get("format") == "markdown":
-        return dom, "turndown", "@joplin/turndown-plugin-gfm"
-    return (dom,)
+    return (str(params.get("dom", "jsdom")),)
 
 
 EXTRACTOR = Extractor(
@@ -25,6 +23,8 @@ EXTRACTOR = Extractor(
     needs=needs,
     two_routes=lambda params: "jsdom" in needs(params),
     fields=True,
+    takes_url=True,
+    html_for=MARKDOWN,
     note="Scored on `textContent`, which puts no space between blocks, so words can fuse there.",
     params=(
         # Readability takes 0 to mean the default for the first two, so they start at 1.
@@ -89,6 +89,6 @@ EXTRACTOR = Extractor(
             tunable=False,
             of_call=True,
         ),
-        format_param("Markdown is its HTML through turndown, with GFM tables."),
+        format_param("Markdown is its HTML through the converter."),
     ),
 )

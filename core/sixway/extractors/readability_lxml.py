@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.converters import MARKDOWNIFY, to_markdown, to_text
+from sixway.extractors.converters import CONVERTER, FOR_MARKDOWN, to_markdown, to_text
 from sixway.extractors.spec import Extractor, Param, format_param
 
 
@@ -17,10 +17,7 @@ def call_library(
     from readability import Document
 
     summary = Document(html, **options).summary()
-    if format == "markdown":  # noqa: SIM108
-        text = to_markdown(summary)
-    else:
-        text = to_text(summary)
+    text = to_markdown(summary) if format == "markdown" else to_text(summary)
     if fields:
         whole = Document(html)
         title, author = whole.short_title(), getattr(whole, "author", str)()
@@ -45,8 +42,8 @@ EXTRACTOR = Extractor(
     colour="#9C6644",
     pin="0.9",
     call=call_library,
-    helpers=(to_markdown, to_text),
-    converter=MARKDOWNIFY,
+    helpers=(*FOR_MARKDOWN, to_text),
+    converter=CONVERTER,
     depends_on=("lxml", "lxml_html_clean"),
     companions={"==0.9": ("lxml==6.2.1", "lxml_html_clean==0.4.9"), "<0.9": ("lxml_html_clean",)},
     accepted=accepted,
@@ -54,7 +51,7 @@ EXTRACTOR = Extractor(
     takes_url=True,
     note="It returns HTML, whose text is taken with a line for each block. It gives no date.",
     params=(
-        format_param("Markdown is its HTML through markdownify."),
+        format_param("Markdown is its HTML through the converter."),
         Param(
             "min_text_length",
             int,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sixway.extractors.converters import MARKDOWNIFY, to_markdown
+from sixway.extractors.converters import CONVERTER, FOR_MARKDOWN, to_markdown
 from sixway.extractors.spec import Extractor, Param, format_param
 
 
@@ -38,8 +38,8 @@ EXTRACTOR = Extractor(
     module="resiliparse.extract.html2text",
     colour="#19A979",
     call=call_library,
-    helpers=(to_markdown,),
-    converter=MARKDOWNIFY,
+    helpers=FOR_MARKDOWN,
+    converter=CONVERTER,
     accepted=accepted,
     preset={"main_content": True},
     note="Runs with `main_content=True`, which is not its default: that returns the whole page.",
@@ -61,6 +61,6 @@ EXTRACTOR = Extractor(
             "and not `hidden`, `aria-hidden` or a style.",
         ),
         Param("skip_elements", str, None, "CSS selector of elements to skip.", tunable=False),
-        format_param("Markdown is its `minimal_html`, which has no tables, through markdownify."),
+        format_param("Markdown is its `minimal_html`, which has no tables, through the converter."),
     ),
 )

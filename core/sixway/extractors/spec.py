@@ -151,8 +151,10 @@ class Extractor:
     """The version of a Python package that is not installed with Sixway, but on first use."""
     format: str = TEXT
     """What it gives unless a parameter `format` says otherwise."""
-    converter: str | None = None
-    """The requirement that a Python call has for Markdown only."""
+    converter: tuple[str, ...] = ()
+    """The requirements that a Python call has for converting HTML."""
+    html_for: str | None = None
+    """The format for which a JavaScript call gives HTML, since the converters are in Python."""
     needs: Callable[[Params], tuple[str, ...]] = lambda params: ()
     """The other npm packages that a JavaScript call imports with these settings."""
     two_routes: Callable[[Params], bool] = lambda params: False

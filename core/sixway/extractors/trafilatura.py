@@ -10,6 +10,7 @@ def call_library(
     language: str | None = None,
     format: str = "text",
     fields: bool = False,
+    url: str | None = None,
     **options: Any,
 ) -> str | dict[str, Any]:
     """Return the page's article."""
@@ -22,10 +23,10 @@ def call_library(
         config["DEFAULT"]["MIN_EXTRACTED_SIZE"] = str(options.pop("min_extracted_size"))
     if format == "markdown":
         options["output_format"] = "markdown"
-    text = trafilatura.extract(html, **options) or ""
+    text = trafilatura.extract(html, url=url, **options) or ""
     if fields:
         # Apart, since `with_metadata` changes the text.
-        about = trafilatura.extract_metadata(html)
+        about = trafilatura.extract_metadata(html, default_url=url)
         title, author, date = (getattr(about, key, None) for key in ("title", "author", "date"))
         return {"text": text, "title": title, "author": author and author.split("; "), "date": date}
     return text
@@ -55,6 +56,7 @@ EXTRACTOR = Extractor(
     companions={"<=2.2.0": ("justext==3.0.2",)},  # It brings lxml_html_clean, which some need.
     accepted=accepted,
     fields=True,
+    takes_url=True,
     params=(
         Param("favor_precision", bool, False, "Prefer less text that is surely the article."),
         Param("favor_recall", bool, False, "Prefer more text. Wins if both preferences are set."),

@@ -117,6 +117,8 @@ def read_predictions(name: str, file: BinaryIO) -> Predictions:
     given, mistakes = {}, defaultdict(list)
     for key, record in records.items():
         given[key], wrong = page_fields(record)
+        # A field that is there, but empty, was looked for and not found.
+        given[key] |= {name: "" for name in PAGE_FIELDS if record.get(name, 0) in (None, "", [])}
         for mistake in wrong:
             mistakes[mistake].append(key)
     warnings = list(source.warnings.values())

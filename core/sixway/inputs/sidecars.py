@@ -91,6 +91,8 @@ def read_sidecars(
             record = _versioned_object(file)
             labels, charset = _labels(name, record)
             wanted_fields, mistakes = page_fields(record)
+            # Here, unlike in a crawl's records, an empty text says that the page has none.
+            wanted_fields |= {name: "" for name in PAGE_FIELDS if record.get(name) == ""}
             labels = replace(labels, fields=wanted_fields)
             yield from (Notice(path, mistake, "warning") for mistake in mistakes)
         except READ_ERRORS as error:

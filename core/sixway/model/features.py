@@ -27,7 +27,7 @@ from sixway.model.outline import REGIONS, Index, Keys, Outline
 from sixway.scoring.counts import codes
 
 # Kinds of unit, by their codes. Those in one string share a feature.
-_KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebg")
+_KIND_GROUPS = ("pd", "l", "t", "c", "C", "m", "nHF", "s", "aP", "f", "xrNRebgk")
 _IN_KIND_GROUP = np.array([[chr(c) in group for c in range(128)] for group in _KIND_GROUPS])
 _path_steps = re.compile(r"[^/]+").findall
 

@@ -6,14 +6,14 @@ asks it only for what the store lacks. No extractor is needed here.
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sixway.content.blocks import Unit
-from sixway.content.damage import Original
-from sixway.content.markup import links_in, markup_of
+from sixway.content.markup import addresses_of, markup_of
+from sixway.content.spots import Original
 from sixway.content.units import parse, stored_units
 from sixway.errors import UserError
 from sixway.inputs import Notice, Predictions
@@ -91,9 +91,9 @@ class PageInStore(LabelledPage):
         store, page_id, texts = self._store, self._page.page_id, self.texts
         with store.read() as db:
             kinds, markup = markup_in(db, page_id)
-        # The first release stored no markup, and to find it takes cutting the page again.
-        markup = markup or markup_of(units_again(store, page_id, texts))
-        return Original(kinds, markup, lambda: links_in(units_again(store, page_id, texts)))
+        units = cache(lambda: units_again(store, page_id, texts))
+        markup = markup or markup_of(units())
+        return Original(kinds, markup, lambda: addresses_of(units()), self._page.url)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -173,7 +173,7 @@ def count_words(
         if missing := [number for number in of_page if number and (number, basis) not in known]:
             with store.read() as db:
                 rows = list(outputs(db, missing).values())
-            given = [Output(row.text, TEXT, row.outcome, row.found.destroyed) for row in rows]
+            given = [Output(row.text, TEXT, row.outcome, row.found) for row in rows]
             counted = count(PageInStore(store, page), given, Parts.WORDS)
             for row, each in zip(rows, counted, strict=True):
                 words = tuple(each.counts[name] for name in WORD_COUNTS)

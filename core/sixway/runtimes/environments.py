@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from sixway.errors import UserError
-from sixway.extractors import AddOn, Contender, Extractor, own_version
+from sixway.extractors import AddOn, Contender, Extractor, converters, own_version
 from sixway.extractors.contender import node_pins
 from sixway.extractors.registry import has_release, site_folders
 from sixway.paths import cache_dir
@@ -76,11 +76,13 @@ def unknown_params(contender: Contender, progress: Progress = unwatched) -> froz
 def call_setup(contender: Contender) -> dict[str, str]:
     """Return the parts of a contender's setup that are Sixway's: its call and its add-ons."""
     extractor = contender.extractor
-    setup = {"call": hashlib.sha256(contender.worker_source.encode()).hexdigest()[:12]}
+    # The converters' source is part of a Python call's, but not of one in JavaScript.
+    source = contender.worker_source + (inspect.getsource(converters) if extractor.html_for else "")
+    setup = {"call": hashlib.sha256(source.encode()).hexdigest()[:12]}
     if extractor.add_ons:  # Installed or not, so that installing one changes no page's key.
         setup["add-ons"] = " ".join(pin for each in extractor.add_ons for pin in each.pins)
-    if extractor.converter:
-        setup["converter"] = extractor.converter
+    if extractor.converter or extractor.html_for:
+        setup["converter"] = " ".join(converters.CONVERTER)
     return setup
 
 
@@ -100,7 +102,8 @@ def _installed(contender: Contender, progress: Progress) -> Environment:
         return Environment(Path(sys.executable), None, setup | _own_versions(extractor.depends_on))
     # An environment that was made without a companion must not stand in for one that has it.
     requirements = Contender(contender.name, contender.version).requirements()
-    requirements += filter(None, [extractor.converter])  # One worker serves all its settings.
+    # One worker serves all its settings.
+    requirements += [each for each in extractor.converter if each not in requirements]
     companions = "".join(f"-{each.replace('==', '-')}" for each in requirements[1:])
     folder = made_once(
         f"{contender.name}-{contender.version}{companions}-{sys.implementation.cache_tag}",

@@ -26,7 +26,14 @@ from sixway.runtimes.add_ons import add_on_folder, is_built_in
 from sixway.runtimes.environments import for_run
 from sixway.runtimes.installs import Unavailable
 from sixway.runtimes.process import UNSTORABLE, Call, Died, Process, with_second_chance
-from sixway.runtimes.tasks import DEFAULT_MEMORY_MB, NOT_MEASURED, Extracted, Task
+from sixway.runtimes.tasks import (
+    DEFAULT_MEMORY_MB,
+    NOT_MEASURED,
+    TOO_MUCH_OUTPUT,
+    Extracted,
+    Task,
+    output_limit,
+)
 from sixway.vocabulary import EMPTY, ERROR, MARKDOWN, OK
 
 _WORTH_A_WORKER_SECONDS = 1.5
@@ -103,11 +110,18 @@ class Worker:
             return Extracted(NOT_MEASURED, error=f"Could not load {whose}. {reply['error']}")
         if "error" in reply:
             return Extracted(ERROR, "", watch.seconds, reply["error"], language)
-        text = UNSTORABLE.sub("\ufffd", reply["text"])
+        seconds = min(reply["seconds"], watch.seconds) if watch.paused else reply["seconds"]
+        started = time.thread_time()
+        try:
+            text = task.contender.converted(UNSTORABLE.sub("\ufffd", reply["text"]))
+        except Exception as error:  # The converter is Sixway's, so this is no result.
+            return Extracted(NOT_MEASURED, error=f"Sixway could not convert an output: {error}")
+        if task.contender.converts_html and len(text.encode()) > output_limit(len(task.html)):
+            return Extracted(ERROR, "", seconds, TOO_MUCH_OUTPUT, language)
         return Extracted(
             status=OK if text.strip() else EMPTY,
             text=text,
-            seconds=min(reply["seconds"], watch.seconds) if watch.paused else reply["seconds"],
+            seconds=seconds + time.thread_time() - started,
             language=language,
             stable=reply["stable"] if task.repeats > 1 else None,
             precheck=reply.get("precheck"),

@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 
 from sixway.content.alignment import Alignment, UnitIndex, align
 from sixway.content.blocks import ASIDES, Worded
-from sixway.content.damage import Original
 from sixway.content.inspection import Inspection
 from sixway.content.markup import Markup
 from sixway.content.shells import DATA
+from sixway.content.spots import Original
 from sixway.content.text import (
     Bag,
     blanked,
@@ -35,12 +35,12 @@ from sixway.content.text import (
     without,
 )
 from sixway.scoring.examination import (
-    INSPECTION_COUNTS,
     TOKEN_COUNTS,
     Examination,
     Outcome,
     PageText,
     examine,
+    examine_nothing,
 )
 from sixway.scoring.tokens import count_tokens
 from sixway.vocabulary import (
@@ -122,8 +122,8 @@ class Output(NamedTuple):
     format: str = TEXT
     outcome: Outcome | None = None
     """With this, UNITS and KINDS need neither the text nor any aligning."""
-    destroyed: Sequence[int] = ()
-    """The kept units of code and tables that have lost their layout."""
+    inspection: Inspection | None = None
+    """With this, WORDS needs no inspecting."""
 
 
 @dataclass
@@ -188,14 +188,19 @@ class Wanted:
             self._bag = self._words.bag(self._words.restated(reference))
 
     def count(
-        self, output: str, amounts: str | None = None, destroyed: Sequence[int] = ()
+        self, output: str, amounts: str | None = None, found: Inspection | None = None
     ) -> tuple[int, ...]:
         """Return the WORD_COUNTS of one output. Its `amounts`, where known, can save work."""
         bag = self._words.bag(self._words.restated(output, amounts))
         right = usable = shared(bag, self._bag)
-        if texts := [self._texts[unit] for unit in destroyed if self._labels[unit] == ARTICLE]:
-            usable = shared(bag, without(self._bag, self._words.bag(*in_batches(texts))))
-        return right, len(bag), len(self._bag), right - usable
+        found = found or Inspection()
+        destroyed = [self._texts[unit] for unit in found.destroyed if self._labels[unit] == ARTICLE]
+        if destroyed:
+            usable = shared(bag, without(self._bag, self._words.bag(*in_batches(destroyed))))
+        returned = len(bag)
+        if found.implied:
+            returned -= shared(without(bag, self._bag), np.sort(hashes(found.implied)))
+        return right, returned, len(self._bag), right - usable
 
 
 class PageWords:
@@ -305,7 +310,7 @@ class LabelledPage:
     @cached_property
     def text(self) -> PageText:
         """Its units, ready to be aligned."""
-        return PageText(self.texts)
+        return PageText(self.texts, self.original.kinds)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -329,13 +334,13 @@ def count(page: LabelledPage, outputs: Sequence[Output], parts: Parts = Parts.AL
     reference = page.reference if Parts.TEXTS in parts else None
     results, outcomes = [], []
     for output in outputs:
-        text, format, outcome, destroyed = output
+        text, format, outcome, inspection = output
         counts: dict[str, int] = {}
         found = None
         lacks_outcome = outcome is None and (with_units or with_kinds)
         if with_condition or lacks_outcome or format == MARKDOWN:
             found = _examine(page, output)
-            text, outcome, destroyed = found.text, found.outcome, found.inspection.destroyed
+            text, outcome, inspection = found.text, found.outcome, found.inspection
             counts |= found.counts
         if with_tokens:
             plain = count_tokens(text)
@@ -343,7 +348,7 @@ def count(page: LabelledPage, outputs: Sequence[Output], parts: Parts = Parts.AL
             counts |= zip(TOKEN_COUNTS, (whole, plain), strict=True)
         if wanted:
             amounts = outcome.amounts if outcome else None
-            counts |= zip(WORD_COUNTS, wanted.count(text, amounts, destroyed), strict=True)
+            counts |= zip(WORD_COUNTS, wanted.count(text, amounts, inspection), strict=True)
         if reference:
             counts |= reference.count(text)
         if outcome:
@@ -400,12 +405,10 @@ def codes(text: str) -> NDArray[np.uint8]:
 
 
 def _examine(page: LabelledPage, output: Output) -> Examination:
-    """Align and inspect an output. An empty one is known to keep nothing, so no page is read."""
+    """Align and inspect an output. An empty one is known to keep nothing."""
     if output.text:
         return examine(page.text, page.original, output.text, output.format, output.outcome)
-    nothing = Outcome(NONE * len(page.labels), [], 0, 0, 0)
-    markdown = "" if output.format == MARKDOWN else None
-    return Examination("", markdown, nothing, Inspection(), dict.fromkeys(INSPECTION_COUNTS, 0))
+    return examine_nothing(page.original, output.format)
 
 
 def _per_unit(labels: str, sizes: Ints, outcomes: Sequence[Outcome]) -> Ints:

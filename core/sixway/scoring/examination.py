@@ -5,7 +5,7 @@ Since no label changes it, it is worked out once and stored with the extraction.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sixway.content.alignment import Alignment, UnitIndex, align
-from sixway.content.damage import Original
 from sixway.content.inspection import Inspection, inspect
 from sixway.content.markdown import read_markdown
+from sixway.content.spots import Original
+from sixway.content.structure import count_on_page
 from sixway.content.text import (
     FUNCTION_WORDS,
     blanked,
@@ -23,14 +24,14 @@ from sixway.content.text import (
     in_batches,
     in_portions,
 )
-from sixway.vocabulary import DAMAGES, MARKDOWN, STRUCTURES, WHOLE
+from sixway.vocabulary import DAMAGES, MARKDOWN, NONE, STRUCTURES, WHOLE
 
 TOKEN_COUNTS = ("tokens", "text_tokens")
 """Of the output as it was returned, and without Markdown's syntax and link targets."""
 DAMAGE_COUNTS = {kind: f"{kind}_units" for kind in DAMAGES}
 """The count of each kind of damage. In a run that did not check a kind, its count is NaN."""
 STRUCTURE_COUNTS = (
-    *(f"{kind}_{state}" for kind in STRUCTURES for state in ("kept", "intact")),
+    *(f"{kind}_{state}" for kind in STRUCTURES for state in ("on_page", "kept", "intact")),
     "destroyed_letters",
 )
 INSPECTION_COUNTS = ("damaged_units", *DAMAGE_COUNTS.values(), *STRUCTURE_COUNTS)
@@ -69,8 +70,8 @@ class Examination:
 class PageText:
     """A page's units, ready to be compared with outputs."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.index = UnitIndex(texts)
+    def __init__(self, texts: Sequence[str], kinds: str = "") -> None:
+        self.index = UnitIndex(texts, kinds)
 
     @cached_property
     def _content_tokens(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
@@ -137,6 +138,8 @@ def examine(
     alignment = align(page.index, text)
     outcome = stored or page.outcome(alignment)
     found = inspect(original, alignment, outcome.amounts, text, reading)
+    if found.implied and not stored:
+        outcome = _without_implied(outcome, sum(map(len, found.implied)))
     failed = Counter(kind for _, kind in found.failures)
     counts = Counter(DAMAGE_COUNTS[kind] for _, kind in found.damage)
     counts["damaged_units"] = len({unit for unit, _ in found.damage})
@@ -144,5 +147,31 @@ def examine(
     for kind, kept in found.kept.items():
         counts[f"{kind}_kept"] = kept
         counts[f"{kind}_intact"] = kept - failed[kind]
-    named = {name: counts[name] for name in INSPECTION_COUNTS}
+    named = _inspection_counts(counts, original, format)
     return Examination(text, output if reading else None, outcome, found, named)
+
+
+def examine_nothing(original: Original, format: str) -> Examination:
+    """Return what `examine` would for an empty output, without reading the page's text."""
+    nothing = Outcome(NONE * len(original.kinds), [], 0, 0, 0)
+    counts = _inspection_counts(Counter(), original, format)
+    return Examination("", "" if format == MARKDOWN else None, nothing, Inspection(), counts)
+
+
+def _inspection_counts(found: Counter[str], original: Original, format: str) -> dict[str, int]:
+    """Return all INSPECTION_COUNTS: those that were found, and what the page has."""
+    on_page = count_on_page(original, with_addresses=format == MARKDOWN)
+    found.update({f"{kind}_on_page": number for kind, number in on_page.items()})
+    return {name: found[name] for name in INSPECTION_COUNTS}
+
+
+def _without_implied(outcome: Outcome, letters: int) -> Outcome:
+    """Return the outcome less this many of the letters that are on no unit, or are repeated."""
+    stray = min(letters, outcome.stray_letters)
+    repeated = min(letters - stray, outcome.repeated_letters)
+    return replace(
+        outcome,
+        letters=outcome.letters - stray - repeated,
+        stray_letters=outcome.stray_letters - stray,
+        repeated_letters=outcome.repeated_letters - repeated,
+    )

@@ -40,6 +40,8 @@ _DATEPARSER_CODES = {"no": "nb", "sh": "hr"}
 
 def judge(field: str, wanted: Value, given: Value, language: str = "en") -> str:
     """Return RIGHT, WITH_SITE, MISSING, WRONG or AMBIGUOUS for one field of a page."""
+    if not written(wanted):  # The page is known to have none.
+        return WRONG if written(given) else RIGHT
     if field == "date":
         return _judge_date(written(wanted), written(given), language)
     if not written(given):

@@ -124,14 +124,16 @@ _SHINGLES = (
 )
 
 _STRUCTURE_MEANINGS = {
-    "code": "blocks of code that it kept, those with their lines and indentation, and in Markdown "
-    "their fence",
+    "code": "blocks of code that it kept, those with all their characters, lines and indentation, "
+    "and in Markdown their fence",
     "tables": "tables that it kept, those whose cells are still in their rows and columns",
     "headings": "headings that it kept, those on a line of their own, and in Markdown at a "
     "consistent level",
-    "lists": "lists that it kept, those whose items begin a line each, and in Markdown keep their "
-    "nesting",
-    "links": "links whose text it kept, those with their target. Only Markdown can have one",
+    "lists": "lists that it kept, those whose items are still items, with their numbers and ticks",
+    "links": "links and footnotes whose text it kept, those that lead where they did. Only "
+    "Markdown can have one",
+    "images": "images that it kept, or that stand amid the text that it kept, those with their "
+    "real address. Only Markdown can have one",
 }
 _FIELD_MEANINGS = {
     "title": "whatever its case and spacing",
@@ -189,7 +191,8 @@ METRICS = {
             "damaged",
             "Damaged",
             "The share of the blocks that it kept which are not as the page has them: words run "
-            "together, signs lost, code without its layout, or text moved or repeated.",
+            "together or split, signs lost, code without its layout, or text changed, moved "
+            "or repeated.",
             ("damaged_units", "kept_units"),
             "with_kept",
             higher_is_better=False,

@@ -46,7 +46,7 @@ from sixway.vocabulary import EMPTY, ERROR, OK, TIMEOUT
 _EXTRACTION = extractions.c
 _RESULT = results.c
 _OUTCOME = tuple(_EXTRACTION[name] for name in Outcome.__dataclass_fields__)
-_INSPECTED = ("damage", "failures", "destroyed")
+_INSPECTED = ("damage", "failures", "destroyed", "implied")
 
 Attempt = tuple[int, int]
 """Which of a page's extractions is meant: the contender's id, and the attempt's number."""

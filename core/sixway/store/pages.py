@@ -103,9 +103,9 @@ def cutting_of(db: Connection, page_id: int) -> Cutting:
 
 
 def markup_in(db: Connection, page_id: int) -> tuple[str, Markup | None]:
-    """Return a page's kinds and its markup. The first release stored no markup."""
+    """Return a page's kinds and its markup, which is None where an earlier format stored it."""
     kinds, packed = db.execute(_MARKUP, {"page": page_id}).one()
-    return kinds, Markup.unpacked(packed) if packed else None
+    return kinds, Markup.unpacked(packed)
 
 
 def kinds_of(db: Connection, page_id: int) -> str:

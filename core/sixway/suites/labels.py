@@ -127,8 +127,9 @@ def set_fields(store: Store, entry_id: int, changes: Mapping[str, str]) -> None:
     """Set a page's wanted title, author or date. An empty one is taken away; the others stay."""
     with store.write() as db:
         entry = _entry_to_change(db, entry_id)[1]
-        fields = {**(entry.fields or {}), **{name: text.strip() for name, text in changes.items()}}
-        kept = {name: fields[name] for name in FIELDS if fields.get(name)}
+        typed = {name: text.strip() or None for name, text in changes.items()}
+        fields = {**(entry.fields or {}), **typed}
+        kept = {name: fields[name] for name in FIELDS if fields.get(name) is not None}
         save_entries(db, [replace(entry, fields=kept or None)])
 
 
@@ -286,7 +287,7 @@ def followed_fields(
     """Return an entry's title, author and date after a change in its file, each by `followed`."""
     own, was, now = fields or {}, file_was or {}, file_is or {}
     found = {name: followed(own.get(name), was.get(name), now.get(name)) for name in FIELDS}
-    return {name: value for name, value in found.items() if value} or None
+    return {name: value for name, value in found.items() if value is not None} or None
 
 
 def own_clicks(entry: NewEntry) -> str | None:
@@ -312,7 +313,7 @@ def has_own_work(entry: NewEntry) -> bool:
 def details_of(page: NewEntry | Document) -> dict[str, Value]:
     """Return the title, author, date and shape that a page has."""
     details = {**(page.fields or {}), "shape": page.shape}
-    return {name: details[name] for name in (*FIELDS, "shape") if details.get(name)}
+    return {name: details[name] for name in (*FIELDS, "shape") if details.get(name) is not None}
 
 
 def details_from_files(entry: NewEntry) -> dict[str, Value]:

@@ -401,7 +401,7 @@ def _with_labels_of(
     if not has_any_labels(old):
         return later
     apart = cutting_of(db, later.page_id).apart
-    given = given_labels(document_of(db, old), UnitIndex(texts), later.kinds, apart)
+    given = given_labels(document_of(db, old), UnitIndex(texts, later.kinds), later.kinds, apart)
     selected = None
     if old.selected is not None:
         selected = labels_from_selectors(html_of(db, later.page_id), suite.selectors, apart)

@@ -57,7 +57,7 @@ def prepare(document: Document, cutting: Cutting) -> PreparedPage:
     cutting = replace(cutting, wall=wall_of(tree, found))
     markup = markup_of(found).packed()
     del tree, found  # They take several times the page's size, and so does what follows.
-    text = PageText(texts)
+    text = PageText(texts, kinds)
     page = NewPage(
         hash=document.hash,
         size=len(document.html.encode()),
@@ -97,7 +97,7 @@ def document_of(db: Connection, entry: Entry) -> Document:
         reference=reference.text,
         wanted=reference.wanted,
         unwanted=reference.unwanted,
-        fields={name: value for name, value in (entry.fields or {}).items() if value},
+        fields={name: value for name, value in (entry.fields or {}).items() if value is not None},
         url=entry.url,
         page_type=entry.page_type,
         family=entry.family,

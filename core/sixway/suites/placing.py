@@ -102,7 +102,8 @@ class IncomingPage:
         """Return the labels from its files, and from the suite's selectors. Slow the first time."""
         if self.given is None:
             if isinstance(self.page, StoredPage):
-                index, kinds = UnitIndex(unit_texts(db, self.page.id)), self.page.kinds
+                kinds = self.page.kinds
+                index = UnitIndex(unit_texts(db, self.page.id), kinds)
             else:
                 index, kinds = self.page.text.index, self.page.page.kinds
             self.given = given_labels(self.document, index, kinds, self.apart)

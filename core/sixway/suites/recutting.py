@@ -151,7 +151,7 @@ class Recut:
     ) -> None:
         self._suite, self._entry, self._page = suite, entry, page
         if isinstance(page, StoredPage):
-            self._index, self._kinds = UnitIndex(unit_texts(db, page.id)), page.kinds
+            self._index, self._kinds = UnitIndex(unit_texts(db, page.id), page.kinds), page.kinds
             self._apart = cutting_of(db, page.id).apart
         else:
             self._index, self._kinds = page.text.index, page.page.kinds

@@ -235,10 +235,12 @@ def _condition(record: dict[str, Any]) -> dict[str, Any]:
             "right": record[f"{field}_right"] if labelled else None,
         }
     fields["title"]["with_site"] = record["title_with_site"] if record["title_labelled"] else None
-    structure = {
-        kind: {"kept": record[f"{kind}_kept"] or 0, "intact": record[f"{kind}_intact"] or 0}
-        for kind in STRUCTURES
-    }
+    structure = {}
+    for kind in STRUCTURES:
+        on_page, kept, intact = (record[f"{kind}_{n}"] or 0 for n in ("on_page", "kept", "intact"))
+        # A run of format 0002 did not count what its pages have.
+        known = on_page if on_page >= kept else None
+        structure[kind] = {"on_page": known, "kept": kept, "intact": intact}
     return {
         "damage": {kind: record[f"{kind}_units"] if record["pages"] else 0 for kind in DAMAGES},
         "structure": structure,

@@ -2,6 +2,7 @@
 
 - For a library, it has the functions that the workers run, as they stand, and then one that gives
   them the run's settings. It needs only what its own install line names.
+- Where a Node library gives HTML to be converted, it is in Python, and calls Node.
 - For a user's function or command, it names no folder and no argument.
 - For a fallback or a choice by site, it is made of each contender's own call.
 """
@@ -17,10 +18,12 @@ from sixway.analysis.sites import NEXT_TO_NOTHING, Routing
 from sixway.content.language import declared_language
 from sixway.extractors import Contender
 from sixway.extractors.contender import node_pins
+from sixway.extractors.converters import CONVERTER, FOR_MARKDOWN, to_text
 from sixway.extractors.own import COMMAND
 from sixway.runs.results import Results
 from sixway.store.results import RunPage
 from sixway.views.document import Block, Code, Text
+from sixway.vocabulary import MARKDOWN
 
 _WIDTH = 100
 _COPY = "./your-checkout"
@@ -97,12 +100,14 @@ import subprocess
 SCRIPT = r'''
 {code}
 const page = JSON.parse(require("fs").readFileSync(0, "utf8"));
-Promise.resolve(extract(page.html, page.url)).then((text) => process.stdout.write(text));
+Promise.resolve(extract(page.html, page.url)).then((it) => console.log(JSON.stringify(it)));
 '''
 
-def extract(html: str, url: str | None = None) -> str:
+
+def call_node(html: str, url: str | None):
     page = json.dumps({{"html": html, "url": url}}).encode()
-    return subprocess.check_output(["node", "-e", SCRIPT], input=page).decode()
+    printed = subprocess.check_output(["node", "-e", SCRIPT], input=page)
+    return json.loads(printed.splitlines()[-1])
 """
 
 
@@ -128,6 +133,8 @@ def call_to_paste(contender: Contender, pages: Sequence[RunPage], fields: bool =
     """Return a module that calls the contender as a run did, in each of these pages' languages."""
     if contender.extractor.call is None:
         return Code(_own_call(contender), "python")
+    if contender.extractor.runtime == "node" and contender.converts_html:
+        return Code(_converted_in_python(contender, _gives_fields(contender, fields)), "python")
     if contender.extractor.runtime == "node":
         return Code(_in_javascript(contender, _gives_fields(contender, fields)), "javascript")
     return Code(_in_python(contender, pages, _gives_fields(contender, fields)), "python")
@@ -146,11 +153,13 @@ def route_call(results: Results, route: Routing) -> Code:
         name = "with_" + re.sub(r"\W+", "_", who.label.lower(), flags=re.ASCII).strip("_")
         names[slot] = f"{name}_{slot}" if name in names.values() else name
         code = call_to_paste(who.contender, results.pages)
-        body = code.text if code.language == "python" else _THROUGH_NODE.format(code=code.text)
+        body, call = code.text, "extract"
+        if code.language != "python":
+            body, call = _THROUGH_NODE.format(code=code.text), "call_node"
         # Inside a function of its own, its names cannot clash with another contender's.
         parts.append(
             f"def {names[slot]}(html: str, url: str | None) -> str:\n"
-            f"{textwrap.indent(body, '    ')}\n    return extract(html, url)\n"
+            f"{textwrap.indent(body, '    ')}\n    return {call}(html, url)\n"
         )
     first = names[route.first]
     if route.fallback is not None:
@@ -182,6 +191,24 @@ def _in_javascript(contender: Contender, fields: bool) -> str:
         f"function extract(html, url) {{\n{call}\n}}\n\n"
         "module.exports = { extract };\n"
     )
+
+
+def _converted_in_python(contender: Contender, fields: bool) -> str:
+    """Return a Python module that has a Node library give HTML, and converts that."""
+    functions = FOR_MARKDOWN if contender.format == MARKDOWN else (to_text,)
+    script = _in_javascript(contender, fields)
+    lines = script.splitlines()
+    installs = [line.replace("//", "#", 1) for line in lines if line.startswith("// npm install")]
+    installs.append(_install_lines("# pip install", [f'"{each}"' for each in CONVERTER]))
+    convert = functions[0].__name__
+    result = f'{{**found, "text": {convert}(found["text"])}}' if fields else f"{convert}(found)"
+    parts = [
+        "\n".join([*installs, "from typing import Any", _THROUGH_NODE.format(code=script)]),
+        *map(inspect.getsource, functions),
+        f"def extract(html: str, url: str | None = None) -> {'dict' if fields else 'str'}:\n"
+        f"    found = call_node(html, url)\n    return {result}",
+    ]
+    return "\n\n\n".join(part.strip() for part in parts) + "\n"
 
 
 def _in_python(contender: Contender, pages: Sequence[RunPage], fields: bool) -> str:

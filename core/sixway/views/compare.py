@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sixway.analysis.compare.changes import (
@@ -16,11 +17,13 @@ from sixway.analysis.compare.changes import (
 )
 from sixway.analysis.compare.comparison import Comparison, Difference, told_other_languages
 from sixway.analysis.compare.gate import Thresholds, judge
+from sixway.analysis.standing import standing_of
 from sixway.phrases import DASH, counted, shortened, some_of
 from sixway.runs.failures import own_mistakes, reused_failures
 from sixway.scoring.figures import ROUNDING
+from sixway.scoring.metrics import INTACT, MAIN, METRICS
 from sixway.store import Store
-from sixway.views.cells import out_of, written
+from sixway.views.cells import address, out_of, page_address, written
 from sixway.views.document import Block, Bullets, Cell, Column, Grid, Reveal, Table, Text
 from sixway.views.gate import reason_lines
 from sixway.views.markdown import without_options
@@ -56,9 +59,16 @@ def comparison_blocks(
             f"Sixway told the library another language on {counted(len(names), 'page')}, so a "
             f"change there need not be the library's: {some_of(names)}."
         )
+    shown = list(differences or comparison.differences)
+    structures = [name for name in INTACT if comparison.paired.has(name)]
+    shown += [
+        comparison.difference(n) for n in structures if all(n != d.metric.name for d in shown)
+    ]
+    table = differences_table(comparison, shown)
+    rows = [*_estimated_rows(store, comparison), *table.rows, *_token_rows(comparison)]
     return [
         Text("From {} to {}".format(*comparison.names)),
-        Grid(differences_table(comparison, differences or comparison.differences)),
+        Grid(replace(table, rows=rows)),
         *(Text(text, "caution") for text in told),
     ]
 
@@ -96,7 +106,7 @@ def comparison_cautions(comparison: Comparison) -> list[str]:
             f"need not be the extractor's, and no blocks are compared: {some_of(names)}."
         )
     if comparison.paired.lead_metric is None:
-        told.append("These pages have no labels, so a change cannot be called better or worse.")
+        told.append("These pages have no labels, so other blocks cannot be called better or worse.")
     for name, values in comparison.setup_changes.items():
         what = "Sixway's call to the library" if name == "call" else name
         was, now = ("absent" if value is None else value for value in values)
@@ -156,14 +166,26 @@ def differences_table(comparison: Comparison, differences: Sequence[Difference])
     return Table(columns, [_difference_row(comparison, found) for found in differences])
 
 
-def units_table(units: Sequence[ChangedUnit], length: int) -> Table:
-    """Build the table of changed blocks, with their texts cut at `length` characters."""
+def units_table(comparison: Comparison, units: Sequence[ChangedUnit], length: int) -> Table:
+    """Build the table of changed blocks, with their texts cut at `length` characters.
+
+    Each leads to its place on its page, as the later side has it.
+    """
+    pages = {page.name: page for page in comparison.paired.pages}
+
+    def link(unit: ChangedUnit) -> str:
+        page, slot = pages[unit.page], comparison.after.slot
+        if unit.change == DAMAGED:
+            return page_address(page, slot, "damaged")
+        choices = {"view": "Blocks", "of": slot + 1, "block": unit.unit + 1}
+        return address("page", run=page.run_id, page=page.position, **choices)
+
     rows = [
         [
             Cell(unit.change, tone=_TONES[unit.change], strength=0.6),
             Cell(_short_name(unit.page)),
             Cell(unit.kind),
-            Cell(shortened(unit.text, length)),
+            Cell(shortened(unit.text, length), link=link(unit)),
         ]
         for unit in units
     ]
@@ -213,6 +235,37 @@ def _difference_row(comparison: Comparison, found: Difference) -> list[Cell]:
         Cell(spread or DASH),
         Cell(in_words(found), tone=tone),
     ]
+
+
+def _estimated_rows(store: Store, comparison: Comparison) -> list[list[Cell]]:
+    """Build the rows of Score, Lost and Leaked from the model's guesses, if no label gives them."""
+    if comparison.paired.has("score"):
+        return []
+    pairs, totals = comparison.scored_pairs, []
+    for side, places in (
+        (comparison.before, [pair.old for pair in pairs]),
+        (comparison.after, [pair.new for pair in pairs]),
+    ):
+        counts = standing_of(store, side.results).results.counts
+        totals.append({name: values[places, side.slot].sum() for name, values in counts.items()})
+    rows = []
+    for name in MAIN if all(each["scored"] for each in totals) else ():
+        before, after = (float(METRICS[name].of(each)) for each in totals)
+        figures = written(name, before, estimated=True), written(name, after, estimated=True)
+        texts = METRICS[name].title, *figures, _signed(name, after - before), DASH, "an estimate"
+        rows.append(list(map(Cell, texts)))
+    return rows
+
+
+def _token_rows(comparison: Comparison) -> list[list[Cell]]:
+    """Build the row of tokens for a page, if both sides have counted them."""
+    totals = comparison.paired.totals
+    before, after = totals["tokens"] / totals["pages"].clip(min=1)
+    if not (before and after):
+        return []
+    said = "the same" if before == after else "more" if after > before else "fewer"
+    texts = f"{before:,.0f}", f"{after:,.0f}", f"{after - before:+,.0f}", DASH, said
+    return [list(map(Cell, ("Tokens for a page", *texts)))]
 
 
 def _signed_range(found: Difference) -> str:

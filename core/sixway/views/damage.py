@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sixway.content.alignment import UnitIndex, align
-from sixway.content.inspection import Passage, compared, extent, in_place
+from sixway.content.alignment import align
+from sixway.content.inspection import Passage, compared, extent, in_place, inspect
+from sixway.content.markdown import read_markdown
 from sixway.content.markup import Markup
 from sixway.phrases import DASH, counted, fraction, percent
 from sixway.runs.recording import PageInStore
@@ -30,6 +31,7 @@ from sixway.vocabulary import (
 TITLES = {kind: said.capitalize() for kind, said in DAMAGES.items()}
 TITLES |= {kind: f"{kind.capitalize()} not intact" for kind in INTACT.values()}
 _SHOWN_CHARS = 360
+_MOST_REASONS = 3
 
 Case = tuple[int, str]
 """A unit, and the kind of its damage or of the structure that is not intact there."""
@@ -85,10 +87,13 @@ def share_table(results: Results, slots: Sequence[int], metrics: Sequence[str]) 
 def share_cell(results: Results, slot: int, metric: str) -> Cell:
     """Build the cell that gives one figure as n/N, or a dash if there is nothing to judge."""
     part, whole = (results.totals[name][slot] for name in METRICS[metric].inputs)
+    note = ""
+    if metric == "title" and (added := results.totals["title_with_site"][slot]):
+        note = f"{added:,.0f} more with the site's name"
+    elif metric in INTACT and (on_page := results.totals[f"{INTACT[metric]}_on_page"][slot]):
+        note = f"pages have {on_page:,.0f}"
     if not whole:
-        return Cell(DASH)
-    added = results.totals["title_with_site"][slot] if metric == "title" else 0
-    note = f"{added:,.0f} more with the site's name" if added else ""
+        return Cell(DASH, note=note)
     link = blocks_behind(results, slot, metric) if part < whole else ""
     return Cell(fraction(part, whole), note=note, link=link)
 
@@ -152,48 +157,47 @@ def _sides(
     row = detail.extractions[slot]
     if not cases or row is None:
         return
-    markup = PageInStore(store, detail.page).original.markup
-    index = UnitIndex(detail.texts)
-    shown = set()
-    plain = align(index, row.text)
-    # What is wrong with a structure in Markdown shows only in its syntax.
-    raw = plain if row.markdown is None or cases[0][1] in DAMAGES else align(index, row.markdown)
-    for unit, kind in cases:
-        units, ours = _whole(markup, detail.texts, unit, kind)
-        if (units[0], kind) in shown:
-            continue
-        shown.add((units[0], kind))
-        output = row.returned
-        at = extent(raw, output, units) if raw is not plain else None
+    page = PageInStore(store, detail.page)
+    reading = None if row.markdown is None else read_markdown(row.markdown)
+    plain = align(page.text.index, row.text)
+    # Markdown is quoted as it came, and not as it is rendered.
+    raw = align(page.text.index, row.returned) if reading else plain
+    reasons = {}
+    if reading is None or reading.text == row.text:  # Or else an earlier version read it.
+        reasons = inspect(page.original, plain, row.outcome.amounts, row.text, reading).reasons
+    for unit, kind in dict.fromkeys(cases):
+        units, ours = _whole(page.original.markup, detail.texts, unit, kind)
+        output, at = row.returned, extent(raw, row.returned, units, kind == REPEATED)
         if not at:
-            output = row.text
-            at = extent(plain, output, units, kind == REPEATED)
-        amid = kind in (ORDER, REPEATED) or kind not in DAMAGES
-        if amid:
+            output, at = row.text, extent(plain, row.text, units, kind == REPEATED)
+        is_code = unit in page.original.code or kind in (LAYOUT, CODE)
+        if kind in (ORDER, REPEATED) or (kind not in DAMAGES and not is_code):
             sides = Passage(ours, []), in_place(output, at)
         else:
-            sides = compared(ours, output, at, kind == LAYOUT)
+            sides = compared(ours, output, at, is_code)
+        why = " ".join(list(dict.fromkeys(reasons.get((unit, kind), ())))[:_MOST_REASONS])
         where = f"block {unit + 1} · {KINDS[detail.page.kinds[unit]]}"
         short = (side.around_marks(_SHOWN_CHARS) for side in sides)
-        cells = (
-            Cell(text, marks=marks, as_written=amid or kind == LAYOUT) for text, marks in short
-        )
-        yield [Cell(TITLES[kind], note=where), *cells]
+        yield [
+            Cell(f"{TITLES[kind]}. {why}" if why else TITLES[kind], note=where),
+            *(Cell(text, marks=marks, as_written=True) for text, marks in short),
+        ]
 
 
 def _whole(markup: Markup, texts: Sequence[str], unit: int, kind: str) -> tuple[list[int], str]:
     """Return the units and the laid-out text of the code, table or heading that a unit is in."""
-    for units, code in markup.code if kind in (LAYOUT, CODE) else ():
-        if unit in units:
-            return units, code.strip("\n")
     for cells in markup.tables if kind == TABLES else ():
-        units = [n for _, _, own in cells for n in own]
+        units = [n for cell in cells for n in cell.units]
         if unit in units:
             lines: dict[int, list[str]] = {}
-            for row, _, own in cells:
-                lines.setdefault(row, []).append(" ".join(texts[n] for n in own))
+            for cell in cells:
+                text = cell.icon or " ".join(texts[n] for n in cell.units)
+                lines.setdefault(cell.row, []).append(text)
             return units, "\n".join(" | ".join(line) for line in lines.values())
+    for units, code in markup.code:
+        if unit in units:
+            return units, code
     for level, units in markup.headings if kind == HEADINGS else ():
         if unit in units:
             return units, f"{'#' * level} {' '.join(texts[n] for n in units)}"
-    return [unit], texts[unit]
+    return [unit], markup.lines.get(unit, texts[unit])

@@ -113,7 +113,7 @@ def condition_blocks(verdict: Verdict, reveal: Reveal) -> list[Block]:
     if kinds := _allowed_in(results, "structure"):
         add(
             "Structure that was kept, and how much of it is intact. Plain text is judged by its "
-            "lines and spaces, and Markdown by its syntax:",
+            "lines and spaces, and Markdown as it is rendered:",
             share_table(results, slots, kinds),
         )
     add(

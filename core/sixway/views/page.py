@@ -56,7 +56,7 @@ _SHOWN_FIELD_CHARS = 200
 
 def alignments(detail: PageDetail) -> list[Alignment | None]:
     """Align each slot's output with the page's units. A slot without an extraction gives None."""
-    index = UnitIndex(detail.texts)
+    index = UnitIndex(detail.texts, detail.page.kinds)
     return [align(index, row.text) if row else None for row in detail.extractions]
 
 
@@ -164,7 +164,8 @@ def fields_table(results: Results, detail: PageDetail, wanted: Fields | None) ->
     """Return a table of the title, author and date that each contender found, under the wanted."""
     rows = []
     if wanted:
-        cells = [Cell(_field_text(wanted, field) or DASH) for field in FIELDS]
+        blank = {field: "none" if field in wanted else DASH for field in FIELDS}
+        cells = [Cell(_field_text(wanted, field) or blank[field]) for field in FIELDS]
         rows.append([Cell("Wanted"), *cells])
     for who, row in zip(results.contenders, detail.extractions, strict=True):
         given = (row.fields if row else None) or {}
@@ -192,7 +193,7 @@ def wrong_field_table(
         name = Cell(page.shown_name, link=page_address(page, slot, field))
         given = {field: None, **(found[int(number)] or {})}
         judged = _field_cell(field, page.fields or {}, given, page.language)
-        rows.append([name, Cell(_field_text(page.fields, field)), judged])
+        rows.append([name, Cell(_field_text(page.fields, field) or "none"), judged])
     theirs = Column(f"From {who.label}", colour=who.colour)
     return Table([Column("Page"), Column(f"Wanted {field}"), theirs], rows)
 

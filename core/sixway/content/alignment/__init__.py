@@ -24,7 +24,7 @@ a unit. These words are used throughout the package:
 from sixway.content.alignment.aligner import Alignment, UnitIndex, align
 from sixway.content.text import Letters, fold
 
-ALIGNMENT_VERSION = 2
+ALIGNMENT_VERSION = 3
 """Raised whenever the same units and text would give other amounts."""
 
 __all__ = ["ALIGNMENT_VERSION", "Alignment", "Letters", "UnitIndex", "align", "fold"]

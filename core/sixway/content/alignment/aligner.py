@@ -12,7 +12,9 @@ from sixway.content.alignment.long_units import LongUnits, claim_in_part
 from sixway.content.alignment.short_units import claim_doubtful, claim_short, claim_symbols
 from sixway.content.blocks import Worded
 from sixway.content.text import Letters
-from sixway.vocabulary import MOST, NONE, PART, WHOLE
+from sixway.vocabulary import KIND_CODES, MOST, NONE, PART, WHOLE
+
+_HEADINGS = (KIND_CODES["title"], KIND_CODES["heading"])
 
 
 class FormulaUnit(NamedTuple):
@@ -26,8 +28,8 @@ class FormulaUnit(NamedTuple):
 class UnitIndex:
     """A page's units, prepared once for aligning any number of texts."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        """`texts` hold no line breaks, as the cutter makes them."""
+    def __init__(self, texts: Sequence[str], kinds: str = "") -> None:
+        """`texts` hold no line breaks, as the cutter makes them. `kinds` help choose twins."""
         self.texts = texts
         self.owners: Sequence[int] = range(len(texts))
         """The unit of each target."""
@@ -37,6 +39,9 @@ class UnitIndex:
             self.entries = self._targets_with_pieces()
         else:
             self.entries = Targets(texts)
+        if kinds:
+            owners = enumerate(self.owners)
+            self.entries.headings = {at for at, unit in owners if kinds[unit] in _HEADINGS}
 
     @cached_property
     def keys(self) -> list[str]:
@@ -112,7 +117,7 @@ class Alignment:
             kept[formula.unit] += size
         return {unit: min(size, len(index.keys[unit])) for unit, size in kept.items()}
 
-    @property
+    @cached_property
     def amounts(self) -> str:
         """One of NONE, PART, MOST and WHOLE for each unit."""
         keys = self.index.keys

@@ -7,7 +7,7 @@ A claim names only a key, and a page can have that key many times. `assign` choo
 1. Anchors. A claim whose key has one target wishes for that one.
 2. Paths. Each run of claims between two anchors wishes for the cheapest path through their twins,
    found by a beam search. Going backwards on the page costs most, then a twin that is written
-   otherwise than the text has it, and then skipping ahead.
+   otherwise than the text has it, and then skipping ahead. A heading beats a twin in a menu.
 3. Conflicts. The first claim to wish for a target gets it. A later one gets the nearest spare twin,
    and is a repeat if there is none.
 4. Doubtful claims get a target only if one is free just beside that of their neighbour in the text.
@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from math import log2
+from math import inf, log2
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,8 @@ _BEAM = 6
 """How many paths are followed at once. Up to this many twins are all tried."""
 # Order counts for most, then being written alike, and only then forming the fewest runs.
 _BACKWARD, _UNLIKE = 3e7, 2e7
+_HEADING = 1.5
+"""What a heading is worth beside a twin in a menu, which is a little more than one skip."""
 _BESIDE = 6
 """How many targets from its neighbour in the text a doubtful claim's target may be."""
 
@@ -68,6 +70,8 @@ class Targets:
     def __init__(self, texts: Sequence[str], pieces: Collection[int] = ()) -> None:
         """`texts` hold no line breaks. `pieces` are the places of those that are no whole unit."""
         self.texts, self.pieces = texts, pieces
+        self.headings: Collection[int] = ()
+        """The targets that are titles or headings, and so are likelier to be kept than a twin."""
         self.keys = keys_of(texts)
         self.letters = "".join(self.keys)
         self.starts = [0, *accumulate(map(len, self.keys))]
@@ -211,9 +215,14 @@ class Ledger:
                     start += self._note_exact(cell, start) or sum(map(str.isalnum, fold(cell)))
 
     def _note_exact(self, text: str, start: int) -> int:
-        """Record a line or a cell if it is a unit's very text, and return its size, or else 0."""
+        """Record a line or a cell if it is a unit's very text, and return its size, or else 0.
+
+        A permalink's mark may follow it.
+        """
         with_text = self.targets.with_text
         alike = with_text.get(text) or with_text.get(" ".join(text.split()))
+        if not alike and text.endswith(("¶", "#")) and text[-1] in self.targets.symbols:
+            alike = with_text.get(" ".join(text[:-1].split()))
         if not alike:
             return 0
         if size := len(self.targets.keys[alike[0]]):
@@ -358,16 +367,18 @@ def _cheapest_path(
     for claim in run:
         extended: dict[int, tuple[float, _Trail]] = {}
         for target in _likely_twins(claim, targets.with_key[claim.key], paths, after):
-            cost, last = min(
-                ((so_far + _step_cost(last, target), last) for last, (so_far, _) in paths.items()),
-                key=lambda option: option[0],
-            )
+            cost, last = inf, None
+            for end, (so_far, _) in paths.items():
+                if (total := so_far + _step_cost(end, target)) < cost:
+                    cost, last = total, end
             if not _is_alike(claim, target):
                 cost += _UNLIKE
+            if target in targets.headings:
+                cost -= _HEADING
             extended[target] = cost, (target, paths[last][1])
         ranked = sorted(extended, key=lambda target: (extended[target][0], target))
         # The earliest that is in order leaves the most room for those to come.
-        earliest = min(ranked, key=lambda target: (extended[target][0] // 1e7, target))
+        earliest = min(ranked, key=lambda target: (round(extended[target][0] / 1e7), target))
         paths = {target: extended[target] for target in (*ranked[: _BEAM - 1], earliest)}
     _, trail = paths[min(paths, key=lambda last: paths[last][0] + _step_cost(last, after))]
     found = []

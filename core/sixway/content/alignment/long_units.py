@@ -11,7 +11,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -84,7 +84,7 @@ class LongUnits:
         wanting = []
         for number, share in self.share_found.items():
             key = self.keys[number]
-            for start in self._occurrences(number) if share == 1 else ():
+            for start in self._places_to_claim(number) if share == 1 else ():
                 end = start + len(key)
                 if ledger.is_free(start, end) and not ledger.explained(start, end):
                     firm = start in ledger.edges and end in ledger.edges
@@ -100,6 +100,22 @@ class LongUnits:
             if count := self._counts[piece]:
                 begin = self._begins[piece]
                 yield min((piece - first) * PIECE, last), self._positions[begin : begin + count]
+
+    def _places_to_claim(self, number: int) -> Iterable[int]:
+        """Return a key's places. If enough have the page's signs too, the rest are by chance.
+
+        A table of functions, for one, can have the letters of a signature that stands further on.
+        """
+        counts = self._counts[self._first_piece[number] : self._first_piece[number + 1]]
+        if counts[0] == 1 or not 1 < min(counts) <= _COMMON:
+            return self._occurrences(number)
+        key, targets, letters = self.keys[number], self.ledger.targets, self.ledger.letters
+        places = list(self._occurrences(number))
+        if len(places) <= len(targets.with_key[key]):
+            return places
+        cores = {face.core.replace(" ", "") for face in targets.faces(key)}
+        alike = [n for n in places if letters.passage(n, n + len(key)).replace(" ", "") in cores]
+        return alike if len(alike) >= len(targets.with_key[key]) else places
 
     def _occurrences(self, number: int) -> Iterator[int]:
         """Yield the places at which the whole key stands, found from its rarest piece."""

@@ -110,18 +110,23 @@ def claim_symbols(ledger: Ledger, placed: list[Claim]) -> list[Claim]:
     """
     targets = ledger.targets
     longest_first = sorted(targets.symbols, key=len, reverse=True)
-    symbols_in = re.compile("|".join(map(re.escape, longest_first))).finditer
+    any_symbol = re.compile("|".join(map(re.escape, longest_first)))
+    folded, offsets = ledger.letters.folded, ledger.letters.offsets
     spare = {text: list(found) for text, found in targets.symbols.items()}
     taken = []
     moved = []  # Symbols that are surely cells, though out of the page's order.
     for before, after in pairwise([None, *placed, None]):
+        start = offsets[before.spans[-1][1] - 1] if before else 0
+        end = offsets[after.spans[0][0]] if after else len(folded)
+        if not any_symbol.search(folded, start, end):
+            continue
         last = -1 if before is None or before.entry is None else before.entry
         limit = len(targets.keys) if after is None or after.entry is None else after.entry
         for line, whole in _lines_between(ledger, before, after):
             alone = whole and line in spare
             if not alone and _is_table_rule(line):
                 continue
-            texts = [line] if alone else [found[0] for found in symbols_in(line)]
+            texts = [line] if alone else [found[0] for found in any_symbol.finditer(line)]
             for text in texts:
                 twins = spare[text]
                 place = bisect_right(twins, last)

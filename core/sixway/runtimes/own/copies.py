@@ -136,7 +136,7 @@ def _make_python(
         with _written(snapshot) as project:
             _build_wheel(extractor, project, folder, progress)
     needs = [_requirement(extractor, [*extractor.extras, *extras], snapshot, folder)]
-    needs += filter(None, [extractor.converter])
+    needs += extractor.converter
     # As far as it allows, it gets the release's packages, so that a diff shows only its own change.
     usual = package_versions(extractor.depends_on)
     pins = [f"{package}=={version}" for package, version in usual.items()]

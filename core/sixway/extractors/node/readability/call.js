@@ -10,39 +10,18 @@ function buildDocument(html, options) {
   return new window.DOMParser().parseFromString(html, "text/html");
 }
 
-function toMarkdown(html) {
-  const Turndown = require("turndown");
-  const service = new Turndown({ headingStyle: "atx", codeBlockStyle: "fenced" });
-  const rule = (filter, replacement) => service.addRule(String(filter), { filter, replacement });
-  service.use(require("@joplin/turndown-plugin-gfm").tables);
-  service.escape = (text) => Turndown.prototype.escape(text).replace(/<|&(?=#?\w+;)/g, "\\$&");
-  rule(["sub", "sup"], (text, { localName: tag }) => `<${tag}>${text}</${tag}>`);
-  rule(["h1", "h2", "h3", "h4", "h5", "h6"], (text, { localName: [, level] }) =>
-    `\n\n${"#".repeat(level)} ${text.trim().replace(/\s*\n\s*/g, " ")}\n\n`);
-  rule("pre", (_, pre) => {
-    for (const end of Array.from(pre.querySelectorAll("br, div, p")).reverse()) {
-      if (!end.textContent.endsWith("\n")) end.after("\n");
-    }
-    const fence = pre.textContent.includes("```") ? "`````" : "```";
-    return `\n\n${fence}\n${pre.textContent.replace(/\n$/, "")}\n${fence}\n\n`;
-  });
-  // A cell is one line in Markdown, so a table that lays out blocks is unwrapped.
-  const laysOut = (node) => /^(TABLE|CAPTION|T[RDH])$/.test(node.nodeName)
-    && node.closest("table")?.querySelector("table, pre, h1, h2, h3");
-  rule(laysOut, (text) => `\n\n${text}\n\n`);
-  // Nor can a link span blocks, so it moves to its first words.
-  const spans = (node) => node.nodeName === "A" && node.querySelector("p,div,li,h1,h2,h3,h4,h5,h6");
-  rule(spans, (text, link) => text.replace(/^( *(?:(?:#+|[>*]|\d+\.) +)*)(\**[\p{L}\p{N}].*)/mu,
-    (_, marks, words) => `${marks}[${words}](<${link.getAttribute("href") ?? ""}>)`));
-  return service.turndown(html);
+// Readability makes links absolute against the document's address. Without one, they stay as is.
+function setAddress(document, url) {
+  const written = document.querySelector("base[href]")?.getAttribute("href") ?? "";
+  const base = URL.canParse(written, url) ? new URL(written, url).href : undefined;
+  Object.defineProperties(document, { documentURI: { value: base }, baseURI: { value: base } });
 }
 
 function readDocument(document, options) {
+  setAddress(document, options.url ?? undefined);
   const article = new Readability(document, options).parse();
-  let text = article?.textContent ?? "";
-  if (options.format === "markdown") {
-    text = toMarkdown(article?.content ?? "");
-  }
+  // For Markdown it gives its HTML, which is converted as every other extractor's is.
+  const text = (options.format === "markdown" ? article?.content : article?.textContent) ?? "";
   if (options.fields) {
     return { text, title: article?.title, author: article?.byline, date: article?.publishedTime };
   }

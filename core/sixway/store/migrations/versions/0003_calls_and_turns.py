@@ -8,6 +8,7 @@ down_revision = "0002"
 
 _DAMAGES = ("fused", "symbols", "layout", "order", "repeated")
 """The kinds of damage that had a column each."""
+_STRUCTURES = ("code", "tables", "headings", "lists", "links", "images")
 
 # Format 0001 did not record what an entry's files said. Format 0002 may have saved that as JSON.
 NOTHING_FROM_FILES = """
@@ -28,6 +29,8 @@ def upgrade() -> None:
     op.add_column(
         "suites", sa.Column("partly_read", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    for name in ("images_kept", "images_intact", *(f"{kind}_on_page" for kind in _STRUCTURES)):
+        op.add_column("extractions", sa.Column(name, sa.Integer()))
     _store_damage_as_data()
     op.execute(NOTHING_FROM_FILES)
     op.execute(UNKNOWN_MEMORY_LIMITS)
