@@ -96,6 +96,7 @@ def show_view(store: Store, whole: Results, view: str) -> None:
 
 
 def _filtered(results: Results, with_kind: bool) -> tuple[Results, dict[str, str]]:
+    """Show the filters, and return the results that pass them, with the choices."""
     chosen, filters = np.ones(len(results.pages), bool), {}
     for field in groupings_of(results):
         found = groups(results, field)

@@ -140,6 +140,7 @@ def show_selectors(store: Store, suite: Suite, results: Results) -> None:
 
 
 def _preview(store: Store, suite: Suite, selectors: dict[str, str]) -> Table:
+    """Build the table of what the selectors would label on a few pages."""
     rows = []
     for entry, (labels, _) in islice(selections(store, suite.id, selectors), _PREVIEW_PAGES):
         row = [

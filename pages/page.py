@@ -87,6 +87,7 @@ def _show_facts(detail: PageDetail) -> None:
 
 
 def _blocks(results: Results, detail: PageDetail, start: str) -> None:
+    """Show the page's blocks, with what each contender did to them."""
     with st.container(horizontal=True, vertical_alignment="center"):
         view = _choose_blocks(start)
         look: dict[str, Any] = {
@@ -139,6 +140,7 @@ def _grid(
 
 
 def _damage(store: Store, results: Results, detail: PageDetail) -> None:
+    """Show the page's cases of damage, beside the outputs."""
     with st.container(horizontal=True):
         only = choose_contender(results, "Extractor", width=220)
         what = choose_harm(width=220)
@@ -197,6 +199,7 @@ def _first_wanted(detail: PageDetail) -> int:
 
 
 def _outputs(results: Results, detail: PageDetail, slots: list[int], across: int) -> None:
+    """Show these contenders' outputs side by side."""
     aligned, rows = page.alignments(detail), map(detail.extractions.__getitem__, slots)
     rendered = any(row and row.markdown for row in rows) and st.toggle(
         "Render Markdown", key="rendered", bind="query-params"
@@ -246,6 +249,7 @@ def _compare_two(results: Results, detail: PageDetail) -> None:
 
 
 def _source(store: Store, detail: PageDetail) -> None:
+    """Show the text that the extractors were given."""
     with store.read() as db:
         html = html_of(db, detail.page.page_id)
         reference = reference_of(db, detail.page.reference_id)

@@ -127,6 +127,7 @@ def _reaches(scope: Scope) -> set[Reach]:
 
 
 def _refusal(scope: Scope, guarded: set[Reach]) -> PlainTextResponse | None:
+    """Return the response that refuses a request, or None if it may pass."""
     try:
         if all(_may_reach(scope, reach) for reach in guarded):
             return None

@@ -168,6 +168,7 @@ def ask_for_sitemap(key: str) -> Callable[[], Sources]:
 
 
 def _again(key: str) -> tuple[bool, bool]:
+    """Show the choices to fetch all again and to retry failures, and return both."""
     st.caption(
         _HOW_IT_FETCHES + (" This server fetches only public addresses." if is_hosted() else "")
     )

@@ -116,6 +116,7 @@ def _navigate(screens: Any, **options: Any) -> StreamlitPage:
 
 
 def _show(screen: StreamlitPage, first: Callable[[], object] = lambda: None) -> None:
+    """Draw a screen inside the dashboard's frame."""
     st.set_page_config(page_title=f"{screen.title} · Sixway")
     st.logo(asset("logo.svg"), size="large")
     add_styles()

@@ -174,6 +174,7 @@ def _built_in_results() -> None:
 
 @st.fragment(run_every=2)
 def _progress(run_id: str) -> None:
+    """Show how far a run is, and draw the screen again once it has ended."""
     run = find_run(open_store(), run_id)
     if run is None or run.status not in UNDER_WAY:
         st.rerun()

@@ -61,6 +61,7 @@ def _show_charts(
 
 
 def _clicked(chart_key: str, table: str, points: dict[str, Point]) -> None:
+    """Choose the point of a sweep that was clicked in a chart."""
     st.session_state["clicks"] = st.session_state.get("clicks", 0) + 1
     for selected in st.session_state[chart_key].selection.points:
         for key, point in points.items():

@@ -104,6 +104,7 @@ def _asked(key: str) -> str | None:
 
 
 def _limit(key: str) -> float | None:
+    """Return the limit that the address has under this key, if it is a fit number."""
     try:
         return number if 0 < (number := float(_asked(key) or 0)) < 1e12 else None
     except ValueError:
@@ -111,11 +112,13 @@ def _limit(key: str) -> float | None:
 
 
 def _keep(key: str, value: float | bool | None) -> None:
+    """Set a limit's widget to this value, and note it in the address."""
     st.session_state[f"limit {key}"] = value
     _changed(key)
 
 
 def _changed(key: str) -> None:
+    """Note a limit's new value in the address."""
     if value := st.session_state[f"limit {key}"]:
         remember(key, "true" if value is True else f"{value:g}")
     else:

@@ -238,6 +238,7 @@ def labelling_order(store: Store, results: Results) -> list[int]:
 
 @lru_cache(maxsize=8)
 def _stored(store: Store, run_id: str) -> _Stored | None:
+    """Return the model's guesses that were stored with a run, if it has any."""
     with store.read() as db:
         if not (found := suggestions_of(db, run_id)):
             return None

@@ -58,6 +58,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    """Run the command that these words name, and return its exit code."""
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["serve", *words]
     # Our arrays are small, and idle BLAS threads would spin on the cores that the workers need.
@@ -77,6 +78,7 @@ def _run(words: list[str]) -> int:
 
 
 def _overview() -> argparse.ArgumentParser:
+    """Return the parser that lists all commands."""
     parser = argparse.ArgumentParser(
         prog="sixway",
         description="Which article extractor should you use? What will it lose, leak and cost?",

@@ -60,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _advice(store: Store, verdict: Verdict, weak: WeakSpots) -> list[Block]:
+    """Build what is said about the pick after the verdict."""
     if (pick := verdict.pick) is None:
         return []
     # The notes on each shape are too long for a terminal's row.

@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _stop_and_keep(store: Store, run: StoredRun) -> None:
+    """End a run on the pages that it has finished."""
     from sixway.runs.execution import execute, pages_to_keep
     from sixway.runs.lease import is_abandoned
 

@@ -88,6 +88,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _goal(args: argparse.Namespace) -> Goal:
+    """Return what the options say that the search should aim for."""
     if args.max_leak is not None:
         return Goal.most_recall(args.max_leak)
     if args.min_recall is not None:

@@ -205,14 +205,17 @@ def _token_ends(tokens: Sequence[str]) -> set[int]:
 
 
 def _words(tokens: Sequence[str]) -> list[str]:
+    """Return the tokens that are words or numbers."""
     return [token for token in tokens if token[0].isalnum()]
 
 
 def _letters(tokens: Sequence[str]) -> str:
+    """Return the letters and digits of these tokens, as one text."""
     return "".join(filter(str.isalnum, "".join(tokens)))
 
 
 def _without(text: str, signs: Sequence[str]) -> str:
+    """Return the text without these signs."""
     return text.translate(dict.fromkeys(map(ord, signs)))
 
 

@@ -88,6 +88,7 @@ class Structure:
             self._judge_images()
 
     def _note(self, kind: str, unit: int, fault: str | None) -> None:
+        """Count one kept structure, and record its fault if it has one."""
         is_one_unit = self._reading and kind in (CODE, HEADINGS, LINKS)
         if fault and is_one_unit and self._spots.may_be_another(unit):
             return

@@ -295,5 +295,6 @@ def _in_both(ours: Bag, theirs: Bag) -> NDArray[np.bool_]:
 
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Return these hashes stirred, so that their order matters when they are added."""
     product = values * _MULTIPLIER
     return product ^ (product >> np.uint64(29))

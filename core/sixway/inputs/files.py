@@ -215,6 +215,7 @@ class _Reader:
             yield from _or_else(items, [self.prefix + path], f"The {kind} holds no pages.")
 
     def _page(self, path: str) -> Iterator[Document | Notice]:
+        """Read one file as a page, with the labels that stand beside it."""
         labels, charset = yield from self._labels(path)
         file = self.files[path]
         if names.split(path)[1] in names.MHTML_SUFFIXES:

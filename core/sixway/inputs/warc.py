@@ -60,6 +60,7 @@ def undo_coding(coding: str, body: bytes, limit: int | None = None) -> tuple[byt
 
 
 def _read(name: str, file: File) -> Iterator[Document | Notice]:
+    """Yield the pages of a WARC file, and notices of what could not be read."""
     budget = file.budget()
     with file.stream(budget) as stream:
         if not stream.peek().lstrip().startswith(b"WARC/"):

@@ -81,6 +81,7 @@ class Feed:
             self._gather()
 
     def _submit(self, order: Order) -> None:
+        """Hand a page to the workers, once for each of its contenders."""
         futures = self._in_hand[order] = {}
         for slot, contender in order.contenders.items():
             task = Task(

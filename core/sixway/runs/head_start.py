@@ -103,6 +103,7 @@ class HeadStart:
 
     @property
     def _ranking(self) -> Provisional | None:
+        """The provisional ranking so far, if there is one."""
         return self._lease.tally.provisional if self._lease else None
 
     def _wait(self, still: Callable[[], bool]) -> None:
@@ -158,4 +159,5 @@ class HeadStart:
             positions = add_to_run(self._store, run, ids, positions.stop)
 
     def _take(self, most: int) -> list[int]:
+        """Take at most this many of the pages that are waiting."""
         return [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]

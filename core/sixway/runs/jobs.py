@@ -75,6 +75,7 @@ def find_job(key: str | None) -> Job | None:
 
 
 def _perform(job: Job, work: Callable[[Progress], Any]) -> None:
+    """Do a job's work, and record its result, its error or its cancelling."""
     try:
         job.result = work(job.report)
     except Stopped:

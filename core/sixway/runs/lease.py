@@ -213,6 +213,7 @@ def _name_of(pid: int) -> str:
 
 
 def _roughly(seconds: float) -> str:
+    """Write a duration in hours, minutes or seconds, whichever suits it."""
     if seconds > 5400:
         return f"{seconds / 3600:.1f} h"
     return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"

@@ -144,6 +144,7 @@ class Request:
     def _start(
         self, store: Store, added: Added, head_start: str | None, progress: Progress = unwatched
     ) -> str:
+        """Create the run, start it in the background, and return its id."""
         run_id = self._create(store, added, head_start, progress, UNDER_WAY)
         run_in_background(store, run_id)
         return run_id
@@ -156,6 +157,7 @@ class Request:
         progress: Progress,
         joining: Collection[str] = (),
     ) -> str:
+        """Create the run on these pages, and return its id."""
         return create_run(
             store,
             added.suite_id,

@@ -304,6 +304,7 @@ def _renamed(loaded: Results, name: str, suite_name: str) -> Results:
 
 @lru_cache(maxsize=16)
 def _load(store: Store, run_id: str) -> Results:
+    """Read a run's results from the store."""
     run = get_run(store, run_id)
     with store.read() as db:
         contenders, pages = contenders_of(db, run_id), pages_of_run(db, run_id)

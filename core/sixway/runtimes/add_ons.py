@@ -65,6 +65,7 @@ class WithAddOns:
         }
 
     def _problem(self, contender: Contender, page_language: str) -> str | None:
+        """Say why the add-on for this language cannot be had, if it is needed and cannot."""
         if (add_on := contender.add_on(page_language)) is None:
             return None
         if (key := (contender.name, contender.version, add_on)) not in self._problems:

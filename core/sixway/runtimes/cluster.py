@@ -160,6 +160,7 @@ class Dispatcher:
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _update(self, workers: dict[str, dict[str, Any]]) -> None:
+        """Bring the members up to date with the workers that the scheduler lists."""
         running = {address: w for address, w in workers.items() if w["status"] == "running"}
         for address in self._members.keys() - running.keys():
             self._drop(self._members.pop(address))
@@ -186,17 +187,20 @@ class Dispatcher:
                 self._places.put_nowait(member)
 
     def _refuse(self, member: _DaskWorker, reason: str) -> None:
+        """Give a worker no more tasks, and say why."""
         if not member.out.is_set():
             self._drop(member)
             self.refused[member.name] = reason = reason.rstrip(".")
             self._tell(f"Refused worker {member.name}: {reason}.")
 
     def _drop(self, member: _DaskWorker) -> None:
+        """Take a worker out of those that get tasks."""
         self.threads -= member.threads * member.accepted
         member.accepted = False
         member.out.set()
 
     def _nobody(self, state: str) -> str:
+        """Return the message for a cluster that has no worker to use."""
         refused = [f" Refused {name}: {reason}." for name, reason in self.refused.items()][:5]
         return (
             f"The cluster {state}.{''.join(refused)} "
@@ -204,6 +208,7 @@ class Dispatcher:
         )
 
     def _fail(self, failure: str) -> None:
+        """Give up on the whole cluster, for this reason."""
         self._failure = failure
         for member in self._members.values():
             self._drop(member)
@@ -374,6 +379,7 @@ def _idle_pools(contender: Contender) -> queue.LifoQueue[Pool]:
 
 @cache
 def _differences(wanted: Setup) -> list[str]:
+    """Say how this worker's setup differs from the one that is wanted."""
     contender = wanted.contender
     if contender.name not in BUILT_IN:
         return [f"its Sixway has no extractor {contender.name}"]

@@ -87,6 +87,7 @@ def call_setup(contender: Contender) -> dict[str, str]:
 
 
 def _installed(contender: Contender, progress: Progress) -> Environment:
+    """Return a contender's environment, and install it first if need be."""
     if own := contender.own:
         return Environment(own.executable, own.folder, own.setup)
     if contender.is_absent:
@@ -270,6 +271,7 @@ def for_job(executable: Path, folder: Path | None, job: Mapping[str, object], mo
 
 
 def _script(contender: Contender, mode: str) -> list[str]:
+    """Return the worker's script and its arguments."""
     extractor = contender.extractor
     if extractor.runtime == "node":
         packages = extractor.module, *extractor.needs(contender.params)

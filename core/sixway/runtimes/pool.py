@@ -87,6 +87,7 @@ class Worker:
         return replace(extracted, url=task.contender.url_told(task.url))
 
     def _run(self, task: Task) -> Extracted:
+        """Send one page to the process, and turn its reply or its death into a result."""
         request = task.contender.request(task.page_language, task.url, task.fields)
         language, request["repeats"] = request["language"], task.repeats
         add_on = task.contender.add_on(task.page_language)
@@ -142,6 +143,7 @@ class Worker:
             process.stop()
 
     def _equip(self, add_on: AddOn) -> None:
+        """See that the process has this add-on."""
         if not (self._process and self._process.alive):
             self._add_ons.clear()  # The cache may have been cleaned since.
         if add_on not in self._add_ons and not is_built_in(self._contender, add_on):
@@ -149,6 +151,7 @@ class Worker:
             self.stop()
 
     def _replace(self) -> Process:
+        """End the process, and start a new one."""
         self.stop()
         launch = for_run(self._contender, self._memory_mb).with_add_ons(self._add_ons)
         self._process = process = Process(launch)
@@ -159,6 +162,7 @@ class Worker:
         return process
 
     def _ask(self, request: dict[str, Any], task: Task) -> Call:
+        """Send a request to the process, within the task's limits."""
         memory_mb = task.limits.memory_mb
         process = self.start(memory_mb)
         allowed = task.limits.seconds_for(len(task.html)) * task.repeats
@@ -267,6 +271,7 @@ class Pool:
         self.close()
 
     def _enqueue(self, contender: Contender, task: Task | None) -> Future[Extracted]:
+        """Put a task in its contender's queue. None only starts a worker."""
         future: Future[Extracted] = Future()
         key = (contender.name, contender.version)
         with self._changed:
@@ -284,6 +289,7 @@ class Pool:
         return min(ready, key=lambda queue: queue.waiting[0][0], default=None)
 
     def _serve(self) -> None:
+        """Take tasks from the queues and perform them, until the pool is closed."""
         while True:
             with self._changed:
                 while not self._closed.is_set() and (queue := self._next_queue()) is None:
@@ -308,6 +314,7 @@ class Pool:
                 self._changed.notify()
 
     def _perform(self, worker: Worker, task: Task | None, future: Future[Extracted]) -> float:
+        """Have a worker do a task, and settle the task's future."""
         try:
             if task is None:
                 worker.start()
@@ -322,6 +329,7 @@ class Pool:
         return extracted.seconds
 
     def _supervise(self) -> None:
+        """Wake the threads for waiting tasks, and end the workers that have long been idle."""
         while not self._closed.wait(_CHECK_SECONDS):
             with self._changed:
                 for queue in self._queues.values():
@@ -354,6 +362,8 @@ def _shared_pool() -> Pool:
 
 
 def _fields(given: dict[str, Any]) -> dict[str, str | list[str] | None]:
+    """Return a call's title, author and date in a form that can be stored."""
+
     def plain(value: object) -> str:
         return UNSTORABLE.sub("\ufffd", str(value or "")).strip()[:_LONGEST_FIELD]
 

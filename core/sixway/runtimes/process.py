@@ -210,6 +210,7 @@ class Process:
         return (self._behind or self._popen).pid
 
     def _wait(self, call: Call, message: bytes) -> Call:
+        """Send a message and wait for the reply. If none comes, end the process and raise Died."""
         self._call = call
         try:
             self._exchange_watched(call, message)
@@ -242,6 +243,7 @@ class Process:
             thread.join(_REPORT_SECONDS)
 
     def _exchange(self, call: Call, message: bytes) -> None:
+        """Write a message to the process, and read one line back."""
         assert self._popen.stdin and self._popen.stdout
         longest = _LONGEST_ESCAPE * call.output_limit + _BYTES_BESIDE_OUTPUT
         with contextlib.suppress(OSError, ValueError):
@@ -299,6 +301,7 @@ def _require_answer(call: Call) -> None:
 
 
 def _plain(message: str) -> str:
+    """Return an error's message as one short line that can be stored."""
     return " ".join(UNSTORABLE.sub(" ", _COLOUR_CODES.sub("", message)).split())[:700]
 
 
@@ -323,6 +326,7 @@ class _Watchdog:
                 self._tell_warden()
 
     def _watch(self) -> None:
+        """Check every process at each tick, and replace the warden if it has gone."""
         while True:
             time.sleep(TICK_SECONDS)
             with self._lock, contextlib.suppress(OSError):

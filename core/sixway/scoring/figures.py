@@ -244,6 +244,7 @@ class Figures:
 
     @cached_property
     def _merit(self) -> Floats:
+        """The values, signed so that more is better."""
         return (self._sign * self.values).round(9)
 
     @cached_property
@@ -296,6 +297,7 @@ def _bundled(counts: Floats) -> Floats:
 
 @lru_cache(maxsize=4)
 def _weights(rows: int) -> Floats:
+    """Return seeded random weights: one for each of the rows in each draw."""
     return np.random.default_rng([SEED, 0]).exponential(size=(rows, DRAWS))
 
 

@@ -343,6 +343,7 @@ def extractions_of(store: Store, run_id: str) -> dict[int, dict[int, int]]:
 
 
 def _change_run(store: Store, run: StoredRun, **values: object) -> bool:
+    """Set these columns of a run's row."""
     as_seen = runs.c.id == run.id, runs.c.owner == run.owner, runs.c.status == run.status
     with store.write() as db:
         return bool(db.execute(update(runs).where(*as_seen).values(values)).rowcount)

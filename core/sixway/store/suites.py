@@ -365,6 +365,7 @@ def _runs_having(db: Connection, suite_id: int, having: Iterable[Entry]) -> set[
 
 
 def _losses(db: Connection, going: list[Entry], run_ids: set[str], timed: int) -> Losses:
+    """Count what would be deleted along with these entries."""
     swept = _count(db, sweeps.c.run_id, run_ids)
     erased = _noted_pages_erased(db, {entry.id for entry in going}, run_ids)
     unexpired = shares.c.expires.is_(None) | (shares.c.expires > time.time())

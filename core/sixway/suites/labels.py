@@ -365,6 +365,7 @@ def _entry_to_change(db: Connection, entry_id: int) -> tuple[Suite, Entry]:
 
 
 def _selection(db: Connection, entry: Entry, selectors: Mapping[str, str]) -> Selection:
+    """Return what the selectors make of an entry's page."""
     html, texts = html_of(db, entry.page_id), unit_texts(db, entry.page_id)
     return select(html, selectors, Cutting.unpacked(entry.cutting).apart, texts)
 

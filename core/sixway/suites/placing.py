@@ -314,6 +314,7 @@ class _Placement:
         return Recut(self.db, self.suite, entry, page).save(self.db, self.suite) or entry
 
     def _update(self, entry: Entry, now: Entry) -> int:
+        """Store an entry as it is now, if it has changed, and return its id."""
         if now != entry:
             save_entries(self.db, [composed(now, self.suite)])
         if entry.gone:

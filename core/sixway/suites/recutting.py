@@ -234,6 +234,7 @@ class Recut:
         return "".join(labels)
 
     def _clicks(self, clicks: str | None) -> str | None:
+        """Return the clicks, moved to the new units."""
         return clicks and as_clicks(self._places.clicks(clicks, self._kinds))
 
     def _own_kinds(self) -> str:
@@ -282,6 +283,7 @@ def _lost_clicks(entry: Entry) -> int:
 
 
 def _summary(done: Counter[str]) -> str:
+    """Say how many pages are now cut differently, and what became of their labels."""
     said = f"This version of Sixway reads {counted(done['pages'], 'stored page')} differently"
     said += f", and finds another language on {done['languages']:,}." if done["languages"] else "."
     if clicks := done["clicks"]:

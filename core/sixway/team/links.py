@@ -104,6 +104,7 @@ def public_report(store: Store, name: str, run_id: str) -> Report:
 
 @lru_cache(maxsize=8)
 def _report(store: Store, hashed: str) -> Report:
+    """Return the report that was stored with a link."""
     packed = packed_report(store, hashed)
     if not packed:
         raise UserError(GONE)

@@ -105,6 +105,7 @@ def _counts_at(results: Results, place: int) -> Counts:
 def _row(
     results: Results, head: Cell, totals: Counts, metric: str, filters: dict[str, str]
 ) -> list[Cell]:
+    """Build one row of the table, with a figure for each contender."""
     links = (blocks_behind(results, c.slot, metric, **filters) for c in results.contenders)
     return [head, *(heat_cell(metric, totals, slot, link=link) for slot, link in enumerate(links))]
 
@@ -126,6 +127,7 @@ def _figure_cell(counts: Counts, slot: int, status: str, metric: str) -> Cell:
 
 
 def _flaws(counts: Counts, slot: int) -> list[str]:
+    """Say in a few words how many blocks a contender loses and leaks."""
     article, leaked = counts["article_units"][slot], counts["leaked_units"][slot]
     lost = article - counts["recovered_units"][slot]
     flaws = [f"loses {fraction(lost, article)}"] if lost else []

@@ -98,6 +98,7 @@ def _limit_cautions(verdict: Verdict, reveal: Reveal) -> list[str]:
 
 
 def _errors(store: Store, results: Results, slot: int, reveal: Reveal) -> str:
+    """Say on how many pages a contender failed with an error."""
     ids = results.counts["extraction_id"][results.counts["errors"][:, slot] > 0, slot]
     said = f"{results.contenders[slot].label} failed with an error on {counted(len(ids), 'page')}"
     if not reveal.team:
@@ -118,6 +119,7 @@ def not_measured(verdict: Verdict) -> list[str]:
 
 
 def _what(results: Results, candidate: Candidate) -> str:
+    """Say on which pages a contender was not measured."""
     places = np.flatnonzero(results.counts["not_measured"][:, candidate.slot]).tolist()
     pages = counted(len(results.pages), "page")
     said = f"{candidate.label} was not measured on {len(places):,} of {pages}"
@@ -130,6 +132,7 @@ def _what(results: Results, candidate: Candidate) -> str:
 
 
 def _consequence(verdict: Verdict, candidate: Candidate) -> str:
+    """Say what the pages that were not measured mean for the verdict."""
     slot, figures = candidate.slot, verdict.figures
     rival = next((each for each in verdict.allowed if each is not candidate), None)
     if rival is None or not (pages := figures.shared_pages(slot, rival.slot)):

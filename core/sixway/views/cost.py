@@ -180,6 +180,7 @@ def _estimated(quality: Figures) -> bool:
 
 
 def _title(quality: Figures) -> str:
+    """Return the name of the figure that cost is set against."""
     title = quality.metric.title
     return f"estimated {title}" if _estimated(quality) else title
 
@@ -264,6 +265,7 @@ def _caution(results: Results, timing: Timing, front: Front) -> str:
 
 
 def _table(results: Results, quality: Figures, fronts: dict[_Axis, Front]) -> Table:
+    """Build the table of each contender's quality beside its costs."""
     columns = [Column("Extractor"), Column(quality.metric.title, quality.metric.help)]
     rows = [
         [

@@ -188,6 +188,7 @@ def pages_timed(timing: Timing, named: bool = True, is_own: bool = False) -> str
 
 
 def _documented(timing: Timing) -> list[Speed]:
+    """Return the speeds that were timed by a library's documented call."""
     return [speed for speed in timing.speeds if speed.subject.route == DOCUMENTED]
 
 
@@ -361,6 +362,7 @@ def _extremes(sized: _Sized) -> str:
 
 
 def _failures(failed: Sequence[Footprint], reveal: Reveal) -> str:
+    """Say which contenders could not be installed."""
     said = f"{listed([label_of(f.contender) for f in failed])} could not be installed."
     if kept := sorted({_day(f.measured) for f in failed if f.contents}):
         said += f" The sizes stored on {listed(kept)} are kept."

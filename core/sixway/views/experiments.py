@@ -162,6 +162,7 @@ def _char_threshold(found: Findings) -> list[str]:
 
 
 def _precheck(found: Findings) -> list[str]:
+    """Say what the experiment on Readability's pre-check found."""
     facts = found.facts
     told = [
         f"The pre-check says no on {facts['refused']} of {counted(facts['pages'], 'page')}. On "
@@ -195,6 +196,7 @@ def _remedy(limits: dict[str, float | None], both_at_zero_help: bool | None) -> 
 
 
 def _twins(found: Findings) -> list[str]:
+    """Say what each change of markup did to the extractors."""
     told = []
     for change, effects in found.facts["effects"].items():
         groups = [f"for {listed(titles)}, {words}" for words, titles in _by_effect(effects).items()]

@@ -247,6 +247,7 @@ def _grid(verdict: Verdict, makers: list[_Maker], reveal: Reveal) -> Grid:
 
 
 def _metric(results: Results, metric: str) -> _Maker:
+    """Return the function that builds each contender's cell for a figure."""
     found = results.figures(metric)
 
     def make(slot: int) -> Cell:
@@ -258,6 +259,8 @@ def _metric(results: Results, metric: str) -> _Maker:
 
 
 def _answered(results: Results) -> _Maker:
+    """Return the function that builds each contender's cell of answered pages."""
+
     def make(slot: int) -> Cell:
         total = {name: values[slot] for name, values in results.totals.items()}
         failures = (
@@ -273,6 +276,8 @@ def _answered(results: Results) -> _Maker:
 
 
 def _contaminating(results: Results) -> _Maker:
+    """Return the function that builds each contender's cell of leaked content tokens."""
+
     def make(slot: int) -> Cell:
         number = results.totals["contaminating_tokens"][slot]
         link = blocks_behind(results, slot, "leaked")
@@ -283,6 +288,8 @@ def _contaminating(results: Results) -> _Maker:
 
 
 def _repeatable(results: Results) -> _Maker:
+    """Return the function that builds the cell on whether repeated calls gave one text."""
+
     def make(slot: int) -> Cell:
         same, tried = results.totals["stable"][slot], results.totals["repeated_calls"][slot]
         link = address("breakdown", run=results.run.id, by="Failure", of=slot + 1, list="unsteady")

@@ -53,6 +53,7 @@ def _with_page_numbers(table: Table, results: Results, places: list[int]) -> Gri
 
 
 def _clutter(store: Store, results: Results, slot: int) -> list[Block]:
+    """Build the section on the clutter that a contender keeps most often."""
     found = recurring_clutter(store, results, slot)[:_MOST_CLUTTER]
     heading = _heading("The clutter that it keeps most often", results, slot, "leaked")
     if not found:
@@ -69,6 +70,7 @@ def _clutter(store: Store, results: Results, slot: int) -> list[Block]:
 
 
 def _losses(store: Store, results: Results, slot: int) -> list[Block]:
+    """Build the section on the pages where a contender loses most."""
     shares, rows = results.by_page("lost")[:, slot], []
     for place in worst_first(results, "lost", slot)[:_MOST_LOSSES]:
         if not shares[place] > 0:
@@ -86,6 +88,7 @@ def _losses(store: Store, results: Results, slot: int) -> list[Block]:
 
 
 def _damage(store: Store, results: Results, slot: int) -> list[Block]:
+    """Build the section on a contender's typical damage."""
     blocks: list[Block] = [Text("Damage", "heading"), Text(typical_damage(results, slot))]
     if kind := typical_kind(results, slot):
         places = harmed_pages(results, slot, kind)[:_MOST_EXAMPLES]

@@ -93,6 +93,7 @@ def _scope(tuned: Tuned, reveal: Reveal) -> str:
 
 
 def _headline(tuned: Tuned) -> str:
+    """Say in a sentence what the search gained on the held-out pages."""
     if not tuned.found["changes"]:
         return "No setting beat the starting ones in the search, so keep them."
     held_out = counted(len(tuned.comparison.paired.pages), "held-out page")

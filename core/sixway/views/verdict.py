@@ -207,6 +207,7 @@ def brief_ranking(verdict: Verdict) -> Grid:
 
 
 def _mark(verdict: Verdict, candidate: Candidate) -> str:
+    """Return "pick", "tied" or nothing, to stand beside a contender's name."""
     if candidate is verdict.pick and len(verdict.candidates) > 1:
         return "pick"
     return "tied" if not verdict.too_few and candidate in verdict.tied else ""

@@ -179,6 +179,7 @@ def _exceptions_table(verdict: Verdict, found: BySite) -> Table:
 
 
 def _advice(verdict: Verdict, route: Routing, reveal: Reveal) -> str:
+    """Say whether a second extractor would help, as a fallback or by site."""
     names = [each.label for each in verdict.results.contenders]
     if route.fallback is not None:
         rule = (

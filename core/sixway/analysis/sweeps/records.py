@@ -211,6 +211,7 @@ class Bench:
         return [(*kind, number) for kind, number in self._failures.items()]
 
     def _order(self, contender: Contender, place: int) -> Order:
+        """Return the order to extract one page with one setting."""
         page = self._pages[place]
         with self._store.read() as db:
             html = html_bytes(db, page.page_id)
@@ -218,6 +219,7 @@ class Bench:
         return Order(html, page.language, {place: contender}, count, page.url)
 
     def _count(self, contender: Contender, place: int, answer: Extracted | Unavailable) -> None:
+        """Count one answer against its page's labels."""
         if isinstance(answer, Unavailable):
             raise answer
         if answer.status == NOT_MEASURED:

@@ -206,9 +206,11 @@ class Search:
         return round(self._score(contender, pages), 9), -len(self.changes(contender))
 
     def _start(self, name: str) -> Value:
+        """Return the value that a parameter has before the search."""
         return self.base.params.get(name, self.base.extractor.param(name).default)
 
     def _with(self, values: dict[str, Value]) -> Contender:
+        """Return the starting contender with these values in place of its own."""
         return self.base.with_params({k: v for k, v in values.items() if v != self._start(k)})
 
 

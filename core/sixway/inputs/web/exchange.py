@@ -146,6 +146,7 @@ class Exchange:
         return is_refusal or len(self._body) > self._wanted.limit
 
     def _request(self, cookies: pycurl.CurlShare) -> dict[int, Any]:
+        """Return curl's options for this request."""
         headers = [f"Accept: {self._wanted.accept}", "Accept-Encoding: gzip, deflate, br, zstd"]
         if self._address.login:
             headers.append(f"Authorization: {self._address.login}")

@@ -367,6 +367,7 @@ class _Crawler:
         self._loop.close()
 
     def _keep(self, answer: Answer) -> None:
+        """Store an answer. If it is a failure, any earlier copy of the page stays."""
         self._shelf.put(answer.or_copy(self._shelf.get(answer.key)))
 
     async def _stop(self) -> None:

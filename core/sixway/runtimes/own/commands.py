@@ -55,6 +55,7 @@ def from_command(line: str, is_markdown: bool, network: bool) -> Contender:
 
 
 def _words(line: str) -> list[str]:
+    """Split a command line into its program and arguments."""
     try:
         words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
     except ValueError as error:

@@ -144,6 +144,7 @@ class Interpreter:
 def _register(
     name: str, job: dict[str, Any], given: Params, interpreter: Interpreter, progress: Progress
 ) -> Contender:
+    """Make a user's function known to this process, and return it as a contender."""
     private = {key: value for key, value in given.items() if is_private(key, value)}
     executable, folder = interpreter.executable, Path.cwd()
     about = _inspected(name, job, executable, progress)
@@ -208,6 +209,7 @@ def _inspected(
 
 
 def _param(found: dict[str, Any]) -> Param:
+    """Return the parameter that a worker found in a function's signature."""
     name, default, choices = found["name"], found["default"], tuple(found["choices"])
     kind: type = _TYPES.get(found["type"], object)
     if kind not in (int, float):
