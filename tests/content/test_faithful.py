@@ -36,6 +36,7 @@ BLOCKS = [
     "<h2>A heading that names {0} too</h2>",
     "<ol start=3><li>Open the sluice gate by {0} slowly<ul><li>Wait for the stones</ul></ol>",
     "<table><tr><th>Flour<th>Price<tr><td>Coarse rye<td>Sold this week at {0} each</table>",
+    "<table><tr><!-- a --><td>Flour<td>Is</tr><!-- b --><tr><td>Rye<td><ul><li>At {0} now</table>",
     "<blockquote>The abbot once said {0} aloud.</blockquote>",
     "<pre><code>def weigh_the_sacks():\n{1}\n}}</code></pre>",
 ]

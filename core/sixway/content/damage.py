@@ -40,6 +40,7 @@ from sixway.vocabulary import (
 _has_space = re.compile(r"[\s|]").search
 _has_levels = re.compile(r"[\^_/√]|\\(?:[dt]?frac|sqrt)").search
 _shows_levels = re.compile(r"[\^_/√\\]").search
+_MOST_OF_IT = 0.75
 _TELLING = 4
 """A repeat of fewer letters than this could be a list's number or an icon's name."""
 
@@ -116,6 +117,8 @@ def _damage_to_claim(spots: Spots, claim: Claim, text: str) -> set[str]:
     start, end = spans[0][0], spans[-1][1]
     free_start, free_end = spots.free_letters_around(start, end)
     head = tail = 0  # How many letters are missing at either end.
+    if claim.size < min(2 * LONG, _MOST_OF_IT * len(claim.key)):
+        return set()  # So few of its words may as well be an image's text, or another unit's.
     if claim.size < len(claim.key):
         head = max(0, claim.key.find(letters.text[slice(*spans[0])]))
         tail = max(0, claim.key[::-1].find(letters.text[slice(*spans[-1])][::-1]))

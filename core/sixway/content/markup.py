@@ -354,7 +354,8 @@ def _own_cells(table: LexborNode) -> Iterator[list[LexborNode]]:
     """Yield the cells of each row, leaving out those of tables inside it."""
     for group in table.iter():
         for row in group.iter() if group.tag in ("thead", "tbody", "tfoot") else ():
-            yield [cell for cell in row.iter() if cell.tag in ("td", "th")]
+            if row.tag == "tr":
+                yield [cell for cell in row.iter() if cell.tag in ("td", "th")]
 
 
 def _grid(table: LexborNode, units_in: Mapping[int, list[int]]) -> Iterator[Cell]:

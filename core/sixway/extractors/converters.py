@@ -142,12 +142,13 @@ def prepare_for_markdown(tree: Any) -> None:
     # A cell is one line in Markdown. A table that holds blocks stays HTML, or was only a layout.
     for table in tree.css("table:not(pre *)"):
         groups = [group for group in table.iter() if group.tag in ("thead", "tbody", "tfoot")]
-        rows = [row for group in groups for row in group.iter()]
+        rows = [row for group in groups for row in group.iter() if row.tag == "tr"]
         cells = [cell for row in rows for cell in row.iter() if cell.tag in ("td", "th")]
         has_header = any(cell.tag == "th" for cell in cells)
         holds_blocks = {node.tag for node in table.css("table, pre, h1, h2, h3, h4, ul, ol")[1:]}
         if not holds_blocks:
-            for cell in list(rows[0].iter()) if rows and not has_header else ():
+            first_row = [cell for cell in cells if cell.parent.mem_id == rows[0].mem_id]
+            for cell in () if has_header else first_row:
                 rename(cell, "th")
             continue
         is_layout = not has_header and not holds_blocks <= {"h4", "ul", "ol"}
