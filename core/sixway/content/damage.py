@@ -26,7 +26,7 @@ from sixway.content.differences import (
     words_of,
 )
 from sixway.content.spots import MOST_SEARCHES, MOST_TWINS, Spots
-from sixway.content.text import count_letters, is_unspaced, keys_of, places_in
+from sixway.content.text import count_letters, is_unspaced, keys_of, places_in, single_spaced
 from sixway.vocabulary import (
     CHANGED,
     DAMAGES,
@@ -68,8 +68,8 @@ def no_longer_struck(spots: Spots) -> Iterator[int]:
     for unit, struck in spots.page.markup.struck.items():
         if spots.reading and unit in spots.claims:
             blocks = spots.blocks(unit)
-            [key] = keys_of([" ".join(struck.split())])
-            returned = spots.letters.text[spots.first(unit) : spots.last(unit) + 1]
+            [key] = keys_of([single_spaced(struck)])
+            returned = spots.returned_letters(unit)
             is_there = len(returned) > len(spots.index.keys[unit]) - len(key)
             if key and is_there and spots.reading.markup.struck.keys().isdisjoint(blocks):
                 yield unit

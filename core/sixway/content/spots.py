@@ -118,6 +118,10 @@ class Spots:
         """Return the position of a kept unit's last letter among the output's letters."""
         return self.claims[unit][-1].spans[-1][1] - 1
 
+    def returned_letters(self, unit: int) -> str:
+        """Return the output's letters from a kept unit's first to its last."""
+        return self.letters.text[self.first(unit) : self.last(unit) + 1]
+
     def line(self, position: int) -> int:
         """Return the number of the output's line that has the letter at this position."""
         return bisect_right(self.letters.line_starts, position)

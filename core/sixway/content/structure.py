@@ -260,7 +260,7 @@ class Structure:
         for link, key in zip(kept, keys_of([single_spaced(n.text) for n in kept]), strict=True):
             in_unit[link.unit].append((key, link.target))
         for unit, links in in_unit.items():
-            returned = spots.letters.text[spots.first(unit) : spots.last(unit) + 1]
+            returned = spots.returned_letters(unit)
             theirs = _Targets(page, (n for at in spots.blocks(unit) for n in in_block.get(at, ())))
             for key, target in links:
                 if key and key in returned:
@@ -284,8 +284,7 @@ class Structure:
             if theirs:
                 holds = spots.block(note.leads_to) in theirs[turns[note.unit] - 1 :][:1]
             else:  # A reader can still follow a mark that is mere text.
-                returned = spots.letters.text[spots.first(note.unit) : spots.last(note.unit) + 1]
-                holds = keys_of([note.mark])[0] in returned
+                holds = keys_of([note.mark])[0] in spots.returned_letters(note.unit)
             fault = None if holds else f"The mark {note.mark} does not lead to its footnote."
             self._note(LINKS, note.unit, fault)
 
